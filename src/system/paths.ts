@@ -32,3 +32,13 @@ export function findUp(start: string, name: string): string | undefined {
 export function isTreePath(file: string): boolean {
   return !/(^|\/)(\.{0,2}|\.git)(\/|$)|[\\:\p{Cc}]/iu.test(file);
 }
+
+/** A path with its links resolved, as far as it exists. */
+export function realPathOf(file: string): string {
+  try {
+    return fs.realpathSync.native(file);
+  } catch {
+    const parent = path.dirname(file);
+    return parent === file ? file : path.join(realPathOf(parent), path.basename(file));
+  }
+}

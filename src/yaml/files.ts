@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { codeOf } from '../model/errors';
-import { MAX_FILE_BYTES } from './limits';
+import { MAX_FILE_BYTES } from '../system/limits';
 
 const EXTENSION = /\.(?:ya?ml|json)$/i;
 

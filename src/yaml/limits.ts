@@ -1,4 +1,3 @@
-export const MAX_FILE_BYTES = 128 * 1024 * 1024;
 export const MAX_DOCUMENTS = 500_000;
 export const MAX_DOCUMENT_LENGTH = 32 * 1024 * 1024;
 /** Keys, values and punctuation marks in one document. */
