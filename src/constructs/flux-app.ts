@@ -100,7 +100,7 @@ export class FluxApp extends App {
     this.root = path.resolve(props.root ?? props.outdir ?? this.settings.folder);
     const pathPrefix = toPosix(path.relative(gitRootOf(this.root) ?? this.root, this.root)) || '.';
     const defaults = withDefaults(CONVERGING, props.defaults);
-    setPart(this, { is: 'app', defaults, pathPrefix, buildSettings: () => this.buildSettings() });
+    setPart(this, { is: 'app', root: this.root, defaults, pathPrefix, buildSettings: () => this.buildSettings() });
   }
 
   /** Checks the app and writes it. Warnings go to stderr. On any error it throws a `SynthError`, and writes nothing. */

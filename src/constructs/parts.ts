@@ -21,6 +21,7 @@ export interface BuildSettings {
 export interface AppPart {
   readonly is: 'app';
   readonly defaults: ResolvedDefaults;
+  readonly root: string;
   /** The app's root as a path in the source. */
   readonly pathPrefix: string;
   buildSettings(): BuildSettings;

@@ -24,6 +24,12 @@ export function safeName(...names: readonly string[]): string {
   return `${readable.replace(WINDOWS_DEVICE, '$1-')}__${hash}`;
 }
 
+/** Whether every system can have a folder of just this name. */
+export function isPortableName(name: string): boolean {
+  const isOdd = /^$|^[. ]|[. ]$|[<>:"/\\|?*\p{Cc}]/u.test(name) || WINDOWS_DEVICE.test(name.toLowerCase());
+  return !isOdd && Buffer.byteLength(name) <= MAX_LENGTH;
+}
+
 /** `helm.toolkit.fluxcd.io_helmrelease_shop_api`. No CRD can have the group `core`, since its group needs a dot. */
 export function objectFileName({ group, kind, namespace, name }: ObjectId): string {
   return safeName(group || 'core', kind.toLowerCase(), ...(namespace === undefined ? [] : [namespace]), name);
