@@ -1,4 +1,4 @@
-// The public API. Every export is a promise to keep it working.
+// The public API. A program that follows the manual keeps working, unless users gain by a break that the changelog explains.
 
 export * from '../imports/flux';
 export { Namespace, type NamespaceProps } from '../imports/k8s-common';

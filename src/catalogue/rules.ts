@@ -3,6 +3,7 @@ import { applyRules } from '../kube/refusals';
 import { READER_RULES } from '../repo/problems';
 import { controllerRules } from '../rules/controller';
 import { convergenceRules } from '../rules/convergence';
+import { FOREIGN_AUTOMATION } from '../rules/foreign-automation';
 import { helmRules } from '../rules/helm';
 import { productionRules } from '../rules/production';
 import { validationRules } from '../rules/validation';
@@ -31,7 +32,11 @@ export const RULE_GROUPS: readonly RuleGroup[] = [
   { title: "Flux's controllers", commands: ['synth', 'lint', 'apply'], rules: controllerRules },
   { title: 'Helm values', commands: ['synth'], rules: helmRules },
   { title: 'Convergence', commands: ['synth', 'lint'], rules: convergenceRules },
-  { title: 'Secrets, variables and images', commands: ['synth', 'lint'], rules: productionRules },
+  {
+    title: 'Secrets, variables and images',
+    commands: ['synth', 'lint'],
+    rules: [...productionRules, FOREIGN_AUTOMATION],
+  },
   {
     title: 'Constructs and files',
     commands: ['synth'],

@@ -6,8 +6,8 @@ import { FLUX_NAMESPACE } from '../model/fleet';
 import type { JsonObject } from '../model/json';
 import { watchConstruction } from '../resource/construction';
 import { addTraits } from '../resource/traits';
-import { safeName } from '../synth/file-names';
 import { Applier } from './applier';
+import { clusterFolder } from './cluster-folder';
 import { withDefaults, type Defaults } from './defaults';
 import { existingOf, type ExistingProps } from './existing';
 import { treeFolder } from './folder';
@@ -135,7 +135,7 @@ export class Cluster extends Applier {
     super(scope, id, props);
     watchConstruction();
     this.name = id;
-    this.path = treeFolder(props.path ?? `clusters/${safeName(id)}`, `The path of cluster ${id}`);
+    this.path = treeFolder(props.path ?? clusterFolder(scope, 'clusters', id), `The path of cluster ${id}`);
 
     const { kind, name, namespace = FLUX_NAMESPACE } = props.source ?? { ...GIT_REPOSITORY, name: FLUX_NAMESPACE };
     const prefix = props.pathPrefix ?? nearest(scope, 'app')?.part.pathPrefix ?? '.';
@@ -144,7 +144,7 @@ export class Cluster extends Applier {
       is: 'cluster',
       name: id,
       path: this.path,
-      layersPath: treeFolder(props.layersPath ?? `layers/${safeName(id)}`, `The layersPath of cluster ${id}`),
+      layersPath: treeFolder(props.layersPath ?? clusterFolder(scope, 'layers', id), `The layersPath of cluster ${id}`),
       pathPrefix: treeFolder(prefix, `The pathPrefix of cluster ${id}`),
       source: { group: GIT_REPOSITORY.group, kind, namespace, name },
       defaults: withDefaults(defaultsAt(scope), props.defaults),

@@ -9,6 +9,7 @@ import {
 } from '../../imports/flux';
 import { Namespace, RoleBinding, ServiceAccount } from '../../imports/k8s-common';
 import { FluxcdkError } from '../model/errors';
+import { TENANT_LABEL } from '../rules/convergence/tenant-without-lockdown';
 import { merge, type Overrides } from './defaults';
 import { checkProps, freeId, type Forms } from './known-props';
 import { defaultsAt } from './parts';
@@ -29,7 +30,8 @@ export interface TenantProps {
   /** @default the id */
   readonly serviceAccountName?: string;
   /**
-   * The tenant's own repository: a Git URL or an `oci://` one, with any other fields of the source.
+   * The tenant's own repository: a Git URL or an `oci://` one, with any other fields of the source. The cluster
+   * needs `lockdown`.
    * @default no source and no Kustomization
    */
   readonly source?: { readonly url: string } & Partial<GitRepositorySpec | OCIRepositorySpec>;
@@ -69,7 +71,7 @@ export class Tenant extends Construct {
     checkProps(`Tenant ${id}`, props, PROPS, { open: new.target !== Tenant });
     if (props.source)
       checkProps(`The source of tenant ${id}`, props.source, { url: 'text' }, { required: ['url'], open: true });
-    const metadata = { labels: { 'toolkit.fluxcd.io/tenant': id } };
+    const metadata = { labels: { [TENANT_LABEL]: id } };
     const { clusterRole = 'cluster-admin', serviceAccountName = id } = props;
     const homes = (props.namespaces ?? [id]).map((name) => {
       const namespace = new Namespace(this, name, { metadata });

@@ -12,6 +12,7 @@ export function workflow({ folder, tests }: { readonly folder: string; readonly 
 
 on:
   pull_request:
+    types: [opened, synchronize, reopened, labeled, unlabeled]
   push:
     branches: [main, master]
 
@@ -38,5 +39,8 @@ ${tests ? '      - run: npm test\n' : ''}      - name: Check the app, and that t
       - name: Show what changes in each cluster
         if: \${{ !cancelled() && github.event_name == 'pull_request' }}
         run: npx fluxcdk diff --base HEAD^ --format markdown >> "$GITHUB_STEP_SUMMARY"
+      - name: Stop a destructive change, unless the pull request has the label "destructive"
+        if: \${{ github.event_name == 'pull_request' && !contains(github.event.pull_request.labels.*.name, 'destructive') }}
+        run: npx fluxcdk diff --base HEAD^ --fail-on destructive
 `;
 }

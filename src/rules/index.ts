@@ -20,6 +20,9 @@ export function checkObjects(objects: readonly Manifest[], catalog: Catalog): Fi
   return runRules(objectRules, looseObjects(objects), { catalog });
 }
 
+/** Checks what only shows when a repository's clusters are seen together. */
+export { foreignAutomations as checkFleet } from './foreign-automation';
+
 export function checkCluster(cluster: ClusterModel, catalog: Catalog, extraRules: readonly Rule[] = []): Finding[] {
   return runRules([...builtInRules, ...extraRules], cluster, { catalog });
 }

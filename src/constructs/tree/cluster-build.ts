@@ -1,4 +1,5 @@
 import type { ApiObject } from 'cdk8s';
+import { isExemption } from '../../flux/substitution-exempt';
 import { FLUX_NAMESPACE, clusterOf, type Existing, type LayerModel, type Unseen } from '../../model/fleet';
 import { SECRET, formatId, type ObjectId } from '../../model/identity';
 import { listAt, valueAt, withValue } from '../../model/json';
@@ -176,7 +177,9 @@ function listedIn({ name, kustomization: { origin } }: LayerModel, resources: re
 }
 
 function patchesOf({ name, kustomization: { body, origin } }: LayerModel): Unseen[] {
-  const fields = ['patches', 'components'].filter((field) => listAt(body, 'spec', field).length > 0);
+  const fields = ['patches', 'components'].filter((field) =>
+    listAt(body, 'spec', field).some((entry) => !isExemption(entry)),
+  );
   const description = `Its ${fields.join(' and ')} take kustomize, which synth does not run. \`fluxcdk lint\` does.`;
   return fields.length > 0 ? [{ layer: name, cause: 'patches', description, origin }] : [];
 }

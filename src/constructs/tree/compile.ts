@@ -1,6 +1,7 @@
 import type { IConstruct } from 'constructs';
 import { FluxcdkError } from '../../model/errors';
 import { compareText } from '../../model/identity';
+import { checkFleet } from '../../rules';
 import type { AppBuild } from '../../synth/build';
 import { buildCharts } from './charts-build';
 import { buildCluster, type BuildOptions } from './cluster-build';
@@ -14,10 +15,12 @@ export function compile(root: IConstruct, options: BuildOptions): AppBuild {
   const clusters = tree.clusters.toSorted((a, b) => compareText(a.part.name, b.part.name));
   const twice = clusters.find(({ part }, index) => part.name === clusters[index - 1]?.part.name);
   if (twice) throw new FluxcdkError(`Two clusters are called ${twice.part.name}. Give each an id of its own.`);
-  return whileBuilding(() => ({
+  const build = whileBuilding(() => ({
     clusters: clusters.map((cluster) => {
       return buildCluster(cluster, tree, { ...options, report: options.report.about(cluster.part.name) });
     }),
     ...buildCharts(tree, options),
   }));
+  options.report.addAll(checkFleet(build.clusters.map(({ model }) => model)));
+  return build;
 }

@@ -21,6 +21,7 @@ import { referenceNotReady } from './reference-not-ready';
 import { renamedNamespace } from './renamed-namespace';
 import { suspendedDependency } from './suspended-dependency';
 import { tenantScope } from './tenant-scope';
+import { tenantWithoutLockdown } from './tenant-without-lockdown';
 
 /** The rules on whether a fresh cluster converges. They need a whole cluster. */
 export const convergenceRules: Rule[] = [
@@ -46,4 +47,5 @@ export const convergenceRules: Rule[] = [
   crossNamespaceReference,
   missingServiceAccount,
   tenantScope,
+  tenantWithoutLockdown,
 ];

@@ -82,7 +82,7 @@ function judge(marker: ImageMarker, object: Manifest, layer: LayerModel, cluster
   return error(object, message, { field, hint: 'Set its `digestReflectionPolicy` to IfNotPresent or Always.' });
 }
 
-function selects(automation: Manifest, policy: Manifest): boolean {
+export function selects(automation: Manifest, policy: Manifest): boolean {
   if (isUnknown(automation, ['spec', 'policySelector']) || isUnknown(policy, ['metadata', 'labels'])) return true;
   return matchesSelector(
     objectAt(automation.body, 'spec', 'policySelector') ?? {},
