@@ -1,11 +1,10 @@
-import { jsonEquals, listAt, objectAt, stringAt, valueAt, type JsonObject, type JsonValue } from '../model/json';
-
-export const FIELD_MANAGER = 'fluxcdk';
+import { jsonEquals, listAt, objectAt, valueAt, type JsonObject, type JsonValue } from '../model/json';
+import { entryOf, managerOf } from './managers';
 
 /** All of a live object that an apply of `wanted` can change. */
 function reachOf(live: JsonObject, wanted: JsonObject): JsonValue {
   const { metadata, status: _, ...content } = live;
-  const owned = listAt(metadata, 'managedFields').find((entry) => stringAt(entry, 'manager') === FIELD_MANAGER);
+  const owned = listAt(metadata, 'managedFields')[entryOf(managerOf(live), live)];
   const wantedOf = (map: string): JsonValue =>
     Object.keys(objectAt(wanted, 'metadata', map) ?? {}).map((key) => valueAt(metadata, map, key) ?? null);
   return [

@@ -1,6 +1,6 @@
 import { FluxcdkError } from '../model/errors';
 import { formatApiVersion, formatKind, type GroupKind } from '../model/identity';
-import { isObject, listAt, stringAt } from '../model/json';
+import { isObject, listAt, stringAt, type JsonObject } from '../model/json';
 import { manifestOf, type Manifest } from '../model/manifest';
 import { groupBy } from '../model/object-set';
 import { NO_ORIGIN } from '../model/origin';
@@ -12,6 +12,7 @@ import type { HiddenKind } from './status-result';
 /** By group and not by a list of kinds, so that the kinds of a newer Flux show too. */
 const FLUX_GROUP = /\.(toolkit|extensions)\.fluxcd\.io$/;
 const PAGE_SIZE = 500;
+const TRIES = 3;
 
 interface FluxKind extends ServedKind, GroupKind {
   readonly version: string;
@@ -29,9 +30,11 @@ async function installedKinds(kubectl: Kubectl): Promise<FluxKind[]> {
     const group = stringAt(entry, 'name') ?? '';
     return isObject(entry) && FLUX_GROUP.test(group) ? versionsOf(entry).map((version) => ({ group, version })) : [];
   });
-  const found = await mapInParallel(apis, async (api) =>
-    servedKinds(await kubectl.get(routeOf(api.group, api.version))).map((kind) => ({ ...kind, ...api })),
-  );
+  const found = await mapInParallel(apis, async (api) => {
+    const resources = await kubectl.get(routeOf(api.group, api.version));
+    if (resources) return servedKinds(resources).map((kind) => ({ ...kind, ...api }));
+    throw new FluxcdkError(`The server names ${formatApiVersion(api.group, api.version)}, but does not list its kinds.`);
+  });
   return [...groupBy(found.flat(), formatKind).values()].map(([best]) => best);
 }
 
@@ -39,15 +42,28 @@ async function list(kubectl: Kubectl, kind: FluxKind, namespace: string | undefi
   const scope = namespace === undefined || !kind.namespaced ? '' : `/namespaces/${encodeURIComponent(namespace)}`;
   const route = `${routeOf(kind.group, kind.version)}${scope}/${kind.plural}?limit=${PAGE_SIZE}`;
   const type = { apiVersion: formatApiVersion(kind.group, kind.version), kind: kind.kind };
-  const objects: Manifest[] = [];
+  for (let attempt = 0; attempt < TRIES; attempt++) {
+    if (attempt > 0) await kubectl.deadline.pause(attempt);
+    const items = await allPages(kubectl, route);
+    if (items) return items.map((item) => manifestOf({ ...item, ...type }, NO_ORIGIN));
+  }
+  throw new FluxcdkError(`Cannot list ${formatKind(kind)}: the list broke off ${TRIES} times.`);
+}
+
+/** There is no result when the list breaks off: its token expired, or the replica that answered lacks the kind. */
+async function allPages(kubectl: Kubectl, route: string): Promise<JsonObject[] | undefined> {
+  const items: JsonObject[] = [];
   let next: string | undefined;
   do {
-    const page = await kubectl.get(next === undefined ? route : `${route}&continue=${encodeURIComponent(next)}`);
-    for (const item of listAt(page, 'items').filter(isObject))
-      objects.push(manifestOf({ ...item, ...type }, NO_ORIGIN));
+    const page = await kubectl.get(next ? `${route}&continue=${encodeURIComponent(next)}` : route).catch((error) => {
+      if (error instanceof KubectlError && ['Expired', 'Gone'].includes(error.failure.reason ?? '')) return undefined;
+      throw error;
+    });
+    if (page?.items === undefined) return undefined;
+    for (const item of listAt(page, 'items').filter(isObject)) items.push(item);
     next = stringAt(page, 'metadata', 'continue');
-  } while (next !== undefined);
-  return objects;
+  } while (next);
+  return items;
 }
 
 /** The live objects of all of Flux's kinds that are installed, in one namespace or in all. */

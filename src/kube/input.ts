@@ -6,13 +6,13 @@ import { controllerRules } from '../rules/controller';
 import { runRules } from '../rules/run';
 import { catalogFor, type Catalog } from '../schema/catalog';
 import { isForKustomize } from '../validate/kustomize-files';
-import { readManifestPaths, readManifests, type ReadManifests } from '../yaml/manifests';
+import { readManifests, type ReadManifests } from '../yaml/manifests';
+import { judgeKustomizeFile, readListed } from './listing';
 import { placed } from './namespaces';
 import { applyRules, applyVariable } from './refusals';
 
 /** Warnings that something could not be checked offline, which are moot when the server is about to check it. */
 const UNCHECKED = ['unknown-kind', 'unchecked-rule', 'unchecked-variable'];
-const MERE_LISTING = ['apiVersion', 'kind', 'metadata', 'resources'];
 
 export interface Input {
   /** Each identity once. */
@@ -25,18 +25,8 @@ export interface Input {
 }
 
 export function readInput(paths: readonly string[], yaml: string | undefined): ReadManifests {
-  const parts = [readManifestPaths(paths), readManifests(yaml ?? '', '<yaml>')];
+  const parts = [readListed(paths), readManifests(yaml ?? '', '<yaml>')];
   return { manifests: parts.flatMap((part) => part.manifests), findings: parts.flatMap((part) => part.findings) };
-}
-
-/** A layer's folder has one of kustomize's own files, which is no object. Passing over its changes would lose them. */
-function judgeKustomizeFile({ id, body, origin }: Manifest): Finding[] {
-  if (id.kind !== '' && id.kind !== 'Kustomization' && id.kind !== 'Component') return [];
-  const field = Object.keys(body).find((key) => !MERE_LISTING.includes(key));
-  if (field === undefined) return [];
-  const message = `\`apply\` does not run kustomize, so the objects would go without this file's \`${field}\`.`;
-  const hint = 'Run `kustomize build <folder> | fluxcdk apply -`, or name the files to apply.';
-  return [{ rule: 'apply-kustomize', severity: 'error', message, hint, ...origin.locate([field]) }];
 }
 
 /** Checks objects without a cluster. Those with no namespace are put into `namespace`. */

@@ -3,9 +3,9 @@ import { isObject, listAt, type JsonObject, type JsonValue } from '../model/json
 import { manifestOf, type Manifest } from '../model/manifest';
 import { groupBy } from '../model/object-set';
 import { NO_ORIGIN } from '../model/origin';
-import { FIELD_MANAGER } from './changed';
 import { failuresOf, warningLines, type Failure } from './failure';
 import { mapInParallel, parseObject, type Kubectl } from './kubectl';
+import { FIELD_MANAGER, FORMER_MANAGER } from './managers';
 import { redact } from './redact';
 
 const BATCH_SIZE = 100;
@@ -17,6 +17,7 @@ export type Answered = (object: Manifest, answer: Answer) => void;
 export interface SendOptions {
   readonly dryRun?: boolean;
   readonly forceConflicts?: boolean;
+  readonly manager?: string;
 }
 
 /** JSON, in which kubectl reads every string as it is meant. `JSON.stringify` refuses a `bigint`. */
@@ -95,8 +96,19 @@ export class ObjectClient {
     return this.inBatches(this.applyCall({ ...options, dryRun: true }, 'json'), objects, answered);
   }
 
-  private applyCall({ dryRun, forceConflicts }: SendOptions, output: Call['output']): Call {
-    const args = ['apply', '--server-side', `--field-manager=${FIELD_MANAGER}`, '--show-managed-fields'];
+  /** Gives the former manager's fields to the present one. `entry` is its place in each object's `managedFields`. */
+  renameManager(objects: readonly Manifest[], entry: number, answered: Answered): Promise<void> {
+    const path = `/metadata/managedFields/${entry}/manager`;
+    const patch = [
+      { op: 'test', path, value: FORMER_MANAGER },
+      { op: 'replace', path, value: FIELD_MANAGER },
+    ];
+    const args = ['patch', '--type=json', `--patch=${JSON.stringify(patch)}`];
+    return this.inBatches({ args, output: 'name', bodyOf: stubOf }, objects, answered);
+  }
+
+  private applyCall({ dryRun, forceConflicts, manager = FIELD_MANAGER }: SendOptions, output: Call['output']): Call {
+    const args = ['apply', '--server-side', `--field-manager=${manager}`, '--show-managed-fields'];
     // A server-side apply refuses unknown fields by itself. kubectl's check only adds a download of the OpenAPI document.
     args.push('--validate=false');
     if (dryRun) args.push('--dry-run=server');

@@ -1,11 +1,13 @@
 import { CRD, formatKind } from '../model/identity';
 import type { JsonObject } from '../model/json';
 import type { Manifest } from '../model/manifest';
+import { groupBy } from '../model/object-set';
 import type { ApplyProgress, ChangeAction } from './apply-result';
 import { hasChanged } from './changed';
 import { Interrupted } from './deadline';
 import { apiOf, type Discovery } from './discovery';
 import type { Failure } from './failure';
+import { FORMER_MANAGER, entryOf, managerOf } from './managers';
 import { placed } from './namespaces';
 import type { Answered, ObjectClient, SendOptions } from './objects';
 import type { Provided } from './stages';
@@ -95,9 +97,29 @@ export class StageRunner {
       (task, live) => void (task.before = live ?? null),
     );
 
-    const unsent = new Map(
-      open(({ before, sent }) => before !== undefined && !sent).map((task) => [task.object, task]),
-    );
+    const isFormer = ({ before }: Task): boolean => !options.dryRun && managerOf(before) === FORMER_MANAGER;
+    for (const [entry, group] of groupBy(open(isFormer), ({ before }) => entryOf(FORMER_MANAGER, before))) {
+      // The next round reads them again, and sends them.
+      for (const task of group) task.before = undefined;
+      await this.step(
+        group,
+        (objects, answered) => client.renameManager(objects, entry, answered),
+        () => {},
+      );
+    }
+
+    // A dry run renames nothing, so it applies under the name that owns the fields.
+    for (const [manager, group] of groupBy(
+      open(({ before }) => before !== undefined),
+      ({ before }) => managerOf(before),
+    )) {
+      await this.send(group, { ...options, manager });
+    }
+  }
+
+  private async send(tasks: readonly Task[], options: SendOptions): Promise<void> {
+    const { client } = this;
+    const unsent = new Map(tasks.filter(({ sent }) => !sent).map((task) => [task.object, task]));
     const leaving = (batch: readonly Manifest[]): void => {
       for (const object of batch) unsent.get(object)!.obstacle ??= NO_ANSWER;
     };
@@ -108,7 +130,7 @@ export class StageRunner {
     );
 
     await this.step(
-      open(({ sent }) => sent),
+      tasks.filter(({ sent, change }) => sent && !change),
       (objects, answered) =>
         options.dryRun ? client.preview(objects, options, answered) : client.read(objects, answered),
       (task, live) => {

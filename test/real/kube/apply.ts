@@ -104,6 +104,31 @@ export function describeApply(server: () => ApiServer): void {
       expect((await live(`${route}/owned`)).data.a).toBe('ours');
     });
 
+    test('leaves its fields with a manager that Flux takes over, also those that 0.1.0 applied', async () => {
+      const route = (name: string) => `/api/v1/namespaces/default/configmaps/${name}`;
+      const applyAs = (manager: string, name: string, data: object) =>
+        server().request('PATCH', `${route(name)}?fieldManager=${manager}`, configMap(name, data), 'application/apply-patch+yaml');
+      const managers = async (name: string) =>
+        (await live(route(name))).metadata.managedFields.map(({ manager }: any) => manager).sort();
+      await applyAs('another', 'old-shared', { theirs: 'kept' });
+      for (const name of ['old', 'old-same', 'old-shared']) await applyAs('fluxcdk', name, { a: 'b', debug: 'on' });
+      const objects = [
+        configMap('fresh'),
+        configMap('old', { a: 'new' }),
+        configMap('old-same', { a: 'b', debug: 'on' }),
+        configMap('old-shared'),
+      ];
+      const expected = ['created', 'configured', 'unchanged', 'configured'];
+
+      expect(Object.values(actions(await run(objects, { dryRun: true })))).toEqual(expected);
+      expect(await managers('old')).toEqual(['fluxcdk']);
+      expect(Object.values(actions(await run(objects)))).toEqual(expected);
+      for (const name of ['fresh', 'old', 'old-same']) expect(await managers(name)).toEqual(['kubectl-fluxcdk']);
+      expect(await managers('old-shared')).toEqual(['another', 'kubectl-fluxcdk']);
+      expect((await live(route('old'))).data).toEqual({ a: 'new' });
+      expect((await live(route('old-shared'))).data).toEqual({ a: 'b', theirs: 'kept' });
+    });
+
     test('changes nothing in a dry run, and says what it could not check', async () => {
       await run([configMap('same'), configMap('edited')]);
       const revision = async () =>
