@@ -33,7 +33,9 @@ async function installedKinds(kubectl: Kubectl): Promise<FluxKind[]> {
   const found = await mapInParallel(apis, async (api) => {
     const resources = await kubectl.get(routeOf(api.group, api.version));
     if (resources) return servedKinds(resources).map((kind) => ({ ...kind, ...api }));
-    throw new FluxcdkError(`The server names ${formatApiVersion(api.group, api.version)}, but does not list its kinds.`);
+    throw new FluxcdkError(
+      `The server names ${formatApiVersion(api.group, api.version)}, but does not list its kinds.`,
+    );
   });
   return [...groupBy(found.flat(), formatKind).values()].map(([best]) => best);
 }

@@ -55,7 +55,11 @@ class Listing {
     if (found.length === 0) found.push(...findFiles(start, (file) => found.push(file)));
     for (const file of found) {
       let outermost: string[] = [];
-      for (let folder = file; folder !== path.dirname(folder) && isInside(start, folder); folder = path.dirname(folder)) {
+      for (
+        let folder = file;
+        folder !== path.dirname(folder) && isInside(start, folder);
+        folder = path.dirname(folder)
+      ) {
         const here = kustomizationsIn(folder);
         if (here.length > 0) outermost = here;
       }

@@ -8,7 +8,7 @@ import { asBool, Box, BuiltMap, CelMap, isBox, isList, kindOf, optional, TYPE_NA
 export interface Program {
   readonly usesOldSelf: boolean;
   /** Evaluates it as on a create, where `oldSelf` is an empty optional. */
-  run(self: Value): Value;
+  run(self: Value, oldSelf?: Value): Value;
 }
 
 const NONE = optional(undefined);
@@ -27,7 +27,7 @@ export function compileCel(source: string): Program {
     return compileExpression(expression, scope, compiler);
   };
   const compiled = compiler(parseCel(source), ['self', 'oldSelf']);
-  return { usesOldSelf, run: (self) => compiled([self, NONE]) };
+  return { usesOldSelf, run: (self, oldSelf = NONE) => compiled([self, oldSelf]) };
 }
 
 function unsupported(reason: string): Compiled {

@@ -12,7 +12,7 @@ const MAX_CACHED = 10_000;
 const MAX_MESSAGE_LENGTH = 5120;
 const programs = new Map<string, Program>();
 
-function programOf(source: string): Program {
+export function programOf(source: string): Program {
   let program = programs.get(source);
   if (!program) {
     if (programs.size >= MAX_CACHED) programs.clear();
@@ -79,7 +79,7 @@ function computedMessage({ messageExpression }: ValidationRule, self: Value): st
 }
 
 /** `.a.b['c.d']` */
-function parseFieldPath(text: string): FieldPath {
+export function parseFieldPath(text: string): FieldPath {
   const steps = text.matchAll(/\.([^.[\]]+)|\['((?:\\.|[^'\\])*)'\]/gy);
   return Array.from(steps, ([, plain, quoted = '']) => plain ?? quoted.replace(/\\(.)/g, '$1'));
 }

@@ -107,7 +107,12 @@ export function describeApply(server: () => ApiServer): void {
     test('leaves its fields with a manager that Flux takes over, also those that 0.1.0 applied', async () => {
       const route = (name: string) => `/api/v1/namespaces/default/configmaps/${name}`;
       const applyAs = (manager: string, name: string, data: object) =>
-        server().request('PATCH', `${route(name)}?fieldManager=${manager}`, configMap(name, data), 'application/apply-patch+yaml');
+        server().request(
+          'PATCH',
+          `${route(name)}?fieldManager=${manager}`,
+          configMap(name, data),
+          'application/apply-patch+yaml',
+        );
       const managers = async (name: string) =>
         (await live(route(name))).metadata.managedFields.map(({ manager }: any) => manager).sort();
       await applyAs('another', 'old-shared', { theirs: 'kept' });

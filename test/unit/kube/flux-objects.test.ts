@@ -13,7 +13,9 @@ async function listed(reason: string, failures: number): Promise<string[]> {
     if (route.endsWith('/apis')) return reply({ groups: [{ name: GROUP, versions: [{ version: 'v1' }] }] });
     if (route.endsWith('/v1')) return reply({ resources: [{ name: 'kustomizations', kind: 'Kustomization' }] });
     if (!route.includes('continue=')) return reply(page(failures > 0 ? 'stale' : 'first', 'next'));
-    return failures-- > 0 ? { ok: false, stdout: '', stderr: `Error from server (${reason}): no` } : reply(page('last'));
+    return failures-- > 0
+      ? { ok: false, stdout: '', stderr: `Error from server (${reason}): no` }
+      : reply(page('last'));
   };
   return (await readFluxObjects(kubectl, undefined)).objects.map(({ id }) => id.name);
 }

@@ -27,7 +27,10 @@ test('a folder holds only what its kustomization lists, whatever the files are c
 
 test('a folder without a kustomization is scanned down to those that have one', () => {
   const objects = ['a.yaml', 'x/b.yaml', 'x/y/c.yaml', 'x/y/no.yaml', 'x/y/z/nor.yaml'];
-  const lists = { 'x/y/kustomization.yaml': 'resources: [c.yaml]', 'x/y/z/kustomization.yaml': 'resources: [nor.yaml]' };
+  const lists = {
+    'x/y/kustomization.yaml': 'resources: [c.yaml]',
+    'x/y/z/kustomization.yaml': 'resources: [nor.yaml]',
+  };
   expect(read(objects, lists)).toEqual(['a', 'b', 'c']);
 });
 
