@@ -48,12 +48,11 @@ function collect(
 
 function targetOf(manifest: Manifest, reference: ReferenceField, value: JsonValue): ObjectId | undefined {
   const name = reference.shape === 'string' ? stringAt(value) : stringAt(value, 'name');
-  const kind = name === undefined ? undefined : kindOf(reference, value);
-  if (name === undefined || !kind) return undefined;
+  const groupKind = name === undefined ? undefined : kindOf(reference, value);
+  if (name === undefined || !groupKind) return undefined;
   const namespace = namespaceOf(manifest, reference, value);
-  return namespace === undefined
-    ? { group: kind.group, kind: kind.kind, name }
-    : { group: kind.group, kind: kind.kind, namespace, name };
+  const { group, kind } = groupKind;
+  return namespace === undefined ? { group, kind, name } : { group, kind, namespace, name };
 }
 
 function kindOf({ shape, targets }: ReferenceField, value: JsonValue): GroupKind | undefined {
@@ -61,20 +60,17 @@ function kindOf({ shape, targets }: ReferenceField, value: JsonValue): GroupKind
   const kind = stringAt(value, 'kind');
   if (kind === undefined) return targets.length === 1 ? targets[0] : undefined;
   if (targets.length > 0) return targets.find((target) => target.kind === kind);
+  // ReferenceToObjMetadataSet in https://github.com/fluxcd/kustomize-controller/blob/v1.8.5/internal/inventory/inventory.go
   return { group: parseApiVersion(stringAt(value, 'apiVersion') ?? 'apps/v1').group, kind };
 }
 
-function namespaceOf(manifest: Manifest, reference: ReferenceField, value: JsonValue): string | undefined {
-  switch (reference.namespace) {
-    case 'none':
-      return undefined;
-    case 'own':
-      return manifest.id.namespace;
-    case 'explicit':
-      return stringAt(value, 'namespace');
-    case 'source':
-      return stringAt(manifest.body, 'spec', 'chart', 'spec', 'sourceRef', 'namespace') ?? manifest.id.namespace;
-    default:
-      return stringAt(value, 'namespace') ?? manifest.id.namespace;
-  }
+function namespaceOf(
+  { id, body }: Manifest,
+  { namespace: scope }: ReferenceField,
+  value: JsonValue,
+): string | undefined {
+  if (scope === 'none') return undefined;
+  if (scope === 'own') return id.namespace;
+  if (scope === 'source') return stringAt(body, 'spec', 'chart', 'spec', 'sourceRef', 'namespace') ?? id.namespace;
+  return stringAt(value, 'namespace') ?? (scope === 'explicit' ? undefined : id.namespace);
 }

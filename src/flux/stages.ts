@@ -1,42 +1,27 @@
 import { CRD, NAMESPACE, compareIds, isKind, type GroupKind } from '../model/identity';
 import { objectAt, stringAt } from '../model/json';
 import type { Manifest } from '../model/manifest';
+import { RBAC_GROUP } from './kinds';
 
-/** Flux applies definitions, then classes, then the rest. It dry-runs each stage as a whole before writing any of it. */
+/**
+ * Flux's apply stages: CRDs, Namespaces and ClusterRoles; then kinds that end in Class; then the rest. It dry-runs each
+ * as a whole before writing any of it, and waits for each of the first two to be ready. `--custom-apply-stage-kinds`,
+ * which adds a stage, is not modelled.
+ * ApplyAllStaged in https://github.com/fluxcd/pkg/blob/ssa/v0.67.5/ssa/manager_apply.go
+ */
 export type Stage = 0 | 1 | 2;
 
-const CLUSTER_ROLE = { group: 'rbac.authorization.k8s.io', kind: 'ClusterRole' };
+const CLUSTER_ROLE = { group: RBAC_GROUP, kind: 'ClusterRole' };
 
 export function stageOf(kind: GroupKind): Stage {
   if (isKind(kind, CRD) || isKind(kind, NAMESPACE) || isKind(kind, CLUSTER_ROLE)) return 0;
   return kind.kind.endsWith('Class') ? 1 : 2;
 }
 
-const FIRST = [
-  'CustomResourceDefinition',
-  'Namespace',
-  'ClusterRole',
-  'ClusterClass',
-  'RuntimeClass',
-  'PriorityClass',
-  'StorageClass',
-  'VolumeSnapshotClass',
-  'IngressClass',
-  'GatewayClass',
-  'ClusterRoleBinding',
-  'ResourceQuota',
-  'ServiceAccount',
-  'Role',
-  'RoleBinding',
-  'ConfigMap',
-  'Secret',
-  'Service',
-  'LimitRange',
-  'Deployment',
-  'StatefulSet',
-  'CronJob',
-  'PodDisruptionBudget',
-];
+// ReconcileOrder in https://github.com/fluxcd/pkg/blob/ssa/v0.67.5/ssa/sort.go
+const FIRST = `CustomResourceDefinition Namespace ClusterRole ClusterClass RuntimeClass PriorityClass StorageClass
+  VolumeSnapshotClass IngressClass GatewayClass ClusterRoleBinding ResourceQuota ServiceAccount Role RoleBinding
+  ConfigMap Secret Service LimitRange Deployment StatefulSet CronJob PodDisruptionBudget`.split(/\s+/);
 const LAST = ['MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration'];
 
 function rankOf({ kind }: GroupKind): number {
@@ -51,16 +36,19 @@ export function stagesOf(objects: readonly Manifest[]): Manifest[][] {
   return stages.filter((stage) => stage.length > 0);
 }
 
-/** Whether a label or an annotation tells Flux to leave the object alone, so that it is never even created. */
-export function isSkipped({ body }: Manifest): boolean {
-  const metadata = objectAt(body, 'metadata');
-  return skips(metadata?.annotations) || skips(metadata?.labels);
+// Whether Flux leaves the object alone, so that it is never even created.
+// ExclusionSelector in https://github.com/fluxcd/kustomize-controller/blob/v1.8.5/internal/controller/kustomization_controller.go
+export function isSkipped(object: Manifest): boolean {
+  return hasPolicy(object, 'reconcile', 'disabled') || hasPolicy(object, 'ssa', 'ignore');
 }
 
-function skips(marks: Manifest['body'][string] | undefined): boolean {
-  return (
-    marks !== undefined &&
-    (stringAt(marks, 'kustomize.toolkit.fluxcd.io/reconcile')?.toLowerCase() === 'disabled' ||
-      stringAt(marks, 'kustomize.toolkit.fluxcd.io/ssa')?.toLowerCase() === 'ignore')
-  );
+const POLICY = 'kustomize.toolkit.fluxcd.io';
+const POLICY_KEYS = { reconcile: `${POLICY}/reconcile`, ssa: `${POLICY}/ssa`, prune: `${POLICY}/prune` };
+
+// A label counts like an annotation, in upper or lower case.
+// AnyInMetadata in https://github.com/fluxcd/pkg/blob/ssa/v0.67.5/ssa/utils/meta.go
+export function hasPolicy({ body }: Manifest, policy: keyof typeof POLICY_KEYS, value: string): boolean {
+  const metadata = objectAt(body, 'metadata');
+  const maps = [metadata?.annotations, metadata?.labels];
+  return maps.some((map) => map !== undefined && stringAt(map, POLICY_KEYS[policy])?.toLowerCase() === value);
 }

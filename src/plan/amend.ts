@@ -40,7 +40,7 @@ export function withHealthChecks(kustomization: Manifest, objects: readonly Mani
   return extend(kustomization, 'healthChecks', entries);
 }
 
-/** Teaches Flux when these objects are done, where it would not know and the user has not said. */
+/** Adds the `healthCheckExprs` that these objects call for, unless their kind has an entry: Flux refuses a second. */
 export function withHealthExpressions(kustomization: Manifest, objects: readonly Manifest[]): Manifest {
   const known = listAt(kustomization.body, 'spec', 'healthCheckExprs').map((entry) => ({
     group: parseApiVersion(stringAt(entry, 'apiVersion') ?? '').group,
@@ -74,16 +74,11 @@ export function replacing(
     const same = moved.get(`${layer.name} ${object.key}`);
     return same?.origin === object.origin ? same : object;
   };
-  const layers = cluster.layers.map(
-    (layer) =>
-      ({
-        name: layer.name,
-        kustomization: replacements.get(layer.kustomization) ?? layer.kustomization,
-        parent: layer.parent,
-        path: layer.path,
-        objects: replacements.size === 0 ? layer.objects : layer.objects.map((object) => replace(layer, object)),
-        edges: edgesOf(layer) ?? layer.edges,
-      }) satisfies Record<keyof LayerModel, unknown>,
-  );
+  const layers = cluster.layers.map((layer) => ({
+    ...layer,
+    kustomization: replacements.get(layer.kustomization) ?? layer.kustomization,
+    objects: replacements.size === 0 ? layer.objects : layer.objects.map((object) => replace(layer, object)),
+    edges: edgesOf(layer) ?? layer.edges,
+  }));
   return { ...cluster, layers, objects: (replacements.size === 0 ? cluster : clusterOf(cluster.name, layers)).objects };
 }

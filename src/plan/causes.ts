@@ -4,142 +4,118 @@ import type { Severity } from '../model/finding';
 import type { ClusterModel } from '../model/fleet';
 import { NAMESPACE, SECRET, formatId, isKind } from '../model/identity';
 import type { Manifest } from '../model/manifest';
-import { doubtsOf, type Doubt } from './doubts';
-import type { Run } from './events';
+import type { WaitCycle } from './cycles';
+import { precedenceOf, resolvedNeedOf, type Event, type ResolvedNeed, type Run } from './events';
 import { isBuiltIn, isFluxKind } from './kinds';
 import type { Need } from './needs';
-import { precedenceOf, type Precedes } from './precedence';
-import type { Demand, Moment, Timeline, Why } from './timeline';
-import { demandOf, type Knot } from './untangle';
+import type { Timeline } from './timeline';
+import { unknownProvidersOf, type UnknownProvider } from './unknown-providers';
 
-interface Verdict {
-  /** `none`: it is usual, and not worth a word. */
+interface RootCause {
+  /** `none`: it is usual, and is not reported. */
   readonly severity: Severity | 'none';
-  /** Why it may converge all the same. */
-  readonly doubt?: string;
-}
-
-interface Judged extends Verdict {
-  /** The object to mend. */
+  /** Why the cluster may converge all the same. */
+  readonly uncertainty?: string;
+  /** The object to fix. */
   readonly object: Manifest;
-  /** The first event that it holds up. */
-  readonly moment: Moment;
+  /** The first event that cannot happen. */
+  readonly event: Event;
 }
 
-/** Nobody provides something. The need that matters most comes first. */
-export interface Lack extends Judged {
+/** Nothing provides something. The need that matters most comes first. */
+interface Missing extends RootCause {
   readonly type: 'missing';
   readonly needs: readonly Need[];
 }
 
-export interface Deadlock extends Judged, Knot {
+export interface Deadlock extends RootCause, WaitCycle {
   readonly type: 'deadlock';
 }
 
 /** Flux never reconciles an object. `waiter` is a need that goes unmet for that. */
-export interface Suspension extends Judged {
+export interface Suspension extends RootCause {
   readonly type: 'suspended';
   readonly waiter?: Need;
   readonly layer: string;
 }
 
-/** The root of something that never becomes ready. */
-export type Cause = Lack | Deadlock | Suspension;
+/** Why something never becomes ready. */
+export type Cause = Missing | Deadlock | Suspension;
 
-/** Weighs what is missing and what is deadlocked, given a run that got past all of it. */
-export function judge(timeline: Timeline, run: Run<Why>, knots: readonly Knot[]): (Lack | Deadlock)[] {
-  if (timeline.missing.size === 0 && knots.length === 0) return [];
-  const weigher = new Weigher(timeline, run, knots);
-  return [
-    ...[...timeline.missing.values()].map(({ moment, demands }) => weigher.lack(moment, demands)),
-    ...knots.map((knot) => weigher.deadlock(knot)),
-  ];
-}
+/** Gives each missing object and each cycle its severity. `run` is one that was forced past all of them. */
+export function failureCauses(timeline: Timeline, run: Run, cycles: readonly WaitCycle[]): Cause[] {
+  if (timeline.missing.size === 0 && cycles.length === 0) return [];
+  const { cluster } = timeline.index;
+  const isApp = cluster.from === 'app';
+  const generating = namespacesWithGeneratedObjects(cluster);
+  const unknowns = unknownProvidersOf(timeline);
+  const marked = [...timeline.missing.values(), ...unknowns].map(({ event }) => event);
+  const onCycles = cycles.flatMap(({ cycle }) => cycle.map(({ from }) => from));
+  const precedes = precedenceOf(run, new Set(unknowns.length === 0 ? [] : [...marked, ...onCycles]));
 
-class Weigher {
-  private readonly isApp: boolean;
-  private readonly doubts: Doubt[];
-  private readonly precedes: Precedes<Why>;
-  private readonly busy: Set<string | undefined>;
-
-  constructor(
-    private readonly timeline: Timeline,
-    run: Run<Why>,
-    knots: readonly Knot[],
-  ) {
-    const { cluster } = timeline.inventory;
-    this.isApp = cluster.from === 'app';
-    this.busy = busyNamespaces(cluster);
-    this.doubts = doubtsOf(timeline);
-    const marked = [...timeline.missing.values(), ...this.doubts].map(({ moment }) => moment);
-    const ringed = knots.flatMap(({ cycle }) => cycle.map(({ from }) => from));
-    this.precedes = precedenceOf(run, new Set(this.doubts.length === 0 ? [] : [...marked, ...ringed]));
-  }
-
-  lack(moment: Moment, demands: readonly Demand[]): Lack {
-    const open = demands.filter((demand) => !this.isSeenTo(demand));
-    const all = (open.length > 0 ? open : demands).flatMap(({ need, others }) => [need, ...others]);
-    const needs = [...all.filter((need) => !isIndirect(need)), ...all.filter(isIndirect)];
-    const need = needs[0] as Need;
-    const verdict: Verdict = open.length > 0 ? this.verdictOn(need, moment) : { severity: 'none' };
-    return { type: 'missing', needs, object: need.object, moment, ...verdict };
-  }
-
-  deadlock(knot: Knot): Deadlock {
-    const demands = knot.cycle.flatMap((link) => demandOf(link) ?? []);
-    const doubt = demands.map((demand) => this.doubtAbout(demand)).find((each) => each !== undefined);
-    const { need, waiter } = knot.culprit;
-    const severity = doubt === undefined ? 'error' : 'warning';
-    return { type: 'deadlock', ...knot, object: need.object, moment: waiter, severity, doubt };
-  }
+  /** Whether an unknown provider could meet a need without itself waiting for the event that the need blocks. */
+  const mayProvide = (unknown: UnknownProvider, need: Need, blocked: Event): boolean =>
+    unknown.couldMeet(need) && (unknown.event === blocked || !precedes(blocked, unknown.event));
 
   /** Hand-written YAML does not say where CRDs come from. Waiting for something that may bring them is all it can do. */
-  private isSeenTo({ need, attempt }: Demand): boolean {
-    if (this.isApp || need.purpose !== 'crd') return false;
-    return this.doubts.some((doubt) => !doubt.outside && doubt.couldMeet(need) && this.precedes(doubt.moment, attempt));
-  }
-
-  private verdictOn(need: Need, moment: Moment): Verdict {
-    const { isApp, busy } = this;
-    const { purpose, target } = need;
-    // An account that does not exist is reported as that.
-    if (purpose === 'permissions' && this.timeline.missing.has(formatId(target))) return { severity: 'none' };
-    // The key that decrypts a repository cannot be kept in it.
-    if (!isApp && (purpose === 'decryption' || purpose === 'workload')) return { severity: 'none' };
-
-    const doubt = this.doubts.find((each) => this.cures(each, need, moment))?.description;
-    if (isIndirect(need)) {
-      const plausible = busy.has(target.namespace) || (target.namespace === undefined && busy.size > 0);
-      if (plausible || doubt !== undefined) return { severity: 'none' };
-      return { severity: isApp && purpose === 'health' && busy.size === 0 ? 'error' : 'warning' };
-    }
-    // Secrets, ConfigMaps and accounts are often made by hand, and a cloud brings CRDs of its own.
-    if (!isApp && !isFluxObject(need) && !isKind(target, NAMESPACE))
-      return { severity: 'warning', doubt: purpose === 'crd' ? this.likelySourceOf(need, moment) : undefined };
-    return { severity: doubt === undefined ? 'error' : 'warning', doubt };
-  }
+  const awaitsPossibleCrd = ({ need, attempt }: ResolvedNeed): boolean =>
+    !isApp &&
+    need.purpose === 'crd' &&
+    unknowns.some((unknown) => !unknown.outside && unknown.couldMeet(need) && precedes(unknown.event, attempt));
 
   /** Of all that could install a CRD, what is named like its group, or else is no ordinary chart. */
-  private likelySourceOf(need: Need, moment: Moment): string | undefined {
-    const possible = this.doubts.filter((doubt) => !doubt.outside && this.cures(doubt, need, moment));
+  function likelyCrdProvider(need: Need, event: Event): string | undefined {
+    const possible = unknowns.filter((unknown) => !unknown.outside && mayProvide(unknown, need, event));
     const words = need.target.group.split('.').filter((word) => word.length > 3);
-    const namesake = possible.find(({ name }) => words.some((word) => name?.includes(word)));
-    return (namesake ?? possible.find((doubt) => !doubt.unlikely))?.description;
+    const namedAlike = possible.find(({ name }) => words.some((word) => name?.includes(word)));
+    return (namedAlike ?? possible.find((unknown) => !unknown.unlikely))?.description;
   }
 
-  private doubtAbout({ need, waiter, attempt }: Demand): string | undefined {
-    if (need.purpose === 'consumer') return need.doubtful ? 'its storage class may bind at once' : undefined;
-    if (need.doubtful) return `Flux may not wait for what ${need.object.key} needs`;
-    if (need.purpose === 'dependency' || need.purpose === 'health') return undefined;
-    if (!this.isApp && isKind(need.target, SECRET)) return `Secret ${need.target.name} may first be made by hand`;
-    const isLikely = (doubt: Doubt): boolean => !doubt.unlikely || this.precedes(doubt.moment, attempt);
-    return this.doubts.find((doubt) => this.cures(doubt, need, waiter) && isLikely(doubt))?.description;
+  function severityOfMissing(need: Need, event: Event): Pick<RootCause, 'severity' | 'uncertainty'> {
+    const { purpose, target } = need;
+    // A ServiceAccount that does not exist is reported as that, and not for its bindings too.
+    if (purpose === 'roleBinding' && timeline.missing.has(formatId(target))) return { severity: 'none' };
+    // A repository cannot hold the key that decrypts it, and often does not hold what its Pods mount.
+    if (!isApp && (purpose === 'decryption' || purpose === 'workload')) return { severity: 'none' };
+
+    const uncertainty = unknowns.find((unknown) => mayProvide(unknown, need, event))?.description;
+    if (isOftenGenerated(need)) {
+      const plausible = generating.has(target.namespace) || (target.namespace === undefined && generating.size > 0);
+      if (plausible || uncertainty !== undefined) return { severity: 'none' };
+      return { severity: isApp && purpose === 'healthChecks' && generating.size === 0 ? 'error' : 'warning' };
+    }
+    // Secrets, ConfigMaps and ServiceAccounts are often made by hand, and a cloud brings CRDs of its own.
+    if (!isApp && !isFluxObject(need) && !isKind(target, NAMESPACE))
+      return { severity: 'warning', uncertainty: purpose === 'crd' ? likelyCrdProvider(need, event) : undefined };
+    return { severity: uncertainty === undefined ? 'error' : 'warning', uncertainty };
   }
 
-  /** Whether something unknown could meet a need without first waiting for what the need holds up. */
-  private cures(doubt: Doubt, need: Need, held: Moment): boolean {
-    return doubt.couldMeet(need) && (doubt.moment === held || !this.precedes(held, doubt.moment));
+  /** Why a need on a cycle may not block after all. */
+  function uncertaintyOf({ need, waiter, attempt }: ResolvedNeed): string | undefined {
+    if (need.purpose === 'consumer') return need.uncertain ? 'its storage class may bind at once' : undefined;
+    if (need.uncertain) return `Flux may not wait for what ${need.object.key} needs`;
+    if (need.purpose === 'dependsOn' || need.purpose === 'healthChecks') return undefined;
+    if (!isApp && isKind(need.target, SECRET)) return `Secret ${need.target.name} may first be made by hand`;
+    const isLikely = ({ unlikely, event }: UnknownProvider): boolean => !unlikely || precedes(event, attempt);
+    return unknowns.find((unknown) => mayProvide(unknown, need, waiter) && isLikely(unknown))?.description;
   }
+
+  const missing = [...timeline.missing.values()].map(({ event, resolvedNeeds }): Missing => {
+    const unmet = resolvedNeeds.filter((resolved) => !awaitsPossibleCrd(resolved));
+    const all = (unmet.length > 0 ? unmet : resolvedNeeds).flatMap(({ need, others }) => [need, ...others]);
+    const needs = [...all.filter((need) => !isOftenGenerated(need)), ...all.filter(isOftenGenerated)];
+    const need = needs[0] as Need;
+    const severity = unmet.length > 0 ? severityOfMissing(need, event) : ({ severity: 'none' } as const);
+    return { type: 'missing', needs, object: need.object, event, ...severity };
+  });
+  const deadlocks = cycles.map((found): Deadlock => {
+    const resolvedNeeds = found.cycle.flatMap((wait) => resolvedNeedOf(wait) ?? []);
+    const uncertainty = resolvedNeeds.map(uncertaintyOf).find((each) => each !== undefined);
+    const { need, waiter } = found.culprit;
+    const severity = uncertainty === undefined ? 'error' : 'warning';
+    return { type: 'deadlock', ...found, object: need.object, event: waiter, severity, uncertainty };
+  });
+  return [...missing, ...deadlocks];
 }
 
 function isFluxObject({ purpose, target }: Need): boolean {
@@ -147,12 +123,12 @@ function isFluxObject({ purpose, target }: Need): boolean {
 }
 
 /** A need for something that charts and operators commonly make, without any manifest showing it. */
-function isIndirect(need: Need): boolean {
-  return need.purpose === 'workload' || (need.purpose === 'health' && !isFluxObject(need));
+function isOftenGenerated(need: Need): boolean {
+  return need.purpose === 'workload' || (need.purpose === 'healthChecks' && !isFluxObject(need));
 }
 
-/** The namespaces in which a chart, an operator or a Kustomization that was not followed is at work. */
-function busyNamespaces(cluster: ClusterModel): Set<string | undefined> {
+/** The namespaces in which a chart, an operator or a Kustomization that was not followed may create objects. */
+function namespacesWithGeneratedObjects(cluster: ClusterModel): Set<string | undefined> {
   const followed = new Set(cluster.layers.map((layer) => layer.kustomization.key));
   const namespaces = new Set<string | undefined>();
   for (const object of cluster.objects) {

@@ -1,87 +1,92 @@
 import { HELM_RELEASE, KUSTOMIZATION } from '../flux/kinds';
-import type { ClusterModel, LayerModel } from '../model/fleet';
+import type { ClusterModel } from '../model/fleet';
 import { isKind, type ObjectId } from '../model/identity';
 import type { Manifest } from '../model/manifest';
 import { groupBy } from '../model/object-set';
 import type { Catalog } from '../schema/catalog';
 import { replacing, withDependencies, withHealthChecks, withHealthExpressions } from './amend';
+import { chooseDependsOn, type Candidate } from './choose-depends-on';
+import { findRaces, runToEnd } from './cycles';
 import { edgesOf } from './edges';
-import { Inventory, isWithin, type Slot } from './inventory';
+import { resolvedNeedOf, type ResolvedNeed } from './events';
 import { waitsForAll } from './kinds';
-import { isPatient } from './needs';
+import { isAwaited } from './needs';
+import { ProviderIndex, areNested, type Layer, type Provider } from './provider-index';
 import { reuseTimeline } from './simulate';
-import { Timeline, type Demand } from './timeline';
-import { demandOf, lateDemands, untangle } from './untangle';
-import { chooseWaits, type Route } from './waits';
+import { Timeline } from './timeline';
 
-export interface InferOptions {
-  /** The names of the layers that have to stay exactly as they are. */
-  readonly keep?: ReadonlySet<string>;
-}
-
-/** Adds the `dependsOn` and the health checks that make each layer find what it needs at its first try. */
-export function inferDependencies(given: ClusterModel, catalog: Catalog, { keep }: InferOptions = {}): ClusterModel {
+/**
+ * Adds the `dependsOn` and the health checks that make each layer find what it needs at its first try. The layers that
+ * `keep` names stay exactly as they are.
+ */
+export function inferDependencies(
+  given: ClusterModel,
+  catalog: Catalog,
+  { keep }: { readonly keep?: ReadonlySet<string> } = {},
+): ClusterModel {
   const isKept = (layer: string | undefined): boolean => layer !== undefined && keep?.has(layer) === true;
-  const canChange = ({ name, parent }: LayerModel): boolean => parent !== undefined && !isKept(name) && !isKept(parent);
+  const children = given.layers.filter(({ parent }) => parent !== undefined && !isKept(parent));
+  const changeable = new Set(children.map(({ name }) => name));
+  const canChange = (name: string): boolean => changeable.has(name) && !isKept(name);
 
   const cluster = withDeclaredDependencies(given, canChange, isKept);
-  const timeline = new Timeline(new Inventory(cluster, catalog));
-  const { run, knots } = untangle(timeline);
-  // An edge along a deadlock mends nothing, and would hide the real reason from the report.
-  const knotted = new Set(knots.flatMap(({ cycle }) => cycle.map(demandOf)));
-  const implicit = timeline.demands.filter((demand) => !isExplicit(demand) && !knotted.has(demand));
-  const late = lateDemands(timeline, run, implicit);
-  const routesOf = (demand: Demand): Route[] =>
-    routesFor(timeline, demand, canChange, isKept).sort((a, b) => run.timeOf(a.goal) - run.timeOf(b.goal));
-  const { taken, needed, refused } = chooseWaits(timeline, run, late, routesOf);
+  const timeline = new Timeline(new ProviderIndex(cluster, catalog));
+  const { run, cycles } = runToEnd(timeline);
+  // A dependsOn along a deadlock fixes nothing, and would hide the real reason from the report.
+  const deadlocked = new Set(cycles.flatMap(({ cycle }) => cycle.map(resolvedNeedOf)));
+  const implicit = timeline.resolvedNeeds.filter((resolved) => !isExplicit(resolved) && !deadlocked.has(resolved));
+  const races = findRaces(timeline, run, implicit);
+  const candidatesOf = (resolved: ResolvedNeed): Candidate[] =>
+    candidatesFor(timeline, resolved, canChange, isKept).sort((a, b) => run.timeOf(a.goal) - run.timeOf(b.goal));
+  const { taken, needed, refused } = chooseDependsOn(timeline, run, races, candidatesOf);
 
   // A declared order stands even where it closes a cycle, so that the cycle gets reported.
-  const insisted = refused
+  const declared = refused
     .filter(({ need }) => need.purpose === 'order')
-    .flatMap((demand) => routesOf(demand).slice(0, 1))
-    .filter(({ demand, via }) => !via || !(isWithin(via, demand.slot) || isWithin(demand.slot, via)));
+    .flatMap((resolved) => candidatesOf(resolved).slice(0, 1))
+    .filter(({ resolved, dependency }) => !dependency || !areNested(dependency, resolved.layer));
 
   const replacements = new Map<Manifest, Manifest>();
   const change = (object: Manifest, how: (current: Manifest) => Manifest): void =>
     void replacements.set(object, how(replacements.get(object) ?? object));
-  for (const [object, routes] of groupBy([...needed, ...insisted], (route) => route.dependent)) {
-    const targets = routes.map(({ via, supply }) => (via?.layer.kustomization ?? supply.object).id);
+  for (const [object, candidates] of groupBy([...needed, ...declared], (candidate) => candidate.dependent)) {
+    const targets = candidates.map(({ dependency, provider }) => (dependency?.kustomization ?? provider.object).id);
     change(object, (current) => withDependencies(current, targets));
   }
-  const checked = [...taken, ...insisted].filter((route) => route.check).map((route) => route.supply);
-  for (const [{ layer }, supplies] of groupBy(checked, (supply) => supply.slot)) {
-    const objects = supplies.map(({ object }) => object);
-    change(layer.kustomization, (current) => withHealthChecks(current, objects));
-  }
+  const amendLayers = (providers: Provider[], how: (current: Manifest, objects: Manifest[]) => Manifest): void => {
+    for (const [layer, own] of groupBy(providers, (provider) => provider.layer)) {
+      const objects = own.map(({ object }) => object);
+      change(layer.kustomization, (current) => how(current, objects));
+    }
+  };
+  const checked = [...taken, ...declared].flatMap((each) => (each.needsHealthCheck ? each.provider : []));
+  amendLayers(checked, withHealthChecks);
   const unmet = new Set(refused);
-  const makers = implicit
-    .filter((demand) => !isPatient(demand.need) && !unmet.has(demand))
-    .flatMap(({ slot, supplies }) => supplies.filter((supply) => supply.slot !== slot && canChange(supply.slot.layer)));
-  for (const [{ layer }, supplies] of groupBy(makers, (supply) => supply.slot)) {
-    const objects = supplies.map(({ object }) => object);
-    change(layer.kustomization, (current) => withHealthExpressions(current, objects));
-  }
+  const reliedOn = implicit
+    .filter((resolved) => !isAwaited(resolved.need) && !unmet.has(resolved))
+    .flatMap(({ layer, providers }) => providers.filter((each) => each.layer !== layer && canChange(each.layer.name)));
+  amendLayers(reliedOn, withHealthExpressions);
 
-  const demands = groupBy(timeline.demands, (demand) => demand.slot.layer);
+  const resolvedNeeds = groupBy(timeline.resolvedNeeds, (resolved) => resolved.layer.name);
   const result = replacing(cluster, replacements, (layer) => {
-    if (!canChange(layer)) return undefined;
+    if (!canChange(layer.name)) return undefined;
     const kustomization = replacements.get(layer.kustomization) ?? layer.kustomization;
-    return edgesOf(timeline, kustomization, demands.get(layer) ?? []);
+    return edgesOf(timeline, kustomization, resolvedNeeds.get(layer.name) ?? []);
   });
-  if (late.length + knots.length + replacements.size === 0) reuseTimeline(result, timeline);
+  if (races.length + cycles.length + replacements.size === 0) reuseTimeline(result, timeline);
   return result;
 }
 
-/** A layer's own `dependsOn` and `healthChecks` already are waits, and a claim is best there before its Pod. */
-function isExplicit({ need: { purpose, object }, slot }: Demand): boolean {
-  if (purpose === 'dependency') return object.key === slot.layer.kustomization.key;
-  return purpose === 'health' || purpose === 'consumer';
+/** A layer's own `dependsOn` and `healthChecks` already are waits, and a claim should not wait for its Pod. */
+function isExplicit({ need: { purpose, object }, layer }: ResolvedNeed): boolean {
+  if (purpose === 'dependsOn') return object.key === layer.kustomization.key;
+  return purpose === 'healthChecks' || purpose === 'consumer';
 }
 
-/** Writes down the wishes that Flux can express as they are: one layer after another, one release after another. */
+/** Turns `after` into `dependsOn` where Flux has one: between Kustomizations, and between the releases of a layer. */
 function withDeclaredDependencies(
   cluster: ClusterModel,
-  canChange: (layer: LayerModel) => boolean,
+  canChange: (layer: string) => boolean,
   isKept: (layer: string) => boolean,
 ): ClusterModel {
   const replacements = new Map<Manifest, Manifest>();
@@ -92,7 +97,7 @@ function withDeclaredDependencies(
   const followed = new Set(cluster.layers.map((layer) => layer.kustomization.key));
   const isKustomization = (id: ObjectId): boolean => isKind(id, KUSTOMIZATION);
   for (const layer of cluster.layers) {
-    if (canChange(layer)) declare(layer.kustomization, isKustomization);
+    if (canChange(layer.name)) declare(layer.kustomization, isKustomization);
     for (const object of isKept(layer.name) ? [] : layer.objects) {
       if (!object.after) continue;
       if (isKustomization(object.id) && !followed.has(object.key)) declare(object, isKustomization);
@@ -103,30 +108,30 @@ function withDeclaredDependencies(
   return replacements.size === 0 ? cluster : replacing(cluster, replacements);
 }
 
-/** The ways in which a demand could be made to wait for one of its supplies. */
-function routesFor(
+/** Each `dependsOn` that would make a need wait for one of its providers. */
+function candidatesFor(
   timeline: Timeline,
-  demand: Demand,
-  canChange: (layer: LayerModel) => boolean,
+  resolved: ResolvedNeed,
+  canChange: (layer: string) => boolean,
   isKept: (layer: string) => boolean,
-): Route[] {
-  const { need, slot } = demand;
-  const routes: Route[] = [];
+): Candidate[] {
+  const { need, layer } = resolved;
+  const candidates: Candidate[] = [];
   // What a layer makes for itself needs no other layer.
-  const own = demand.supplies.filter(
-    (supply) => supply.slot === slot && !need.toApply && need.object.key !== slot.layer.kustomization.key,
+  const own = resolved.providers.filter(
+    (provider) => provider.layer === layer && !need.blocksApply && need.object.key !== layer.kustomization.key,
   );
-  for (const supply of own.length > 0 ? own : demand.supplies) {
-    const goal = timeline.inTime(need, supply);
-    const awaited = isPatient(need) ? undefined : timeline.slotOf(supply);
-    const via: Slot = awaited ?? supply.slot;
-    const check = !awaited && goal !== timeline.applied(supply) && !waitsForAll(via.layer.kustomization);
-    if (via !== slot && canChange(slot.layer) && (!check || canChange(via.layer)))
-      routes.push({ demand, supply, goal, dependent: slot.layer.kustomization, via, check });
+  for (const provider of own.length > 0 ? own : resolved.providers) {
+    const goal = timeline.mustPrecede(need, provider);
+    const awaited = isAwaited(need) ? undefined : timeline.layerOf(provider);
+    const dependency: Layer = awaited ?? provider.layer;
+    const needsHealthCheck = !awaited && goal !== timeline.applied(provider) && !waitsForAll(dependency.kustomization);
+    if (dependency !== layer && canChange(layer.name) && (!needsHealthCheck || canChange(dependency.name)))
+      candidates.push({ resolved, provider, goal, dependent: layer.kustomization, dependency, needsHealthCheck });
 
-    const releases = isKind(need.object.id, HELM_RELEASE) && isKind(supply.object.id, HELM_RELEASE);
-    if (releases && !need.toApply && !isPatient(need) && !isKept(slot.layer.name))
-      routes.push({ demand, supply, goal, dependent: need.object });
+    const releases = isKind(need.object.id, HELM_RELEASE) && isKind(provider.object.id, HELM_RELEASE);
+    if (releases && !need.blocksApply && !isAwaited(need) && !isKept(layer.name))
+      candidates.push({ resolved, provider, goal, dependent: need.object });
   }
-  return routes;
+  return candidates;
 }

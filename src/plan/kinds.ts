@@ -4,46 +4,23 @@ import { stringAt, valueAt } from '../model/json';
 import type { Manifest } from '../model/manifest';
 import type { Catalog } from '../schema/catalog';
 
-export const RBAC_GROUP = 'rbac.authorization.k8s.io';
-
 const FLUX_GROUPS = new Set<string>(FLUX_KINDS.map((kind) => kind.group));
 
-/** Other groups below k8s.io, such as Gateway API's, come from CRDs. */
+// Other groups below k8s.io, such as Gateway API's, come from CRDs. These are listed rather than taken from a catalog,
+// so that importing a schema never reorders a file.
 const KUBERNETES_GROUPS = new Set(
-  [
-    'admissionregistration',
-    'apiextensions',
-    'apiregistration',
-    'authentication',
-    'authorization',
-    'certificates',
-    'coordination',
-    'discovery',
-    'events',
-    'flowcontrol.apiserver',
-    'internal.apiserver',
-    'networking',
-    'node',
-    'rbac.authorization',
-    'resource',
-    'scheduling',
-    'storage',
-    'storagemigration',
-  ].map((name) => `${name}.k8s.io`),
+  `admissionregistration apiextensions apiregistration authentication authorization certificates coordination discovery
+   events flowcontrol.apiserver internal.apiserver networking node rbac.authorization resource scheduling storage
+   storagemigration`
+    .split(/\s+/)
+    .map((name) => `${name}.k8s.io`),
 );
 
-/** The built-in kinds that take time to become healthy. The others are healthy once they exist. */
-const SLOW_KINDS = new Set([
-  'APIService',
-  'DaemonSet',
-  'Deployment',
-  'Job',
-  'PersistentVolumeClaim',
-  'Pod',
-  'ReplicaSet',
-  'Service',
-  'StatefulSet',
-]);
+// The built-in kinds that take time to become healthy. kstatus passes an APIService at once, but its API comes later.
+// legacyTypes in https://github.com/fluxcd/cli-utils/blob/v0.37.2-flux.1/pkg/kstatus/status/core.go
+const SLOW_KINDS = new Set(
+  'APIService DaemonSet Deployment Job PersistentVolumeClaim Pod ReplicaSet Service StatefulSet'.split(' '),
+);
 
 export function isFluxKind({ group }: GroupKind): boolean {
   return FLUX_GROUPS.has(group);
@@ -75,21 +52,23 @@ export function liveId(id: ObjectId, catalog: Catalog): ObjectId {
   return { group: id.group, kind: id.kind, name: id.name };
 }
 
-/** Whether an object does its job from the moment that it is applied. */
-export function worksAtOnce(kind: GroupKind): boolean {
+export function isHealthyOnceApplied(kind: GroupKind): boolean {
   return isBuiltIn(kind) && !SLOW_KINDS.has(kind.kind);
 }
 
-/** Flux's objects that no controller reconciles: a health check passes even while they cannot work. */
-export function hasNoStatus({ id, body }: Manifest): boolean {
+// Flux's static objects, which no controller reconciles: a health check passes even while they cannot work.
+// migrationToStatic in https://github.com/fluxcd/source-controller/blob/v1.8.5/internal/controller/helmrepository_controller.go
+export function isStatic({ id, body }: Manifest): boolean {
   if (isKind(id, HELM_REPOSITORY)) return stringAt(body, 'spec', 'type') === 'oci';
   return isKind(id, ALERT) || isKind(id, PROVIDER);
 }
 
 export function isSuspended(object: Manifest): boolean {
-  return isFluxKind(object.id) && valueAt(object.body, 'spec', 'suspend') === true && !hasNoStatus(object);
+  return isFluxKind(object.id) && valueAt(object.body, 'spec', 'suspend') === true && !isStatic(object);
 }
 
+// With `spec.wait`, Flux checks the health of all that it applied, and ignores `spec.healthChecks`.
+// checkHealth in https://github.com/fluxcd/kustomize-controller/blob/v1.8.5/internal/controller/kustomization_controller.go
 export function waitsForAll(kustomization: Manifest): boolean {
   return valueAt(kustomization.body, 'spec', 'wait') === true;
 }

@@ -1,30 +1,22 @@
 import { ARTIFACT_GENERATOR, EXTERNAL_ARTIFACT, HELM_RELEASE } from '../flux/kinds';
 import { namespaceCreatedBy, skipsCrds } from '../flux/release';
-import {
-  CONFIG_MAP,
-  CRD,
-  NAMESPACE,
-  SECRET,
-  formatKind,
-  isKind,
-  type GroupKind,
-  type ObjectId,
-} from '../model/identity';
+import { CONFIG_MAP, CRD, NAMESPACE, SECRET, formatKind, isKind } from '../model/identity';
+import type { GroupKind, ObjectId } from '../model/identity';
 import { listAt, stringAt, type JsonObject } from '../model/json';
-import type { Manifest, Provision } from '../model/manifest';
+import { definedKind, type Manifest, type Provision } from '../model/manifest';
 
 /** A well-known custom resource whose controller makes Secrets or ConfigMaps beside it. */
-interface Maker {
+interface SecretProducer {
   secrets(body: JsonObject, name: string): readonly (string | undefined)[];
   /** It makes a ConfigMap of each name too. */
   readonly configMaps?: boolean;
   /** A CEL expression that holds once they are there. */
-  readonly done: string;
+  readonly current: string;
 }
 
 const condition = (type: string): string => `status.conditions.exists(c, c.type == '${type}' && c.status == 'True')`;
 
-const MAKERS = new Map<string, Maker>([
+const SECRET_PRODUCERS = new Map<string, SecretProducer>([
   [
     'ExternalSecret.external-secrets.io',
     {
@@ -32,18 +24,18 @@ const MAKERS = new Map<string, Maker>([
         ['Merge', 'None'].includes(stringAt(body, 'spec', 'target', 'creationPolicy') ?? '')
           ? []
           : [stringAt(body, 'spec', 'target', 'name') ?? name],
-      done: condition('Ready'),
+      current: condition('Ready'),
     },
   ],
-  ['SealedSecret.bitnami.com', { secrets: (_, name) => [name], done: condition('Synced') }],
+  ['SealedSecret.bitnami.com', { secrets: (_, name) => [name], current: condition('Synced') }],
   [
     'Certificate.cert-manager.io',
-    { secrets: (body) => [stringAt(body, 'spec', 'secretName')], done: condition('Ready') },
+    { secrets: (body) => [stringAt(body, 'spec', 'secretName')], current: condition('Ready') },
   ],
-  ['Cluster.postgresql.cnpg.io', { secrets: (_, name) => [`${name}-app`, `${name}-ca`], done: condition('Ready') }],
+  ['Cluster.postgresql.cnpg.io', { secrets: (_, name) => [`${name}-app`, `${name}-ca`], current: condition('Ready') }],
   [
     'ObjectBucketClaim.objectbucket.io',
-    { secrets: (_, name) => [name], configMaps: true, done: "status.phase == 'Bound'" },
+    { secrets: (_, name) => [name], configMaps: true, current: "status.phase == 'Bound'" },
   ],
 ]);
 
@@ -60,18 +52,15 @@ export function objectsMadeBy(object: Manifest): ObjectId[] {
     const names = listAt(body, 'spec', 'artifacts').map((artifact) => stringAt(artifact, 'name'));
     return beside(EXTERNAL_ARTIFACT, names);
   }
-  const maker = MAKERS.get(formatKind(id));
-  if (!maker) return [];
-  const names = maker.secrets(body, id.name);
-  return [...beside(SECRET, names), ...(maker.configMaps ? beside(CONFIG_MAP, names) : [])];
+  const producer = SECRET_PRODUCERS.get(formatKind(id));
+  if (!producer) return [];
+  const names = producer.secrets(body, id.name);
+  return [...beside(SECRET, names), ...(producer.configMaps ? beside(CONFIG_MAP, names) : [])];
 }
 
 /** The APIs that an object brings: a CRD's own kind, or what a chart or an operator is said to install. */
 export function apisProvidedBy(object: Manifest): readonly Provision[] {
-  if (isKind(object.id, CRD)) {
-    const [group, kind] = [stringAt(object.body, 'spec', 'group'), stringAt(object.body, 'spec', 'names', 'kind')];
-    return group === undefined || kind === undefined ? [] : [{ group, kind }];
-  }
+  if (isKind(object.id, CRD)) return [definedKind(object)].filter(({ group, kind }) => group !== '' && kind !== '');
   if (!object.provides || (isKind(object.id, HELM_RELEASE) && skipsCrds(object))) return [];
   return object.provides;
 }
@@ -79,8 +68,9 @@ export function apisProvidedBy(object: Manifest): readonly Provision[] {
 /**
  * The `healthCheckExprs` entry that makes Flux wait until this object has made its Secret. Without one, Flux takes a
  * custom resource that has no status yet for healthy.
+ * Compute in https://github.com/fluxcd/cli-utils/blob/v0.37.2-flux.1/pkg/kstatus/status/status.go
  */
 export function healthExpressionFor({ id, version }: Manifest): JsonObject | undefined {
-  const current = MAKERS.get(formatKind(id))?.done;
+  const current = SECRET_PRODUCERS.get(formatKind(id))?.current;
   return current === undefined ? undefined : { apiVersion: `${id.group}/${version}`, kind: id.kind, current };
 }

@@ -1,28 +1,27 @@
 import type { ClusterModel } from '../model/fleet';
 import type { Catalog } from '../schema/catalog';
-import { judge, type Cause } from './causes';
-import { Run } from './events';
-import { Inventory } from './inventory';
-import { isPatient } from './needs';
-import { judgeSuspensions } from './suspensions';
-import { Timeline, type Demand, type Moment, type Why } from './timeline';
-import { lateDemands, untangle } from './untangle';
+import { failureCauses, type Cause } from './causes';
+import { findRaces, runToEnd } from './cycles';
+import { Run, type Event, type ResolvedNeed } from './events';
+import { isAwaited } from './needs';
+import { ProviderIndex } from './provider-index';
+import { suspensionCauses } from './suspensions';
+import { Timeline } from './timeline';
 
 /** What becomes of a fresh cluster. */
 export interface Simulation {
   /** The layers that become ready, in an order in which they can. */
   readonly ready: readonly string[];
-  /** The layers that never do, each with a root cause. A doubt blocks nothing. */
+  /** The layers that never do, each with a root cause. A cause that is only a warning blocks nothing. */
   readonly blocked: ReadonlyMap<string, Cause>;
   /** Every root cause, once. */
   readonly causes: readonly Cause[];
-  /** Needs that are met in the end, but not surely at the first try. */
-  readonly late: readonly Demand[];
+  /** The needs that are met in the end, but not surely at the first try. */
+  readonly races: readonly ResolvedNeed[];
   readonly timeline: Timeline;
 }
 
 const simulations = new WeakMap<ClusterModel, Simulation>();
-
 const timelines = new WeakMap<ClusterModel, Timeline>();
 
 /** Spares the simulation of a cluster from building a timeline that already describes it. */
@@ -33,61 +32,61 @@ export function reuseTimeline(cluster: ClusterModel, timeline: Timeline): void {
 /** Plays through what Flux does on a fresh cluster. Several rules ask, so the answer is kept. */
 export function simulate(cluster: ClusterModel, catalog: Catalog): Simulation {
   const known = simulations.get(cluster);
-  if (known?.timeline.inventory.catalog === catalog) return known;
+  if (known?.timeline.index.catalog === catalog) return known;
 
   const built = timelines.get(cluster);
-  const timeline = built?.inventory.catalog === catalog ? built : new Timeline(new Inventory(cluster, catalog));
-  const { run: complete, knots } = untangle(timeline);
-  const causes = [...judge(timeline, complete, knots), ...judgeSuspensions(timeline, complete)];
+  const timeline = built?.index.catalog === catalog ? built : new Timeline(new ProviderIndex(cluster, catalog));
+  const { run: complete, cycles } = runToEnd(timeline);
+  const causes = [...failureCauses(timeline, complete, cycles), ...suspensionCauses(timeline, complete)];
   const blocking = causes.filter((cause) => cause.severity === 'error' || cause.type === 'suspended');
-  const run = blocking.length === 0 ? complete : runWithBenefitOfDoubt(timeline, causes);
+  const run = blocking.length === 0 ? complete : runPastWarnings(timeline, causes);
 
-  const blame = spread(run, blocking);
+  const causeOf = causeOfEachEvent(run, blocking);
   const blocked = new Map<string, Cause>();
   const ready: [time: number, layer: string][] = [];
-  for (const slot of timeline.inventory.slots) {
-    const moment = timeline.stepsOf(slot).ready;
-    const cause = blame.get(moment);
-    if (cause) blocked.set(slot.layer.name, cause);
-    else ready.push([run.timeOf(moment), slot.layer.name]);
+  for (const layer of timeline.index.layers) {
+    const event = timeline.reconciliationOf(layer).ready;
+    const cause = causeOf.get(event);
+    if (cause) blocked.set(layer.name, cause);
+    else ready.push([run.timeOf(event), layer.name]);
   }
 
-  // If a doubtful deadlock is none, its CRD or namespace is there by other means, and so in time for everyone.
-  const doubted = causes.flatMap((cause) => (cause.type === 'deadlock' && cause.doubt ? cause.culprit.supplies : []));
-  const early = new Set(doubted.map((supply) => supply.object));
-  const eager = timeline.demands.filter(
-    ({ need, waiter, supplies }) =>
-      !isPatient(need) && run.happened(waiter) && !(need.toApply && supplies.some(({ object }) => early.has(object))),
-  );
+  // If an uncertain deadlock is none, its CRD or namespace exists by other means, and so in time for everyone.
+  const uncertain = causes.flatMap((cause) => (cause.type === 'deadlock' && cause.uncertainty ? cause.culprit : []));
+  const early = new Set(uncertain.flatMap(({ providers }) => providers.map(({ object }) => object)));
+  const unawaited = timeline.resolvedNeeds
+    .filter(({ need, waiter }) => !isAwaited(need) && run.happened(waiter))
+    .filter(({ need, providers }) => !(need.blocksApply && providers.some(({ object }) => early.has(object))));
   const simulation = {
     ready: ready.sort(([a], [b]) => a - b).map(([, layer]) => layer),
     blocked,
     causes,
-    late: lateDemands(timeline, complete, eager),
+    races: findRaces(timeline, complete, unawaited),
     timeline,
   };
   simulations.set(cluster, simulation);
   return simulation;
 }
 
-function runWithBenefitOfDoubt({ graph }: Timeline, causes: readonly Cause[]): Run<Why> {
-  const doubts = causes.filter((cause) => cause.severity !== 'error');
-  const cuts = doubts.flatMap((cause) => (cause.type === 'deadlock' ? cause.cuts : []));
+/** A run in which only errors and suspensions block. */
+function runPastWarnings({ graph }: Timeline, causes: readonly Cause[]): Run {
+  const warnings = causes.filter((cause) => cause.severity !== 'error');
+  const cuts = warnings.flatMap((cause) => (cause.type === 'deadlock' ? cause.cuts : []));
   const run = new Run(graph, cuts);
-  for (const cause of doubts) if (cause.type === 'missing') run.force(cause.moment);
+  for (const cause of warnings) if (cause.type === 'missing') run.force(cause.event);
   return run;
 }
 
 /** For each event that never happens, the first cause that leads to it. */
-function spread(run: Run<Why>, causes: readonly Cause[]): Map<Moment, Cause> {
-  const blame = new Map<Moment, Cause>();
+function causeOfEachEvent(run: Run, causes: readonly Cause[]): Map<Event, Cause> {
+  const causeOf = new Map<Event, Cause>();
   for (const cause of causes) {
-    const pending = cause.type === 'deadlock' ? cause.cuts.map(({ from }) => from) : [cause.moment];
-    for (let moment = pending.pop(); moment; moment = pending.pop()) {
-      if (run.happened(moment) || blame.has(moment)) continue;
-      blame.set(moment, cause);
-      for (const link of moment.waiters) if (!run.cuts.has(link)) pending.push(link.from);
+    const pending = cause.type === 'deadlock' ? cause.cuts.map(({ from }) => from) : [cause.event];
+    for (let event = pending.pop(); event; event = pending.pop()) {
+      if (run.happened(event) || causeOf.has(event)) continue;
+      causeOf.set(event, cause);
+      for (const wait of event.waiters) if (!run.cuts.has(wait)) pending.push(wait.from);
     }
   }
-  return blame;
+  return causeOf;
 }

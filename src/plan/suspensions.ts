@@ -1,47 +1,47 @@
 import type { Suspension } from './causes';
-import { Run } from './events';
-import type { Slot } from './inventory';
+import { Run, resolvedNeedOf, type Event } from './events';
 import type { Need } from './needs';
-import type { Moment, Timeline, Why } from './timeline';
-import { demandOf } from './untangle';
+import type { Layer } from './provider-index';
+import type { Timeline } from './timeline';
 
 /**
- * Suspending is deliberate, so it counts only for what else it holds up: an error when something needs the object, a
- * warning when it merely keeps a layer from reporting ready.
+ * `spec.suspend` is deliberate, so it counts only for what else it blocks: an error when something needs the object, a
+ * warning when it only keeps a layer from becoming ready.
  */
-export function judgeSuspensions(timeline: Timeline, complete: Run<Why>): Suspension[] {
-  const { suspended, missing, inventory } = timeline;
+export function suspensionCauses(timeline: Timeline, complete: Run): Suspension[] {
+  const { suspended, missing, index } = timeline;
   if (suspended.size === 0) return [];
   const run = new Run(timeline.graph, complete.cuts);
-  for (const { moment } of missing.values()) run.force(moment);
+  for (const { event } of missing.values()) run.force(event);
 
-  const asleep = new Set<Slot | undefined>();
-  for (const slot of inventory.slots) {
-    if (asleep.has(slot.parent) || suspended.has(slot.layer.kustomization)) asleep.add(slot);
+  const suspendedLayers = new Set<Layer | undefined>();
+  for (const layer of index.layers) {
+    if (suspendedLayers.has(layer.parent) || suspended.has(layer.kustomization)) suspendedLayers.add(layer);
   }
 
-  const waiters = new Map<Moment, Need>();
-  const awaited = new Map<Moment, string>();
-  for (const moment of complete.order.toReversed()) {
-    if (run.happened(moment)) continue;
-    for (const link of moment.waiters) {
-      if (run.cuts.has(link) || run.happened(link.from)) continue;
-      const demand = demandOf(link);
-      const awake = link.why !== undefined && !asleep.has(link.why.slot);
-      const watches = link.why?.type === 'awaits' || demand?.need.purpose === 'health';
-      const needs = demand && awake && !watches && !suspended.has(demand.need.object);
-      const waiter = needs ? demand.need : waiters.get(link.from);
-      const layer = awake && watches ? link.why.slot.layer.name : awaited.get(link.from);
-      if (waiter && !waiters.has(moment)) waiters.set(moment, waiter);
-      if (layer !== undefined && !awaited.has(moment)) awaited.set(moment, layer);
+  // Going backwards, each blocked event learns of a need that it blocks, and of a layer that checks its health.
+  const waiters = new Map<Event, Need>();
+  const checkers = new Map<Event, string>();
+  for (const event of complete.order.toReversed()) {
+    if (run.happened(event)) continue;
+    for (const wait of event.waiters) {
+      if (run.cuts.has(wait) || run.happened(wait.from)) continue;
+      const resolved = resolvedNeedOf(wait);
+      const isActive = wait.why !== undefined && !suspendedLayers.has(wait.why.layer);
+      const checksHealth = wait.why?.type === 'awaits' || resolved?.need.purpose === 'healthChecks';
+      const needs = resolved && isActive && !checksHealth && !suspended.has(resolved.need.object);
+      const waiter = needs ? resolved.need : waiters.get(wait.from);
+      const checker = isActive && checksHealth ? wait.why.layer.name : checkers.get(wait.from);
+      if (waiter && !waiters.has(event)) waiters.set(event, waiter);
+      if (checker !== undefined && !checkers.has(event)) checkers.set(event, checker);
     }
   }
 
-  return [...suspended].map(([object, { moment, slot }]): Suspension => {
-    const [waiter, layer] = [waiters.get(moment), awaited.get(moment)];
-    const hidden = asleep.has(object === slot.layer.kustomization ? slot.parent : slot);
-    const felt = waiter && !waiter.doubtful ? 'error' : 'warning';
-    const severity = hidden || (!waiter && layer === undefined) ? 'none' : felt;
-    return { type: 'suspended', object, moment, severity, waiter, layer: layer ?? slot.layer.name };
+  return [...suspended].map(([object, { event, layer }]): Suspension => {
+    const [waiter, checker] = [waiters.get(event), checkers.get(event)];
+    const inSuspendedLayer = suspendedLayers.has(object === layer.kustomization ? layer.parent : layer);
+    const isHarmless = inSuspendedLayer || (!waiter && checker === undefined);
+    const severity = isHarmless ? 'none' : waiter && !waiter.uncertain ? 'error' : 'warning';
+    return { type: 'suspended', object, event, severity, waiter, layer: checker ?? layer.name };
   });
 }

@@ -4,255 +4,238 @@ import { isSkipped, stageOf } from '../flux/stages';
 import { formatId, isKind } from '../model/identity';
 import { listAt } from '../model/json';
 import type { Manifest } from '../model/manifest';
-import { lateClaims } from './claims';
-import { EventGraph, type Event, type Wait } from './events';
-import { HERE, siteOf, type Inventory, type Slot, type Supply } from './inventory';
-import { hasNoStatus, isFluxKind, isSuspended, waitsForAll, worksAtOnce } from './kinds';
-import { isPatient, needsOf, needsOnlyNamespace, type Need, type Purpose } from './needs';
+import { EventGraph, type Event, type ResolvedNeed } from './events';
+import { isFluxKind, isHealthyOnceApplied, isStatic, isSuspended, waitsForAll } from './kinds';
+import { isAwaited, needsOf, needsOnlyNamespace, type Need, type Purpose } from './needs';
+import { LOCAL_CLUSTER, targetClusterOf } from './provider-index';
+import type { Layer, Placed, Provider, ProviderIndex } from './provider-index';
+import { unboundClaims } from './volume-claims';
 
-/** Why one event waits for another, where that is worth telling. */
-export type Why =
-  | Demand
-  | { readonly type: 'creates'; readonly slot: Slot }
-  | { readonly type: 'applies' | 'awaits'; readonly slot: Slot; readonly object: Manifest };
-export type Moment = Event<Why>;
-export type Link = Wait<Why>;
-
-/** A need, with what can meet it. Objects of one stage that need the same thing share one. */
-export interface Demand {
-  readonly type: 'needs';
-  readonly need: Need;
-  readonly others: Need[];
-  /** The layer that has to wait: the object's own or, for what a Kustomization names, the one that it stands for. */
-  readonly slot: Slot;
-  readonly supplies: readonly Supply[];
-  /** When the thing is first asked for. */
-  readonly attempt: Moment;
-  /** What cannot happen without it. */
-  readonly waiter: Moment;
-  link?: Link;
+/**
+ * The steps of a Kustomization's first reconciliation.
+ * Reconcile, reconcile in https://github.com/fluxcd/kustomize-controller/blob/v1.8.5/internal/controller/kustomization_controller.go
+ */
+interface Reconciliation {
+  /** Its parent has applied it, and `checkDependencies` passes. */
+  readonly dependenciesReady: Event;
+  /** `getSource` and `build` are done: it has its artifact, decryption keys, variables and client. */
+  readonly built: Event;
+  /** When each stage of `apply` is done (see `stageOf`). Flux skips an empty stage: its event is the one before. */
+  readonly stages: readonly [Event, Event, Event];
+  /** `checkHealth` passes. */
+  readonly ready: Event;
 }
 
-/** The steps of a layer's first reconciliation. */
-export interface Steps {
-  /** Its Kustomization exists, and its dependencies are ready. */
-  readonly open: Moment;
-  /** It has its source, variables, keys and account. */
-  readonly built: Moment;
-  /** For each stage, when it has been applied. An empty stage shares the moment before it. */
-  readonly stages: readonly [Moment, Moment, Moment];
-  readonly ready: Moment;
-}
-
-/** What a Kustomization or a release needs in the cluster that it acts on, which a kubeconfig may make another. */
-const ON_TARGET_CLUSTER = new Set<Purpose>(['namespace', 'account', 'permissions', 'health']);
+/** What a Kustomization or a HelmRelease needs in the cluster of its `spec.kubeConfig`, rather than beside itself. */
+const ON_TARGET_CLUSTER = new Set<Purpose>(['namespace', 'serviceAccount', 'roleBinding', 'healthChecks']);
 /** These wait for the object of the repository, even if one of its name is there from the start. */
-const ORDERING = new Set<Purpose>(['order', 'health', 'dependency']);
+const ORDERING = new Set<Purpose>(['order', 'healthChecks', 'dependsOn']);
 
 /** All that has to happen on a fresh cluster, and what waits for what. */
 export class Timeline {
-  readonly graph = new EventGraph<Why>();
-  readonly demands: Demand[] = [];
-  /** For each thing that nobody provides, the event that stands for it and the demands for it. */
-  readonly missing = new Map<string, { readonly moment: Moment; readonly demands: Demand[] }>();
-  /** For each object that Flux never reconciles, the event that stands for its being resumed. */
-  readonly suspended = new Map<Manifest, { readonly moment: Moment; readonly slot: Slot }>();
-  private readonly steps = new Map<Slot, Steps>();
-  private readonly byKustomization = new Map<string, Slot>();
-  private readonly health = new Map<Manifest, Moment>();
-  /** For a release with dependencies, when they are ready. */
-  private readonly beginnings = new Map<Manifest, Moment>();
-  private readonly alternatives = new Map<string, Moment>();
-  private readonly shared = new Map<string, Demand>();
+  readonly graph = new EventGraph();
+  readonly resolvedNeeds: ResolvedNeed[] = [];
+  /** For each target without a provider, a `never` event and the needs that wait for it. */
+  readonly missing = new Map<string, { readonly event: Event; readonly resolvedNeeds: ResolvedNeed[] }>();
+  /** For each object that Flux never reconciles, a `never` event that stands for `flux resume`. */
+  readonly suspended = new Map<Manifest, { readonly event: Event; readonly layer: Layer }>();
+  private readonly reconciliations = new Map<Layer, Reconciliation>();
+  private readonly byKustomization = new Map<string, Layer>();
+  private readonly health = new Map<Manifest, Event>();
+  /** For a HelmRelease with `dependsOn`, when its `checkDependencies` passes. */
+  private readonly releaseDependencies = new Map<Manifest, Event>();
+  private readonly alternatives = new Map<string, Event>();
+  private readonly shared = new Map<string, ResolvedNeed>();
 
-  constructor(readonly inventory: Inventory) {
-    for (const slot of inventory.slots) this.addSteps(slot);
-    for (const slot of inventory.slots) this.addNeeds(slot);
-    for (const { need, slot, users } of lateClaims(inventory))
-      this.addDemand(need, slot, slot, slot.site, users, `users of ${need.object.key}`);
+  constructor(readonly index: ProviderIndex) {
+    for (const layer of index.layers) this.addReconciliation(layer);
+    for (const layer of index.layers) this.addNeeds(layer);
+    for (const { need, layer, users } of unboundClaims(index))
+      this.resolve(need, layer, layer, users, `${layer.targetCluster}users of ${need.object.key}`);
   }
 
-  stepsOf(slot: Slot): Steps {
-    return this.steps.get(slot) as Steps;
+  reconciliationOf(layer: Layer): Reconciliation {
+    return this.reconciliations.get(layer) as Reconciliation;
   }
 
-  /** The layer that an object stands for, if it is a Kustomization that was followed. */
-  slotOf({ object, slot }: Pick<Supply, 'object' | 'slot'>): Slot | undefined {
-    return isKind(object.id, KUSTOMIZATION) ? this.byKustomization.get(slot.site + object.key) : undefined;
+  /** The layer that an object defines, if it is a Kustomization that was followed. */
+  layerOf({ object, layer }: Placed): Layer | undefined {
+    return isKind(object.id, KUSTOMIZATION) ? this.byKustomization.get(layer.targetCluster + object.key) : undefined;
   }
 
-  applied({ object, slot }: Pick<Supply, 'object' | 'slot'>): Moment {
-    return this.stepsOf(slot).stages[stageOf(object.id)];
+  applied({ object, layer }: Placed): Event {
+    return this.reconciliationOf(layer).stages[stageOf(object.id)];
   }
 
-  /** When an object does its job: a release is installed, a source is fetched, a layer is ready. */
-  working(place: Pick<Supply, 'object' | 'slot'>): Moment {
-    const { object, slot } = place;
-    if (worksAtOnce(object.id)) return this.applied(place);
-    const own = this.slotOf(place);
-    if (own) return this.stepsOf(own).ready;
-    let moment = this.health.get(object);
-    if (!moment) {
-      this.health.set(object, (moment = this.graph.add()));
-      this.graph.link(moment, this.applied(place), { type: 'applies', slot, object });
-      if (isSuspended(object)) this.suspend(moment, object, slot);
-      if (!hasNoStatus(object)) this.await(slot, object, moment);
+  /** When a release is installed, a source has its artifact, or a layer is ready. */
+  healthy(place: Placed): Event {
+    const { object, layer } = place;
+    if (isHealthyOnceApplied(object.id)) return this.applied(place);
+    const own = this.layerOf(place);
+    if (own) return this.reconciliationOf(own).ready;
+    let event = this.health.get(object);
+    if (!event) {
+      this.health.set(object, (event = this.graph.add()));
+      this.graph.addWait(event, this.applied(place), { type: 'applies', layer, object });
+      if (isSuspended(object)) this.suspend(event, object, layer);
+      if (!isStatic(object)) this.await(layer, object, event);
     }
-    return moment;
+    return event;
   }
 
-  /** What should have happened when a need is first felt. One that waits patiently only asks for its target to exist. */
-  inTime(need: Need, supply: Supply): Moment {
-    return isPatient(need) || hasNoStatus(supply.object) ? this.applied(supply) : this.working(supply);
+  /** What has to precede a need's first attempt. For a need that is awaited, the provider only has to exist. */
+  mustPrecede(need: Need, provider: Provider): Event {
+    return isAwaited(need) || isStatic(provider.object) ? this.applied(provider) : this.healthy(provider);
   }
 
-  private addSteps(slot: Slot): void {
+  private addReconciliation(layer: Layer): void {
     const { graph } = this;
-    const after = (previous: Moment): Moment => graph.link(graph.add(), previous).from;
-    const open = graph.add();
-    const built = after(open);
-    const has = (stage: number): boolean => slot.objects.some((object) => stageOf(object.id) === stage);
+    const after = (previous: Event): Event => graph.addWait(graph.add(), previous).from;
+    const dependenciesReady = graph.add();
+    const built = after(dependenciesReady);
+    const has = (stage: number): boolean => layer.objects.some((object) => stageOf(object.id) === stage);
     const definitions = has(0) ? after(built) : built;
     const classes = has(1) ? after(definitions) : definitions;
     const rest = has(2) ? after(classes) : classes;
-    this.steps.set(slot, { open, built, stages: [definitions, classes, rest], ready: after(rest) });
+    this.reconciliations.set(layer, {
+      dependenciesReady,
+      built,
+      stages: [definitions, classes, rest],
+      ready: after(rest),
+    });
 
-    const { kustomization } = slot.layer;
-    this.byKustomization.set((slot.parent?.site ?? HERE) + kustomization.key, slot);
-    if (!slot.parent) return;
-    graph.link(open, this.stepsOf(slot.parent).stages[2], { type: 'creates', slot });
-    if (isSuspended(kustomization) || isSkipped(kustomization)) this.suspend(open, kustomization, slot);
+    const { kustomization } = layer;
+    this.byKustomization.set((layer.parent?.targetCluster ?? LOCAL_CLUSTER) + kustomization.key, layer);
+    if (!layer.parent) return;
+    graph.addWait(dependenciesReady, this.reconciliationOf(layer.parent).stages[2], { type: 'creates', layer });
+    if (isSuspended(kustomization) || isSkipped(kustomization)) this.suspend(dependenciesReady, kustomization, layer);
   }
 
-  private suspend(from: Moment, object: Manifest, slot: Slot): void {
-    this.suspended.set(object, { moment: this.graph.link(from, this.graph.add('never')).on, slot });
+  private suspend(from: Event, object: Manifest, layer: Layer): void {
+    this.suspended.set(object, { event: this.graph.addWait(from, this.graph.add('never')).on, layer });
   }
 
-  private await(slot: Slot, object: Manifest, moment: Moment): void {
-    if (!waitsForAll(slot.layer.kustomization)) return;
-    this.graph.link(this.stepsOf(slot).ready, moment, { type: 'awaits', slot, object });
+  private await(layer: Layer, object: Manifest, event: Event): void {
+    if (!waitsForAll(layer.kustomization)) return;
+    this.graph.addWait(this.reconciliationOf(layer).ready, event, { type: 'awaits', layer, object });
   }
 
-  private addNeeds(slot: Slot): void {
-    const { inventory } = this;
+  private addNeeds(layer: Layer): void {
+    const { index } = this;
     // Most objects need nothing but a namespace that is there anyway, so that is looked up once for each layer.
     const settled = new Set<string | undefined>([undefined]);
-    for (const object of slot.objects) {
+    for (const object of layer.objects) {
       const { namespace } = object.id;
       if (settled.has(namespace) && needsOnlyNamespace(object)) continue;
-      const own = this.slotOf({ object, slot });
-      if (own && own !== slot) this.await(slot, object, this.stepsOf(own).ready);
-      if (!own && (isKind(object.id, HELM_RELEASE) || isSuspended(object))) this.working({ object, slot });
-      for (const need of needsOf(object, inventory.catalog)) {
-        if (need.toApply && need.purpose === 'namespace') {
-          if (!settled.has(namespace) && !this.addNeed(need, slot, slot)) settled.add(namespace);
-        } else if (need.toApply || !own) this.addNeed(need, slot, slot);
-        // The entry layer runs already. A second copy of a Kustomization adds nothing to the first.
-        else if (own.parent === slot) this.addNeed(need, slot, own);
+      const own = this.layerOf({ object, layer });
+      if (own && own !== layer) this.await(layer, object, this.reconciliationOf(own).ready);
+      if (!own && (isKind(object.id, HELM_RELEASE) || isSuspended(object))) this.healthy({ object, layer });
+      for (const need of needsOf(object, index.catalog)) {
+        if (need.blocksApply && need.purpose === 'namespace') {
+          if (!settled.has(namespace) && !this.addNeed(need, layer, layer)) settled.add(namespace);
+        } else if (need.blocksApply || !own) this.addNeed(need, layer, layer);
+        // The entry layer is reconciled already. A second copy of a Kustomization adds nothing to the first.
+        else if (own.parent === layer) this.addNeed(need, layer, own);
       }
     }
   }
 
-  /** Whether the need had to be noted, rather than being met from the start or by the layer itself. */
-  private addNeed(need: Need, home: Slot, slot: Slot): boolean {
-    const { inventory } = this;
+  /** False if the need is met from the start or by the layer itself. `owner` applies the object, and `layer` waits. */
+  private addNeed(need: Need, owner: Layer, layer: Layer): boolean {
+    const { index } = this;
     const { purpose } = need;
-    const site = !need.toApply && ON_TARGET_CLUSTER.has(purpose) ? siteOf(need.object, home.site) : home.site;
-    const key = inventory.keyOfNeed(need);
-    const given = site === HERE && inventory.isGiven(need, key);
-    if (given && !ORDERING.has(purpose)) return false;
-    const supplies = inventory.suppliesOf(need, site, key);
-    // Nothing is known of what another cluster has already.
-    if (supplies.length === 0 && (given || site !== HERE)) return false;
-    if (slot === home && supplies.some((supply) => isAtHand(need, slot, supply))) return false;
+    const isOnTarget = !need.blocksApply && ON_TARGET_CLUSTER.has(purpose);
+    const cluster = isOnTarget ? targetClusterOf(need.object, owner.targetCluster) : owner.targetCluster;
+    const isRemote = cluster !== LOCAL_CLUSTER;
+    const key = index.keyOfNeed(need);
+    const preexists = !isRemote && index.preexists(need, key);
+    if (preexists && !ORDERING.has(purpose)) return false;
+    const providers = index.providersOf(need, cluster, key);
+    // Nothing is known of what a remote cluster has already.
+    if (providers.length === 0 && (preexists || isRemote)) return false;
+    if (layer === owner && providers.some((provider) => isAppliedInTime(need, layer, provider))) return false;
 
-    if (purpose === 'health' && supplies.length === 0 && this.addChartCheck(need, slot, site)) return true;
-    this.addDemand(site === HERE ? need : { ...need, doubtful: true }, home, slot, site, supplies, key);
-    // One binding gets an account going, but it may take all of them to apply everything.
-    for (const supply of purpose === 'permissions' && supplies.length > 1 ? supplies : []) {
-      if (supply.slot !== slot) this.addDemand({ ...need, optional: true }, home, slot, site, [supply], key);
+    // A health check on an object that no manifest shows is most likely for what a chart of that layer installs.
+    const releases = purpose === 'healthChecks' && providers.length === 0 ? releasesThatMayHold(need, layer) : [];
+    if (releases.length > 0)
+      this.resolve({ ...need, uncertain: true }, layer.parent ?? layer, layer, releases, formatId(need.target));
+    else this.resolve(isRemote ? { ...need, uncertain: true } : need, owner, layer, providers, cluster + key);
+    // Any one binding lets a ServiceAccount start, but it may take all of them to apply everything.
+    for (const provider of purpose === 'roleBinding' && providers.length > 1 ? providers : []) {
+      if (provider.layer !== layer) this.resolve({ ...need, optional: true }, owner, layer, [provider], cluster + key);
     }
     return true;
   }
 
-  /** A health check on an object that no manifest shows is most likely for what a chart of that layer installs. */
-  private addChartCheck(need: Need, slot: Slot, site: string): boolean {
-    if (isFluxKind(need.target)) return false;
-    const supplies = slot.objects
-      .filter((object) => isKind(object.id, HELM_RELEASE))
-      .filter((object) => releaseOf(object).targetNamespace === need.target.namespace)
-      .map((object) => ({ object, slot, indirect: true }));
-    if (supplies.length === 0) return false;
-    this.addDemand({ ...need, doubtful: true }, slot.parent ?? slot, slot, site, supplies, formatId(need.target));
-    return true;
-  }
-
-  private addDemand(
-    need: Need,
-    home: Slot,
-    slot: Slot,
-    site: string,
-    supplies: readonly Supply[],
-    thing: string,
-  ): void {
-    const [attempt, waiter] = this.momentsOf(need, home, slot);
-    const key = site + thing;
-    const demand: Demand = { type: 'needs', need, others: [], slot, supplies, attempt, waiter, link: undefined };
-    if (need.toApply) {
+  /** Makes a need wait for its providers. `key` names the target, with its cluster. */
+  private resolve(need: Need, owner: Layer, layer: Layer, providers: readonly Provider[], key: string): void {
+    const [attempt, waiter] = this.eventsOf(need, owner, layer);
+    const resolved: ResolvedNeed = { type: 'needs', need, others: [], layer, providers, attempt, waiter };
+    if (need.blocksApply) {
       const first = this.shared.get(`${waiter.index} ${key}`);
       if (first) return void first.others.push(need);
-      this.shared.set(`${waiter.index} ${key}`, demand);
+      this.shared.set(`${waiter.index} ${key}`, resolved);
     }
-    this.demands.push(demand);
-    // An optional need has no link, but its events must exist before any run starts.
-    if (need.optional) for (const supply of supplies) this.working(supply);
-    else demand.link = this.graph.link(waiter, this.fulfilment(demand, key), demand);
+    this.resolvedNeeds.push(resolved);
+    // An optional need blocks nothing, but its events must exist before any run starts.
+    if (need.optional) for (const provider of providers) this.healthy(provider);
+    else resolved.wait = this.graph.addWait(waiter, this.providedEvent(resolved, key), resolved);
   }
 
-  private momentsOf(need: Need, home: Slot, slot: Slot): [attempt: Moment, waiter: Moment] {
-    const { open, built, stages, ready } = this.stepsOf(slot);
+  private eventsOf(need: Need, owner: Layer, layer: Layer): [attempt: Event, waiter: Event] {
+    const { dependenciesReady, built, stages, ready } = this.reconciliationOf(layer);
     const { object } = need;
-    if (need.toApply) {
+    if (need.blocksApply) {
       const stage = stageOf(object.id);
       return [stages[stage - 1] ?? built, stages[stage]];
     }
-    if (slot !== home) return [open, need.purpose === 'dependency' ? open : need.purpose === 'health' ? ready : built];
-    const [applied, working] = [this.applied({ object, slot }), this.working({ object, slot })];
-    if (!isFluxKind(object.id) || listAt(object.body, 'spec', 'dependsOn').length === 0) return [applied, working];
-    let begun = this.beginnings.get(object);
-    if (!begun) {
-      this.beginnings.set(object, (begun = this.graph.add()));
-      this.graph.link(begun, applied, { type: 'applies', slot, object });
-      this.graph.link(working, begun);
+    const step = need.purpose === 'dependsOn' ? dependenciesReady : need.purpose === 'healthChecks' ? ready : built;
+    if (layer !== owner) return [dependenciesReady, step];
+    const [applied, healthy] = [this.applied({ object, layer }), this.healthy({ object, layer })];
+    // helm-controller checks dependsOn before it reads the chart and the values.
+    // reconcileRelease in https://github.com/fluxcd/helm-controller/blob/v1.5.5/internal/controller/helmrelease_controller.go
+    if (!isFluxKind(object.id) || listAt(object.body, 'spec', 'dependsOn').length === 0) return [applied, healthy];
+    let started = this.releaseDependencies.get(object);
+    if (!started) {
+      this.releaseDependencies.set(object, (started = this.graph.add()));
+      this.graph.addWait(started, applied, { type: 'applies', layer, object });
+      this.graph.addWait(healthy, started);
     }
-    return need.purpose === 'dependency' ? [applied, begun] : [begun, working];
+    return need.purpose === 'dependsOn' ? [applied, started] : [started, healthy];
   }
 
-  private fulfilment(demand: Demand, key: string): Moment {
-    const { need, supplies } = demand;
-    const momentOf = (supply: Supply): Moment =>
-      need.existenceOnly || (need.purpose === 'health' && hasNoStatus(supply.object))
-        ? this.applied(supply)
-        : this.working(supply);
-    if (supplies.length === 1) return momentOf(supplies[0] as Supply);
-    if (supplies.length === 0) {
-      const lack = this.missing.get(key) ?? { moment: this.graph.add('never'), demands: [] };
-      lack.demands.push(demand);
-      this.missing.set(key, lack);
-      return lack.moment;
+  /** The event that meets a need: that of its provider, of any of several, or one that never happens. */
+  private providedEvent(resolved: ResolvedNeed, key: string): Event {
+    const { need, providers } = resolved;
+    const eventOf = (provider: Provider): Event =>
+      need.existenceOnly || (need.purpose === 'healthChecks' && isStatic(provider.object))
+        ? this.applied(provider)
+        : this.healthy(provider);
+    if (providers.length === 1) return eventOf(providers[0] as Provider);
+    if (providers.length === 0) {
+      const missing = this.missing.get(key) ?? { event: this.graph.add('never'), resolvedNeeds: [] };
+      missing.resolvedNeeds.push(resolved);
+      this.missing.set(key, missing);
+      return missing.event;
     }
-    const choice = `${need.purpose === 'health' || need.existenceOnly ? demand.waiter.index : ''} ${key}`;
-    let moment = this.alternatives.get(choice);
-    if (!moment) {
-      this.alternatives.set(choice, (moment = this.graph.add('any')));
-      for (const supply of supplies) this.graph.link(moment, momentOf(supply));
+    const choice = `${need.purpose === 'healthChecks' || need.existenceOnly ? resolved.waiter.index : ''} ${key}`;
+    let event = this.alternatives.get(choice);
+    if (!event) {
+      this.alternatives.set(choice, (event = this.graph.add('any')));
+      for (const provider of providers) this.graph.addWait(event, eventOf(provider));
     }
-    return moment;
+    return event;
   }
 }
 
-/** Whether the layer itself applies the thing early enough, which is by far the most common case. */
-function isAtHand(need: Need, slot: Slot, supply: Supply): boolean {
-  if (supply.slot !== slot || supply.indirect || !worksAtOnce(supply.object.id)) return false;
-  return !need.toApply || stageOf(supply.object.id) < stageOf(need.object.id);
+function releasesThatMayHold({ target }: Need, layer: Layer): Provider[] {
+  return (isFluxKind(target) ? [] : layer.objects)
+    .filter((object) => isKind(object.id, HELM_RELEASE) && releaseOf(object).targetNamespace === target.namespace)
+    .map((object) => ({ object, layer, viaController: true }));
+}
+
+/** Whether the layer itself applies the target early enough, which is by far the most common case. */
+function isAppliedInTime(need: Need, layer: Layer, provider: Provider): boolean {
+  if (provider.layer !== layer || provider.viaController || !isHealthyOnceApplied(provider.object.id)) return false;
+  return !need.blocksApply || stageOf(provider.object.id) < stageOf(need.object.id);
 }

@@ -1,17 +1,17 @@
 import { KUSTOMIZATION } from '../flux/kinds';
 import { layerName } from '../model/fleet';
 import { formatId, isKind, type ObjectId } from '../model/identity';
-import type { Supply } from './inventory';
 import { soundsClusterScoped } from './kinds';
 import type { Need, Purpose } from './needs';
+import type { Provider } from './provider-index';
 
 const ROLES: Partial<Record<Purpose, string>> = {
   source: 'its source ',
-  values: 'values from ',
-  variables: 'variables from ',
+  valuesFrom: 'values from ',
+  substituteFrom: 'variables from ',
   decryption: 'the decryption key in ',
-  kubeconfig: 'the kubeconfig in ',
-  permissions: 'a role binding for ',
+  kubeConfig: 'the kubeconfig in ',
+  roleBinding: 'a role binding for ',
 };
 
 /** `layer apps` for a Kustomization, and the full identity for anything else. */
@@ -21,20 +21,20 @@ export function nameOf(id: ObjectId): string {
 }
 
 /** What is needed: `its CRD`, `values from ConfigMap shop/api`. */
-export function thingOf({ purpose, target }: Need): string {
+export function describeTarget({ purpose, target }: Need): string {
   return purpose === 'crd' ? 'its CRD' : `${ROLES[purpose] ?? ''}${nameOf(target)}`;
 }
 
 /** `ClusterIssuer.cert-manager.io main needs its CRD from HelmRelease.helm.toolkit.fluxcd.io ops/cert-manager`. */
-export function describeNeed(need: Need, supply?: Supply): string {
+export function describeNeed(need: Need, provider?: Provider): string {
   const who = nameOf(need.object.id);
-  if (need.purpose === 'dependency') return `${who} depends on ${thingOf(need)}`;
-  if (need.purpose === 'order') return `${who} is declared to come after ${thingOf(need)}`;
+  if (need.purpose === 'dependsOn') return `${who} depends on ${describeTarget(need)}`;
+  if (need.purpose === 'order') return `${who} is declared to come after ${describeTarget(need)}`;
   if (need.purpose === 'consumer') return `${who} binds only once a Pod mounts it`;
-  if (need.purpose === 'health') return `${who} has a health check on ${thingOf(need)}`;
-  const isOther = supply && (supply.indirect || need.purpose === 'permissions');
-  const from = isOther ? `${need.purpose === 'crd' ? ' from' : ', made by'} ${nameOf(supply.object.id)}` : '';
-  return `${who} needs ${thingOf(need)}${from}`;
+  if (need.purpose === 'healthChecks') return `${who} has a health check on ${describeTarget(need)}`;
+  const isOther = provider && (provider.viaController || need.purpose === 'roleBinding');
+  const from = isOther ? `${need.purpose === 'crd' ? ' from' : ', made by'} ${nameOf(provider.object.id)}` : '';
+  return `${who} needs ${describeTarget(need)}${from}`;
 }
 
 /** `a, b and c`, or `a, b, c and 4 more`. */

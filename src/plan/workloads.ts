@@ -1,87 +1,82 @@
-import { CONFIG_MAP, SECRET, SERVICE_ACCOUNT, formatKind, type GroupKind } from '../model/identity';
+import { CONFIG_MAP, SECRET, SERVICE_ACCOUNT, formatKind, type GroupKind, type ObjectId } from '../model/identity';
 import { listAt, stringAt, valueAt, type FieldPath } from '../model/json';
 import type { Manifest } from '../model/manifest';
-import type { Need } from './needs';
+
+type WorkloadReference = { target: ObjectId; field: FieldPath; blocksApply?: boolean; uncertain?: boolean };
 
 export const CLAIM = { group: '', kind: 'PersistentVolumeClaim' };
-const TEMPLATE = ['spec', 'template', 'spec'];
 
-/** The kinds that are healthy only once a Pod runs. A CronJob is healthy at once. */
+/** The kinds that are healthy only once a Pod runs. A CronJob is healthy at once: see `SLOW_KINDS`. */
 const POD_SPECS = new Map<string, FieldPath>([
   ['Pod', ['spec']],
-  ['DaemonSet.apps', TEMPLATE],
-  ['Deployment.apps', TEMPLATE],
-  ['ReplicaSet.apps', TEMPLATE],
-  ['StatefulSet.apps', TEMPLATE],
-  ['Job.batch', TEMPLATE],
+  ...['DaemonSet.apps', 'Deployment.apps', 'ReplicaSet.apps', 'StatefulSet.apps', 'Job.batch'].map(
+    (kind): [string, FieldPath] => [kind, ['spec', 'template', 'spec']],
+  ),
 ]);
 
 /** Custom resources that name the store or issuer which fulfils them, with the kind that is meant by default. */
-const BACKENDS = new Map([
+const STORE_OR_ISSUER = new Map([
   ['ExternalSecret.external-secrets.io', { key: 'secretStoreRef', kind: 'SecretStore' }],
   ['Certificate.cert-manager.io', { key: 'issuerRef', kind: 'Issuer' }],
 ]);
 
 /** What an object that is not Flux's own needs in order to become healthy. */
-export function workloadNeeds(object: Manifest): Need[] {
+export function workloadReferences(object: Manifest): WorkloadReference[] {
   const kind = formatKind(object.id);
   const podSpec = POD_SPECS.get(kind);
-  if (podSpec) return podNeeds(object, podSpec);
+  if (podSpec) return podReferences(object, podSpec);
 
-  const backend = BACKENDS.get(kind);
-  if (!backend) return [];
-  const field = ['spec', backend.key];
+  const reference = STORE_OR_ISSUER.get(kind);
+  if (!reference) return [];
+  const field = ['spec', reference.key];
   const name = stringAt(object.body, ...field, 'name');
   if (name === undefined) return [];
   const group = stringAt(object.body, ...field, 'group') ?? object.id.group;
-  const target = { group, kind: stringAt(object.body, ...field, 'kind') ?? backend.kind, name };
+  const target = { group, kind: stringAt(object.body, ...field, 'kind') ?? reference.kind, name };
   // Until its controller has written a status, a custom resource counts as healthy.
-  return [
-    { object, purpose: 'workload', target: { ...target, namespace: object.id.namespace }, field, doubtful: true },
-  ];
+  return [{ target: { ...target, namespace: object.id.namespace }, field, uncertain: true }];
 }
 
-function podNeeds(object: Manifest, pod: FieldPath): Need[] {
+function podReferences(object: Manifest, pod: FieldPath): WorkloadReference[] {
   const { id, body } = object;
   if (valueAt(body, 'spec', 'replicas') === 0 || valueAt(body, 'spec', 'suspend') === true) return [];
   const spec = valueAt(body, ...pod);
-  const needs: Need[] = [];
-  const add = ({ group, kind }: GroupKind, holder: typeof spec, key: string, ...path: FieldPath): void => {
-    const name = holder === undefined ? undefined : stringAt(holder, key);
-    if (name === undefined || valueAt(holder, 'optional') === true) return;
-    const target = { group, kind, namespace: id.namespace, name };
-    // Admission looks a Pod's account up, so a bare Pod is refused without it.
-    const toApply = id.kind === 'Pod' && kind === SERVICE_ACCOUNT.kind;
-    needs.push({ object, purpose: 'workload', target, field: [...pod, ...path, key], toApply });
+  const found: WorkloadReference[] = [];
+  const add = ({ group, kind }: GroupKind, ...path: FieldPath): void => {
+    const name = stringAt(spec, ...path);
+    if (name === undefined || valueAt(spec, ...path.slice(0, -1), 'optional') === true) return;
+    // Admission refuses a bare Pod whose ServiceAccount does not exist.
+    // https://kubernetes.io/docs/reference/access-authn-authz/service-accounts-admin/
+    const blocksApply = id.kind === 'Pod' && kind === SERVICE_ACCOUNT.kind;
+    found.push({ target: { group, kind, namespace: id.namespace, name }, field: [...pod, ...path], blocksApply });
   };
 
-  add(SERVICE_ACCOUNT, spec, 'serviceAccountName');
+  add(SERVICE_ACCOUNT, 'serviceAccountName');
   for (const list of ['initContainers', 'containers']) {
     listAt(spec, list).forEach((container, c) => {
-      listAt(container, 'envFrom').forEach((from, i) => {
-        add(CONFIG_MAP, valueAt(from, 'configMapRef'), 'name', list, c, 'envFrom', i, 'configMapRef');
-        add(SECRET, valueAt(from, 'secretRef'), 'name', list, c, 'envFrom', i, 'secretRef');
+      listAt(container, 'envFrom').forEach((_, i) => {
+        add(CONFIG_MAP, list, c, 'envFrom', i, 'configMapRef', 'name');
+        add(SECRET, list, c, 'envFrom', i, 'secretRef', 'name');
       });
       listAt(container, 'env').forEach((variable, i) => {
-        const from = valueAt(variable, 'valueFrom');
-        if (from === undefined) return;
-        add(CONFIG_MAP, valueAt(from, 'configMapKeyRef'), 'name', list, c, 'env', i, 'valueFrom', 'configMapKeyRef');
-        add(SECRET, valueAt(from, 'secretKeyRef'), 'name', list, c, 'env', i, 'valueFrom', 'secretKeyRef');
+        if (valueAt(variable, 'valueFrom') === undefined) return;
+        add(CONFIG_MAP, list, c, 'env', i, 'valueFrom', 'configMapKeyRef', 'name');
+        add(SECRET, list, c, 'env', i, 'valueFrom', 'secretKeyRef', 'name');
       });
     });
   }
   const mounted = mountedVolumes(spec);
   listAt(spec, 'volumes').forEach((volume, v) => {
     if (!mounted.has(stringAt(volume, 'name'))) return;
-    add(CONFIG_MAP, valueAt(volume, 'configMap'), 'name', 'volumes', v, 'configMap');
-    add(SECRET, valueAt(volume, 'secret'), 'secretName', 'volumes', v, 'secret');
-    add(CLAIM, valueAt(volume, 'persistentVolumeClaim'), 'claimName', 'volumes', v, 'persistentVolumeClaim');
-    listAt(volume, 'projected', 'sources').forEach((source, i) => {
-      add(CONFIG_MAP, valueAt(source, 'configMap'), 'name', 'volumes', v, 'projected', 'sources', i, 'configMap');
-      add(SECRET, valueAt(source, 'secret'), 'name', 'volumes', v, 'projected', 'sources', i, 'secret');
+    add(CONFIG_MAP, 'volumes', v, 'configMap', 'name');
+    add(SECRET, 'volumes', v, 'secret', 'secretName');
+    add(CLAIM, 'volumes', v, 'persistentVolumeClaim', 'claimName');
+    listAt(volume, 'projected', 'sources').forEach((_, i) => {
+      add(CONFIG_MAP, 'volumes', v, 'projected', 'sources', i, 'configMap', 'name');
+      add(SECRET, 'volumes', v, 'projected', 'sources', i, 'secret', 'name');
     });
   });
-  return needs;
+  return found;
 }
 
 /** The kubelet sets up only the volumes that a container uses. */

@@ -4,10 +4,9 @@ import { FluxcdkError } from '../model/errors';
 import type { ClusterModel } from '../model/fleet';
 import { isKind } from '../model/identity';
 import type { Manifest } from '../model/manifest';
-import { Run } from '../plan/events';
-import { Inventory, type Slot } from '../plan/inventory';
-import { precedenceOf } from '../plan/precedence';
-import { Timeline, type Moment } from '../plan/timeline';
+import { Run, precedenceOf, type Event } from '../plan/events';
+import { ProviderIndex, type Layer } from '../plan/provider-index';
+import { Timeline } from '../plan/timeline';
 import { catalogFor } from '../schema/catalog';
 import { places, scopes } from './subject';
 
@@ -42,21 +41,21 @@ export function comesBefore(first: Step, second: Step): boolean {
     objects.findIndex(({ key }) => key === second.object?.key);
   if (!cluster) return inOrder(stream ?? []);
 
-  const timeline = new Timeline(new Inventory(cluster, catalogFor(cluster.objects)));
-  const slotOf = ({ layer }: Step): Slot => timeline.inventory.slots.find((slot) => slot.layer.name === layer) as Slot;
-  const precedes = (earlier: Moment, later: Moment): boolean =>
+  const timeline = new Timeline(new ProviderIndex(cluster, catalogFor(cluster.objects)));
+  const layerOf = (step: Step): Layer => timeline.index.layers.find(({ name }) => name === step.layer) as Layer;
+  const precedes = (earlier: Event, later: Event): boolean =>
     earlier !== later && precedenceOf(new Run(timeline.graph), new Set([earlier]))(earlier, later);
-  const [a, b] = [slotOf(first), slotOf(second)];
+  const [a, b] = [layerOf(first), layerOf(second)];
 
   if (a === b) {
     const [one, other] = [first, second].map(({ object }) => a.objects.find(({ key }) => key === object?.key));
     if (!one || !other) return false;
     // The order of writing says nothing of two releases, which helm-controller installs side by side.
     if (!isKind(one.id, HELM_RELEASE) || !isKind(other.id, HELM_RELEASE)) return inOrder(stagesOf(a.objects).flat());
-    return precedes(timeline.working({ object: one, slot: a }), timeline.working({ object: other, slot: b }));
+    return precedes(timeline.healthy({ object: one, layer: a }), timeline.healthy({ object: other, layer: b }));
   }
   return precedes(
-    first.object ? timeline.applied({ object: first.object, slot: a }) : timeline.stepsOf(a).stages[2],
-    second.object ? timeline.applied({ object: second.object, slot: b }) : timeline.stepsOf(b).built,
+    first.object ? timeline.applied({ object: first.object, layer: a }) : timeline.reconciliationOf(a).stages[2],
+    second.object ? timeline.applied({ object: second.object, layer: b }) : timeline.reconciliationOf(b).built,
   );
 }

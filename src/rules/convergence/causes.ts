@@ -3,8 +3,8 @@ import { formatId } from '../../model/identity';
 import { formatField } from '../../model/json';
 import { groupBy } from '../../model/object-set';
 import type { Cause, Deadlock } from '../../plan/causes';
-import type { Supply } from '../../plan/inventory';
 import type { Need } from '../../plan/needs';
+import type { Provider } from '../../plan/provider-index';
 import { simulate, type Simulation } from '../../plan/simulate';
 import type { Timeline } from '../../plan/timeline';
 import { listOf, nameOf } from '../../plan/wording';
@@ -17,25 +17,25 @@ export interface Wording {
   readonly hint: string;
 }
 
-/** One problem for each thing that nobody provides, at the first object that needs it. */
-export function* lackProblems(
+/** One problem for each target without a provider, at the first object that needs it. */
+export function* missingProblems(
   rule: string,
   cluster: ClusterModel,
   catalog: Catalog,
   word: (need: Need) => Wording | undefined,
 ): Iterable<Problem> {
   const simulation = simulate(cluster, catalog);
-  const lacks = simulation.causes.filter((cause) => cause.type === 'missing');
+  const missing = simulation.causes.filter((cause) => cause.type === 'missing');
   // The kinds of an API group nearly always come from one place.
-  const groups = groupBy(lacks, (lack) => {
-    const [need] = lack.needs;
-    return need?.purpose === 'crd' ? `${lack.severity} ${need.target.group}` : lack;
+  const groups = groupBy(missing, (cause) => {
+    const [need] = cause.needs;
+    return need?.purpose === 'crd' ? `${cause.severity} ${need.target.group}` : cause;
   });
   for (const causes of groups.values()) {
-    const needs = causes.flatMap((lack) => lack.needs);
+    const needs = causes.flatMap((cause) => cause.needs);
     yield* problemOf(rule, simulation, causes, needs, (need) => {
       const wording = word(need);
-      const declared = need.purpose !== 'crd' && need.purpose !== 'permissions' && cluster.objects.get(need.target);
+      const declared = need.purpose !== 'crd' && need.purpose !== 'roleBinding' && cluster.objects.get(need.target);
       if (!wording || !declared) return wording;
       const aside = `${formatId(need.target)} is declared, but Flux does not create it in this cluster.`;
       return { ...wording, lines: [...wording.lines, aside] };
@@ -43,25 +43,26 @@ export function* lackProblems(
   }
 }
 
-/** One problem for each ring of waits, at the need that closes it. Rings that one move mends count as one. */
+/** One problem for each cycle of waits, at the need that closes it. Cycles that one move breaks count as one. */
 export function* deadlockProblems(
   rule: string,
   cluster: ClusterModel,
   catalog: Catalog,
-  word: (deadlock: Deadlock, supply: Supply) => Wording | undefined,
+  word: (deadlock: Deadlock, provider: Provider) => Wording | undefined,
 ): Iterable<Problem> {
   const simulation = simulate(cluster, catalog);
   const deadlocks = simulation.causes.filter((cause) => cause.type === 'deadlock');
   const groups = groupBy(deadlocks, (deadlock) => {
-    const { need, slot } = deadlock.culprit;
-    const maker = supplyOn(simulation.timeline, deadlock).object.key;
-    if (need.toApply) return `${deadlock.severity} ${need.purpose} ${slot.layer.name} ${maker}`;
-    // An account and its binding are two needs of one field.
+    const { need, layer } = deadlock.culprit;
+    const { key } = providerOnCycle(simulation.timeline, deadlock).object;
+    if (need.blocksApply) return `${deadlock.severity} ${need.purpose} ${layer.name} ${key}`;
+    // A ServiceAccount and its binding are two needs of one field.
     return `${need.object.key} ${formatField(need.field ?? [])}`;
   });
   for (const causes of groups.values()) {
     const needs = causes.flatMap(({ culprit }) => [culprit.need, ...culprit.others]);
-    yield* problemOf(rule, simulation, causes, needs, () => word(causes[0], supplyOn(simulation.timeline, causes[0])));
+    const provider = providerOnCycle(simulation.timeline, causes[0]);
+    yield* problemOf(rule, simulation, causes, needs, () => word(causes[0], provider));
   }
 }
 
@@ -86,19 +87,19 @@ function problemOf(
   return [{ severity, object: need.object, field: need.field, message, hint: wording.hint }];
 }
 
-/** Of the supplies that the culprit waits for, the one that the ring runs through. */
-function supplyOn(timeline: Timeline, { culprit, cycle }: Deadlock): Supply {
+/** Of the providers that the culprit waits for, the one that the cycle runs through. */
+function providerOnCycle(timeline: Timeline, { culprit, cycle }: Deadlock): Provider {
   const next = cycle[0]?.on.mode === 'any' ? cycle[1]?.on : cycle[0]?.on;
-  return culprit.supplies.find((supply) => timeline.working(supply) === next) ?? (culprit.supplies[0] as Supply);
+  return culprit.providers.find((each) => timeline.healthy(each) === next) ?? (culprit.providers[0] as Provider);
 }
 
-const victims = new WeakMap<Simulation, Map<Cause, (readonly [layer: string, Cause])[]>>();
+const blockedLayers = new WeakMap<Simulation, Map<Cause, (readonly [layer: string, Cause])[]>>();
 
 /** The closing line of a finding: which layers it blocks, or why it may not. */
 export function consequences(simulation: Simulation, causes: readonly [Cause, ...Cause[]]): string[] {
-  if (causes[0].doubt !== undefined) return [`This is not certain: ${causes[0].doubt}.`];
-  const byCause = victims.get(simulation) ?? groupBy(simulation.blocked, ([, cause]) => cause);
-  victims.set(simulation, byCause);
+  if (causes[0].uncertainty !== undefined) return [`This is not certain: ${causes[0].uncertainty}.`];
+  const byCause = blockedLayers.get(simulation) ?? groupBy(simulation.blocked, ([, cause]) => cause);
+  blockedLayers.set(simulation, byCause);
   const layers = causes.flatMap((cause) => byCause.get(cause) ?? []).map(([layer]) => layer);
   return layers.length < 2 ? [] : [`Layers ${listOf(layers, 5)} never become ready.`];
 }

@@ -1,7 +1,7 @@
 import { formatId } from '../../model/identity';
 import type { Rule } from '../rule';
 import { deadlockProblems } from './causes';
-import { ringWording } from './rings';
+import { cycleWording } from './cycles';
 
 export const claimNotBound: Rule = {
   id: 'claim-not-bound',
@@ -9,8 +9,8 @@ export const claimNotBound: Rule = {
   check: (cluster, { catalog }) =>
     deadlockProblems(claimNotBound.id, cluster, catalog, (deadlock, user) => {
       if (deadlock.culprit.need.purpose !== 'consumer') return undefined;
-      const layer = user.slot.layer.name;
+      const layer = user.layer.name;
       const first = `It is healthy only once bound, which takes a Pod of ${formatId(user.object.id)} in layer ${layer}.`;
-      return { lines: [first, ...ringWording(deadlock, user).lines], hint: `Move the claim to layer ${layer}.` };
+      return { lines: [first, ...cycleWording(deadlock, user).lines], hint: `Move the claim to layer ${layer}.` };
     }),
 };

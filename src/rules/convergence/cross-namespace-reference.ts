@@ -1,17 +1,18 @@
 import { referencesOf } from '../../flux/references';
 import { formatId } from '../../model/identity';
 import { isUnknown } from '../../model/manifest';
-import { HERE } from '../../plan/inventory';
+import { LOCAL_CLUSTER } from '../../plan/provider-index';
 import { simulate } from '../../plan/simulate';
 import { error, type Rule } from '../rule';
 
+// `--no-cross-namespace-refs`, as in getSource in https://github.com/fluxcd/kustomize-controller/blob/v1.8.5/internal/controller/kustomization_controller.go
 export const crossNamespaceReference: Rule = {
   id: 'cross-namespace-reference',
   summary: 'Under lockdown, a Flux object refers to another namespace.',
   *check(cluster, { catalog }) {
     if (!cluster.lockdown) return;
-    for (const { objects, site } of simulate(cluster, catalog).timeline.inventory.slots) {
-      for (const object of site === HERE ? objects : []) {
+    for (const { objects, targetCluster } of simulate(cluster, catalog).timeline.index.layers) {
+      for (const object of targetCluster === LOCAL_CLUSTER ? objects : []) {
         const { namespace } = object.id;
         for (const { field, target, reference } of namespace === undefined ? [] : referencesOf(object)) {
           if (reference.namespace !== 'lock' || target.namespace === namespace) continue;

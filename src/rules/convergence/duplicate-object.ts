@@ -7,8 +7,8 @@ export const duplicateObject: Rule = {
   id: 'duplicate-object',
   summary: 'A layer holds two objects with one identity.',
   *check(cluster, { catalog }) {
-    for (const copies of simulate(cluster, catalog).timeline.inventory.duplicates()) {
-      for (const [first, ...others] of groupBy(copies, ({ slot }) => slot).values()) {
+    for (const copies of simulate(cluster, catalog).timeline.index.duplicates()) {
+      for (const [first, ...others] of groupBy(copies, ({ layer }) => layer).values()) {
         for (const { object } of others) {
           const moved = [first.object, object].some(({ written, key }) => written && written.key !== key);
           const lines = [

@@ -1,7 +1,7 @@
-import { jsonEquals, stringAt, valueAt } from '../../model/json';
-import type { Manifest } from '../../model/manifest';
+import { hasPolicy } from '../../flux/stages';
+import { jsonEquals, valueAt } from '../../model/json';
 import { formatOrigin } from '../../model/origin';
-import type { Supply } from '../../plan/inventory';
+import type { Placed } from '../../plan/provider-index';
 import { simulate } from '../../plan/simulate';
 import { error, warning, type Rule } from '../rule';
 import { appliedTwice } from './nested-path';
@@ -10,19 +10,19 @@ export const duplicateOwner: Rule = {
   id: 'duplicate-owner',
   summary: 'Two layers apply the same object and overwrite each other.',
   *check(cluster, { catalog }) {
-    const { inventory } = simulate(cluster, catalog).timeline;
-    for (const copies of inventory.duplicates()) {
-      const [first, ...others] = copies.filter(({ object }) => !appliedTwice(inventory).strays.has(object));
-      const layers = new Set([first?.slot]);
-      for (const { object, slot } of others) {
-        if (!first || layers.has(slot)) continue;
-        layers.add(slot);
+    const { index } = simulate(cluster, catalog).timeline;
+    for (const copies of index.duplicates()) {
+      const [first, ...others] = copies.filter(({ object }) => !appliedTwice(index).outerCopies.has(object));
+      const layers = new Set([first?.layer]);
+      for (const { object, layer } of others) {
+        if (!first || layers.has(layer)) continue;
+        layers.add(layer);
         const pair = [first.object, object];
         const harmless =
-          [first, { object, slot }].every(isNeverPruned) &&
-          (jsonEquals(first.object.body, object.body) || pair.some((each) => markOf(each, 'ssa') === 'ifnotpresent'));
+          [first, { object, layer }].every(isNeverPruned) &&
+          (jsonEquals(first.object.body, object.body) || pair.some((each) => hasPolicy(each, 'ssa', 'ifnotpresent')));
         const lines = [
-          `Layer ${first.slot.layer.name} applies it too (${formatOrigin(first.object.origin)}).`,
+          `Layer ${first.layer.name} applies it too (${formatOrigin(first.object.origin)}).`,
           harmless ? 'Each keeps taking it over.' : 'They overwrite each other, and the last to write it may prune it.',
         ];
         const report = harmless || object.unknown?.some(([key]) => key === 'metadata') ? warning : error;
@@ -32,11 +32,6 @@ export const duplicateOwner: Rule = {
   },
 };
 
-function isNeverPruned({ object, slot }: Pick<Supply, 'object' | 'slot'>): boolean {
-  return markOf(object, 'prune') === 'disabled' || valueAt(slot.layer.kustomization.body, 'spec', 'prune') === false;
-}
-
-function markOf({ body }: Manifest, name: string): string | undefined {
-  const key = `kustomize.toolkit.fluxcd.io/${name}`;
-  return (stringAt(body, 'metadata', 'annotations', key) ?? stringAt(body, 'metadata', 'labels', key))?.toLowerCase();
+function isNeverPruned({ object, layer }: Placed): boolean {
+  return hasPolicy(object, 'prune', 'disabled') || valueAt(layer.kustomization.body, 'spec', 'prune') === false;
 }

@@ -3,7 +3,7 @@ import { releaseOf } from '../../flux/release';
 import { formatId, isKind } from '../../model/identity';
 import { isUnknown, type Manifest } from '../../model/manifest';
 import { formatOrigin } from '../../model/origin';
-import { siteOf } from '../../plan/inventory';
+import { targetClusterOf } from '../../plan/provider-index';
 import { simulate } from '../../plan/simulate';
 import { error, type Rule } from '../rule';
 
@@ -14,11 +14,11 @@ export const duplicateRelease: Rule = {
   summary: 'Two HelmReleases manage the same Helm release.',
   *check(cluster, { catalog }) {
     const owners = new Map<string, Manifest>();
-    for (const { objects, site } of simulate(cluster, catalog).timeline.inventory.slots) {
+    for (const { objects, targetCluster } of simulate(cluster, catalog).timeline.index.layers) {
       for (const object of objects) {
         if (!isKind(object.id, HELM_RELEASE) || NAMING.some((key) => isUnknown(object, ['spec', key]))) continue;
         const { name, storageNamespace } = releaseOf(object);
-        const key = `${siteOf(object, site)}${storageNamespace}/${name}`;
+        const key = `${targetClusterOf(object, targetCluster)}${storageNamespace}/${name}`;
         const first = owners.get(key) ?? object;
         owners.set(key, first);
         if (first.key === object.key) continue;

@@ -7,6 +7,7 @@ import { error, warning, type Rule } from '../rule';
 
 const NAME_LABEL = 'kubernetes.io/metadata.name';
 
+// HasAccessToRef in https://github.com/fluxcd/pkg/blob/runtime/v0.100.4/runtime/acl/acl.go
 export const imagePolicyAccess: Rule = {
   id: 'image-policy-access',
   summary: 'An ImagePolicy reads an ImageRepository in another namespace, whose accessFrom does not admit it.',

@@ -2,13 +2,13 @@ import { HELM_RELEASE } from '../../flux/kinds';
 import { skipsCrds } from '../../flux/release';
 import { compareIds, formatId, formatKind } from '../../model/identity';
 import type { Rule } from '../rule';
-import { lackProblems } from './causes';
+import { missingProblems } from './causes';
 
 export const missingCrd: Rule = {
   id: 'missing-crd',
   summary: 'Nothing installs the CRD of a custom resource.',
   check: (cluster, { catalog }) =>
-    lackProblems(missingCrd.id, cluster, catalog, ({ purpose, target }) => {
+    missingProblems(missingCrd.id, cluster, catalog, ({ purpose, target }) => {
       if (purpose !== 'crd') return undefined;
       const lines = [
         `Nothing ${cluster.from === 'app' ? 'installs' : 'before it is known to install'} the CRD of ${formatKind(target)}.`,

@@ -3,7 +3,7 @@ import type { ClusterModel } from '../../model/fleet';
 import { isKind } from '../../model/identity';
 import { valueAt } from '../../model/json';
 import type { Rule } from '../rule';
-import { lackProblems } from './causes';
+import { missingProblems } from './causes';
 
 export const OWN_NAMESPACE_FIRST =
   "A HelmRelease's own namespace must exist first: createNamespace makes only the targetNamespace, on install.";
@@ -16,7 +16,7 @@ export const missingNamespace: Rule = {
   id: 'missing-namespace',
   summary: 'An object or a release goes into a namespace that nothing creates.',
   check: (cluster, { catalog }) =>
-    lackProblems(missingNamespace.id, cluster, catalog, ({ object, purpose, target, field }) => {
+    missingProblems(missingNamespace.id, cluster, catalog, ({ object, purpose, target, field }) => {
       if (purpose !== 'namespace') return undefined;
       const lines = [`Nothing creates the namespace ${target.name}.`];
       const declare = declareNamespace(cluster, target.name);

@@ -1,24 +1,28 @@
 import { HELM_RELEASE, KUSTOMIZATION } from '../../flux/kinds';
 import { FLUX_NAMESPACE } from '../../model/fleet';
 import { SERVICE_ACCOUNT, isKind } from '../../model/identity';
-import { accountOf } from '../../plan/accounts';
-import { HERE, siteOf } from '../../plan/inventory';
+import { LOCAL_CLUSTER, targetClusterOf } from '../../plan/provider-index';
+import { serviceAccountOf } from '../../plan/service-accounts';
 import { simulate } from '../../plan/simulate';
 import { error, type Rule } from '../rule';
 
+// `--default-service-account`: setImpersonationConfig in https://github.com/fluxcd/pkg/blob/runtime/v0.100.4/runtime/client/impersonator.go
 export const missingServiceAccount: Rule = {
   id: 'missing-service-account',
   summary: 'Under lockdown, a Kustomization or a HelmRelease names no account, and so may do nothing.',
   *check(cluster, { catalog }) {
     if (!cluster.lockdown) return;
-    const { inventory } = simulate(cluster, catalog).timeline;
-    for (const { objects, site } of inventory.slots) {
+    const { index } = simulate(cluster, catalog).timeline;
+    for (const { objects, targetCluster } of index.layers) {
       for (const object of objects) {
         const { id, key } = object;
         const controller = isKind(id, KUSTOMIZATION) ? 'kustomize' : isKind(id, HELM_RELEASE) ? 'helm' : undefined;
-        if (!controller || accountOf(object) || siteOf(object, site) !== HERE) continue;
+        if (!controller || serviceAccountOf(object) || targetClusterOf(object, targetCluster) !== LOCAL_CLUSTER)
+          continue;
         if (key === cluster.layers[0]?.kustomization.key) continue;
-        if (inventory.bindingsOf({ ...SERVICE_ACCOUNT, namespace: id.namespace, name: 'default' }, HERE).length > 0)
+        if (
+          index.bindingsOf({ ...SERVICE_ACCOUNT, namespace: id.namespace, name: 'default' }, LOCAL_CLUSTER).length > 0
+        )
           continue;
         const message =
           "Under lockdown it acts as its namespace's default account, which has no rights. It inherits no account from its layer.";

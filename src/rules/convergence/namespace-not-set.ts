@@ -19,15 +19,16 @@ export const namespaceNotSet: Rule = {
       cluster.from === 'app'
         ? 'Create it inside a Namespace, or set metadata.namespace, or give its Layer a namespace.'
         : 'Set metadata.namespace, or namespace in kustomization.yaml, or targetNamespace in the Flux Kustomization.';
-    const { inventory } = simulate(cluster, catalog).timeline;
+    const { index } = simulate(cluster, catalog).timeline;
 
-    for (const { layer, objects } of inventory.slots) {
+    for (const { name, objects } of index.layers) {
       for (const object of objects) {
         const { id } = object;
         if (id.namespace === undefined && isNamespaced(id) && !isUnknown(object, FIELD)) {
           const message = "It has no namespace, and Flux gives it none: neither default nor its Kustomization's.";
-          const report = patched.has(layer.name) ? warning : error;
-          if (!appliedTwice(inventory).strays.has(object)) yield report(object, message, { field: ['metadata'], hint });
+          const report = patched.has(name) ? warning : error;
+          if (!appliedTwice(index).outerCopies.has(object))
+            yield report(object, message, { field: ['metadata'], hint });
         }
         if (!isKind(id, KUSTOMIZATION) || waitsForAll(object)) continue;
         for (const { field, target } of referencesOf(object)) {

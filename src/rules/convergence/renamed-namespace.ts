@@ -2,6 +2,7 @@ import { NAMESPACE } from '../../model/identity';
 import { stringAt } from '../../model/json';
 import { error, warning, type Rule } from '../rule';
 
+// kustomize sets the name of a Namespace: https://github.com/kubernetes-sigs/kustomize/blob/api/v0.21.1/api/internal/konfig/builtinpluginconsts/namespace.go
 export const renamedNamespace: Rule = {
   id: 'renamed-namespace',
   summary: "A layer's targetNamespace renames a Namespace object in it.",

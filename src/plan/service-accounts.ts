@@ -2,20 +2,18 @@ import { SERVICE_ACCOUNT, type ObjectId } from '../model/identity';
 import { listAt, stringAt } from '../model/json';
 import type { Manifest } from '../model/manifest';
 
-/** The account that a Kustomization or a HelmRelease acts as, if it names one. */
-export function accountOf({ id, body }: Manifest): ObjectId | undefined {
+// The ServiceAccount that a Kustomization or a HelmRelease impersonates, always one of its own namespace.
+// setImpersonationConfig in https://github.com/fluxcd/pkg/blob/runtime/v0.100.4/runtime/client/impersonator.go
+export function serviceAccountOf({ id, body }: Manifest): ObjectId | undefined {
   const name = stringAt(body, 'spec', 'serviceAccountName');
   return name === undefined ? undefined : { ...SERVICE_ACCOUNT, namespace: id.namespace, name };
 }
 
-/** The user and the groups that the API server sees in a request of this account. */
+// The user and the groups that the API server sees in a request of this account.
+// MakeUsername, MakeGroupNames in https://github.com/kubernetes/apiserver/blob/v0.34.3/pkg/authentication/serviceaccount/util.go
 export function subjectsOfAccount({ namespace, name }: ObjectId): string[] {
-  return [
-    `system:serviceaccount:${namespace}:${name}`,
-    `system:serviceaccounts:${namespace}`,
-    'system:serviceaccounts',
-    'system:authenticated',
-  ];
+  const groups = [`system:serviceaccounts:${namespace}`, 'system:serviceaccounts', 'system:authenticated'];
+  return [`system:serviceaccount:${namespace}:${name}`, ...groups];
 }
 
 /** The users and groups to which a binding gives its role. */
@@ -28,6 +26,6 @@ export function subjectsOfBinding({ id, body }: Manifest): string[] {
 }
 
 /** Whether these bindings give any right in a namespace or, without one, at the cluster's scope. */
-export function covers(bindings: readonly Manifest[], namespace: string | undefined): boolean {
+export function grantsAccess(bindings: readonly Manifest[], namespace: string | undefined): boolean {
   return bindings.some(({ id }) => id.kind === 'ClusterRoleBinding' || id.namespace === namespace);
 }

@@ -4,24 +4,25 @@ import { CRD, NAMESPACE, SECRET, formatId, formatKind, isKind } from '../model/i
 import { stringAt } from '../model/json';
 import { isUnknown, type Manifest } from '../model/manifest';
 import { groupBy } from '../model/object-set';
-import { accountOf, covers } from './accounts';
-import { HERE, type Slot } from './inventory';
+import type { Event } from './events';
 import { isFluxKind } from './kinds';
 import type { Need } from './needs';
+import { LOCAL_CLUSTER, type Layer } from './provider-index';
 import { objectsMadeBy } from './provisions';
-import type { Moment, Timeline } from './timeline';
+import { grantsAccess, serviceAccountOf } from './service-accounts';
+import type { Timeline } from './timeline';
 
 /** A part of the cluster whose content is not known, and which may therefore meet a need. */
-export interface Doubt {
+export interface UnknownProvider {
   /** Such as "it may come from layer crds, whose content is not fully known". */
   readonly description: string;
   /** The name of the layer or the chart, which may hint at what it holds. */
   readonly name?: string;
   /** When its content arrives. It cannot meet a need that has to be met before that. */
-  readonly moment: Moment;
-  /** A chart like any other: no reason to think that it repeats what a known provider brings. */
+  readonly event: Event;
+  /** An ordinary chart, which is unlikely to repeat what a known provider brings. */
   readonly unlikely?: boolean;
-  /** It lies outside the repository, and there is no sign of what it holds. */
+  /** It is outside the repository, so nothing can wait for it. */
   readonly outside?: boolean;
   couldMeet(need: Need): boolean;
 }
@@ -29,33 +30,33 @@ export interface Doubt {
 const FLUX_INSTANCE = { group: 'fluxcd.controlplane.io', kind: 'FluxInstance' };
 const CLUSTER_EXTERNAL_SECRET = { group: 'external-secrets.io', kind: 'ClusterExternalSecret' };
 
-export function doubtsOf(timeline: Timeline): Doubt[] {
-  const { cluster, slots } = timeline.inventory;
+export function unknownProvidersOf(timeline: Timeline): UnknownProvider[] {
+  const { cluster, layers } = timeline.index;
   const unseen = groupBy(cluster.unseen, (part) => part.layer);
-  const doubts: Doubt[] = [];
-  for (const slot of slots) {
-    const { built, stages } = timeline.stepsOf(slot);
-    for (const { cause } of unseen.get(slot.layer.name) ?? []) {
-      const doubt = {
-        name: slot.layer.name,
-        description: `it may come from layer ${slot.layer.name}, whose content is not fully known`,
-      };
-      if (cause === 'generated') doubts.push({ ...doubt, moment: stages[2], couldMeet: () => true });
-      else if (cause === 'patches' && cluster.from === 'app' && !hasComponents(slot))
-        doubts.push({ ...doubt, moment: built, couldMeet: (need) => couldBePatched(need, slot) });
+  const unknowns: UnknownProvider[] = [];
+  for (const layer of layers) {
+    const { built, stages } = timeline.reconciliationOf(layer);
+    const hasComponents = stringAt(layer.kustomization.body, 'spec', 'components', 0) !== undefined;
+    for (const { cause } of unseen.get(layer.name) ?? []) {
+      const description = `it may come from layer ${layer.name}, whose content is not fully known`;
+      const unknown = { name: layer.name, description };
+      if (cause === 'generated') unknowns.push({ ...unknown, event: stages[2], couldMeet: () => true });
+      else if (cause === 'patches' && cluster.from === 'app' && !hasComponents)
+        unknowns.push({ ...unknown, event: built, couldMeet: (need) => couldBePatched(need, layer) });
       else if (['other-source', 'remote-base', 'build-failed', 'patches'].includes(cause))
-        doubts.push({ ...doubt, moment: built, couldMeet: reachOf(timeline, slot) });
+        unknowns.push({ ...unknown, event: built, couldMeet: permittedFor(timeline, layer) });
     }
-    for (const object of slot.objects) {
-      if (isKind(object.id, CLUSTER_EXTERNAL_SECRET)) doubts.push(clusterSecret(object, stages[2]));
-      if (object.unknown) doubts.push(...unknownName(object, built));
+    for (const object of layer.objects) {
+      if (isKind(object.id, CLUSTER_EXTERNAL_SECRET)) unknowns.push(clusterSecret(object, stages[2]));
+      if (object.unknown) unknowns.push(...unknownName(object, built));
       if (cluster.from !== 'app' && isKind(object.id, HELM_RELEASE) && object.provides === undefined)
-        doubts.push(unknownChart(object, timeline.working({ object, slot })));
+        unknowns.push(unknownChart(object, timeline.healthy({ object, layer })));
     }
   }
-  const installer = cluster.from === 'app' ? undefined : slots.flatMap((slot) => slot.objects).find(installsFlux);
-  if (installer && slots[0]) doubts.unshift(earlierBootstrap(installer, timeline.stepsOf(slots[0]).open));
-  return doubts;
+  const installer = cluster.from === 'app' ? undefined : layers.flatMap((layer) => layer.objects).find(installsFlux);
+  if (installer && layers[0])
+    unknowns.unshift(earlierBootstrap(installer, timeline.reconciliationOf(layers[0]).dependenciesReady));
+  return unknowns;
 }
 
 function installsFlux(object: Manifest): boolean {
@@ -65,34 +66,31 @@ function installsFlux(object: Manifest): boolean {
 }
 
 /** Flux cannot install itself, so a script has run first. Such scripts commonly bring CRDs and namespaces along. */
-function earlierBootstrap({ key }: Manifest, moment: Moment): Doubt {
+function earlierBootstrap({ key }: Manifest, event: Event): UnknownProvider {
   return {
     description: `whatever first installs Flux (${key}) may install it too`,
-    moment,
+    event,
     outside: true,
     couldMeet: ({ purpose }) => purpose === 'crd' || purpose === 'namespace',
   };
 }
 
-function hasComponents({ layer }: Slot): boolean {
-  return stringAt(layer.kustomization.body, 'spec', 'components', 0) !== undefined;
-}
-
 /** Patches add no object, but they can change what the layer's objects name. */
-function couldBePatched(need: Need, slot: Slot): boolean {
-  return need.purpose !== 'crd' && need.object.layer === slot.layer.name;
+function couldBePatched(need: Need, layer: Layer): boolean {
+  return need.purpose !== 'crd' && need.object.layer === layer.name;
 }
 
-/** A layer creates only what its account and its target namespace let it. */
-function reachOf({ inventory }: Timeline, slot: Slot): (need: Need) => boolean {
-  if (slot.site !== HERE) return () => false;
-  const account = accountOf(slot.layer.kustomization);
-  const bindings = account ? inventory.bindingsOf(account, slot.site).map((supply) => supply.object) : [];
+/** A layer that was not read creates only what the bindings of its ServiceAccount allow. */
+function permittedFor({ index }: Timeline, layer: Layer): (need: Need) => boolean {
+  if (layer.targetCluster !== LOCAL_CLUSTER) return () => false;
+  const account = serviceAccountOf(layer.kustomization);
+  const bindings = account ? index.bindingsOf(account, layer.targetCluster).map((provider) => provider.object) : [];
   return ({ purpose, target }) =>
-    bindings.length === 0 || covers(bindings, purpose === 'crd' ? undefined : target.namespace);
+    bindings.length === 0 || grantsAccess(bindings, purpose === 'crd' ? undefined : target.namespace);
 }
 
-function unknownName(object: Manifest, moment: Moment): Doubt[] {
+/** An object whose name, or the name of what it makes, holds an unknown variable may be any object of that kind. */
+function unknownName(object: Manifest, event: Event): UnknownProvider[] {
   const kinds = new Set<string>();
   if (['name', 'namespace'].some((key) => isUnknown(object, ['metadata', key]))) kinds.add(formatKind(object.id));
   const naming = namespaceCreatedBy(object) ? ['targetNamespace'] : ['target', 'secretName', 'artifacts'];
@@ -101,15 +99,15 @@ function unknownName(object: Manifest, moment: Moment): Doubt[] {
   if (kinds.size === 0) return [];
   const description = `${formatId(object.id)} has a name that depends on a variable`;
   const couldMeet = ({ purpose, target }: Need): boolean => kinds.has(formatKind(purpose === 'crd' ? CRD : target));
-  return [{ description, moment, couldMeet }];
+  return [{ description, event, couldMeet }];
 }
 
-function unknownChart(release: Manifest, moment: Moment): Doubt {
+function unknownChart(release: Manifest, event: Event): UnknownProvider {
   const { chart, targetNamespace } = releaseOf(release);
   const names = `${chart ?? ''} ${release.id.name}`;
   return {
     description: `it may come from ${release.key}, whose chart's content is not known`,
-    moment,
+    event,
     name: names,
     unlikely: !/crd|namespace/.test(names),
     couldMeet: ({ purpose, target }) => {
@@ -120,14 +118,11 @@ function unknownChart(release: Manifest, moment: Moment): Doubt {
 }
 
 /** Which namespaces it fills depends on their labels in the cluster. */
-function clusterSecret({ id, key, body }: Manifest, moment: Moment): Doubt {
+function clusterSecret({ id, key, body }: Manifest, event: Event): UnknownProvider {
   const name =
     stringAt(body, 'spec', 'externalSecretSpec', 'target', 'name') ??
     stringAt(body, 'spec', 'externalSecretName') ??
     id.name;
-  return {
-    description: `it may come from ${key}`,
-    moment,
-    couldMeet: ({ target }) => isKind(target, SECRET) && target.name === name,
-  };
+  const couldMeet = ({ target }: Need): boolean => isKind(target, SECRET) && target.name === name;
+  return { description: `it may come from ${key}`, event, couldMeet };
 }
