@@ -7,6 +7,7 @@ type Retired = Readonly<Record<string, string>>;
 const UNTIL_2_7: Retired = { v1beta1: '2.6', v1beta2: '2.7' };
 const UNTIL_2_8: Retired = { v1beta1: '2.6', v1beta2: '2.8' };
 
+// latestAPIVersions in https://github.com/fluxcd/flux2/blob/v2.8.8/cmd/flux/migrate.go
 const HISTORY: readonly (readonly [GroupKind, newest: string, Retired])[] = [
   [kinds.GIT_REPOSITORY, 'v1', UNTIL_2_7],
   [kinds.HELM_REPOSITORY, 'v1', UNTIL_2_7],

@@ -45,7 +45,8 @@ function withoutNulls(values: JsonObject): JsonObject {
   return Object.fromEntries(entries.map(([key, value]) => [key, isObject(value) ? withoutNulls(value) : value]));
 }
 
-/** As in Helm 4.2: a null deletes a default, but stays where there is none to delete. */
+// A null deletes a default, but stays where there is none to delete.
+// coalesceValues in https://github.com/helm/helm/blob/v4.2.0/pkg/chart/common/util/coalesce.go
 function coalesce(defaults: JsonObject, given: JsonObject, isRoot = true): JsonObject {
   const merged = withoutNulls(defaults);
   for (const [key, value] of Object.entries(given)) {
@@ -56,6 +57,7 @@ function coalesce(defaults: JsonObject, given: JsonObject, isRoot = true): JsonO
   return merged;
 }
 
+// processDependencyEnabled in https://github.com/helm/helm/blob/v4.2.0/pkg/chart/v2/util/dependencies.go
 function isEnabled({ conditions, tags }: Subchart, values: JsonObject, tagValues: JsonObject | undefined): boolean {
   const decided = conditions
     .map((path) => valueAt(values, ...path.split('.')))

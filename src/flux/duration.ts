@@ -1,13 +1,5 @@
-const GO_UNITS: Readonly<Record<string, number>> = {
-  ns: 1e-6,
-  us: 1e-3,
-  µs: 1e-3,
-  μs: 1e-3,
-  ms: 1,
-  s: 1000,
-  m: 60_000,
-  h: 3_600_000,
-};
+// ParseDuration in https://github.com/golang/go/blob/go1.26.8/src/time/format.go
+const GO_UNITS: Record<string, number> = { ns: 1e-6, us: 1e-3, µs: 1e-3, μs: 1e-3, ms: 1, s: 1e3, m: 6e4, h: 3.6e6 };
 
 /** Go keeps a duration as nanoseconds in an int64. */
 const MAX_MILLISECONDS = 2 ** 63 / 1e6;

@@ -43,6 +43,7 @@ const APPLIER = [
   field('targetNamespace', 'string', 'none', NAMESPACE),
 ];
 
+// From each controller's API types, such as KustomizationSpec in https://github.com/fluxcd/kustomize-controller/blob/v1.8.5/api/v1/kustomization_types.go
 const TABLE: readonly (readonly [GroupKind, readonly ReferenceField[]])[] = [
   [
     kinds.KUSTOMIZATION,

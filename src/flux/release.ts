@@ -13,6 +13,7 @@ export interface Release {
 
 const LONGEST_NAME = 53;
 
+// GetReleaseName, GetStorageNamespace in https://github.com/fluxcd/helm-controller/blob/v1.5.5/api/v2/helmrelease_types.go
 export function releaseOf({ id, body }: Manifest): Release {
   const target = stringAt(body, 'spec', 'targetNamespace');
   const name = stringAt(body, 'spec', 'releaseName') ?? (target === undefined ? id.name : `${target}-${id.name}`);
@@ -25,11 +26,13 @@ export function releaseOf({ id, body }: Manifest): Release {
   };
 }
 
+// ShortenName in https://github.com/fluxcd/helm-controller/blob/v1.5.5/internal/release/name.go
 function shorten(name: string): string {
   return `${name.slice(0, 40)}-${createHash('sha256').update(name).digest('hex').slice(0, 12)}`;
 }
 
-/** The namespace that installing the release creates. Flux ignores `createNamespace` without a `targetNamespace`. */
+// The namespace that installing the release creates. Flux ignores `createNamespace` without a `targetNamespace`.
+// newInstall in https://github.com/fluxcd/helm-controller/blob/v1.5.5/internal/action/install.go
 export function namespaceCreatedBy({ body }: Manifest): string | undefined {
   if (valueAt(body, 'spec', 'install', 'createNamespace') !== true) return undefined;
   return stringAt(body, 'spec', 'targetNamespace');
@@ -40,7 +43,8 @@ export function skipsCrds({ body }: Manifest): boolean {
   return valueAt(install, 'crds') === 'Skip' || valueAt(install, 'skipCRDs') === true;
 }
 
-/** Whether a failed install is tried again. By default it is not. */
+// Whether a failed install is tried again. By default it is not.
+// https://github.com/fluxcd/helm-controller/blob/v1.5.5/docs/spec/v2/helmreleases.md#install-remediation
 export function retriesInstall({ body }: Manifest): boolean {
   const install = valueAt(body, 'spec', 'install');
   return (

@@ -34,7 +34,8 @@ function isConjunction(text: string): boolean {
   }
 }
 
-/** Whether Flux and Helm can read a version range. Their syntax, that of Go's Masterminds library, is not npm's. */
+// Whether Flux and Helm can read a version range. Their syntax is not npm's.
+// NewConstraint in https://github.com/Masterminds/semver/blob/v3.4.0/constraints.go
 export function isSemverRange(range: string): boolean {
   return range.split('||').every((alternative) => isConjunction(alternative.trim()));
 }

@@ -2,6 +2,7 @@ import { CRD, NAMESPACE, isKind, type GroupKind, type ObjectId } from '../model/
 import { stringAt, withValue, type FieldPath, type JsonObject } from '../model/json';
 import type { Manifest } from '../model/manifest';
 import { groupBy } from '../model/object-set';
+import { RBAC_GROUP } from './kinds';
 import { NAME_REFERENCES, fieldsAt } from './transform-references';
 
 export interface Naming {
@@ -12,7 +13,8 @@ export interface Naming {
   readonly isClusterScoped?: (kind: GroupKind) => boolean;
 }
 
-/** The kinds that kustomize knows to be cluster-scoped, by group. It gives all others a namespace. */
+// The kinds that kustomize knows to be cluster-scoped, by group. It gives all others a namespace.
+// precomputedIsNamespaceScoped in https://github.com/kubernetes-sigs/kustomize/blob/api/v0.21.1/kyaml/openapi/openapi.go
 const CLUSTER_SCOPED = new Map([
   ['', ['Namespace', 'Node', 'PersistentVolume', 'ComponentStatus']],
   ['admissionregistration.k8s.io', ['MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration']],
@@ -21,7 +23,7 @@ const CLUSTER_SCOPED = new Map([
   ['certificates.k8s.io', ['CertificateSigningRequest']],
   ['networking.k8s.io', ['IngressClass']],
   ['node.k8s.io', ['RuntimeClass']],
-  ['rbac.authorization.k8s.io', ['ClusterRole', 'ClusterRoleBinding']],
+  [RBAC_GROUP, ['ClusterRole', 'ClusterRoleBinding']],
   ['scheduling.k8s.io', ['PriorityClass']],
   ['storage.k8s.io', ['CSIDriver', 'CSINode', 'StorageClass', 'VolumeAttachment']],
 ]);
@@ -60,6 +62,7 @@ function newName(id: ObjectId, { namespace, prefix, suffix }: Naming): string {
   return isKind(id, CRD) || isKind(id, API_SERVICE) ? id.name : `${prefix}${id.name}${suffix}`;
 }
 
+// Filter in https://github.com/kubernetes-sigs/kustomize/blob/api/v0.21.1/api/filters/namespace/namespace.go
 function moved({ id, body }: Manifest, { namespace, isClusterScoped }: Naming): JsonObject {
   if (namespace === undefined) return body;
   const fields: FieldPath[] = [];

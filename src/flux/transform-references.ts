@@ -31,7 +31,8 @@ const WORKLOAD = podReferences('spec.template.spec');
 const BINDING = [...to('Role ClusterRole', 'roleRef.name'), ...to('ServiceAccount', 'subjects.name')];
 const WEBHOOKS = to('Service', 'webhooks.clientConfig.service.name');
 
-/** By the kind that holds the reference. kustomize knows none in custom resources, and so none in Flux's. */
+// By the kind that holds the reference. kustomize knows none in custom resources, and so none in Flux's.
+// https://github.com/kubernetes-sigs/kustomize/blob/api/v0.21.1/api/internal/konfig/builtinpluginconsts/namereference.go
 export const NAME_REFERENCES = new Map<string, readonly NameReference[]>(
   Object.entries({
     Pod: podReferences('spec'),
@@ -49,7 +50,6 @@ export const NAME_REFERENCES = new Map<string, readonly NameReference[]>(
     Ingress: [
       ...to('Service', 'spec.rules.http.paths.backend.service.name', 'spec.defaultBackend.service.name'),
       ...to('Secret', 'spec.tls.secretName'),
-
       annotation('Secret', 'ingress.kubernetes.io/auth-secret'),
       annotation('Secret', 'nginx.ingress.kubernetes.io/auth-secret'),
       annotation('Secret', 'nginx.ingress.kubernetes.io/auth-tls-secret'),

@@ -9,6 +9,7 @@ import { renameAll } from './transform-names';
 /**
  * The objects of a layer as Flux applies them: after `targetNamespace`, `namePrefix` and `nameSuffix`, substitution and
  * `commonMetadata`. An object that changes keeps its old self in `written`. If none does, the input is returned.
+ * generate, build, apply in https://github.com/fluxcd/kustomize-controller/blob/v1.8.5/internal/controller/kustomization_controller.go
  *
  * @param lookup Finds the ConfigMaps and Secrets of `substituteFrom`.
  * @param isClusterScoped kustomize gives a namespace to every kind that it does not know, and the API server drops it

@@ -53,12 +53,9 @@ const FIELD_CHANGES: Readonly<Record<string, (rewrite: Rewrite) => void>> = {
       foldPatches(rewrite, ['spec', 'postRenderers', index, 'kustomize']),
     );
     const source = ['spec', 'chart', 'spec', 'sourceRef'];
-    if (rewrite.has(...source) && !rewrite.has(...source, 'kind'))
-      rewrite.set(
-        [...source, 'kind'],
-        kinds.HELM_REPOSITORY.kind,
-        'The sourceRef needs a kind: HelmRepository is assumed.',
-      );
+    if (!rewrite.has(...source) || rewrite.has(...source, 'kind')) return;
+    const { kind } = kinds.HELM_REPOSITORY;
+    rewrite.set([...source, 'kind'], kind, 'The sourceRef needs a kind: HelmRepository is assumed.');
   },
   [kinds.RECEIVER.kind](rewrite) {
     if (!rewrite.has('spec', 'secretRef')) rewrite.losses.push('spec.secretRef is now required. Add one.');

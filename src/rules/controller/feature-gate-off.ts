@@ -25,6 +25,7 @@ const cloudIdentity: Gate = {
     has(object, ...field) && (knownText(object, 'spec', 'provider') ?? 'generic') !== 'generic',
 };
 
+// AllowExternalArtifact, IsObjectLevelWorkloadIdentityEnabled in https://github.com/fluxcd/kustomize-controller/blob/v1.8.5/internal/controller/kustomization_controller.go
 const USES: readonly (readonly [controller: string, GroupKind, path: string, Gate])[] = [
   ['kustomize-controller', kinds.KUSTOMIZATION, 'sourceRef.kind', externalArtifact],
   ['kustomize-controller', kinds.KUSTOMIZATION, 'decryption.serviceAccountName', identity],

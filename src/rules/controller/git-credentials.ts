@@ -1,8 +1,7 @@
 import { GIT_REPOSITORY } from '../../flux/kinds';
-import type { Manifest } from '../../model/manifest';
 import { error, type Rule } from '../rule';
 import { visibleAt, type Visible } from './secrets';
-import { has, knownText } from './values';
+import { has, knownText, knownTextOr } from './values';
 
 function faultWithoutSecret(url: string, provider: string | undefined): string | undefined {
   if (url.startsWith('ssh://')) return 'An ssh:// URL needs spec.secretRef, with the keys identity and known_hosts.';
@@ -23,9 +22,8 @@ function faultOfSecret(url: string, provider: string | undefined, { key, keys }:
   return hasUser ? undefined : `${key} has a password but no username.`;
 }
 
-const providerOf = (source: Manifest): string | undefined =>
-  has(source, 'spec', 'provider') ? knownText(source, 'spec', 'provider') : 'generic';
-
+// getAuthOpts in https://github.com/fluxcd/source-controller/blob/v1.8.5/internal/controller/gitrepository_controller.go
+// Validate in https://github.com/fluxcd/pkg/blob/git/v0.43.4/git/options.go
 export const gitCredentials: Rule = {
   id: 'git-credentials',
   summary: "A GitRepository's credentials do not fit its URL or its provider.",
@@ -33,10 +31,11 @@ export const gitCredentials: Rule = {
     for (const source of cluster.objects.ofKind(GIT_REPOSITORY)) {
       const field = ['spec', 'secretRef'];
       const url = knownText(source, 'spec', 'url') ?? '';
+      const provider = knownTextOr('generic', source, 'spec', 'provider');
       const secret = visibleAt(cluster, source, field);
       const fault = has(source, ...field)
-        ? secret && faultOfSecret(url, providerOf(source), secret)
-        : faultWithoutSecret(url, providerOf(source));
+        ? secret && faultOfSecret(url, provider, secret)
+        : faultWithoutSecret(url, provider);
       if (fault) yield error(source, fault, { field });
     }
   },

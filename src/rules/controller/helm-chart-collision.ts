@@ -6,6 +6,7 @@ import { formatOrigin } from '../../model/origin';
 import { error, type Rule } from '../rule';
 import { has } from './values';
 
+// GetHelmChartName in https://github.com/fluxcd/helm-controller/blob/v1.5.5/api/v2/helmrelease_types.go
 export const helmChartCollision: Rule = {
   id: 'helm-chart-collision',
   summary: 'The HelmChart that Flux makes for a HelmRelease has the name of another.',

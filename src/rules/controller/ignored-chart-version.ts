@@ -4,6 +4,7 @@ import { warning, type Rule } from '../rule';
 import { chartRequests } from './charts';
 import { knownText } from './values';
 
+// buildFromTarballArtifact in https://github.com/fluxcd/source-controller/blob/v1.8.5/internal/controller/helmchart_controller.go
 export const ignoredChartVersion: Rule = {
   id: 'ignored-chart-version',
   summary: 'A chart from Git or a bucket has a version, which pins nothing.',

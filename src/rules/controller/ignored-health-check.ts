@@ -2,6 +2,7 @@ import { KUSTOMIZATION } from '../../flux/kinds';
 import { listAt, valueAt } from '../../model/json';
 import { warning, type Rule } from '../rule';
 
+// checkHealth in https://github.com/fluxcd/kustomize-controller/blob/v1.8.5/internal/controller/kustomization_controller.go
 export const ignoredHealthCheck: Rule = {
   id: 'ignored-health-check',
   summary: 'A Kustomization has health checks that Flux never runs.',

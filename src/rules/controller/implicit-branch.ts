@@ -3,6 +3,7 @@ import { isUnknown } from '../../model/manifest';
 import { warning, type Rule } from '../rule';
 import { refsOf } from './refs';
 
+// DefaultBranch in https://github.com/fluxcd/pkg/blob/git/v0.43.4/git/options.go
 export const implicitBranch: Rule = {
   id: 'implicit-branch',
   summary: 'A GitRepository names no revision, so Flux looks for the branch master.',

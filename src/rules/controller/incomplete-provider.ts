@@ -9,8 +9,7 @@ const LOST = 'Flux shows no fault, but sends nothing.';
 /** The keys of which the Secret needs one. */
 function credentialsOf(type: string): string[] {
   if (type.startsWith('github')) return ['token', 'password', 'githubAppID'];
-  if (type === 'bitbucketserver') return ['token', 'password'];
-  if (/^(gitlab|gitea)/.test(type)) return ['token', 'password'];
+  if (/^(gitlab|gitea|bitbucketserver$)/.test(type)) return ['token', 'password'];
   return ['generic-hmac', 'telegram', 'opsgenie', 'datadog', 'bitbucket'].includes(type) ? ['token'] : [];
 }
 
@@ -28,6 +27,8 @@ function* checkChannel(provider: Manifest, type: string): Iterable<Problem> {
   }
 }
 
+// createNotifier in https://github.com/fluxcd/notification-controller/blob/v1.8.4/internal/server/event_handlers.go
+// The constructor of each type is listed in https://github.com/fluxcd/notification-controller/blob/v1.8.4/internal/notifier/factory.go
 export const incompleteProvider: Rule = {
   id: 'incomplete-provider',
   summary: 'A notification Provider lacks the address, credentials or channel that its type needs.',

@@ -20,6 +20,7 @@ const ALIAS_USES = [
   ['artifacts.*.originRevision', warning],
 ] as const;
 
+// validateSpec in https://github.com/fluxcd/source-watcher/blob/v2.1.1/internal/controller/artifactgenerator_validation.go
 export const invalidArtifactGenerator: Rule = {
   id: 'invalid-artifact-generator',
   summary: 'An ArtifactGenerator repeats an alias or an artifact, or uses an alias that no source has.',

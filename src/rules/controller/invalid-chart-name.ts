@@ -4,6 +4,7 @@ import { error, type Rule } from '../rule';
 import { chartRequests } from './charts';
 import { knownText } from './values';
 
+// RemoteReference.Validate in https://github.com/fluxcd/source-controller/blob/v1.8.5/internal/helm/chart/builder.go
 export const invalidChartName: Rule = {
   id: 'invalid-chart-name',
   summary: 'Flux refuses the name of a chart from a HelmRepository.',

@@ -15,6 +15,7 @@ const EXPRESSIONS = [
   [PROVIDER, ['commitStatusExpr']],
 ] as const;
 
+// NewExpression in https://github.com/fluxcd/pkg/blob/runtime/v0.100.4/runtime/cel/expression.go
 export const invalidExpression: Rule = {
   id: 'invalid-expression',
   summary: 'Flux cannot compile a CEL expression.',

@@ -5,13 +5,14 @@ import type { Manifest } from '../../model/manifest';
 import type { Catalog } from '../../schema/catalog';
 import { error, type Problem, type Rule } from '../rule';
 import { bestApiVersion } from '../validation/api-version';
-import { has, itemsAt, knownText } from './values';
+import { has, itemsAt, knownText, knownTextOr } from './values';
 
+// ReferenceToObjMetadataSet in https://github.com/fluxcd/kustomize-controller/blob/v1.8.5/internal/inventory/inventory.go
 function* checkTargets(object: Manifest, catalog: Catalog): Iterable<Problem> {
   for (const field of itemsAt(object, 'spec', 'healthChecks')) {
     const kind = knownText(object, ...field, 'kind');
     const isDefaulted = !has(object, ...field, 'apiVersion');
-    const apiVersion = isDefaulted ? 'apps/v1' : knownText(object, ...field, 'apiVersion');
+    const apiVersion = knownTextOr('apps/v1', object, ...field, 'apiVersion');
     if (kind === undefined || apiVersion === undefined) continue;
     const definition = catalog.get({ group: parseApiVersion(apiVersion).group, kind });
 
@@ -30,6 +31,7 @@ function* checkTargets(object: Manifest, catalog: Catalog): Iterable<Problem> {
   }
 }
 
+// NewStatusReader in https://github.com/fluxcd/pkg/blob/runtime/v0.100.4/runtime/cel/status_reader.go
 function* checkDefinitions(object: Manifest): Iterable<Problem> {
   const seen = new Set<string>();
   for (const field of itemsAt(object, 'spec', 'healthCheckExprs')) {

@@ -5,6 +5,7 @@ import type { Manifest } from '../../model/manifest';
 import { error, warning, type Rule } from '../rule';
 import { has, targetOf } from './values';
 
+// configurePush in https://github.com/fluxcd/image-automation-controller/blob/v1.1.4/internal/source/git.go
 function lacksBranch(cluster: ClusterModel, automation: Manifest): boolean {
   if (has(automation, 'spec', 'git', 'push', 'branch')) return false;
   if (has(automation, 'spec', 'git', 'checkout')) return !has(automation, 'spec', 'git', 'checkout', 'ref', 'branch');
@@ -12,7 +13,8 @@ function lacksBranch(cluster: ClusterModel, automation: Manifest): boolean {
   return source !== undefined && !has(source, 'spec', 'ref', 'branch');
 }
 
-/** The first use, within a template's actions, of data that Flux 2.7 took away. */
+// The first use, within a template's actions, of data that Flux 2.7 took away.
+// checkRemovedTemplateField in https://github.com/fluxcd/image-automation-controller/blob/v1.1.4/internal/source/source.go
 function removedData(template: string): string | undefined {
   const actions = template.split('{{').slice(1);
   const code = actions.map((action) => action.split('}}')[0] ?? '').filter((action) => !/^-? ?\/\*/.test(action));

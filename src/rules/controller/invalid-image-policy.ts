@@ -6,9 +6,10 @@ import { didYouMean } from '../../schema/suggest';
 import { error, warning, type Problem, type Rule } from '../rule';
 import { has, knownText } from './values';
 
-/** In the order in which Flux looks for them. */
+// In the order of PolicerFromSpec in https://github.com/fluxcd/image-reflector-controller/blob/v1.1.2/internal/policy/factory.go
 const POLICIES = ['semver', 'alphabetical', 'numerical'];
 
+// ExpandString in https://github.com/fluxcd/image-reflector-controller/blob/v1.1.2/internal/policy/filter.go
 function* checkExtract(policy: Manifest): Iterable<Problem> {
   const field = ['spec', 'filterTags', 'extract'];
   const [pattern, extract] = [knownText(policy, 'spec', 'filterTags', 'pattern'), knownText(policy, ...field)];

@@ -5,6 +5,7 @@ import { error, type Rule } from '../rule';
 import { refsOf } from './refs';
 import { textsAt } from './values';
 
+// Each goes to Go's regexp, as in messageIsIncluded in https://github.com/fluxcd/notification-controller/blob/v1.8.4/internal/server/event_handlers.go
 const PATTERNS = [
   [IMAGE_POLICY, 'filterTags.pattern'],
   [IMAGE_REPOSITORY, 'exclusionList.*'],

@@ -4,7 +4,7 @@ import { formatField, objectAt } from '../../model/json';
 import { error, type Rule } from '../rule';
 import { has, itemsAt, knownText } from './values';
 
-/** The kinds for which the controller has no default `apiVersion`. */
+// The kinds missing from defaultFluxAPIVersions in https://github.com/fluxcd/notification-controller/blob/v1.8.4/internal/server/receiver_handlers.go
 const VERSIONLESS = [
   kinds.KUSTOMIZATION,
   kinds.HELM_RELEASE,

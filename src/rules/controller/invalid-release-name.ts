@@ -4,6 +4,7 @@ import { dnsSubdomain } from '../../schema/builtin/names';
 import { error, type Rule } from '../rule';
 import { has, knownText } from './values';
 
+// ValidateReleaseName in https://github.com/helm/helm/blob/v4.2.0/pkg/chart/v2/util/validate_name.go
 export const invalidReleaseName: Rule = {
   id: 'invalid-release-name',
   summary: 'Helm refuses the name of a release.',

@@ -3,21 +3,19 @@ import type { Manifest } from '../../model/manifest';
 import { parseUrl } from '../../schema/formats/url';
 import { error, warning, type Rule } from '../rule';
 import { chartRequests, repositoryOf } from './charts';
-import { has, knownText } from './values';
+import { knownText, knownTextOr } from './values';
 
 /** What is wrong, and the fix. It never quotes the address, which may hold a password. */
 type Fault = readonly [problem: string, hint?: string] | undefined;
 
+// reconcileSource in https://github.com/fluxcd/source-controller/blob/v1.8.5/internal/controller/gitrepository_controller.go
 function gitFault(url: string): Fault {
   if (parseUrl(url)) return undefined;
   if (/^[\w.-]+@[\w.-]+:/.test(url))
     return ["is in git's short form, not a URL", 'Write ssh://git@host/owner/repository.'];
-  return /^ssh:\/\/[^/]*:\D/.test(url)
-    ? [
-        'has a path after the ":", where a URL has its port',
-        'Write "/" after the host: ssh://git@host/owner/repository.',
-      ]
-    : ['is not a URL'];
+  if (!/^ssh:\/\/[^/]*:\D/.test(url)) return ['is not a URL'];
+  const hint = 'Write "/" after the host: ssh://git@host/owner/repository.';
+  return ['has a path after the ":", where a URL has its port', hint];
 }
 
 function repositoryFault(reference: string, whereTagsGo: string): Fault {
@@ -29,23 +27,25 @@ function repositoryFault(reference: string, whereTagsGo: string): Fault {
   return ['names a repository with other characters than lower-case letters, digits, "_", "-", "." and "/"'];
 }
 
+// parseRepository in https://github.com/fluxcd/source-controller/blob/v1.8.5/internal/controller/ocirepository_controller.go
 function ociFault(url: string): Fault {
   return url.startsWith('oci://') ? repositoryFault(url.slice('oci://'.length), 'Move it to spec.ref.') : undefined;
 }
 
+// ParseImageReference in https://github.com/fluxcd/image-reflector-controller/blob/v1.1.2/internal/registry/helper.go
 function imageFault(image: string): Fault {
   if (image.includes('://')) return ['starts with a scheme', 'Write just the registry and the repository.'];
   return repositoryFault(image, 'Remove it: an ImagePolicy selects the tag.');
 }
 
 function helmFault(url: string, repository: Manifest): Fault {
-  const isPlain = !has(repository, 'spec', 'type') || knownText(repository, 'spec', 'type') === 'default';
+  const isPlain = knownTextOr('default', repository, 'spec', 'type') === 'default';
   if (isPlain && url.startsWith('oci://')) return ['is an OCI registry, but spec.type is not oci', 'Add type: oci.'];
   return parseUrl(url) ? undefined : ['is not a URL'];
 }
 
 function bucketFault(endpoint: string, bucket: Manifest): Fault {
-  const provider = has(bucket, 'spec', 'provider') ? knownText(bucket, 'spec', 'provider') : 'generic';
+  const provider = knownTextOr('generic', bucket, 'spec', 'provider');
   if (provider === 'azure' && !/^https?:\/\//i.test(endpoint)) {
     return ['must be a whole URL for Azure', 'Write https://<account>.blob.core.windows.net.'];
   }
@@ -79,7 +79,8 @@ export const invalidSourceUrl: Rule = {
       .ofKind(HELM_REPOSITORY)
       .filter((x) => knownText(x, 'spec', 'type') === 'oci' && knownText(x, 'spec', 'url')?.startsWith('http'));
     if (mistyped.length === 0) return;
-    // Flux never looks at a repository of this type until a chart needs it.
+    // This type is static, so its URL is checked only when a chart needs it.
+    // buildFromHelmRepository in https://github.com/fluxcd/source-controller/blob/v1.8.5/internal/controller/helmchart_controller.go
     const used = new Set(chartRequests(cluster).map((request) => repositoryOf(cluster, request)));
     for (const repository of mistyped) {
       yield (used.has(repository) ? error : warning)(repository, 'spec.type is oci, but spec.url is an HTTP address.', {

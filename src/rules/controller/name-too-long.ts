@@ -4,6 +4,8 @@ import { knownText } from './values';
 
 const LONGEST_LABEL = 63;
 
+// SetOwnerLabels in https://github.com/fluxcd/pkg/blob/ssa/v0.67.5/ssa/manager.go
+// originLabels in https://github.com/fluxcd/helm-controller/blob/v1.5.5/internal/postrender/common_renderer.go
 export const nameTooLong: Rule = {
   id: 'name-too-long',
   summary: 'The name of a Kustomization or HelmRelease does not fit in the label that Flux puts on its objects.',

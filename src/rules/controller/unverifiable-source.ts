@@ -3,19 +3,19 @@ import { formatField } from '../../model/json';
 import { isUnknown, type Manifest } from '../../model/manifest';
 import { error, warning, type Rule } from '../rule';
 import { chartRequests, repositoryOf } from './charts';
-import { has, knownText } from './values';
+import { has, knownText, knownTextOr } from './values';
 
 function mayNameTag(source: Manifest): boolean {
   if (has(source, 'spec', 'ref', 'tag') || has(source, 'spec', 'ref', 'semver')) return true;
   if (isUnknown(source, ['spec', 'ref'])) return true;
-  return (
-    has(source, 'spec', 'ref', 'name') && (knownText(source, 'spec', 'ref', 'name')?.startsWith('refs/tags/') ?? true)
-  );
+  return knownTextOr('', source, 'spec', 'ref', 'name')?.startsWith('refs/tags/') ?? true;
 }
 
 const isPlain = (repository: Manifest | undefined): boolean =>
-  repository !== undefined && (!has(repository, 'spec', 'type') || knownText(repository, 'spec', 'type') === 'default');
+  repository !== undefined && knownTextOr('default', repository, 'spec', 'type') === 'default';
 
+// verifySignature in https://github.com/fluxcd/source-controller/blob/v1.8.5/internal/controller/gitrepository_controller.go
+// buildFromHelmRepository in https://github.com/fluxcd/source-controller/blob/v1.8.5/internal/controller/helmchart_controller.go
 export const unverifiableSource: Rule = {
   id: 'unverifiable-source',
   summary: 'A signature check is asked for where Flux cannot make it.',

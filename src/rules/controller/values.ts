@@ -1,5 +1,5 @@
 import type { GroupKind } from '../../model/identity';
-import { listAt, objectAt, stringAt, valueAt, type FieldPath } from '../../model/json';
+import { listAt, stringAt, valueAt, type FieldPath } from '../../model/json';
 import { isUnknown, type Manifest } from '../../model/manifest';
 import type { ClusterModel } from '../../model/fleet';
 import { isOpaque } from '../../schema/opaque';
@@ -21,16 +21,14 @@ export function has(object: Manifest, ...field: FieldPath): boolean {
   return (valueAt(object.body, ...field) ?? '') !== '';
 }
 
+/** `knownText` for a field that has a default. */
+export function knownTextOr(fallback: string, object: Manifest, ...field: FieldPath): string | undefined {
+  return has(object, ...field) ? knownText(object, ...field) : fallback;
+}
+
 /** The path of each item of a list. */
 export function itemsAt(object: Manifest, ...field: FieldPath): FieldPath[] {
   return listAt(object.body, ...field).map((_, index) => [...field, index]);
-}
-
-const splitPaths = new Map<string, readonly string[]>();
-
-function stepsOf(path: string): readonly string[] {
-  if (!splitPaths.has(path)) splitPaths.set(path, path.split('.'));
-  return splitPaths.get(path)!;
 }
 
 /** The known texts at paths below `spec`, in which `*` stands for each item of a list: `dependsOn.*.readyExpr`. */
@@ -47,12 +45,7 @@ export function textsAt(object: Manifest, ...paths: readonly string[]): Text[] {
       follow([...field, step], steps);
     }
   };
-  const spec = objectAt(object.body, 'spec') ?? {};
-  for (const path of paths) {
-    const steps = stepsOf(path);
-    // Most objects have none of these fields.
-    if (Object.hasOwn(spec, steps[0]!)) follow(['spec'], steps);
-  }
+  for (const path of paths) follow(['spec'], path.split('.'));
   return found;
 }
 
