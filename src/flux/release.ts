@@ -38,9 +38,10 @@ export function namespaceCreatedBy({ body }: Manifest): string | undefined {
   return stringAt(body, 'spec', 'targetNamespace');
 }
 
+// The deprecated `install.skipCRDs` is accepted, but no longer read.
+// Install in https://github.com/fluxcd/helm-controller/blob/v1.5.5/internal/action/install.go
 export function skipsCrds({ body }: Manifest): boolean {
-  const install = valueAt(body, 'spec', 'install');
-  return valueAt(install, 'crds') === 'Skip' || valueAt(install, 'skipCRDs') === true;
+  return valueAt(body, 'spec', 'install', 'crds') === 'Skip';
 }
 
 // Whether a failed install is tried again. By default it is not.

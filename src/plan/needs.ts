@@ -1,7 +1,7 @@
 import { HELM_RELEASE, KUSTOMIZATION, SOURCE_KINDS } from '../flux/kinds';
 import { referencesOf, type Reference } from '../flux/references';
 import { namespaceCreatedBy } from '../flux/release';
-import { NAMESPACE, SERVICE_ACCOUNT, isKind, type ObjectId } from '../model/identity';
+import { NAMESPACE, SERVICE_ACCOUNT, formatId, isKind, type ObjectId } from '../model/identity';
 import { stringAt, type FieldPath } from '../model/json';
 import { isUnknown, type Manifest } from '../model/manifest';
 import type { Catalog } from '../schema/catalog';
@@ -70,7 +70,8 @@ function addReference(needs: Need[], object: Manifest, found: Reference, catalog
   const { field, target, reference, optional } = found;
   if (reference.loose || (target.namespace === undefined && catalog.get(target)?.scope === 'Namespaced')) return;
   const purpose = purposeOf(object, field, target);
-  if (purpose === 'healthChecks' && waitsForAll(object)) return;
+  // Flux leaves out a health check on the Kustomization itself: see `checkHealth`.
+  if (purpose === 'healthChecks' && (waitsForAll(object) || formatId(target) === object.key)) return;
   // A Kustomization's objects each carry the target namespace, and the Namespace may be one of them.
   if (purpose === 'namespace' && (isKind(object.id, KUSTOMIZATION) || namespaceCreatedBy(object) === target.name))
     return;

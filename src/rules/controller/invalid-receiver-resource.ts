@@ -11,7 +11,6 @@ const VERSIONLESS = [
   kinds.IMAGE_POLICY,
   kinds.IMAGE_UPDATE_AUTOMATION,
   kinds.EXTERNAL_ARTIFACT,
-  kinds.ARTIFACT_GENERATOR,
 ];
 
 const UNNOTICED = 'The Receiver shows Ready, but its webhook fails.';

@@ -185,6 +185,14 @@ test.each<[string, f.Item[]]>([
     'a readyExpr that asks for existence only',
     [layer('a', [layer('b', [], { dependsOn: [{ name: 'a', readyExpr: 'true' }] })])],
   ],
+  [
+    'a health check on the layer itself, which Flux leaves out',
+    [layer('default/a', [], checkOn('Kustomization', 'a', 'kustomize.toolkit.fluxcd.io/v1'))],
+  ],
+  [
+    'a chart with the deprecated skipCRDs, which Flux does not read',
+    [layer('a', [certManager({ install: { skipCRDs: true } })]), layer('b', [issuer('x')], dependsOn('a'))],
+  ],
   ['health checks that wait overrides', [layer('a', [], { ...checkOn('Deployment', 'gone'), wait: true })]],
   [
     'a health check on what the chart installs',

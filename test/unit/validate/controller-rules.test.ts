@@ -164,3 +164,7 @@ test('a value of the wrong type at any depth breaks no rule', () => {
     }
   }
 });
+
+test('a Receiver needs no apiVersion for an ArtifactGenerator', () => {
+  expect(check(receiver({ kind: 'ArtifactGenerator', name: 'a' }))).toEqual([]);
+});
