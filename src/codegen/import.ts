@@ -6,11 +6,13 @@ import { compareText, formatKind } from '../model/identity';
 import type { KindDefinition } from '../model/kind';
 import { groupBy } from '../model/object-set';
 import { displayPath } from '../system/paths';
+import { replaceAll } from '../system/replace-all';
 import { withoutDescriptions } from './descriptions';
 import { chartModuleOf, checkSameChart, printChartModule, type ImportedChart } from './helm/chart-module';
+import { isSameChartSource } from './helm/reference';
 import { BUILT_IN_MODULE, moduleOf, printKindModule, sortKinds } from './kind-module';
-import { readGenerated, writeGenerated } from './output';
-import { saveSource } from './save-source';
+import { readGenerated } from './output';
+import { planSettings } from './save-source';
 import { readSource, type ReadSource } from './sources';
 import type { ClusterAccess } from './sources/cluster';
 import { displayUrl, type DownloadLimits } from './sources/download';
@@ -95,17 +97,17 @@ export async function importSources(
   for (const [name, fresh] of groupBy(descriptions ? kinds : withoutDescriptions(kinds), moduleOf)) {
     planned.set(name, await planKinds(output, name, fresh));
   }
-  for (const { chart } of read.values()) {
-    if (chart) planned.set(chartModuleOf(chart), await planChart(output, chart, descriptions, planned));
+  for (const [source, { chart, entry }] of read) {
+    if (!chart) continue;
+    const isListed = settings.imports.some((listed) => listed === source || isSameChartSource(listed, entry ?? ''));
+    planned.set(chartModuleOf(chart), await planChart(output, chart, descriptions, planned, isListed));
   }
 
   const modules = [...planned.values()].sort((a, b) => compareText(a.file, b.file));
-  for (const { file, code, changed } of modules) if (changed) writeGenerated(file, code);
-
   const saves = sources.length > 0 && options.save !== false && output === configured;
-  const saved = saves
-    ? [...read.values()].flatMap(({ entry }) => (entry && saveSource(settings, entry) ? entry : []))
-    : [];
+  const { saved, text } = planSettings(settings, saves ? [...read.values()].flatMap(({ entry }) => entry ?? []) : []);
+  const files = modules.filter(({ changed }) => changed).map(({ file, code }) => [file, code] as const);
+  replaceAll(text === undefined ? files : [...files, [settings.file!, text]]);
   return { modules: modules.map(({ code: _code, ...module }) => module), findings, saved };
 }
 
@@ -152,11 +154,13 @@ async function planChart(
   chart: ImportedChart,
   descriptions: boolean,
   planned: ReadonlyMap<string, PlannedModule>,
+  isListed: boolean,
 ): Promise<PlannedModule> {
   const file = path.join(output, `${chartModuleOf(chart)}.ts`);
   const before = readGenerated(file);
-  checkSameChart(chart, planned.get(chartModuleOf(chart))?.code ?? before, displayPath(file));
-  const code = await printChartModule(chart, descriptions);
+  const earlier = planned.get(chartModuleOf(chart))?.code ?? before;
+  if (earlier !== undefined) checkSameChart(chart, file, earlier, isListed);
+  const code = await printChartModule(chart, file, descriptions);
   return { file, code, kinds: [], chart: `${chart.name} ${chart.version}`, changed: differs(before, code) };
 }
 

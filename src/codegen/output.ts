@@ -2,20 +2,21 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { FluxcdkError, codeOf } from '../model/errors';
 import { displayPath } from '../system/paths';
+import { readFileText } from '../system/read';
 import { FORMAT, formatOf } from './header';
 
 /** The module that an earlier import wrote here, if any. Anything else in its place is an error. */
 export function readGenerated(file: string): string | undefined {
   let stats: fs.Stats | undefined;
   try {
-    stats = fs.lstatSync(file, { throwIfNoEntry: false });
+    stats = fs.statSync(file, { throwIfNoEntry: false });
   } catch (error) {
     if (codeOf(error) !== 'ENOTDIR') throw error;
     throw new FluxcdkError(`${displayPath(path.dirname(file))} is not a folder, so nothing can be imported into it.`);
   }
   if (!stats) return undefined;
 
-  const code = stats.isFile() ? fs.readFileSync(file, 'utf8') : '';
+  const code = stats.isFile() ? readFileText(file) : '';
   const format = formatOf(code);
   if (format === undefined) {
     throw new FluxcdkError(
@@ -27,16 +28,4 @@ export function readGenerated(file: string): string | undefined {
     throw new FluxcdkError(`${displayPath(file)} was written by a newer fluxcdk (format ${format}). Upgrade fluxcdk.`);
   }
   return code;
-}
-
-/** A module may be the only record of its kinds, so it is replaced in one step. */
-export function writeGenerated(file: string, code: string): void {
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  const temporary = path.join(path.dirname(file), `.fluxcdk-${process.pid}.tmp`);
-  try {
-    fs.writeFileSync(temporary, code);
-    fs.renameSync(temporary, file);
-  } finally {
-    fs.rmSync(temporary, { force: true });
-  }
 }

@@ -1,29 +1,28 @@
-import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { addImport, type Settings } from '../config/settings';
-import { decodeText } from '../yaml/decode';
+import { withImport } from '../config/add-import';
+import type { Settings } from '../config/settings';
+import { readFileBytes, utf8Of } from '../system/read';
 import { isSameChartSource } from './helm/reference';
 
 const KEYWORDS = ['flux', 'cluster'];
 
-/** Changes nothing but the text of one entry. */
-function replaceEntry(file: string, index: number, entry: string): boolean {
-  const { isScalar, parseDocument } = require('yaml') as typeof import('yaml');
-  const text = decodeText(fs.readFileSync(file));
-  const node = parseDocument(text).getIn(['fluxcdk', 'imports', index], true);
-  if (!isScalar(node) || !node.range) return false;
-  const written = /^[\w:/.@+-]*\w$/.test(entry) ? entry : JSON.stringify(entry);
-  fs.writeFileSync(file, text.slice(0, node.range[0]) + written + text.slice(node.range[1]));
-  return true;
-}
-
-/** Lists a source in `cdk8s.yaml`, where a chart replaces its other version. Returns whether the file changed. */
-export function saveSource(settings: Settings, entry: string): boolean {
-  const { file, folder, imports } = settings;
-  const isSamePath = (listed: string) =>
-    entry.startsWith('.') && !KEYWORDS.includes(listed) && path.resolve(folder, listed) === path.resolve(folder, entry);
-  if (file === undefined || imports.includes(entry) || imports.some(isSamePath)) return false;
-
-  const index = imports.findLastIndex((listed) => isSameChartSource(listed, entry));
-  return (index >= 0 && replaceEntry(file, index, entry)) || addImport(settings, entry);
+/** The entries that `cdk8s.yaml` lacks, and its text with them. A chart replaces its other version. */
+export function planSettings(settings: Settings, entries: readonly string[]): { saved: string[]; text?: string } {
+  const { file, folder } = settings;
+  const imports = [...settings.imports];
+  const saved: string[] = [];
+  let text: string | undefined;
+  for (const entry of entries) {
+    const isSame = (listed: string): boolean =>
+      entry.startsWith('.')
+        ? !KEYWORDS.includes(listed) && path.resolve(folder, listed) === path.resolve(folder, entry)
+        : listed === entry;
+    if (file === undefined || imports.some(isSame)) continue;
+    const other = imports.findLastIndex((listed) => isSameChartSource(listed, entry));
+    const index = other >= 0 ? other : imports.length;
+    text = withImport(text ?? utf8Of(readFileBytes(file))!, entry, index);
+    imports[index] = entry;
+    saved.push(entry);
+  }
+  return { saved, text };
 }

@@ -1,19 +1,18 @@
-import * as fs from 'node:fs';
-import { decodeText } from '../yaml/decode';
+import { FluxcdkError } from '../model/errors';
 
 /**
- * Adds a source to `fluxcdk.imports`, keeping the file's comments and line endings.
- * Returns false, and writes nothing, when it is listed already or there is no `cdk8s.yaml`.
+ * The text of `cdk8s.yaml` with a source in `fluxcdk.imports`: at the end, or in place of the entry at `index`.
+ * Comments, line endings and a byte order mark stay.
  */
-export function addImport({ file }: { readonly file?: string }, source: string): boolean {
-  if (file === undefined) return false;
+export function withImport(original: string, source: string, index?: number): string {
   const { isCollection, isNode, isScalar, parseDocument } = require('yaml') as typeof import('yaml');
-  const bytes = fs.readFileSync(file);
-  const document = parseDocument(decodeText(bytes));
+  const mark = original.startsWith('\ufeff') ? '\ufeff' : '';
+  const document = parseDocument(original.slice(mark.length).replace(/\r\n?/g, '\n'));
+  const [line] = document.errors.map(({ linePos }) => linePos?.[0].line ?? 1);
+  if (line) throw new FluxcdkError(`cdk8s.yaml:${line} cannot be edited safely. Simplify it, or pass --no-save.`);
   const sources = (document.toJS() as { fluxcdk?: { imports?: string[] } } | null)?.fluxcdk?.imports ?? [];
-  if (sources.includes(source)) return false;
 
-  const put = (field: string[], value: unknown): void => {
+  const put = (field: (string | number)[], value: unknown): void => {
     const old = field.length === 0 ? document.contents : document.getIn(field, true);
     const node = document.createNode(value);
     // An empty value may carry comments, such as entries that were commented out.
@@ -23,9 +22,11 @@ export function addImport({ file }: { readonly file?: string }, source: string):
   if (isScalar(document.contents)) put([], {});
   if (!isCollection(document.get('fluxcdk'))) put(['fluxcdk'], { ...document.toJS()?.fluxcdk });
   if (!isCollection(document.getIn(['fluxcdk', 'imports']))) put(['fluxcdk', 'imports'], sources);
-  document.addIn(['fluxcdk', 'imports'], source);
+  document.setIn(['fluxcdk', 'imports', index ?? sources.length], source);
 
-  const text = document.toString({ lineWidth: 0, flowCollectionPadding: false });
-  fs.writeFileSync(file, bytes.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text);
-  return true;
+  // The file's own indentation, going by its first nested key and its first list.
+  const indent = /^[^\s#].*:[ \t]*(?:#.*)?[\r\n]+( +)[^\s#-]/m.exec(original)?.[1]?.length ?? 2;
+  const indentSeq = !/^( *)[^\s#].*:[ \t]*(?:#.*)?[\r\n]+\1- /m.test(original);
+  const text = document.toString({ lineWidth: 0, flowCollectionPadding: false, indent, indentSeq });
+  return mark + text.replaceAll('\n', /\r\n?|\n/.exec(original)?.[0] ?? '\n');
 }

@@ -1,14 +1,12 @@
-import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { FluxcdkError, codeOf, messageOf } from '../model/errors';
+import { FluxcdkError } from '../model/errors';
 import { formatField, isObject, valueAt, type FieldPath, type JsonObject } from '../model/json';
 import { formatLocation } from '../model/origin';
 import { didYouMean } from '../schema/suggest';
 import { displayPath, findUp } from '../system/paths';
+import { readFileText } from '../system/read';
 import { parseYaml, type YamlDocument } from '../yaml/read';
 import type { RuleLevel, RuleLevels } from './levels';
-
-export { addImport } from './add-import';
 
 export const SETTINGS_FILE = 'cdk8s.yaml';
 
@@ -61,14 +59,8 @@ export function loadSettings(start: string = process.cwd()): Settings {
 
 function readDocument(file: string): YamlDocument | undefined {
   const name = displayPath(file);
-  let bytes: Uint8Array;
-  try {
-    bytes = fs.readFileSync(file);
-  } catch (error) {
-    throw new FluxcdkError(`${name} cannot be read: ${codeOf(error) ?? messageOf(error)}.`);
-  }
   // In this dialect an unquoted `off` is text.
-  const { documents, findings } = parseYaml(bytes, name, { dialect: 'kustomize' });
+  const { documents, findings } = parseYaml(readFileText(file), name, { dialect: 'kustomize' });
   const [fault] = findings;
   if (fault) throw new FluxcdkError(`${name}:${fault.line}: ${fault.message} ${fault.hint ?? ''}`.trim());
   if (documents.length > 1)

@@ -1,9 +1,10 @@
 import * as fs from 'node:fs';
-import * as os from 'node:os';
 import * as path from 'node:path';
 import { stringAt, type JsonObject, type JsonValue } from '../model/json';
 import { ownPackage } from '../system/own-package';
+import { readFileBytes, readFileText } from '../system/read';
 import { programOutput } from '../system/run';
+import { temporaryFolder } from '../system/write';
 
 /** How a new project gets the fluxcdk that is running. */
 export interface Dependency {
@@ -48,15 +49,16 @@ function shareable(url: string): string | undefined {
 }
 
 async function pack(folder: string): Promise<Uint8Array> {
-  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'fluxcdk-'));
+  const temporary = temporaryFolder('pack');
+  const scratch = temporary.path;
   try {
     // Run from source, packing has to build first. A build is packed as it is.
     const cwd = __filename.endsWith('.ts') ? folder : copyWithoutScripts(folder, path.join(scratch, 'package'));
     await programOutput('npm', ['pack', '--pack-destination', scratch], { cwd });
     const [tarball = ''] = fs.readdirSync(scratch).filter((name) => name.endsWith('.tgz'));
-    return fs.readFileSync(path.join(scratch, tarball));
+    return readFileBytes(path.join(scratch, tarball));
   } finally {
-    fs.rmSync(scratch, { recursive: true, force: true });
+    temporary.remove();
   }
 }
 
@@ -73,7 +75,7 @@ function copyWithoutScripts(folder: string, copy: string): string {
 
 function readJson(file: string): JsonValue | undefined {
   try {
-    return JSON.parse(fs.readFileSync(file, 'utf8')) as JsonValue;
+    return JSON.parse(readFileText(file)) as JsonValue;
   } catch {
     return undefined;
   }

@@ -4,6 +4,7 @@ import { SETTINGS_FILE } from '../config/settings';
 import { FluxcdkError, UsageError } from '../model/errors';
 import { stringAt, type JsonObject } from '../model/json';
 import { displayPath, toPosix } from '../system/paths';
+import { readFileText } from '../system/read';
 import { MissingToolError } from '../system/run';
 import { dependencyOnSelf, type Dependency } from './dependency';
 import { WORKFLOW_FILE, projectFiles } from './files';
@@ -18,6 +19,11 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
   if (fs.existsSync(dir) && !fs.statSync(dir).isDirectory())
     throw new UsageError(`${displayPath(dir)} is not a folder.`);
   if (options.fluxcdk?.trim() === '') throw new UsageError('The dependency on fluxcdk is empty.');
+  if (/https?:\/\/[^/]*@/.test(options.fluxcdk ?? '')) {
+    throw new UsageError(
+      'The URL of fluxcdk holds credentials, which would be committed. Leave them to git or .npmrc.',
+    );
+  }
 
   const around = new Surroundings(dir);
   // Half a starter would not compile against someone else's other half.
@@ -50,7 +56,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
 
 async function dependencyFor(dir: string, chosen: string | undefined): Promise<Dependency> {
   const file = path.join(dir, 'package.json');
-  const existing = fs.existsSync(file) ? parsePackage(fs.readFileSync(file, 'utf8'), displayPath(file)) : {};
+  const existing = fs.existsSync(file) ? parsePackage(readFileText(file), displayPath(file)) : {};
   const spec =
     stringAt(existing, 'dependencies', 'fluxcdk') ?? stringAt(existing, 'devDependencies', 'fluxcdk') ?? chosen;
   return spec === undefined ? dependencyOnSelf() : { spec, files: {} };
@@ -93,7 +99,7 @@ interface FluxModule {
 
 /** HelmRelease v2 came with Flux 2.3. */
 function isOld(flux: readonly FluxModule[]): boolean {
-  return flux.length > 0 && !flux.some(({ file }) => /\bHelmReleaseV2\b/.test(fs.readFileSync(file, 'utf8')));
+  return flux.length > 0 && !flux.some(({ file }) => /\bHelmReleaseV2\b/.test(readFileText(file)));
 }
 
 async function importFlux(dir: string, notes: string[]): Promise<readonly FluxModule[]> {

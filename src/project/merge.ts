@@ -35,7 +35,8 @@ export function withPackageFields(existing: string, wanted: string, file: string
   if (additions.jest && !before.jest) after.jest = additions.jest;
   if (JSON.stringify(after) === JSON.stringify(before)) return existing;
   const indent = /^[ \t]+(?=")/m.exec(existing)?.[0] ?? '  ';
-  return `${JSON.stringify(after, undefined, indent)}\n`.replaceAll('\n', lineEndOf(existing));
+  const mark = existing.startsWith('\ufeff') ? '\ufeff' : '';
+  return `${mark}${JSON.stringify(after, undefined, indent)}\n`.replaceAll('\n', lineEndOf(existing));
 }
 
 export function parsePackage(text: string, file: string): JsonObject {

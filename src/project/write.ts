@@ -3,6 +3,8 @@ import * as path from 'node:path';
 import { IGNORE_FILE } from '../flux/ignore';
 import { FluxcdkError } from '../model/errors';
 import { displayPath } from '../system/paths';
+import { readFileBytes, utf8Of } from '../system/read';
+import { replaceAll } from '../system/replace-all';
 import { withLines, withPackageFields } from './merge';
 import type { ProjectFile } from './types';
 
@@ -34,21 +36,15 @@ function refuseFileAbove(file: string): void {
 function extended(file: string, wanted: string): string | undefined {
   const name = path.basename(file);
   if (name !== 'package.json' && !PATTERN_FILES.includes(name)) return undefined;
-  const bytes = fs.readFileSync(file);
-  const before = bytes.toString();
+  const before = utf8Of(readFileBytes(file));
   // Writing it back as UTF-8 would damage a file in another encoding.
-  if (!bytes.equals(Buffer.from(before))) return undefined;
+  if (before === undefined) return undefined;
   const after =
     name === 'package.json' ? withPackageFields(before, wanted, displayPath(file)) : withLines(before, wanted);
   return after === before ? undefined : after;
 }
 
 export function writePlanned(plan: readonly PlannedFile[]): ProjectFile[] {
-  return plan.map(({ file, action, content }) => {
-    if (content !== undefined) {
-      fs.mkdirSync(path.dirname(file), { recursive: true });
-      fs.writeFileSync(file, content, { flag: action === 'created' ? 'wx' : 'w' });
-    }
-    return { file, action };
-  });
+  replaceAll(plan.flatMap(({ file, content }) => (content === undefined ? [] : [[file, content] as const])));
+  return plan.map(({ file, action }) => ({ file, action }));
 }

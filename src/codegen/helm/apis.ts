@@ -122,6 +122,11 @@ export async function findApis(chart: Chart, files: ChartFiles, scratch: string,
     if (typeof byDefault !== 'string') return new Survey(render, findSwitches(chart, attempt), byDefault).run();
     cause = byDefault;
   }
+  // Helm names the template whose output is no YAML.
+  const unparsed = /YAML parse error on [^/]+\/(\S+):/.exec(cause)?.[1] ?? '';
+  if (files.get(unparsed)?.includes('kind: CustomResourceDefinition')) {
+    return { kinds: [], apis: [], findings: [{ rule: 'broken-chart', severity: 'error', message: cause }] };
+  }
 
   warn(
     'Chart.yaml',

@@ -1,17 +1,24 @@
+import * as path from 'node:path';
 import type { ChartTree } from '../../flux/chart-values';
 import { FluxcdkError } from '../../model/errors';
 import type { JsonObject } from '../../model/json';
 import type { ChartLocation, StoredChart } from '../../resource/chart-definition';
+import { displayPath, toPosix } from '../../system/paths';
 import { printDeclarations, type Declaration } from '../declarations';
 import { HEADER } from '../header';
 import { Names, docComment, docText, literal, pascalCase, prose } from '../text';
 import { withoutNotes } from './bundle-schema';
 import type { Chart } from './chart';
+import { withoutVersion } from './reference';
 import { ValueTypes } from './value-types';
 
-export type ImportedChart = Chart & StoredChart;
+export interface ImportedChart extends Chart, StoredChart {
+  /** For a chart with no `location`: the absolute path or the URL of its folder or archive. */
+  readonly source?: string;
+}
 
 const FACTS_LINE = /^ {2}(\{"name":.*\}),\r?$/m;
+const SOURCE_LINE = /^\/\/ Source: (".*")\r?$/m;
 
 /** The chart's module below the output folder, without its extension. */
 export function chartModuleOf({ name }: ImportedChart): string {
@@ -24,18 +31,40 @@ export function formatChartLocation(location: ChartLocation): string {
   return 'git' in location ? `${location.git}/${location.path}` : `${location.repository}/${location.name}`;
 }
 
-/** A chart may replace another version of itself, but not somebody else's chart of the same name. */
-export function checkSameChart(chart: ImportedChart, code: string | undefined, file: string): void {
-  const [, facts] = FACTS_LINE.exec(code ?? '') ?? [];
-  if (facts === undefined) return;
-  const describe = ({ name, location }: StoredChart) =>
-    location ? formatChartLocation(location) : `the local chart ${name}`;
-  const earlier = describe(JSON.parse(facts) as StoredChart);
-  if (earlier === describe(chart)) return;
-  throw new FluxcdkError(
-    `${file} describes ${earlier}, not ${describe(chart)}. ` +
-      'If the chart has moved, delete that file and its entry in cdk8s.yaml. To have both, import this one with --output.',
-  );
+/** A chart's source as its module names it. A path starts at the module, so that it is the same in every checkout. */
+function sourceIn(file: string, { source }: ImportedChart): string | undefined {
+  return source && path.isAbsolute(source) ? toPosix(path.relative(path.dirname(file), source)) : source;
+}
+
+function parsed<Value>(line: RegExp, code: string): Value | undefined {
+  try {
+    return JSON.parse(line.exec(code)?.[1] ?? '') as Value;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * A chart may replace another version of itself, but not somebody else's chart of the same name. A module from 0.1.0
+ * does not name the source of a local chart, so there only one that `cdk8s.yaml` lists counts as the same.
+ */
+export function checkSameChart(chart: ImportedChart, file: string, code: string, isListed: boolean): void {
+  const refuse = (problem: string): never => {
+    throw new FluxcdkError(
+      `${displayPath(file)} ${problem}. ` +
+        'To replace it, delete that file and its entry in cdk8s.yaml. To have both, import this one with --output.',
+    );
+  };
+  const earlier = parsed<StoredChart>(FACTS_LINE, code) ?? refuse('was changed, so it no longer shows its chart');
+  const fresh = sourceIn(file, chart);
+  const source = parsed<string>(SOURCE_LINE, code) ?? (isListed ? fresh : undefined);
+  const describe = ({ name, location }: StoredChart, from: string | undefined): string => {
+    if (location) return formatChartLocation(location);
+    if (from === undefined) return `a local chart ${name}`;
+    return `${name} from ${withoutVersion(from.includes('://') ? from : displayPath(path.resolve(file, '..', from)))}`;
+  };
+  const [theirs, ours] = [describe(earlier, source), describe(chart, fresh)];
+  if (theirs !== ours) refuse(`describes ${theirs}, not ${ours}`);
 }
 
 function treeOf({ defaults, schema, subcharts }: Chart): ChartTree {
@@ -49,7 +78,7 @@ function treeOf({ defaults, schema, subcharts }: Chart): ChartTree {
   };
 }
 
-export async function printChartModule(chart: ImportedChart, descriptions: boolean): Promise<string> {
+export async function printChartModule(chart: ImportedChart, file: string, descriptions: boolean): Promise<string> {
   const { name, version, location, apis } = chart;
   const stem = pascalCase(name).replace(/^(?![A-Z])/, 'Helm');
   const names = new Names();
@@ -65,6 +94,8 @@ export const ${stem.charAt(0).toLowerCase()}${stem.slice(1)}Chart = fluxcdk.defi
   ${literal({ name, version, location, apis })},
   ${literal(JSON.stringify(treeOf(chart)))},
 );`;
-  const blocks = [`${HEADER}\nimport * as fluxcdk from "fluxcdk/resource";`, definition];
+  const source = sourceIn(file, chart);
+  const header = source === undefined ? HEADER : `${HEADER}\n// Source: ${literal(source)}`;
+  const blocks = [`${header}\nimport * as fluxcdk from "fluxcdk/resource";`, definition];
   return `${[...blocks, ...(await printDeclarations(declarations))].join('\n\n')}\n`;
 }

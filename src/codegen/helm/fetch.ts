@@ -3,6 +3,7 @@ import * as path from 'node:path';
 import { FluxcdkError, UsageError } from '../../model/errors';
 import type { ChartLocation } from '../../resource/chart-definition';
 import { displayPath } from '../../system/paths';
+import { readFileBytes } from '../../system/read';
 import { runProgram, type RunResult } from '../../system/run';
 import { displayUrl } from '../sources/download';
 import type { ChartReference } from './reference';
@@ -12,15 +13,9 @@ export interface FetchedChart {
   readonly location?: ChartLocation;
 }
 
-const TIMEOUT_SECONDS = 300;
 const LOOPBACK = /^oci:\/\/(?:localhost|127\.0\.0\.1|\[::1\])[:/]/;
 
-export async function helm(args: readonly string[]): Promise<RunResult> {
-  const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
-  return runProgram('helm', args, { signal }).catch((error: unknown) => {
-    throw signal.aborted ? new FluxcdkError(`\`helm ${args[0]}\` took longer than ${TIMEOUT_SECONDS} s.`) : error;
-  });
-}
+const helm = (args: readonly string[]): Promise<RunResult> => runProgram('helm', args);
 
 /** Why helm failed, without the advice on its own flags. */
 export function causeOf({ stderr }: RunResult): string {
@@ -32,7 +27,7 @@ async function urlOfAlias(alias: string, name: string): Promise<string> {
   const { status, stdout } = await helm(['repo', 'list', '--output=json']);
   const repositories = status === 0 ? (JSON.parse(stdout.toString() || '[]') as { name: string; url: string }[]) : [];
   const url = repositories.find((repository) => repository.name === alias)?.url;
-  if (url !== undefined) return url.replace(/\/\/[^/]*@/, '//').replace(/\/+$/, '');
+  if (url !== undefined) return displayUrl(url).replace(/\/+$/, '');
   throw new UsageError(
     `There is no folder ${alias}/${name}, and helm knows no repository called ${alias}. ` +
       `Give its URL: helm:https://<repository>/${name}.`,
@@ -46,7 +41,7 @@ export async function fetchChart(reference: ChartReference, scratch: string): Pr
     for (const args of attempts) {
       const result = await helm([...args, `--destination=${scratch}`]);
       const [name] = fs.readdirSync(scratch);
-      if (result.status === 0 && name !== undefined) return fs.readFileSync(path.join(scratch, name));
+      if (result.status === 0 && name !== undefined) return readFileBytes(path.join(scratch, name));
       causes.add(causeOf(result));
     }
     throw new FluxcdkError(`helm cannot read the chart ${what}: ${[...causes].join('\n')}`);
@@ -55,7 +50,7 @@ export async function fetchChart(reference: ChartReference, scratch: string): Pr
 
   switch (reference.type) {
     case 'archive':
-      return { archive: fs.readFileSync(reference.path) };
+      return { archive: readFileBytes(reference.path) };
     case 'folder':
       return { archive: await archiveOf(displayPath(reference.path), ['package', reference.path]) };
     case 'archive-url':

@@ -1,8 +1,6 @@
-import * as fs from 'node:fs';
-import * as os from 'node:os';
-import * as path from 'node:path';
 import { FluxcdkError } from '../../model/errors';
 import type { Finding } from '../../model/finding';
+import { temporaryFolder } from '../../system/write';
 import { entryOfPath, type SourceContext } from '../sources/context';
 import type { FoundKinds } from '../sources/crds';
 import { displayUrl } from '../sources/download';
@@ -36,23 +34,27 @@ export async function importChart(text: string, { base, project }: SourceContext
     findings.push({ rule: 'broken-chart', severity: 'warning', message, file: `${shown}/${file}` });
   };
 
-  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'fluxcdk-chart-'));
+  const scratch = temporaryFolder('chart');
   try {
-    const { archive, location } = await fetchChart(reference, scratch);
+    const { archive, location } = await fetchChart(reference, scratch.path);
     const [chart, files] = open(archive, shown, warn);
-    const found = await findApis(chart, files, scratch, warn);
+    const found = await findApis(chart, files, scratch.path, warn);
 
     // With the version that was found, so that the next import gives the same module.
     let entry = location && `${formatChartLocation(location)}@${chart.version}`;
     if ('path' in reference) entry = entryOfPath(reference.path, project);
-    else if (reference.type === 'archive-url' && !text.includes('?')) entry = text;
+    else if (reference.type === 'archive-url' && shown === text) entry = text;
+    const source = location ? undefined : 'path' in reference ? reference.path : shown;
+    // Helm lets the last of two equal keys win.
+    for (const one of found.findings)
+      findings.push(one.rule === 'duplicate-key' ? { ...one, severity: 'warning' } : one);
     return {
-      chart: { ...chart, location, apis: found.apis },
+      chart: { ...chart, location, source, apis: found.apis },
       kinds: found.kinds,
-      findings: [...findings, ...found.findings],
+      findings,
       ...(entry && { entry: `helm:${entry}` }),
     };
   } finally {
-    fs.rmSync(scratch, { recursive: true, force: true });
+    scratch.remove();
   }
 }

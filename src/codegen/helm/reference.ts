@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { UsageError } from '../../model/errors';
-import { displayUrl } from '../sources/download';
+import { displayUrl, hasCredentials } from '../sources/download';
 
 /** What follows `helm:` in a source. */
 export type ChartReference =
@@ -29,7 +29,7 @@ export function parseChartReference(text: string, base: string): ChartReference 
     const file = path.resolve(base, text);
     if (fs.existsSync(file)) return { type: fs.statSync(file).isDirectory() ? 'folder' : 'archive', path: file };
   }
-  if (/^\w+:\/\/[^/]*@/.test(text)) {
+  if (hasCredentials(text)) {
     throw refuse('holds credentials, which would be committed. Use `helm registry login` or `helm repo add` instead.');
   }
   if (/^https?:\/\/.+\.(?:tgz|tar\.gz)(?:\?|$)/.test(text)) return { type: 'archive-url', url: text };
@@ -44,8 +44,15 @@ export function parseChartReference(text: string, base: string): ChartReference 
   throw refuse(`names no chart${isUrl ? '' : ': there is no such file or folder'}. Give ${FORMS}.`);
 }
 
+/** The path or URL of a chart's folder or archive, with `*` for the version in it. */
+export function withoutVersion(source: string): string {
+  const [, host = '', rest = ''] = /^(\w+:\/\/[^/]*)?(.*)$/s.exec(source) ?? [];
+  return host + rest.replace(/\d+\.\d+\.\d+(?:[-+][\w.+-]*?)?(?=\.tgz$|\.tar\.gz$|\/|$)/g, '*');
+}
+
 /** Whether two entries of `fluxcdk.imports` name one chart, in whatever versions. */
 export function isSameChartSource(a: string, b: string): boolean {
-  const chartOf = (entry: string) => splitVersion(entry.slice('helm:'.length))[0];
+  const chartOf = (entry: string) =>
+    withoutVersion(splitVersion(entry.slice('helm:'.length))[0]).replace(/^\.\/|\/$/g, '');
   return a.startsWith('helm:') && b.startsWith('helm:') && chartOf(a) === chartOf(b);
 }

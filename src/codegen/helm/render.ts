@@ -2,10 +2,11 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import type { JsonObject } from '../../model/json';
 import { bundledKinds } from '../../schema/bundled';
+import { runProgram } from '../../system/run';
 import { readManifests } from '../../yaml/manifests';
 import { kindsIn, type FoundKinds } from '../sources/crds';
 import type { ChartFiles } from './archive';
-import { causeOf, helm } from './fetch';
+import { causeOf } from './fetch';
 
 /** The CRDs that a chart installs with some values, or helm's reason for refusing those values. */
 export type Renderer = (values: JsonObject) => Promise<FoundKinds | string>;
@@ -28,7 +29,7 @@ export function rendererFor(files: ChartFiles, folder: string): Renderer {
     fs.writeFileSync(file, JSON.stringify(values));
     const flags = ['--include-crds', '--skip-tests', `--kube-version=${kubernetes}.0`];
     const chart = path.join(folder, 'chart');
-    const result = await helm(['template', 'release', chart, `--values=${file}`, ...flags]);
+    const result = await runProgram('helm', ['template', 'release', chart, `--values=${file}`, ...flags]);
     if (result.status !== 0) return causeOf(result);
 
     // Most documents are the same from run to run, and CRDs are large.

@@ -1,31 +1,36 @@
 import type { Finding } from '../../model/finding';
-import { CRD, isKind } from '../../model/identity';
-import { formatField } from '../../model/json';
+import { CRD } from '../../model/identity';
+import { formatField, listAt, valueAt } from '../../model/json';
 import type { KindDefinition } from '../../model/kind';
 import { definitionOfCrd } from '../../schema/crd';
 import type { ReadManifests } from '../../yaml/manifests';
 
 export interface FoundKinds {
   readonly kinds: KindDefinition[];
+  /** An error means that a kind may be missing, so the import has to fail. */
   readonly findings: Finding[];
 }
 
-/** The kinds that the CRDs among some documents define. What is broken gets a warning, and the rest still counts. */
+/** The kinds that the CRDs among some documents define. */
 export function kindsIn({ manifests, findings: unread }: ReadManifests): FoundKinds {
   const kinds: KindDefinition[] = [];
-  const findings = unread
-    .filter(({ rule }) => rule !== 'not-a-manifest')
-    .map((finding): Finding => ({ ...finding, severity: 'warning' }));
-  for (const { id, body, origin } of manifests) {
-    if (!isKind(id, CRD)) continue;
-    const { definition, warnings } = definitionOfCrd(body);
+  const findings = unread.filter(({ rule }) => rule !== 'not-a-manifest');
+  const crds = manifests
+    .filter(({ id }) => id.kind === CRD.kind && (id.group === CRD.group || !id.group.includes('.')))
+    .map((crd) => ({ ...crd, ...definitionOfCrd(crd.body) }));
+  const whole = new Set(crds.flatMap(({ id, definition }) => (definition?.versions.length ? id.name : [])));
+  for (const { id, body, origin, definition, warnings } of crds) {
     const isUsable = definition !== undefined && definition.versions.length > 0;
     if (isUsable) kinds.push(definition);
-    for (const { field, message } of warnings) {
+    const versions = listAt(body, 'spec', 'versions');
+    const isRetired = definition && versions.length > 0 && versions.every((one) => valueAt(one, 'served') === false);
+    // kubebuilder keeps patches beside the CRDs that they change.
+    const isPatch = !definition && id.name !== '' && whole.has(id.name) && !valueAt(body, 'spec', 'names');
+    for (const { field, message } of isPatch ? [] : warnings) {
       findings.push({
         rule: 'broken-crd',
-        severity: 'warning',
-        message: isUsable ? message : `${message} It is not imported.`,
+        severity: isUsable || isRetired ? 'warning' : 'error',
+        message: isRetired ? `${message} It is not imported.` : message,
         ...origin.locate(field),
         field: formatField(field),
         object: id,

@@ -7,18 +7,25 @@ export interface DownloadLimits {
   readonly maxBytes?: number;
 }
 
-/** A URL as messages show it. Its user, password and query may be credentials. */
+/** A password may hold a slash, which a port is told from by its digits. */
+const USER = /(?<=:\/\/)(?:[^/]*@|[^/:[]*:(?!\d+\/)[^@]*@)/;
+
+export function hasCredentials(url: string): boolean {
+  return USER.test(url);
+}
+
+/** A URL as messages and committed files show it. Its user, password and query may be credentials. */
 export function displayUrl(url: string): string {
-  return url.replace(/\/\/[^/]*@/, '//').replace(/[?#].*/s, '');
+  return url.replace(USER, '').replace(/[?#].*/s, '');
 }
 
 export async function download(url: string, limits: DownloadLimits = {}): Promise<Uint8Array> {
   const { timeoutSeconds = 60, maxBytes = 64 * 1024 * 1024 } = limits;
   const failure = (cause: string) => new FluxcdkError(`${displayUrl(url)} cannot be downloaded: ${cause}.`);
-  if (!URL.canParse(url)) throw failure('it is not a valid URL');
-  if (new URL(url).username || new URL(url).password) {
+  if (hasCredentials(url.replace(/\?[^@/]*=.*/s, ''))) {
     throw failure('it holds credentials. Download it with another tool, and pipe that into `fluxcdk import -`');
   }
+  if (!URL.canParse(url)) throw failure('it is not a valid URL');
 
   const signal = AbortSignal.timeout(timeoutSeconds * 1000);
   try {

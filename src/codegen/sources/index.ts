@@ -1,9 +1,11 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { FluxcdkError, UsageError } from '../../model/errors';
+import type { Finding } from '../../model/finding';
 import { manifestOf } from '../../model/manifest';
-import { NO_ORIGIN } from '../../model/origin';
+import { NO_ORIGIN, formatLocation } from '../../model/origin';
 import { displayPath } from '../../system/paths';
+import { readFileBytes, utf8Of } from '../../system/read';
 import { readManifestPaths, readManifests } from '../../yaml/manifests';
 import type { ImportedChart } from '../helm/chart-module';
 import { readCluster } from './cluster';
@@ -30,6 +32,14 @@ function missingPath(source: string, file: string): UsageError {
   return new UsageError(`There is no file or folder ${shown}. ${hint}`);
 }
 
+/** A folder may hold YAML that does not parse and is plainly no CRD, such as a template. */
+function isAside({ file, rule }: Finding, source: string): boolean {
+  if (file === undefined || rule === 'unreadable-file' || path.resolve(file) === source) return false;
+  return (
+    /CustomResourceDefinition|apiextensions|openAPIV3Schema|\0/.test(utf8Of(readFileBytes(file)) ?? '\0') === false
+  );
+}
+
 async function read(source: string, context: SourceContext): Promise<ReadSource> {
   if (source === '-') return kindsIn(readManifestPaths([source]));
   if (source === 'flux') return { ...kindsIn(readManifests(await exportFlux(), '<flux>')), entry: source };
@@ -45,29 +55,38 @@ async function read(source: string, context: SourceContext): Promise<ReadSource>
   if (URL_SOURCE.test(source)) {
     const shown = displayUrl(source);
     const found = kindsIn(readManifests(await download(source, context), shown));
-    return { ...found, ...(!source.includes('?') && { entry: source }) };
+    return { ...found, ...(shown === source && { entry: source }) };
   }
 
   const file = path.resolve(context.base, source);
   if (source === '' || !fs.existsSync(file)) throw missingPath(source, source === '' ? '""' : file);
   // A pipe, as from `<(command)`, is gone afterwards.
   const isLasting = !fs.statSync(file).isFIFO();
-  return { ...kindsIn(readManifestPaths([file])), ...(isLasting && { entry: entryOfPath(file, context.project) }) };
+  const { kinds, findings } = kindsIn(readManifestPaths([file]));
+  const judged = findings.map((one): Finding => (isAside(one, file) ? { ...one, severity: 'warning' } : one));
+  return { kinds, findings: judged, ...(isLasting && { entry: entryOfPath(file, context.project) }) };
+}
+
+function listed(findings: readonly Finding[]): string {
+  const lines = findings.slice(0, 5).map(({ file, line, message, hint }) => {
+    return `\n  ${file === undefined ? '' : `${formatLocation({ file, line })}: `}${message}${hint ? ` ${hint}` : ''}`;
+  });
+  return lines.join('') + (findings.length > lines.length ? `\n  and ${findings.length - lines.length} more` : '');
 }
 
 export async function readSource(source: string, context: SourceContext): Promise<ReadSource> {
-  if (source.startsWith('helm:')) {
-    const { importChart } = require('../helm/import-chart') as typeof import('../helm/import-chart');
-    return importChart(source.slice('helm:'.length), context);
-  }
-  const found = await read(source, context);
-  if (found.kinds.length > 0) return found;
+  const importChart = () =>
+    (require('../helm/import-chart') as typeof import('../helm/import-chart')).importChart(source.slice(5), context);
+  const found: ReadSource = await (source.startsWith('helm:') ? importChart() : read(source, context));
+  const errors = found.findings.filter(({ severity }) => severity === 'error');
+  if (errors.length === 0 && (found.chart || found.kinds.length > 0)) return found;
 
-  const causes = found.findings.slice(0, 5).map(({ file, line, message }) => {
-    return `\n  ${file === undefined ? '' : `${file}${line === undefined ? '' : `:${line}`}: `}${message}`;
-  });
-  const shown = source === '-' ? 'Standard input' : URL_SOURCE.test(source) ? displayUrl(source) : source;
+  const shown = source === '-' ? 'Standard input' : source.includes('://') ? displayUrl(source) : source;
   const isChart = source.endsWith('.tgz') || fs.existsSync(path.resolve(context.base, source, 'Chart.yaml'));
-  const hint = isChart ? ` For a Helm chart, import helm:${shown}.` : '';
-  throw new FluxcdkError(`${shown} holds no CustomResourceDefinition that can be imported.${hint}${causes.join('')}`);
+  const hint = isChart && !found.chart ? ` For a Helm chart, import helm:${shown}.` : '';
+  throw new FluxcdkError(
+    errors.length > 0
+      ? `${shown} cannot be read whole, so nothing is imported.${hint}${listed(errors)}`
+      : `${shown} holds no CustomResourceDefinition that can be imported.${hint}${listed(found.findings)}`,
+  );
 }

@@ -7,7 +7,7 @@ import { asBool, Box, BuiltMap, CelMap, isBox, isList, kindOf, optional, TYPE_NA
 /** A rule that is ready to run. */
 export interface Program {
   readonly usesOldSelf: boolean;
-  /** Evaluates it as on a create, where `oldSelf` is an empty optional. */
+  /** Without `oldSelf` it is evaluated as on a create, where that is an empty optional. */
   run(self: Value, oldSelf?: Value): Value;
 }
 

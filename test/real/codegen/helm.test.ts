@@ -29,7 +29,44 @@ async function importChart(files: Record<string, string>) {
   return { cwd, folder, findings, chart: loadModule(path.join(cwd, 'imports/charts/shop.ts')).shopChart };
 }
 
+describe("a local chart's module", () => {
+  const MODULE = 'imports/charts/my-db.ts';
+  const charts = () =>
+    tempDir({
+      'cdk8s.yaml': 'app: x\n',
+      'ours/Chart.yaml': chartYaml('my-db'),
+      'theirs/Chart.yaml': chartYaml('my-db'),
+      'alike/Chart.yaml': chartYaml('My.db'),
+    });
+
+  it('is replaced by a new version, and by no other chart', async () => {
+    const cwd = charts();
+    await expect(importSources(['helm:ours', 'helm:theirs'], { cwd })).rejects.toThrow(/ours, not .*theirs/);
+    await importSources(['helm:ours'], { cwd });
+    for (const other of ['theirs', 'alike'])
+      await expect(importSources([`helm:${other}`], { cwd })).rejects.toThrow(/describes my-db from .*ours, not/);
+    writeFiles(cwd, { 'ours/Chart.yaml': chartYaml('my-db', { version: '2.0.0' }) });
+    await importSources(['helm:.'], { cwd: path.join(cwd, 'ours') });
+    expect(readFiles(cwd)[MODULE]).toContain('Chart my-db 2.0.0');
+  });
+
+  it('from 0.1.0, which names no source, is replaced only by a chart that cdk8s.yaml lists', async () => {
+    const cwd = charts();
+    await importSources(['helm:ours'], { cwd });
+    const code = readFiles(cwd)[MODULE]!;
+    writeFiles(cwd, { [MODULE]: code.replace('// Source: "../../ours"\n', '') });
+    await expect(importSources(['helm:theirs'], { cwd })).rejects.toThrow('describes a local chart my-db');
+    await importSources([], { cwd });
+    expect(readFiles(cwd)[MODULE]).toBe(code);
+  });
+});
+
 describe("a chart's CRDs", () => {
+  it.each(['crds', 'templates'])('fail the import when one in %s/ does not parse', async (folder) => {
+    const importing = importChart({ [`${folder}/a.yaml`]: 'kind: CustomResourceDefinition\nspec: [\n' });
+    await expect(importing).rejects.toThrow(/nothing is imported[^]*a\.yaml/);
+  });
+
   it('become classes, and are promised only for values that install them', async () => {
     const { cwd, folder, chart } = await importChart({
       'Chart.yaml': chartYaml('shop', {

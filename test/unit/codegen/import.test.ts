@@ -75,15 +75,38 @@ describe('sources', () => {
     expect(findings).toEqual([]);
   });
 
-  it('may hold broken CRDs, which get a warning and stay inside the folder', async () => {
+  it('may hold a broken schema, which gets a warning', async () => {
     const broken = crd('Widget', { list: { type: 'array', properties: { a: { type: 'string' } } } });
-    const { findings, files } = await imported(crd('Escape', {}, { group: '../../evil.org' }), broken);
+    const { findings, files } = await imported(broken);
     expect(Object.keys(files)).toEqual(['crds.yaml', MODULE]);
     expect(files[MODULE]).toContain('readonly list?: unknown;');
     expect(findings.map(({ severity, field }) => `${severity} ${field}`)).toEqual([
-      'warning spec.group',
       'warning spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.list',
     ]);
+  });
+
+  it.each([
+    ['does not parse', `${B}\n---\nkind: CustomResourceDefinition\nspec: [`],
+    ['lacks its separator', 'kind: CustomResourceDefinition\nkind: CustomResourceDefinition\n'],
+    ['is cut off', 'apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: a}\n'],
+    ['has a group that leaves the folder', stream(crd('Escape', {}, { group: '../../evil.org' }))],
+    ['is UTF-16', Buffer.from(`\ufeff${B}`, 'utf16le')],
+  ])('fail if a CRD %s, and the imports stay as they were', async (_, text) => {
+    const cwd = tempDir({ 'cdk8s.yaml': 'app: x\n', 'crds/a.yaml': A, 'crds/b.yaml': text });
+    const before = readFiles(cwd);
+    await expect(importSources(['crds'], { cwd })).rejects.toThrow(/nothing is imported[^]*b\.yaml/);
+    expect(readFiles(cwd)).toEqual(before);
+  });
+
+  it('may hold a patch of a CRD, one that is no longer served, and other YAML that does not parse', async () => {
+    const alpha: any = crd('Alpha');
+    const cwd = tempDir({
+      'crds/a.yaml': stream(alpha, { ...alpha, spec: { conversion: { strategy: 'None' } } }),
+      'crds/old.yaml': stream(crd('Old', {}, { versions: [crdVersion('v1', {}, { served: false })] })),
+      'crds/other.yaml': 'a: [',
+    });
+    const { modules, findings } = await importSources(['crds'], { cwd });
+    expect([modules[0]?.kinds, findings.map(({ severity }) => severity)]).toEqual([['Alpha'], ['warning', 'warning']]);
   });
 
   it('give the same bytes together, one after another and in any order', async () => {
@@ -165,6 +188,15 @@ describe('cdk8s.yaml', () => {
     expect(modules).toMatchObject([{ file: path.join(root, 'gen', 'example.org.ts'), kinds: ['Alpha', 'Beta'] }]);
   });
 
+  it('stays a link, and keeps its mode', async () => {
+    const cwd = tempDir({ 'shared.yaml': SETTINGS, 'b.yaml': B });
+    fs.chmodSync(path.join(cwd, 'shared.yaml'), 0o640);
+    fs.symlinkSync('shared.yaml', path.join(cwd, 'cdk8s.yaml'));
+    await importSources(['b.yaml'], { cwd });
+    expect(readFiles(cwd)['shared.yaml']).toBe(`${SETTINGS}    - ./b.yaml\n`);
+    expect(fs.statSync(path.join(cwd, 'shared.yaml')).mode & 0o777).toBe(0o640);
+  });
+
   it.each([{ output: 'elsewhere' }, { save: false }])('is left alone with %j', async (options) => {
     const cwd = tempDir({ 'cdk8s.yaml': SETTINGS, 'b.yaml': B });
     await importSources(['b.yaml'], { cwd, ...options });
@@ -191,6 +223,14 @@ describe('a URL', () => {
     const { modules, saved } = await importSources([url('/latest'), url('/crds.yaml?token=hunter2')], { cwd });
     expect([modules[0]?.kinds, saved]).toEqual([['Alpha'], [url('/latest')]]);
   });
+
+  it.each(['hunter2', 'hun/ter2', 'hun#ter2', 'hun?ter2', 'hun@ter2'])(
+    'is refused without its password %s',
+    async (word) => {
+      const importing = importSources([url('/crds.yaml').replace('//', `//me:${word}@`)], { cwd: tempDir() });
+      await expect(importing).rejects.toThrow(`${url('/crds.yaml')} cannot be downloaded: it holds credentials`);
+    },
+  );
 
   it.each([
     ['/gone', {}, 'the server answered 404 Not Found'],

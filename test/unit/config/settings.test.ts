@@ -1,7 +1,8 @@
 import * as path from 'node:path';
+import { planSettings } from '../../../src/codegen/save-source';
 import { applyLevels } from '../../../src/config/levels';
-import { addImport, loadSettings } from '../../../src/config/settings';
-import { readFiles, tempDir } from '../../support/files';
+import { loadSettings } from '../../../src/config/settings';
+import { tempDir } from '../../support/files';
 
 test('without a file everything has its default', () => {
   const folder = tempDir();
@@ -66,13 +67,28 @@ test.each([
   ],
   ['fluxcdk:\n  imports:\n    # - a\n', 'fluxcdk:\n  imports:\n    # - a\n    - crds/a.yaml\n'],
   ['fluxcdk:\n  rules:\n    a: off\n  imports: [a]\n', 'fluxcdk:\n  rules:\n    a: off\n  imports: [a, crds/a.yaml]\n'],
+  ['\ufeffapp: a\r\n', '\ufeffapp: a\r\nfluxcdk:\r\n  imports:\r\n    - crds/a.yaml\r\n'],
+  ['fluxcdk:\n    imports:\n        - a\n', 'fluxcdk:\n    imports:\n        - a\n        - crds/a.yaml\n'],
+  ['fluxcdk:\n  imports:\n  - a\n', 'fluxcdk:\n  imports:\n  - a\n  - crds/a.yaml\n'],
   ['# nothing yet\n', '# nothing yet\n\nfluxcdk:\n  imports:\n    - crds/a.yaml\n'],
   ['', 'fluxcdk:\n  imports:\n    - crds/a.yaml\n'],
 ])('a source is added to %j once, and the rest stays', (before, after) => {
   const source = 'crds/a.yaml';
   const folder = tempDir({ 'cdk8s.yaml': before });
-  expect([addImport(loadSettings(folder), source), addImport(loadSettings(folder), source)]).toEqual([true, false]);
-  expect(readFiles(folder)).toEqual({ 'cdk8s.yaml': after });
+  expect(planSettings(loadSettings(folder), [source, source])).toEqual({ saved: [source], text: after });
+});
+
+test.each([
+  ['helm:oci://a.org/b@1.0.0', 'helm:oci://a.org/b@2.0.0'],
+  ['helm:./b-1.0.0.tgz', 'helm:./b-2.0.0-rc.1.tgz'],
+])('%s gives way to %s, and keeps its comment', (before, after) => {
+  const text = (entry: string) => `fluxcdk:\r\n  imports:\r\n    - ${entry} # why\r\n    - flux\r\n`;
+  expect(planSettings(loadSettings(tempDir({ 'cdk8s.yaml': text(before) })), [after]).text).toBe(text(after));
+});
+
+test('UTF-16 is refused by name', () => {
+  const folder = tempDir({ 'cdk8s.yaml': Buffer.from('\ufeffapp: a\n', 'utf16le') });
+  expect(() => loadSettings(folder)).toThrow('cdk8s.yaml is not valid UTF-8');
 });
 
 test('levels drop, lower and raise findings', () => {
