@@ -18,7 +18,7 @@ export { GenericResource, type GenericResourceProps } from './constructs/generic
 export { HelmApp, type HelmAppProps } from './constructs/helm-app';
 export type { ChartSource, SourceSpec } from './constructs/helm-source';
 export { Layer, type LayerDependency, type LayerProps, type LayerSpec } from './constructs/layer';
-export { retain, waive } from './constructs/markings';
+export { retain, retainAll, waive } from './constructs/markings';
 export { SopsFile, type SopsFileProps } from './constructs/sops-file';
 export { imageMarker, placeholder } from './constructs/stand-ins';
 export { Tenant, type TenantProps } from './constructs/tenant';
@@ -57,6 +57,7 @@ export type {
   ClusterDiff,
   Destruction,
   DestructionCause,
+  Downgrade,
   FieldChange,
   Loss,
   NotCompared,

@@ -3,16 +3,19 @@ import type { ClusterModel } from '../model/fleet';
 import { SECRET, compareIds, compareText, isKind } from '../model/identity';
 import { jsonEquals } from '../model/json';
 import { isSuspended } from '../plan/kinds';
+import { downgradesAmong } from './downgrades';
 import { fieldChanges } from './fields';
 import { notCompared } from './gaps';
 import { counterpart, pairObjects, type Pair } from './pairs';
 import { ignoredBy, whyNotUpdated } from './policy';
-import { replacedRelease } from './releases';
+import { replacedRelease, withTakenReleases } from './releases';
 import { Removals } from './removals';
 import { replacementOf, type Judge } from './replacements';
-import type { ClusterDiff, Destruction, ObjectChange } from './result';
+import { repointed } from './repointing';
+import type { ClusterDiff, Destruction, Downgrade, ObjectChange } from './result';
 import { copiesOf } from './secrets';
 import { Side, type Placed } from './side';
+import { stakeOf, worstOf } from './stakes';
 
 export interface CompareOptions {
   /** Without it, objects under force are taken to be valid. */
@@ -31,7 +34,7 @@ function heldBack({ layer }: Placed, setting: string | undefined): Pick<ObjectCh
   return isSuspended(layer.kustomization) ? { note: `not applied until layer ${layer.name} is resumed` } : {};
 }
 
-function byPlace(a: ObjectChange | Destruction, b: ObjectChange | Destruction): number {
+function byPlace(a: Pick<Destruction, 'layer' | 'object'>, b: typeof a): number {
   return compareText(a.layer, b.layer) || compareIds(a.object, b.object);
 }
 
@@ -39,10 +42,11 @@ function compareSides(
   before: Side,
   after: Side,
   { judge, fields: isDetailed = true }: CompareOptions,
-): Pick<ClusterDiff, 'changes' | 'destructive'> {
+): Pick<ClusterDiff, 'changes' | 'destructive' | 'downgrades'> {
   const pairing = pairObjects(before, after);
   const removals = new Removals(before, after, pairing);
-  const destructive = [...removals.destructions];
+  const destructive = withTakenReleases(removals, pairing, after);
+  const downgrades: Downgrade[] = [];
   const changes = pairing.added.map((next) => changeOf('added', next, heldBack(next, ignoredBy(next.manifest))));
 
   for (const old of pairing.removed) {
@@ -66,6 +70,9 @@ function compareSides(
     const isEdited = isDetailed ? fields.length > 0 : differs;
     const hasMoved = counterpart(old.layer, after) !== next.layer;
     const isRelease = isKind(next.id, HELM_RELEASE);
+    // Its source alone may have changed.
+    const repointing = repointed(pair, [before, after]);
+    if (repointing) destructive.push(repointing);
     if (!isEdited && !hasMoved && !isRelease) return;
 
     const setting = whyNotUpdated(next.manifest);
@@ -75,6 +82,8 @@ function compareSides(
     }
     // A generated ConfigMap under its new name is a new object, so nothing about it is immutable.
     if (setting || old.key !== next.key) return;
+    for (const { field, before: from, after: to } of downgradesAmong(fields, next.manifest))
+      downgrades.push({ object: next.id, layer: next.layer.name, field, before: String(from), after: String(to) });
     // A release's chart may change through its source alone.
     const release = isRelease ? replacedRelease(pair, [before, after]) : undefined;
     const replacement = isEdited ? replacementOf(pair, after, removals.cascade, judge) : undefined;
@@ -82,7 +91,7 @@ function compareSides(
   };
   pairing.stayed.forEach(compare);
   pairing.moved.forEach(compare);
-  return { destructive, changes };
+  return { destructive, downgrades, changes };
 }
 
 /**
@@ -96,16 +105,23 @@ export function diffClusters(
 ): ClusterDiff {
   const [old, next] = [new Side(before), new Side(after)];
   const note = "left in the cluster: Flux prunes nothing when the cluster's folder is gone";
-  const { destructive, changes } = after
+  const { destructive, downgrades, changes } = after
     ? compareSides(old, next, options)
-    : { destructive: [], changes: old.all.map((object) => changeOf('removed', object, { orphaned: true, note })) };
+    : {
+        destructive: [],
+        downgrades: [],
+        changes: old.all.map((object) => changeOf('removed', object, { orphaned: true, note })),
+      };
 
   const unread = notCompared(old.gaps, next.gaps, (layer) => old.layers.has(layer));
   const content = changes.length > 0 ? 'changed' : unread.length > 0 ? 'unknown' : 'unchanged';
   return {
     cluster: (after ?? before)?.name ?? '',
     status: !before ? 'added' : !after ? 'removed' : content,
-    destructive: destructive.toSorted((a, b) => b.takes.length - a.takes.length || byPlace(a, b)),
+    destructive: destructive.toSorted(
+      (a, b) => stakeOf(worstOf(a)) - stakeOf(worstOf(b)) || b.takes.length - a.takes.length || byPlace(a, b),
+    ),
+    downgrades: downgrades.toSorted(byPlace),
     changes: changes.toSorted(byPlace),
     notCompared: unread,
   };

@@ -3,8 +3,9 @@ import { CRD, NAMESPACE, SERVICE_ACCOUNT, formatId, formatKind, isKind } from '.
 import { stringAt } from '../model/json';
 import { definedKind, type Manifest } from '../model/manifest';
 import { groupBy } from '../model/object-set';
-import { orphanedBy, whyProtected } from './policy';
+import { mayLackProtection, orphanedBy, whyProtected } from './policy';
 import { Side, targetOf, type Placed } from './side';
+import { stakeOf } from './stakes';
 
 /** An object that goes because another does. */
 export interface Taken {
@@ -23,6 +24,7 @@ export class Cascade {
   constructor(
     private readonly live: Side,
     private readonly leaving: ReadonlyMap<string, 'moved' | 'removed'> = new Map(),
+    private readonly after?: Side,
   ) {}
 
   /** Whether an object has gone so far: for certain, or when `certain` is false at least possibly. */
@@ -56,12 +58,21 @@ export class Cascade {
   }
 
   private *inventoryOf(layer: LayerModel): Iterable<readonly [Placed, boolean]> {
-    if (orphanedBy(layer.kustomization)) return;
-    const keepsAccount = !this.losesAccount(layer);
+    // A Kustomization that moves lingers while it is deleted, and its new parent may give it the new spec by then.
+    const next = this.leaving.get(layer.kustomization.key) === 'moved' ? this.after?.layers.get(layer.name) : undefined;
+    const isOrphaning = orphanedBy(layer.kustomization) !== undefined;
+    if (isOrphaning && (!next || orphanedBy(next.kustomization))) return;
+    const isSure = !isOrphaning && !this.losesAccount(layer);
     for (const object of this.live.objectsOf(layer)) {
       // A new owner that relabels an object in time saves it.
-      if (!whyProtected(object.manifest)) yield [object, keepsAccount && this.leaving.get(object.key) !== 'moved'];
+      if (!whyProtected(object.manifest)) yield [object, isSure && this.leaving.get(object.key) !== 'moved'];
+      else if (this.mayLoseProtection(object, next !== undefined)) yield [object, false];
     }
+  }
+
+  private mayLoseProtection({ key, manifest }: Placed, isLayerMoving: boolean): boolean {
+    const next = this.after?.find(key)[0]?.manifest;
+    return next !== undefined && (mayLackProtection(manifest) || (isLayerMoving && !whyProtected(next)));
   }
 
   /** A Kustomization whose ServiceAccount goes first cannot delete anything. */
@@ -88,5 +99,6 @@ export function deletedWithLayer(cluster: ClusterModel, name: string): Manifest[
   const layer = side.layers.get(name);
   const kustomization = layer && side.find(layer.kustomization.key)[0];
   if (!kustomization || whyProtected(kustomization.manifest)) return [];
-  return new Cascade(side).delete(kustomization, true).map(({ object }) => object.manifest);
+  const doomed = new Cascade(side).delete(kustomization, true).map(({ object }) => object.manifest);
+  return doomed.sort((a, b) => stakeOf(a.id) - stakeOf(b.id));
 }

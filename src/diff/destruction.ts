@@ -6,6 +6,7 @@ import { isSuspended } from '../plan/kinds';
 import type { Taken } from './deletions';
 import type { Destruction, Loss } from './result';
 import { type Placed, type Side } from './side';
+import { stakeOf } from './stakes';
 
 export interface Verdict extends Pick<Destruction, 'cause' | 'effect' | 'certain' | 'hint'> {
   readonly sentences: readonly (string | false | undefined)[];
@@ -31,7 +32,8 @@ export function destructionOf(subject: Placed, verdict: Verdict): Destruction {
 }
 
 export function lossesOf(taken: readonly Taken[], after: Side): Loss[] {
-  return taken.map(({ object, via, certain }) => ({
+  const sorted = taken.toSorted((a, b) => stakeOf(a.object.id) - stakeOf(b.object.id));
+  return sorted.map(({ object, via, certain }) => ({
     object: object.id,
     layer: object.layer.name,
     via: via.id,

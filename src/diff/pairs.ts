@@ -57,12 +57,15 @@ export function pairObjects(before: Side, after: Side): Pairing {
     unpaired.delete(next);
   };
 
+  const turnsUpElsewhere = ({ key }: Placed): boolean =>
+    after.find(key).some(({ layer }) => !before.find(key).some((old) => counterpart(old.layer, after) === layer));
+
   const leaving: Placed[] = [];
   for (const old of before.all) {
     const layer = counterpart(old.layer, after);
     const next = after.find(old.key).find((candidate) => candidate.layer === layer);
     if (next) pair(pairing.stayed, old, next);
-    else if (!hiddenAfter.has(old.layer)) leaving.push(old);
+    else if (!hiddenAfter.has(old.layer) || turnsUpElsewhere(old)) leaving.push(old);
   }
 
   const generated = new Map<string, Placed>();

@@ -26,12 +26,20 @@ export function whyNotUpdated(next: Manifest): string | undefined {
   return ignoredBy(next) ?? (isCreatedOnce(next) ? 'ssa: IfNotPresent' : undefined);
 }
 
+function isPermanent({ id }: Manifest): boolean {
+  return isKind(id, NAMESPACE) && PERMANENT_NAMESPACES.has(id.name);
+}
+
 /** Why no layer can delete an object. Flux asks the live object, which is the old one. */
 export function whyProtected(live: Manifest): string | undefined {
   const reason = hasSwitch(live, 'prune', 'disabled') ? 'prune: disabled' : ignoredBy(live);
   if (reason) return `it has ${reason}`;
-  const isPermanent = isKind(live.id, NAMESPACE) && PERMANENT_NAMESPACES.has(live.id.name);
-  return isPermanent ? 'the API server refuses to delete this Namespace' : undefined;
+  return isPermanent(live) ? 'the API server refuses to delete this Namespace' : undefined;
+}
+
+/** Whether protection in git may be missing from the live object, because Flux skips that one when it applies. */
+export function mayLackProtection(live: Manifest): boolean {
+  return whyNotUpdated(live) !== undefined && !isPermanent(live);
 }
 
 export function prunes(kustomization: Manifest): boolean {

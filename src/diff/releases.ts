@@ -1,11 +1,14 @@
-import { HELM_CHART, HELM_REPOSITORY, OCI_REPOSITORY } from '../flux/kinds';
+import { HELM_CHART, HELM_RELEASE, HELM_REPOSITORY, OCI_REPOSITORY } from '../flux/kinds';
 import { releaseOf } from '../flux/release';
-import { formatId } from '../model/identity';
+import { formatId, isKind, type ObjectId } from '../model/identity';
 import { objectAt, stringAt, valueAt, type FieldPath, type JsonObject } from '../model/json';
+import { isUnknown } from '../model/manifest';
 import { isSuspended } from '../plan/kinds';
 import { destructionOf } from './destruction';
-import type { Pair } from './pairs';
+import type { Pair, Pairing } from './pairs';
+import type { Removals } from './removals';
 import type { Destruction } from './result';
+import { RELEASE_ROUTE } from './routes';
 import { targetOf, type Placed, type Side } from './side';
 
 /** The name of a chart. It is only exact for a Helm repository: elsewhere `Chart.yaml` may differ from the path. */
@@ -82,4 +85,48 @@ export function replacedRelease(pair: Pair, sides: readonly [before: Side, after
     ],
     hint: `To keep the release, ${changes.map((change) => change.hint).join(' and ')}.`,
   });
+}
+
+/** Where Helm keeps the release of a HelmRelease. */
+function storageOf({ id, manifest, layer }: Placed): string | undefined {
+  const naming = ['releaseName', 'targetNamespace', 'storageNamespace'];
+  if (!isKind(id, HELM_RELEASE) || naming.some((field) => isUnknown(manifest, ['spec', field]))) return undefined;
+  const { name, storageNamespace } = releaseOf(manifest);
+  return JSON.stringify([targetOf(layer), valueAt(manifest.body, 'spec', 'kubeConfig'), storageNamespace, name]);
+}
+
+/** Adds the HelmReleases that take over the Helm release of one that leaves without letting go of it. */
+export function withTakenReleases(
+  { destructions, cascade }: Removals,
+  { removed }: Pairing,
+  after: Side,
+): Destruction[] {
+  const leaving = new Map(
+    removed.flatMap((old) => (isSuspended(old.manifest) ? [] : [[storageOf(old), old] as const])),
+  );
+  leaving.delete(undefined);
+  const replaced = new Set<ObjectId>();
+  const taken = (leaving.size > 0 ? after.all : []).flatMap((next) => {
+    const old = leaving.get(storageOf(next));
+    if (!old) return [];
+    replaced.add(old.id);
+    const isDeleted = cascade.has(old);
+    return destructionOf(next, {
+      cause: 'release-taken',
+      effect: 'recreate',
+      certain: false,
+      sentences: [
+        `It takes over the Helm release ${releaseOf(next.manifest).name} from ${old.manifest.key},`,
+        isDeleted
+          ? 'whose deletion uninstalls that release, with any volume claims and CRDs among its templates.'
+          : "which stays in the cluster. The two undo each other's work, and deleting either uninstalls the release.",
+      ],
+      hint: RELEASE_ROUTE,
+    });
+  });
+  // Retaining the old one, as for any other removal, would only leave the release with two owners.
+  return [
+    ...destructions.map((each) => (replaced.has(each.object) ? { ...each, hint: RELEASE_ROUTE } : each)),
+    ...taken,
+  ];
 }

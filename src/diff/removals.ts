@@ -8,9 +8,9 @@ import { Cascade } from './deletions';
 import { consequenceOf, destructionOf, lossesOf, type Verdict } from './destruction';
 import { mayHide } from './gaps';
 import { counterpart, type Pairing } from './pairs';
-import { ignoredBy, isCreatedOnce, orphanedBy, prunes, whyProtected } from './policy';
+import { ignoredBy, isCreatedOnce, mayLackProtection, orphanedBy, prunes, whyProtected } from './policy';
 import type { Destruction } from './result';
-import { LAYER_ROUTE, MOVE_ROUTE, REMOVAL_ROUTE } from './routes';
+import { LAYER_ROUTE, MOVE_ROUTE, REMOVAL_ROUTE, SKIPPED_ROUTE } from './routes';
 import type { Placed, Side } from './side';
 
 /** An object that its layer stops listing, and so prunes. */
@@ -42,6 +42,7 @@ export class Removals {
     this.cascade = new Cascade(
       before,
       new Map(leaving.map((object) => [object.key, this.moves.has(object) ? 'moved' : 'removed'])),
+      after,
     );
 
     // Containers come first, so that their contents are listed under them rather than one by one.
@@ -63,7 +64,12 @@ export class Removals {
   }
 
   private staleOf(object: Placed): Stale | undefined {
-    if (whyProtected(object.manifest)) return undefined;
+    if (!whyProtected(object.manifest)) return this.unprotected(object);
+    const stale = this.moves.has(object) && mayLackProtection(object.manifest) ? this.unprotected(object) : undefined;
+    return stale && { ...stale, certain: false, why: 'Its protection counts only if it was created with it.' };
+  }
+
+  private unprotected(object: Placed): Stale | undefined {
     const next = this.moves.get(object);
     const old = object.layer;
     const owner = counterpart(old, this.after);
@@ -103,7 +109,10 @@ export class Removals {
     const { object, next } = stale;
     const takes = lossesOf(this.cascade.delete(object, stale.certain), this.after);
     const layer = this.before.layerOf(object);
-    const isBlind = layer !== undefined && this.before.gaps.has(layer.name) && !orphanedBy(layer.kustomization);
+    const isBlind =
+      layer !== undefined &&
+      this.before.gaps.has(layer.name) &&
+      !(orphanedBy(layer.kustomization) && orphanedBy(next?.manifest ?? layer.kustomization));
     // Deleting a Kustomization that takes nothing along is the second commit of the safe route.
     if (layer && takes.length === 0 && !isBlind) return;
 
@@ -168,9 +177,10 @@ function objectVerdict({ object, next, certain, why }: Stale, layer?: LayerModel
   const deletes = certain ? 'deletes' : 'may delete';
   const from = object.layer.name;
   const consequence = layer ? 'What it applied goes with it.' : consequenceOf(object);
+  const skipped = mayLackProtection(object.manifest) ? SKIPPED_ROUTE : undefined;
   if (!next) {
     const sentences = [`It is no longer in layer ${from}, so Flux ${deletes} it.`, why, consequence];
-    return { cause: 'pruned', effect: 'delete', sentences, hint: REMOVAL_ROUTE };
+    return { cause: 'pruned', effect: 'delete', sentences, hint: skipped ?? REMOVAL_ROUTE };
   }
   const to = next.layer.name;
   const sentences = [
@@ -178,5 +188,5 @@ function objectVerdict({ object, next, certain, why }: Stale, layer?: LayerModel
     why,
     consequence,
   ];
-  return { cause: 'owner-changed', effect: 'recreate', sentences, hint: layer ? LAYER_ROUTE : MOVE_ROUTE };
+  return { cause: 'owner-changed', effect: 'recreate', sentences, hint: layer ? LAYER_ROUTE : (skipped ?? MOVE_ROUTE) };
 }

@@ -35,7 +35,9 @@ export type DestructionCause =
   | 'layer-removed'
   | 'layer-renamed'
   | 'owner-changed'
+  | 'repointed'
   | 'release-replaced'
+  | 'release-taken'
   | 'immutable-field'
   | 'forced-invalid';
 
@@ -65,7 +67,17 @@ export interface Destruction {
   readonly field?: string;
   readonly file?: string;
   readonly line?: number;
+  /** What holds data comes first. */
   readonly takes: readonly Loss[];
+}
+
+/** An image that goes to a lower version. */
+export interface Downgrade {
+  readonly object: ObjectId;
+  readonly layer: string;
+  readonly field: string;
+  readonly before: string;
+  readonly after: string;
 }
 
 /** A layer whose objects could not be read, so that nothing is known of their changes. */
@@ -84,6 +96,7 @@ export interface ClusterDiff {
   /** It is `unknown` when no change was found but a layer was not compared. */
   readonly status: 'added' | 'removed' | 'changed' | 'unchanged' | 'unknown';
   readonly destructive: readonly Destruction[];
+  readonly downgrades: readonly Downgrade[];
   readonly changes: readonly ObjectChange[];
   readonly notCompared: readonly NotCompared[];
 }

@@ -9,8 +9,25 @@ export const REMOVAL_ROUTE = twoCommits('To leave it in the cluster', RETAIN, 'r
 
 export const MOVE_ROUTE = twoCommits('To move it safely', RETAIN, 'move it');
 
+/** Flux skips the whole apply of such an object, so an annotation that is added later never reaches it. */
+export const SKIPPED_ROUTE = twoCommits(
+  'Flux never updates this object, so only its layer can protect it. To keep it',
+  'retain() on the layer that it leaves (in YAML, prune: false)',
+  'take the object out, with the layer still retained',
+);
+
+/**
+ * A suspended HelmRelease is deleted without an uninstall: reconcileDelete in
+ * https://github.com/fluxcd/helm-controller/blob/v1.5.5/internal/controller/helmrelease_controller.go
+ */
+export const RELEASE_ROUTE = twoCommits(
+  'To hand its Helm release to another HelmRelease',
+  'spec.suspend: true on the old one, with no retain()',
+  'replace it with the new one',
+);
+
 export const LAYER_ROUTE = twoCommits(
   'To keep its objects',
   'retain() on the layer (in YAML, prune: false and no deletionPolicy but Orphan)',
-  'rename, move or remove the layer',
+  'rename, move or remove the layer, with that protection still on it',
 );

@@ -5,6 +5,7 @@ import type { Waiver } from '../../model/manifest';
 import { isApiObject, isNamespaceScope, typeOf } from '../../resource/own-type';
 import { hasOwnRendering } from '../../resource/render';
 import { traitsOf } from '../../resource/traits';
+import { retainsAll } from '../markings';
 import { partOf, variablesOn, type ClusterPart, type LayerPart } from '../parts';
 
 export interface Dependency {
@@ -56,6 +57,8 @@ export interface Tree {
 interface Visit {
   readonly construct: IConstruct;
   readonly inherited: Inherited;
+  /** Whether `retainAll` was called on a scope around it. */
+  readonly isKept: boolean;
   readonly group?: Group;
   readonly cluster?: ClusterGroups;
 }
@@ -72,7 +75,11 @@ export function walk(root: IConstruct, { validate }: { validate: boolean }): Tre
     variables: new Set(),
     validationErrors: [],
   };
-  const pending: Visit[] = [{ construct: root, inherited: NOTHING, group: undefined, cluster: undefined }];
+  const pending: Visit[] = [
+    { construct: root, inherited: NOTHING, isKept: false, group: undefined, cluster: undefined },
+  ];
+  // A layer's Kustomization that outlived its layer would fail for ever, or fight its successor.
+  const ofLayers = new Set<IConstruct>();
   for (let visit = pending.pop(); visit; visit = pending.pop()) {
     const { construct } = visit;
     const { node } = construct;
@@ -81,13 +88,15 @@ export function walk(root: IConstruct, { validate }: { validate: boolean }): Tre
     for (const name of variablesOn(construct)?.keys() ?? []) tree.variables.add(name);
 
     const part = partOf(construct);
+    if (part?.is === 'layer') ofLayers.add(part.kustomization);
+    const isKept = visit.isKept || retainsAll(construct);
     const opens = Chart.isChart(construct) && (!cluster || part !== undefined);
     // A nested layer waits for its parent's dependencies anyway, and in cdk8s a nested chart does not share them.
     if (opens && group && around.dependencies.length > 0) around = { ...around, dependencies: [] };
     let inherited = inherit(around, construct, tree);
 
     if (opens && part?.is !== 'app') {
-      group = { chart: construct, part, parent: group, entries: [], retained: inherited.retained };
+      group = { chart: construct, part, parent: group, entries: [], retained: inherited.retained || isKept };
       if (part?.is === 'cluster')
         tree.clusters.push((cluster = { part, groups: [group], kinds: new Set(), overriding: [] }));
       else (cluster?.groups ?? tree.charts).push(group);
@@ -103,14 +112,15 @@ export function walk(root: IConstruct, { validate }: { validate: boolean }): Tre
       cluster.overriding.push(construct);
     }
     if (group && isApiObject(construct)) {
-      group.entries.push({ object: construct, inherited });
+      const isRetained = isKept && !ofLayers.has(construct);
+      group.entries.push({ object: construct, inherited: isRetained ? { ...inherited, retained: true } : inherited });
       addKinds(cluster?.kinds ?? tree.chartKinds, construct);
     }
 
     const forChildren = isNamespaceScope(construct) ? around : inherited;
     const { children } = node;
     for (let index = children.length - 1; index >= 0; index--) {
-      pending.push({ construct: children[index]!, inherited: forChildren, group, cluster });
+      pending.push({ construct: children[index]!, inherited: forChildren, isKept, group, cluster });
     }
   }
   return tree;

@@ -1,11 +1,13 @@
 import { formatId } from '../../model/identity';
 import { count, printable } from '../../report/terminal';
 import type { ClusterDiff, Destruction, ObjectChange, RepositoryDiff } from '../result';
+import { dataAndUpTo, worstOf } from '../stakes';
 import { changeLines, lineText } from './lines';
 import { code, diffBlock, prose } from './markup';
 import {
   actionOf,
   describeBase,
+  describeDowngrade,
   describeUnread,
   groupDestructions,
   placeOf,
@@ -24,7 +26,11 @@ const CUTS = [
   ['objects', 0],
   ['unread', 3],
   ['takes', 0],
+  ['downgrades', 3],
   ['destructions', 1],
+  // What holds data gives way only when it does not fit by itself.
+  ['takenData', 1],
+  ['destroyedData', 1],
   ['clusters', 0],
 ] as const;
 
@@ -41,7 +47,7 @@ function destructionItems(destruction: Destruction, limits: Limits): string[] {
     `- **${actionOf(destruction)}** ${code(formatId(object))} in ${prose(placeOf(destruction))}`,
     ...upTo(
       takes,
-      limits.takes,
+      Math.min(dataAndUpTo(takes, limits.takes, (loss) => loss.object).length, limits.takenData),
       (loss) => [`  - ${actionOf(loss)} ${code(formatId(loss.object))} in ${prose(routeOf(loss, destruction))}`],
       '  ',
     ),
@@ -49,12 +55,20 @@ function destructionItems(destruction: Destruction, limits: Limits): string[] {
 }
 
 function destructiveBlocks({ destructive }: ClusterDiff, limits: Limits): string[] {
-  const blocks = groupDestructions(destructive.slice(0, limits.destructions)).flatMap((group) => [
+  const shown = dataAndUpTo(destructive, limits.destructions, worstOf).slice(0, limits.destroyedData);
+  const blocks = groupDestructions(shown).flatMap((group) => [
     group.flatMap((destruction) => destructionItems(destruction, limits)).join('\n'),
     `> **Why:** ${prose(group[0].message)}\n>\n> **Safe route:** ${prose(group[0].hint)}`,
   ]);
-  const rest = destructive.length - limits.destructions;
+  const rest = destructive.length - shown.length;
   return rest > 0 ? [...blocks, `**And ${count(rest, 'more destructive change')}.**`] : blocks;
+}
+
+function downgradeBlocks({ downgrades }: ClusterDiff, limits: Limits): string[] {
+  const items = upTo(downgrades, limits.downgrades, (image) => [
+    `- **downgrade:** ${code(formatId(image.object))} in layer ${code(image.layer)}, ${code(describeDowngrade(image))}`,
+  ]);
+  return items.length > 0 ? [items.join('\n')] : [];
 }
 
 function unreadBlocks({ notCompared }: ClusterDiff, limits: Limits): string[] {
@@ -93,6 +107,7 @@ class Report {
     for (const { cluster, summary } of this.clusters.slice(0, limits.clusters)) {
       yield `### ${code(cluster.cluster)}: ${summary}`;
       yield* destructiveBlocks(cluster, limits);
+      yield* downgradeBlocks(cluster, limits);
       yield* unreadBlocks(cluster, limits);
       yield* this.changeBlocks(cluster, limits);
     }
@@ -127,7 +142,7 @@ class Report {
   }
 }
 
-/** A report for a pull request. When it is too long, details go first and destructive changes last. */
+/** A report for a pull request. When it is too long, details go first, and the loss of data last. */
 export function formatMarkdown(diff: RepositoryDiff, maxBytes = COMMENT_BYTES): string {
   const report = new Report(diff);
   // No line is shorter than a few bytes, so more than this of anything cannot fit.

@@ -7,6 +7,7 @@ import { changeLines, lineText, type Line } from './lines';
 import {
   actionOf,
   describeBase,
+  describeDowngrade,
   describeUnread,
   groupDestructions,
   placeOf,
@@ -42,6 +43,10 @@ function clusterBlocks(diff: ClusterDiff, colors: Colors): string[][] {
     ]),
     diff.notCompared.map(
       (unread) => `  ${colors.yellow('not compared')} ${printable(`layer ${unread.layer} ${describeUnread(unread)}`)}`,
+    ),
+    diff.downgrades.map(
+      (image) =>
+        `  ${colors.bold(colors.yellow('downgrade'))} ${printable(`${formatId(image.object)} (layer ${image.layer}) ${describeDowngrade(image)}`)}`,
     ),
     ...groupDestructions(diff.destructive).map((group) => [
       ...group.flatMap((destruction) => destructionLines(destruction, colors)),

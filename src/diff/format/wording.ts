@@ -2,7 +2,7 @@ import { formatId } from '../../model/identity';
 import { groupBy } from '../../model/object-set';
 import { formatLocation } from '../../model/origin';
 import { count } from '../../report/terminal';
-import type { ClusterDiff, Destruction, Loss, NotCompared, RepositoryDiff } from '../result';
+import type { ClusterDiff, Destruction, Downgrade, Loss, NotCompared, RepositoryDiff } from '../result';
 
 const ACTIONS = {
   delete: ['will delete', 'may delete'],
@@ -13,7 +13,12 @@ const ACTIONS = {
 const SIDES = { before: 'at the base', after: 'in the working tree', both: 'on either side' } as const;
 
 /** What Flux does, such as `will delete`. */
-export function actionOf({ effect, certain }: Pick<Destruction, 'effect' | 'certain'>): string {
+export function actionOf({
+  effect,
+  certain,
+  cause,
+}: Pick<Destruction, 'effect' | 'certain'> & Partial<Destruction>): string {
+  if (cause === 'repointed') return 'may delete the objects of';
   return ACTIONS[effect][certain ? 0 : 1];
 }
 
@@ -31,6 +36,10 @@ export function groupDestructions(destructive: readonly Destruction[]): [Destruc
   return [...groupBy(destructive, ({ message, hint }) => `${message}\n${hint}`).values()];
 }
 
+export function describeDowngrade({ field, before, after }: Downgrade): string {
+  return `${field}: ${before} -> ${after}`;
+}
+
 export function describeUnread({ side, description }: NotCompared): string {
   return `could not be read ${SIDES[side]}: ${description}`;
 }
@@ -41,7 +50,7 @@ export function describeBase({ base: { ref, commit } }: RepositoryDiff): string 
 }
 
 /** `2 added, 1 removed, 1 destructive change`. */
-export function summarize({ status, changes, destructive, notCompared }: ClusterDiff): string {
+export function summarize({ status, changes, destructive, downgrades, notCompared }: ClusterDiff): string {
   const amounts = groupBy(changes, ({ change }) => change);
   const parts = [
     status === 'added' && 'new cluster',
@@ -52,6 +61,7 @@ export function summarize({ status, changes, destructive, notCompared }: Cluster
       (kind) => amounts.has(kind) && `${amounts.get(kind)?.length} ${kind}`,
     ),
     destructive.length > 0 && count(destructive.length, 'destructive change'),
+    downgrades.length > 0 && count(downgrades.length, 'image downgrade'),
     notCompared.length > 0 && `${count(notCompared.length, 'layer')} not compared`,
   ];
   return parts.filter(Boolean).join(', ');
@@ -60,7 +70,9 @@ export function summarize({ status, changes, destructive, notCompared }: Cluster
 export function verdictOf({ clusters }: RepositoryDiff): string {
   const total = (amountOf: (cluster: ClusterDiff) => number) => clusters.reduce((sum, one) => sum + amountOf(one), 0);
   const destructive = total((cluster) => cluster.destructive.length);
-  if (destructive > 0) return count(destructive, 'destructive change');
+  const downgrades = total((cluster) => cluster.downgrades.length);
+  const lower = downgrades > 0 ? `, ${count(downgrades, 'image downgrade')}` : '';
+  if (destructive > 0) return count(destructive, 'destructive change') + lower;
   const verdict = total((cluster) => cluster.changes.length) > 0 ? 'no destructive changes' : 'no changes';
-  return total((cluster) => cluster.notCompared.length) > 0 ? `${verdict} in what could be read` : verdict;
+  return (total((cluster) => cluster.notCompared.length) > 0 ? `${verdict} in what could be read` : verdict) + lower;
 }

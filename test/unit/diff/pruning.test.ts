@@ -108,8 +108,8 @@ describe('a pruned Namespace or CRD', () => {
     const diff = compare({ base: [settings, namespace('shop')], ...others }, { base: [], ...others });
     expect(destruction(diff)).toEqual([
       'pruned: delete Namespace shop',
-      '  delete ConfigMap shop/settings',
       '  recreate PersistentVolumeClaim shop/data',
+      '  delete ConfigMap shop/settings',
     ]);
   });
 
@@ -165,10 +165,10 @@ describe('a removed layer', () => {
     const diff = compare(before, { web: [data] });
     expect(destruction(diff)).toEqual([
       'layer-removed: delete Kustomization flux-system/all',
+      '  recreate PersistentVolumeClaim shop/data',
+      '  delete Namespace shop',
       '  delete Kustomization flux-system/base',
       '  delete Kustomization flux-system/orphans',
-      '  delete Namespace shop',
-      '  recreate PersistentVolumeClaim shop/data',
     ]);
     expect(diff.changes.filter((change) => change.orphaned).map((change) => change.object.name)).toEqual([
       'kept',
@@ -195,8 +195,8 @@ describe('a removed layer', () => {
     const diff = compare({ 'flux-system': [kustomization('flux-system')], web: [data] }, { web: [data] });
     expect(destruction(diff)).toEqual([
       'layer-removed: delete Kustomization flux-system/flux-system',
-      '  recreate Kustomization flux-system/web',
       '  recreate PersistentVolumeClaim shop/data',
+      '  recreate Kustomization flux-system/web',
     ]);
     expect(diff.destructive[0]?.message).toContain("the cluster's own Kustomization");
   });
