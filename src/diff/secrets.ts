@@ -1,7 +1,9 @@
+import { hideCredentials } from '../model/credentials';
 import { SECRET, isKind } from '../model/identity';
-import { isObject, objectAt, setKey, stringAt, valueAt, type JsonObject, type JsonValue } from '../model/json';
+import { isObject, objectAt, setKey, valueAt, type JsonObject, type JsonValue } from '../model/json';
 import { CIPHERTEXT, isEncrypted, type Manifest } from '../model/manifest';
 import { groupBy } from '../model/object-set';
+import { secretsInPatch, targetsSecret } from '../yaml/secret-patches';
 
 /** Stands for a secret inside a larger value. */
 export const MASK = '(masked)';
@@ -30,6 +32,10 @@ export function copiesOf(secrets: readonly Manifest[]): (text: string) => boolea
     ...textsAt(secret, 'data').flatMap((value) => [value, Buffer.from(value, 'base64').toString()]),
   ]);
   const values = new Set(all.map((value) => value.trim()).filter((value) => value.length >= SHORTEST_COPY));
+  // A replacement may take one piece, such as the password of `user:password`.
+  const pieces = new Set(
+    [...values].flatMap((value) => (value.includes('\n') ? [] : value.split(/[:@/=,;|]/))).filter((piece) => piece.length >= SHORTEST_COPY),
+  );
   // Indexed by their beginnings, so that the time does not grow with the number of Secrets.
   const long = groupBy(
     [...values].filter((value) => value.length >= SHORTEST_PART),
@@ -40,7 +46,7 @@ export function copiesOf(secrets: readonly Manifest[]): (text: string) => boolea
       if (long.get(text.slice(start, start + SHORTEST_PART))?.some((value) => text.startsWith(value, start)))
         return true;
     }
-    return values.has(text.trim());
+    return values.has(text.trim()) || pieces.has(text.trim());
   };
 }
 
@@ -52,14 +58,14 @@ function mapValues(map: JsonObject, change: (value: JsonValue, key: string) => J
 export function masked(body: JsonObject, isCopy: (text: string) => boolean): JsonValue {
   const hideValues = (value: JsonValue) => (isObject(value) ? mapValues(value, () => MASK) : MASK);
   const visit = (value: JsonValue): JsonValue => {
-    if (typeof value === 'string') return holdsSecret(value) || isCopy(value) ? MASK : value;
+    if (typeof value === 'string') return holdsSecret(value) || isCopy(value) ? MASK : hideCredentials(value);
     if (Array.isArray(value)) return value.map(visit);
     if (!isObject(value)) return value;
     const isSecret = value.kind === SECRET.kind;
     return mapValues(value, (item, key) => {
       if (isSecret && (value === body ? !OPEN_FIELDS.has(key) : key === 'data' || key === 'stringData'))
         return hideValues(item);
-      const isSecretPatch = key === 'patch' && stringAt(value, 'target', 'kind') === SECRET.kind;
+      const isSecretPatch = key === 'patch' && (targetsSecret(value.target) || secretsInPatch(item, value.target, () => true).length > 0);
       return isSecretPatch || (key === LAST_APPLIED && body.kind === SECRET.kind) ? MASK : visit(item);
     });
   };

@@ -1,5 +1,6 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
+import { readFileText } from '../system/read';
 
 export const IGNORE_FILE = '.sourceignore';
 
@@ -90,7 +91,7 @@ export function sourceIgnore(root: string, options?: IgnoreOptions): (relativePa
     textIn: (folder) =>
       fs.existsSync(path.join(root, folder, IGNORE_FILE)) &&
       entriesOf(folder).some((entry) => entry.name === IGNORE_FILE && entry.isFile())
-        ? fs.readFileSync(path.join(root, folder, IGNORE_FILE), 'utf8')
+        ? readFileText(path.join(root, folder, IGNORE_FILE))
         : undefined,
     subfolders: (folder) => entriesOf(folder).flatMap((entry) => (entry.isDirectory() ? [entry.name] : [])),
   };

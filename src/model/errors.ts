@@ -1,6 +1,12 @@
+import { hideCredentials } from './credentials';
+
 /** A failure that the user can mend. The command prints its message, with no stack trace, and exits with 1. */
 export class FluxcdkError extends Error {
   override name = 'FluxcdkError';
+
+  constructor(message = '', options?: ErrorOptions) {
+    super(hideCredentials(message), options);
+  }
 }
 
 /** Wrong use of the command, which exits with 2. */

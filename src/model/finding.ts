@@ -1,3 +1,4 @@
+import { hideCredentials } from './credentials';
 import type { ObjectId } from './identity';
 
 /** An error is certain to fail, or to lose or expose data. A doubt is a warning. */
@@ -19,6 +20,13 @@ export interface Finding {
   readonly layer?: string;
   /** The object's path in the construct tree. */
   readonly construct?: string;
+  /** It is about the loss of something that holds data, so no report leaves it out. */
+  readonly losesData?: true;
+}
+
+/** A finding's words as they may be shown. */
+export function wordsOf(message: string, hint?: string): Pick<Finding, 'message' | 'hint'> {
+  return { message: hideCredentials(message), ...(hint && { hint: hideCredentials(hint) }) };
 }
 
 export function hasErrors(findings: readonly Finding[]): boolean {

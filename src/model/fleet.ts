@@ -39,6 +39,10 @@ export interface Unseen {
     'other-source' | 'remote-base' | 'remote-file' | 'generated' | 'ciphertext' | 'patches' | 'build-failed';
   readonly description: string;
   readonly origin: Origin;
+  /** @internal The build failed on a file or an overlay that we decline to read, and that Flux may well apply. */
+  readonly refused?: true;
+  /** @internal The program without which it cannot be built. */
+  readonly missingTool?: 'kustomize';
 }
 
 export interface ClusterModel {

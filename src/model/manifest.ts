@@ -59,6 +59,8 @@ export interface Manifest {
   readonly chartValues?: ChartValues;
   /** @internal On a Kustomization: variables that the app says its `substituteFrom` sources hold. */
   readonly variables?: readonly string[];
+  /** @internal Text that Flux would change although the app did not mark it: a variable, or without `name` a `$$`. */
+  readonly unmarked?: readonly { readonly field: FieldPath; readonly name?: string }[];
 }
 
 /** Describes an object. A missing `apiVersion`, kind or name becomes `''`, for validation to report. */
@@ -93,6 +95,7 @@ export function amended(manifest: Manifest, fields: Partial<Manifest>): Manifest
     markers: manifest.markers,
     chartValues: manifest.chartValues,
     variables: manifest.variables,
+    unmarked: manifest.unmarked,
   };
   return Object.assign(copy, fields);
 }

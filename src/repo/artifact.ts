@@ -1,5 +1,6 @@
 import { IGNORE_FILE, ignoreFilter, type IgnoreFiles, type IgnoreOptions } from '../flux/ignore';
-import { childOf, isBelow, memoize, textOf, typeOf, type EntryType, type Files } from './files';
+import { decodeUtf8 } from '../system/read';
+import { childOf, isBelow, memoize, typeOf, type EntryType, type Files } from './files';
 
 /** A part of an artifact that comes from somewhere else than this repository. */
 export interface Gap {
@@ -26,7 +27,7 @@ export interface ArtifactOptions extends IgnoreOptions {
 export function ignoreFilesOf(files: Files): IgnoreFiles {
   return {
     textIn: (folder) =>
-      files.list(folder).get(IGNORE_FILE) === 'file' ? textOf(files.read(childOf(folder, IGNORE_FILE))) : undefined,
+      files.list(folder).get(IGNORE_FILE) === 'file' ? decodeUtf8(files.read(childOf(folder, IGNORE_FILE)), childOf(folder, IGNORE_FILE)) : undefined,
     subfolders: (folder) => [...files.list(folder)].flatMap(([name, type]) => (type === 'folder' ? [name] : [])),
   };
 }
@@ -55,7 +56,7 @@ export function repositoryArtifact(files: Files, options: ArtifactOptions = {}):
       const link = steps.map((_, i) => steps.slice(0, i + 1).join('/')).find((part) => typeOf(files, part) === 'link');
       if (link !== undefined) return `${link} is a symbolic link, and Flux leaves those out of a source`;
       const type = typeOf(files, file);
-      if (type === undefined) return undefined;
+      if (type === undefined) return files.isIgnored?.(file) ? 'git ignores it, so it is never committed' : undefined;
       if (type === 'folder' && files.list(file).size === 0) return 'it is an empty folder, which Git cannot store';
       if (!isCheckedOut(file)) return "the source's sparseCheckout leaves it out";
       return "a .sourceignore, the source's spec.ignore or Flux's default ignore list leaves it out";

@@ -2,7 +2,7 @@ import { hasErrors, type Finding } from '../model/finding';
 import { isObject, listAt, objectAt, stringAt, valueAt, withValue, type JsonObject } from '../model/json';
 import type { Manifest } from '../model/manifest';
 import { emitDocument } from '../yaml/emit';
-import { parseYaml } from '../yaml/read';
+import { parseYaml, type YamlFile } from '../yaml/read';
 import { explainFailure } from './failure';
 import { childOf, clampPath } from './files';
 import { BuildInputs, type InputOptions } from './inputs';
@@ -11,7 +11,8 @@ import type { BuildJob, BuildOutput } from './kustomize';
 import { Tracer } from './origin';
 import { mergesOnlyFluxKinds } from './patches';
 import { isUnambiguous, readPlain } from './plain';
-import { originOfField, type Blank } from './problems';
+import { findingAt, originOfField, type Blank } from './problems';
+import { isRefusal, refusedYaml } from './refusals';
 
 /** One Flux Kustomization's folder, built. */
 export interface Build {
@@ -49,7 +50,7 @@ export function startBuild(kustomization: Manifest, options: InputOptions): Pend
   ): Build => {
     const findings = [...inputs.findings, ...more];
     const failed: Blank | undefined = hasErrors(findings)
-      ? { cause: 'build-failed', description: 'Its folder does not build.', origin }
+      ? { cause: 'build-failed', description: 'Its folder does not build.', origin, ...(findings.some(isRefusal) && { refused: true }) }
       : blank;
     return {
       objects: failed ? [] : objects,
@@ -73,15 +74,22 @@ export function startBuild(kustomization: Manifest, options: InputOptions): Pend
     if (handWritten.length === 0 || (!isRenamed && isUnambiguous(handWritten))) return { finish: plain };
   }
 
+  const refused = refusedYaml(inputs);
+  if (refused.length > 0) return { finish: () => result([], refused) };
+
   const keepsOrigins = listAt(top, 'buildMetadata').includes(NOTE_ORIGINS);
   const finish = (output: BuildOutput = { status: 'unavailable' }): Build => {
     if (output.status === 'built') {
+      const fault = documentsOf(output).findings.find(isRefusal);
+      if (fault) {
+        return result([], [findingAt(origin, 'build-limit', 'error', `What kustomize built cannot be read. ${fault.message}`)]);
+      }
       const tracer = new Tracer(inputs, origin);
       const objects = parseOutput(output, keepsOrigins).map(({ body, from }) => tracer.trace(body, from));
       return result(objects, []);
     }
     if (output.status === 'unavailable') {
-      return isPlain ? plain() : result([], [], false, { cause: 'patches', description: NEEDS_KUSTOMIZE, origin });
+      return isPlain ? plain() : result([], [], false, { cause: 'patches', description: NEEDS_KUSTOMIZE, missingTool: 'kustomize', origin });
     }
     const { findings, isCertain } = explainFailure(output.message, inputs, origin);
     if (isCertain) return result([], findings);
@@ -97,7 +105,7 @@ export function startBuild(kustomization: Manifest, options: InputOptions): Pend
   return { job: jobOf(inputs, top), finish };
 }
 
-export const NEEDS_KUSTOMIZE = 'Only kustomize can build its folder.';
+const NEEDS_KUSTOMIZE = 'Only kustomize can build its folder.';
 
 /** The staged files, with kustomize asked to note each object's file. */
 function jobOf(inputs: BuildInputs, top: JsonObject): BuildJob {
@@ -122,15 +130,16 @@ interface BuiltObject {
   readonly from: string | undefined;
 }
 
-const parsedOutputs = new WeakMap<BuildOutput, JsonObject[]>();
+const parsedOutputs = new WeakMap<BuildOutput, YamlFile>();
+
+function documentsOf(output: BuildOutput & { status: 'built' }): YamlFile {
+  const parsed = parsedOutputs.get(output) ?? parseYaml(output.yaml, '');
+  parsedOutputs.set(output, parsed);
+  return parsed;
+}
 
 function parseOutput(output: BuildOutput & { status: 'built' }, keepsOrigins: boolean): BuiltObject[] {
-  const bodies =
-    parsedOutputs.get(output) ??
-    parseYaml(output.yaml, '')
-      .documents.map(({ value }) => value)
-      .filter(isObject);
-  parsedOutputs.set(output, bodies);
+  const bodies = documentsOf(output).documents.map(({ value }) => value).filter(isObject);
   return bodies.map((body) => {
     const { annotations: _, ...metadata } = objectAt(body, 'metadata') ?? {};
     const { [ORIGIN_ANNOTATION]: note, ...annotations } = objectAt(body, 'metadata', 'annotations') ?? {};

@@ -1,36 +1,33 @@
-import * as fs from 'node:fs';
-import * as path from 'node:path';
-import { MissingToolError, runProgram } from '../system/run';
+import { FluxcdkError } from '../model/errors';
+import { askGit, gitRootOf, ignoreTest, storedReader } from '../system/git';
+import { displayPath } from '../system/paths';
+import { filesOnDisk, type Files } from './files';
 import type { Checkout } from './sources';
 
-export interface WorkTree extends Checkout {
-  /** What git ignores and does not track. It never reaches Flux. */
-  readonly ignored: ReadonlySet<string>;
-}
-
-export const NO_WORK_TREE: WorkTree = { urls: [], branches: [], ignored: new Set() };
+export const NO_WORK_TREE: Checkout = { urls: [], branches: [] };
 
 /** Asks git about the clone at `root`, if it is the top of one. */
-export async function inspectWorkTree(root: string, signal?: AbortSignal): Promise<WorkTree> {
-  if (!fs.existsSync(path.join(root, '.git'))) return NO_WORK_TREE;
-  const git = async (...args: string[]): Promise<string> => {
-    // A repository's own settings must not get to start a program.
-    const { status, stdout } = await runProgram('git', ['-c', 'core.fsmonitor=false', ...args], { cwd: root, signal });
-    return status === 0 ? stdout.toString() : '';
+export function checkoutAt(root: string): Checkout {
+  if (gitRootOf(root) !== root) return NO_WORK_TREE;
+  const remotes = askGit(root, ['config', '--get-regexp', String.raw`^remote\..*\.url$`]);
+  const head = askGit(root, ['symbolic-ref', '--quiet', '--short', 'refs/remotes/origin/HEAD']);
+  return {
+    urls: remotes.split('\n').flatMap((line) => line.split(' ')[1] ?? []),
+    branches: head === '' ? ['main', 'master'] : [head.trim().replace(/^origin\//, '')],
   };
-  try {
-    const [remotes, head, ignored] = await Promise.all([
-      git('config', '--get-regexp', String.raw`^remote\..*\.url$`),
-      git('symbolic-ref', '--short', 'refs/remotes/origin/HEAD'),
-      git('ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'),
-    ]);
-    return {
-      urls: remotes.split('\n').flatMap((line) => line.split(' ')[1] ?? []),
-      branches: head === '' ? ['main', 'master'] : [head.trim().replace(/^origin\//, '')],
-      ignored: new Set(ignored.split('\0').map((file) => file.replace(/\/$/, ''))),
-    };
-  } catch (error) {
-    if (error instanceof MissingToolError) return NO_WORK_TREE;
-    throw error;
+}
+
+/** A folder as a commit of all its changes would have it: without what git ignores, and with git's line endings. */
+export function workTreeFiles(root: string): Files {
+  const isIgnored = ignoreTest();
+  if (gitRootOf(root) !== root && isIgnored(root)) {
+    throw new FluxcdkError(
+      `git ignores ${displayPath(root)}, so nothing in it reaches Flux. To check it anyway, copy it out of the repository.`,
+    );
   }
+  return filesOnDisk(root, { isIgnored, read: storedReader(root) });
+}
+
+export async function inspectWorkTree(root: string) {
+  return { ignored: { isIgnored: ignoreTest(), read: storedReader(root) } };
 }

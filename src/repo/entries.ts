@@ -90,11 +90,14 @@ export function resolveEntry(files: Files, root: string, entry: string): string 
   if (candidates.some((folder) => !isInside(root, folder) && fs.existsSync(folder))) {
     throw new UsageError(`${entry} is outside the repository's root, ${displayPath(root)}. Name the root with --root.`);
   }
+  if (inside.some((folder) => files.isIgnored?.(folder))) {
+    throw new UsageError(`git ignores ${entry}, so nothing in it reaches Flux.`);
+  }
   throw new UsageError(`There is no folder ${entry} in ${displayPath(root)}.`);
 }
 
 export function realPath(folder: string): string {
-  return fs.existsSync(folder) ? fs.realpathSync(folder) : folder;
+  return fs.existsSync(folder) ? fs.realpathSync.native(folder) : folder;
 }
 
 /** A cluster is called by its entry's folder, or by its whole path if another entry's folder has the same name. */

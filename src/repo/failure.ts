@@ -1,11 +1,14 @@
+import { HIDDEN, hideCredentials } from '../model/credentials';
 import { hasErrors, type Finding } from '../model/finding';
 import { listAt, stringAt, valueAt } from '../model/json';
 import type { Origin } from '../model/origin';
+import { hideValues } from '../model/secret-values';
 import type { BuildInputs } from './inputs';
 import { PATCH_FIELDS } from './patches';
 import { withoutCredentials } from './paths';
 import { duplicates, fileFindings } from './plain';
 import { buildFailure, originOfField } from './problems';
+import { secretsOf } from './secrets';
 
 /** Turns kustomize's message into findings at the lines that cause it. */
 export function explainFailure(
@@ -21,18 +24,20 @@ export function explainFailure(
   const objects = inputs.resources.flatMap((file) => file.objects().manifests);
   const repeats = duplicates(objects.filter(({ id }) => id.kind === kind && id.name === name));
   if (repeats.length > 0) return { findings: repeats, isCertain: true };
-  const finding = buildFailure(culprit(message, inputs) ?? fallback, `kustomize cannot build it: ${causeIn(message)}`);
+  const finding = buildFailure(culprit(message, inputs) ?? fallback, `kustomize cannot build it: ${causeIn(message, secretsOf(inputs))}`);
   // A patch may be meant for an object that was left out, and a download may fail only on this machine.
-  const isInDoubt = inputs.blanks.length > 0 || inputs.remote.some(({ entry }) => message.includes(entry));
+  const isInDoubt = inputs.blanks.length > 0 || inputs.remote.some(({ entry }) => message.includes(hideCredentials(entry)));
   return { findings: [finding], isCertain: !isInDoubt };
 }
 
 /** The innermost cause, without the objects, patches and literals that kustomize quotes: they may be secrets. */
-function causeIn(message: string): string {
+function causeIn(message: string, secrets: readonly string[]): string {
   const wrapper = /^[^]*(?:recursed (?:accumulation|merging) (?:of|from) path '[^']*'|accumulating \w+): /;
-  const cause = message
+  const inner = message
     .replace(wrapper, '')
-    .replace(/^[^]*trouble configuring builtin \w+ with config: `[^]*?\n`: /, '')
+    .replace(/^[^]*trouble configuring builtin \w+ with config: `[^]*?\n`: /, '');
+  const cause = hideValues(inner, secrets)
+    .replace(/(?<=\bfor value |\bunknown anchor |\bnode contents:)[^]*/, HIDDEN)
     .replace(/(literal sources?|env source files)[^]*/, '$1 are not valid')
     .replace(/\[patch: [^]*|map\[[^]*|\{[^]*|\n[^]*/, '')
     .replace(/; failed to find unique target for patch.*/, ', which a patch names')

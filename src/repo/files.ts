@@ -1,5 +1,6 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
+import { readFileBytes, utf8Of } from '../system/read';
 
 export type EntryType = 'file' | 'folder' | 'link';
 
@@ -8,6 +9,8 @@ export interface Files {
   /** What a folder holds, by name. It is empty for anything else than a folder. */
   list(folder: string): ReadonlyMap<string, EntryType>;
   read(file: string): Uint8Array;
+  /** Whether it is missing because git ignores it. */
+  isIgnored?(file: string): boolean;
 }
 
 export function childOf(folder: string, name: string): string {
@@ -44,8 +47,9 @@ export function* filesBelow(files: Files, folder: string, skip?: (name: string) 
   }
 }
 
+/** For searching a file. One that is not UTF-8 has no text, and is refused where it is parsed. */
 export function textOf(content: Uint8Array): string {
-  return Buffer.from(content.buffer, content.byteOffset, content.byteLength).toString();
+  return utf8Of(content) ?? '';
 }
 
 export function memoize<Value>(compute: (key: string) => Value): (key: string) => Value {
@@ -56,19 +60,27 @@ export function memoize<Value>(compute: (key: string) => Value): (key: string) =
   };
 }
 
-/** A folder on disk, without the paths in `hidden`. Links are never followed, so nothing outside it is read. */
-export function filesOnDisk(root: string, hidden: ReadonlySet<string> = new Set()): Files {
+/** How files on disk are seen, by their absolute paths. */
+interface View {
+  isIgnored(file: string): boolean;
+  read(file: string): Uint8Array;
+}
+
+/** A folder on disk. Links are never followed, so nothing outside it is read. */
+export function filesOnDisk(root: string, view: View = { isIgnored: () => false, read: readFileBytes }): Files {
+  const isIgnored = (file: string): boolean => view.isIgnored(path.join(root, file));
   const files: Files = {
     list: memoize((folder) => {
       const entries = new Map<string, EntryType>();
       if (typeOf(files, folder) !== 'folder') return entries;
       for (const entry of fs.readdirSync(path.join(root, folder), { withFileTypes: true })) {
-        if (entry.name === '.git' || hidden.has(childOf(folder, entry.name))) continue;
+        if (entry.name === '.git' || isIgnored(childOf(folder, entry.name))) continue;
         entries.set(entry.name, entry.isFile() ? 'file' : entry.isDirectory() ? 'folder' : 'link');
       }
       return entries;
     }),
-    read: memoize((file) => fs.readFileSync(path.join(root, file))),
+    read: memoize((file) => view.read(path.join(root, file))),
+    isIgnored,
   };
   return files;
 }

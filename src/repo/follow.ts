@@ -1,10 +1,13 @@
 import { KUSTOMIZATION } from '../flux/kinds';
 import { afterBuild, asApplied } from '../flux/transform';
+import { FluxcdkError } from '../model/errors';
 import type { Finding } from '../model/finding';
 import { layerName, type LayerModel, type Unseen } from '../model/fleet';
 import { formatId, formatKind, isKind } from '../model/identity';
 import { jsonEquals, valueAt, withValue } from '../model/json';
 import { isUnknown, withBody, type Manifest } from '../model/manifest';
+import { formatOrigin } from '../model/origin';
+import { MAX_KUSTOMIZATIONS, MAX_NESTING, MAX_REPEATS } from '../system/limits';
 import type { Bootstrap } from './bootstrap';
 import { folderOf, type Build } from './build';
 import type { Builder, BuildRequest, Steps } from './builder';
@@ -28,6 +31,8 @@ export interface Followed {
 interface Pending {
   readonly kustomization: Manifest;
   readonly parent?: string;
+  /** The folders of the Kustomizations that lead to it. */
+  readonly above: readonly string[];
 }
 
 /** Kinds whose controllers make further objects from templates. */
@@ -70,7 +75,7 @@ class Pass {
   *run(): Steps<void> {
     const { kustomization } = this.bootstrap;
     this.followed.add(layerName(kustomization.id));
-    for (let level: Pending[] = [{ kustomization }]; level.length > 0;) {
+    for (let level: Pending[] = [{ kustomization, above: [] }]; level.length > 0;) {
       const requests = level.map((pending) => this.requestOf(pending));
       const builds = yield* this.context.builder.buildAll(requests.filter((request) => 'artifact' in request));
       for (const object of builds.flatMap((build) => build.objects)) this.unfinished.set(object.key, object);
@@ -124,7 +129,7 @@ class Pass {
   }
 
   /** Gives the Kustomizations that the layer brings. */
-  private addLayer({ kustomization, parent }: Pending, build: Build, path?: string): Pending[] {
+  private addLayer({ kustomization, parent, above }: Pending, build: Build, path?: string): Pending[] {
     const name = layerName(kustomization.id);
     const transform = build.isAsWritten ? asApplied : afterBuild;
     const objects = transform(build.objects, kustomization, this.lookup).map((object) => ({ ...object, layer: name }));
@@ -153,9 +158,26 @@ class Pass {
       }
       if (!isKind(object.id, KUSTOMIZATION) || this.followed.has(layerName(object.id))) continue;
       this.followed.add(layerName(object.id));
-      children.push({ kustomization: object, parent: name });
+      const child = { kustomization: object, parent: name, above: [...above, folderOf(kustomization)] };
+      checkLimits(child, this.followed.size);
+      children.push(child);
     }
     return children;
+  }
+}
+
+/** With variables in their names, Kustomizations can bring each other without end. */
+function checkLimits({ kustomization, above }: Pending, total: number): void {
+  const refuse = (what: string): never => {
+    throw new FluxcdkError(`${formatOrigin(kustomization.origin)}: ${kustomization.key} ${what}, which is the limit.`);
+  };
+  const folder = folderOf(kustomization);
+  if (above.filter((other) => other === folder).length >= MAX_REPEATS) {
+    refuse(`applies ./${folder} again, below ${MAX_REPEATS} Kustomizations that do so and bring each other`);
+  }
+  if (above.length > MAX_NESTING) refuse(`lies below more than ${MAX_NESTING} other Kustomizations`);
+  if (total > MAX_KUSTOMIZATIONS) {
+    refuse(`gives its cluster more than ${MAX_KUSTOMIZATIONS.toLocaleString('en-US')} Kustomizations`);
   }
 }
 

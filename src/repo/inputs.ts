@@ -4,6 +4,8 @@ import type { FieldPath, JsonObject, JsonValue } from '../model/json';
 import type { Manifest } from '../model/manifest';
 import type { Origin } from '../model/origin';
 import { didYouMean } from '../schema/suggest';
+import { MAX_BUILD_FOLDERS, MAX_BUILD_OBJECTS, MAX_NESTING } from '../system/limits';
+import { UnreadableFileError } from '../system/read';
 import { emitDocument } from '../yaml/emit';
 import { parseYaml } from '../yaml/read';
 import type { Artifact } from './artifact';
@@ -48,6 +50,8 @@ export class BuildInputs {
   readonly opened = new Map<string, SourceFile>();
   /** The files of objects, in the order in which they are listed. */
   readonly resources: SourceFile[] = [];
+  /** The other files that kustomize parses, such as patches. */
+  readonly configurations = new Set<SourceFile>();
   /** As they are written, bases before their overlays. */
   readonly settings: Settings[] = [];
   readonly findings: Finding[] = [];
@@ -60,6 +64,9 @@ export class BuildInputs {
   isUnbuildable = false;
   readonly artifact: Artifact;
   private readonly ancestors: string[] = [];
+  private readonly used = { folders: 0, objects: 0 };
+  private readonly pathOrigin: Origin;
+  private isPastLimit = false;
 
   constructor(
     readonly folder: string,
@@ -69,7 +76,7 @@ export class BuildInputs {
     this.artifact = options.artifact;
     const spec = valueAt(body, 'spec');
     const specOrigin = originOfField(origin, ['spec']);
-    const pathOrigin = originOfField(specOrigin, ['path']);
+    const pathOrigin = (this.pathOrigin = originOfField(specOrigin, ['path']));
     if (!this.exists(folder, pathOrigin)) return;
     if (typeOf(this.artifact, folder) === 'file') {
       this.fail(pathOrigin, `${folder} is a file, but a Kustomization's path has to be a folder.`);
@@ -115,6 +122,7 @@ export class BuildInputs {
     }
     if (others.length > 0) return this.fail(listedAt, `${folder || '.'} has more than one kustomization file.`);
     const file = this.open(name);
+    if (!file) return undefined;
     const document = this.documentsOf(file)?.at(0);
     const origin = document?.origin ?? { locate: () => ({ file: file.displayPath }) };
     const value = document?.value ?? {};
@@ -162,7 +170,10 @@ export class BuildInputs {
     const target = this.resolve(folder, entry, at);
     if (target === undefined) return undefined;
     if (typeOf(this.artifact, target) === 'file') {
-      this.resources.push(this.stage(target));
+      const file = this.stage(target);
+      if (file) this.resources.push(file);
+      this.used.objects += file?.objects().manifests.length ?? 0;
+      this.limit(this.used.objects, MAX_BUILD_OBJECTS, 'objects, with each base counted as often as it is used');
     } else {
       this.within(target, at, (settings) => {
         this.staged.set(kustomizationFilesIn(this.artifact, target)[0] ?? '', this.follow(settings));
@@ -177,11 +188,20 @@ export class BuildInputs {
       this.fail(at, `The folders list each other in a circle: ${cycle.join(' -> ')}.`);
       return;
     }
-    const settings = this.load(folder, at);
+    this.limit(++this.used.folders, MAX_BUILD_FOLDERS, 'overlays and bases, with each counted as often as it is used');
+    this.limit(this.ancestors.length, MAX_NESTING, 'overlays on top of each other');
+    const settings = this.isPastLimit ? undefined : this.load(folder, at);
     if (!settings) return;
     this.ancestors.push(folder);
     visit(settings);
     this.ancestors.pop();
+  }
+
+  private limit(amount: number, limit: number, things: string): void {
+    if (amount <= limit || this.isPastLimit) return;
+    this.isPastLimit = true;
+    const message = `./${this.folder} stands for more than ${limit.toLocaleString('en-US')} ${things}, which is the limit.`;
+    this.findings.push(findingAt(this.pathOrigin, 'build-limit', 'error', message));
   }
 
   private addPatch(folder: string, entry: string, at: Origin): string | undefined {
@@ -239,13 +259,13 @@ export class BuildInputs {
       const staged =
         isData && isRemote(source)
           ? (this.fetch(source, at, 'remote-file') ?? this.stageText(folder, '', source.split('/').at(-1)))
-          : this.addFile(folder, source, at);
+          : this.addFile(folder, source, at, isData || /^envs?$/.test(String(field.findLast((step) => typeof step === 'string'))));
       result = withValue(result, field, key + (staged ?? ''));
     }
     return result;
   }
 
-  private addFile(folder: string, entry: string, at: Origin): string | undefined {
+  private addFile(folder: string, entry: string, at: Origin, isData = false): string | undefined {
     const target = isRemote(entry) ? undefined : this.resolve(folder, entry, at);
     if (target === undefined) {
       const url = isRemote(entry) ? this.fetch(entry, at, 'remote-base') : undefined;
@@ -254,7 +274,8 @@ export class BuildInputs {
     }
     if (typeOf(this.artifact, target) !== 'file')
       return this.fail(at, `${target} is a folder, where a file is needed.`);
-    this.stage(target);
+    const file = this.stage(target);
+    if (file && !isData) this.configurations.add(file);
     return localEntry(folder, target);
   }
 
@@ -287,7 +308,8 @@ export class BuildInputs {
     return false;
   }
 
-  private documentsOf(file: SourceFile): readonly YamlDocument[] | undefined {
+  private documentsOf(file: SourceFile | undefined): readonly YamlDocument[] | undefined {
+    if (!file) return undefined;
     const { documents, findings } = file.yaml();
     // In its own settings kustomize puts up with a repeated key.
     const repeated = {
@@ -301,15 +323,21 @@ export class BuildInputs {
     return documents;
   }
 
-  private open(name: string): SourceFile {
-    const file = this.options.sourceFiles.open(this.artifact, name);
-    this.opened.set(name, file);
-    return file;
+  private open(name: string): SourceFile | undefined {
+    try {
+      const file = this.options.sourceFiles.open(this.artifact, name);
+      this.opened.set(name, file);
+      return file;
+    } catch (error) {
+      if (!(error instanceof UnreadableFileError)) throw error;
+      this.findings.push({ rule: 'unreadable-file', severity: 'error', message: `It ${error.problem}.`, file: error.file });
+      return undefined;
+    }
   }
 
-  private stage(name: string): SourceFile {
+  private stage(name: string): SourceFile | undefined {
     const file = this.open(name);
-    this.staged.set(name, file.content);
+    if (file) this.staged.set(name, file.content);
     return file;
   }
 

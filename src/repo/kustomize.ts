@@ -1,7 +1,8 @@
 import * as os from 'node:os';
 import * as path from 'node:path';
+import { PROGRAM_SECONDS } from '../system/limits';
 import { toPosix } from '../system/paths';
-import { MissingToolError, runProgram, type RunResult } from '../system/run';
+import { MissingToolError, ProgramLimitError, runProgram, type RunResult } from '../system/run';
 import { Workbench } from './workbench';
 
 /** All that one build may read, and the folder among it to build. */
@@ -33,6 +34,7 @@ export class Kustomize {
   private readonly workbenches: Workbench[] = [];
   private readonly started: Promise<BuildOutput>[] = [];
   private readonly missing = new Set<string>();
+  private overLimit?: ProgramLimitError;
 
   constructor(
     private readonly cache: BuildCache,
@@ -53,7 +55,7 @@ export class Kustomize {
   /** Removes the copies, once no build uses them. */
   async close(): Promise<void> {
     await Promise.allSettled(this.started);
-    for (const workbench of this.workbenches.splice(0)) workbench.remove();
+    for (const workbench of this.workbenches.splice(0)) workbench.scratch.remove();
   }
 
   private async whenIdle(work: () => Promise<BuildOutput>): Promise<BuildOutput> {
@@ -70,28 +72,35 @@ export class Kustomize {
 
   private async buildCopy({ folder, files }: BuildJob): Promise<BuildOutput> {
     this.signal?.throwIfAborted();
+    if (this.overLimit) throw this.overLimit;
     if (this.missing.size === PROGRAMS.length) return { status: 'unavailable' };
     const workbench = this.workbenches.pop() ?? new Workbench();
     const copy = workbench.root;
     try {
       workbench.fill(files);
-      const result = await this.run(path.join(copy, folder));
+      const result = await this.run(path.join(copy, folder), workbench.scratch.path);
       if (!result) return { status: 'unavailable' };
       if (result.status === 0) return { status: 'built', yaml: result.stdout };
       return {
         status: 'failed',
         message: toPosix(result.stderr.replaceAll(copy + path.sep, '').replaceAll(copy, '.')),
       };
+    } catch (error) {
+      if (!(error instanceof ProgramLimitError)) throw error;
+      this.overLimit = new ProgramLimitError(`./${folder} was not built: ${error.message}`);
+      throw this.overLimit;
     } finally {
       this.workbenches.push(workbench);
     }
   }
 
-  private async run(folder: string): Promise<RunResult | undefined> {
+  private async run(folder: string, scratch: string): Promise<RunResult | undefined> {
     for (const [program, verb] of PROGRAMS.filter(([name]) => !this.missing.has(name))) {
       try {
         const args = [verb, '--load-restrictor', 'LoadRestrictionsNone', folder];
-        return await runProgram(program, args, { env: GO_SETTINGS, signal: this.signal });
+        // Its clones of remote bases then go with our folder.
+        const env = { ...GO_SETTINGS, TMPDIR: scratch, TMP: scratch };
+        return await runProgram(program, args, { env, signal: this.signal, seconds: PROGRAM_SECONDS.kustomize });
       } catch (error) {
         if (!(error instanceof MissingToolError)) throw error;
         this.missing.add(program);

@@ -1,4 +1,4 @@
-import type { Finding, Severity } from '../model/finding';
+import { wordsOf, type Finding, type Severity } from '../model/finding';
 import type { Unseen } from '../model/fleet';
 import type { FieldPath } from '../model/json';
 import type { Origin } from '../model/origin';
@@ -6,6 +6,7 @@ import type { Origin } from '../model/origin';
 /** What the reader itself can find. */
 export const READER_RULES = [
   { id: 'build-failed', summary: "Flux cannot build a Kustomization's folder, so it applies none of it." },
+  { id: 'build-limit', summary: "A folder's overlays stand for too many objects, or lie too deep, to be built." },
   { id: 'ignored-setting', summary: 'A kustomization file has a key that Flux drops without a word.' },
   { id: 'entry-mismatch', summary: "A cluster's own Kustomization syncs another path than the entry that holds it." },
 ] as const;
@@ -27,7 +28,7 @@ export function findingAt(
   message: string,
   hint?: string,
 ): Finding {
-  return { rule, severity, message, ...(hint && { hint }), ...origin.locate() };
+  return { rule, severity, ...wordsOf(message, hint), ...origin.locate() };
 }
 
 export function buildFailure(origin: Origin, message: string, hint?: string): Finding {

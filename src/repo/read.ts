@@ -5,16 +5,15 @@ import type { Finding } from '../model/finding';
 import type { Fleet } from '../model/fleet';
 import { displayPath, isInside, toPosix } from '../system/paths';
 import { MissingToolError } from '../system/run';
-import { NEEDS_KUSTOMIZE } from './build';
 import { Builder, type Steps } from './builder';
-import { NO_WORK_TREE, inspectWorkTree, type WorkTree } from './checkout';
+import { NO_WORK_TREE, checkoutAt, workTreeFiles } from './checkout';
 import { readCluster, type ClusterReading } from './cluster';
 import { clusterNames, findEntries, findRoot, realPath, resolveEntry } from './entries';
 import { filesOnDisk, isBelow, typeOf, type Files } from './files';
 import { Kustomize, type BuildCache } from './kustomize';
 import { recordedClusters } from './recorded';
 import { SourceFiles } from './source-file';
-import { Sources } from './sources';
+import { Sources, type Checkout } from './sources';
 
 export interface ReadOptions {
   /**
@@ -62,9 +61,9 @@ export async function readRepository(options: ReadOptions = {}): Promise<Reposit
     return step.value;
   };
   options.signal?.throwIfAborted();
-  const clusters = clustersOf(root, await inspectWorkTree(root, options.signal), options);
+  const clusters = clustersOf(root, options.files ?? workTreeFiles(root), checkoutAt(root), options);
   const readings = await Promise.all(clusters.map(run)).finally(() => kustomize.close());
-  if (readings.some(({ cluster }) => cluster.unseen.some(({ description }) => description === NEEDS_KUSTOMIZE))) {
+  if (readings.some(({ cluster }) => cluster.unseen.some(({ missingTool }) => missingTool === 'kustomize'))) {
     throw new MissingToolError('kustomize');
   }
   return repositoryOf(root, readings, options);
@@ -73,7 +72,7 @@ export async function readRepository(options: ReadOptions = {}): Promise<Reposit
 /** The same without running any program. A layer that only kustomize can build is `unseen`, with the cause `patches`. */
 export function readPlainRepository(options: Pick<ReadOptions, 'root' | 'entries' | 'files'> = {}): Repository {
   const root = rootOf(options);
-  const readings = clustersOf(root, NO_WORK_TREE, options).map((steps) => {
+  const readings = clustersOf(root, options.files ?? filesOnDisk(root), NO_WORK_TREE, options).map((steps) => {
     let step = steps.next();
     while (!step.done) step = steps.next([]);
     return step.value;
@@ -90,8 +89,7 @@ export function rootOf({ root, entries = [], files }: ReadOptions): string {
   throw new UsageError(`The root ${root} is not a folder.`);
 }
 
-function clustersOf(root: string, workTree: WorkTree, options: ReadOptions): Steps<ClusterReading>[] {
-  const files = options.files ?? filesOnDisk(root, workTree.ignored);
+function clustersOf(root: string, files: Files, checkout: Checkout, options: ReadOptions): Steps<ClusterReading>[] {
   const cwd = realPath(process.cwd());
   const start = options.root === undefined && isInside(root, cwd) ? toPosix(path.relative(root, cwd)) : '';
   const named = [...new Set(options.entries?.map((entry) => resolveEntry(files, root, entry)))];
@@ -105,7 +103,7 @@ function clustersOf(root: string, workTree: WorkTree, options: ReadOptions): Ste
     );
   }
   const builder = new Builder(new SourceFiles(root), options.network ?? false);
-  const context = { root, files, builder, sources: new Sources(files, workTree) };
+  const context = { root, files, builder, sources: new Sources(files, checkout) };
   return clusterNames(entries).map((name, index) => readCluster(name, entries[index] ?? '', context));
 }
 

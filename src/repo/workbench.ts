@@ -1,13 +1,18 @@
 import * as fs from 'node:fs';
-import * as os from 'node:os';
 import * as path from 'node:path';
+import { temporaryFolder } from '../system/write';
 import { parentOf } from './files';
 
 /** A temporary folder for one build at a time. Its subfolders stay, since making and removing them is slow. */
 export class Workbench {
-  readonly root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'fluxcdk-build-')));
+  readonly scratch = temporaryFolder('build');
+  readonly root = path.join(this.scratch.path, 'source');
   private readonly folders = new Set(['']);
   private files: string[] = [];
+
+  constructor() {
+    fs.mkdirSync(this.root);
+  }
 
   /** Leaves just these files in it. */
   fill(files: ReadonlyMap<string, Uint8Array>): void {
@@ -22,10 +27,6 @@ export class Workbench {
       this.makeFolder(parentOf(file));
       fs.writeFileSync(path.join(this.root, file), content);
     }
-  }
-
-  remove(): void {
-    fs.rmSync(this.root, { recursive: true, force: true });
   }
 
   private makeFolder(folder: string): void {

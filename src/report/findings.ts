@@ -1,4 +1,4 @@
-import type { Finding } from '../model/finding';
+import { wordsOf, type Finding } from '../model/finding';
 import { formatGithub } from './github';
 import { formatText } from './text';
 
@@ -20,8 +20,10 @@ export function formatFindings(findings: readonly Finding[], options: FormatOpti
   switch (options.format ?? 'text') {
     case 'text':
       return formatText(findings, options.color ?? false);
-    case 'json':
-      return `${JSON.stringify({ findings }, undefined, 2)}\n`;
+    case 'json': {
+ const shown = findings.map((finding) => ({ ...finding, ...wordsOf(finding.message, finding.hint) }));
+      return `${JSON.stringify({ findings: shown }, undefined, 2)}\n`;
+}
     case 'github':
       return formatGithub(findings);
   }

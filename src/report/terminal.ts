@@ -1,4 +1,5 @@
 import picocolors from 'picocolors';
+import { hideCredentials } from '../model/credentials';
 
 export type Colors = ReturnType<typeof picocolors.createColors>;
 
@@ -18,9 +19,9 @@ export function colorsFor(stream: { readonly isTTY?: boolean }): Colors {
 const UNPRINTABLE = /[\p{Cc}\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/gu;
 const SHORT_ESCAPES: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
-/** One line that a terminal shows as it is: whatever could steer the terminal is spelt out, newlines too. */
+/** One line that a terminal shows as it is: whatever could steer the terminal is spelt out, newlines too. URLs lose their credentials. */
 export function printable(text: string): string {
-  return text.replace(
+  return hideCredentials(text).replace(
     UNPRINTABLE,
     (character) => SHORT_ESCAPES[character] ?? `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );

@@ -1,18 +1,45 @@
-import type { Finding } from '../model/finding';
+import { HIDDEN } from '../model/credentials';
+import { wordsOf, type Finding } from '../model/finding';
 import type { ClusterModel } from '../model/fleet';
-import { formatField } from '../model/json';
+import { SECRET, isKind } from '../model/identity';
+import { formatField, stringAt } from '../model/json';
+import { hideValues, secretValues } from '../model/secret-values';
+import { once } from '../model/stored-kind';
 import type { Problem, Rule, RuleContext } from './rule';
 import { waiversOf } from './waivers';
 
 /** Runs rules on a cluster, leaving out what is waived. */
 export function runRules(rules: readonly Rule[], cluster: ClusterModel, context: RuleContext): Finding[] {
   const findings: Finding[] = [];
+  const secrets = once(() => secretsOf(cluster));
   for (const rule of rules) {
     for (const problem of rule.check(cluster, context)) {
-      if (!isWaived(problem, rule.id)) findings.push(findingOf(problem, rule.id, cluster.name));
+      if (!isWaived(problem, rule.id)) findings.push(findingOf(withoutCopies(problem, secrets), rule.id, cluster.name));
     }
   }
   return findings;
+}
+
+/** Shorter values turn up by chance. */
+const SHORTEST_COPY = 6;
+
+/** A value that is also an object's name is left alone: masking it would give it away, and hide the cause. */
+function secretsOf({ objects }: ClusterModel): string[] {
+  const names = new Set(objects.all.flatMap(({ id }) => [id.name, id.namespace]));
+  const values = objects.ofKind(SECRET).flatMap(({ body }) => secretValues(body).map((value) => value.trim()));
+  return values.filter((value) => value.length >= SHORTEST_COPY && !names.has(value));
+}
+
+/** A field of another object may repeat a Secret's value, as kustomize's `replacements` make it do. */
+function withoutCopies(problem: Problem, secrets: () => readonly string[]): Problem {
+  const { object, field = [], message, hint } = problem;
+  const text = isKind(object.id, SECRET) ? undefined : stringAt(object.body, ...field);
+  const copies = text === undefined ? [] : secrets().filter((value) => text.includes(value));
+  if (text === undefined || copies.length === 0) return problem;
+  // A long value is quoted only in part.
+  const hidePart = (quoted: string): string => (text.startsWith(quoted.slice(1, -1).slice(0, 12)) ? HIDDEN : quoted);
+  const hide = (words: string): string => hideValues(words.replace(/"(?:[^"\\]|\\.)+"/g, hidePart), copies);
+  return { ...problem, message: hide(message), hint: hint && hide(hint) };
 }
 
 export function isWaived({ object }: Problem, rule: string): boolean {
@@ -24,8 +51,7 @@ export function findingOf(problem: Problem, rule: string, cluster?: string): Fin
   return {
     rule,
     severity,
-    message,
-    ...(hint && { hint }),
+    ...wordsOf(message, hint),
     ...object.origin.locate(field),
     ...(field?.length ? { field: formatField(field) } : {}),
     object: object.id,

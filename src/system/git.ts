@@ -68,6 +68,28 @@ export function ignoredByGit(folder: string, files: readonly string[]): string[]
   return files.filter((file) => ignored.has(file));
 }
 
+/** The same for a walk through folders, which follows no links. Git is asked once for each repository that it enters. */
+export function ignoreTest(): (file: string) => boolean {
+  const lists = new Map<string, Set<string>>();
+  const roots = new Map<string, string | undefined>();
+  const list = (root: string): Set<string> => {
+    const names = askGit(root, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
+    return new Set(names.split('\0').flatMap((name) => (name === '' ? [] : path.resolve(root, name).normalize())));
+  };
+  return (file) => {
+    const folder = path.dirname(file);
+    if (!roots.has(folder)) roots.set(folder, gitRootOf(folder));
+    const root = roots.get(folder);
+    if (root === undefined) return false;
+    const ignored = lists.get(root) ?? list(root);
+    lists.set(root, ignored);
+    for (let place = file; place.length > root.length; place = path.dirname(place)) {
+      if (ignored.has(place.normalize())) return true;
+    }
+    return false;
+  };
+}
+
 /** The files at or below `scope` whose CRLF git stores as LF: https://git-scm.com/docs/gitattributes#_text */
 function convertedFiles(root: string, scope: string): Set<string> {
   const within = isInside(root, scope) ? toPosix(path.relative(root, scope)) || '.' : '.';

@@ -1,4 +1,5 @@
 import type { ChildProcess } from 'node:child_process';
+import { hideCredentials } from '../model/credentials';
 import { FluxcdkError, codeOf } from '../model/errors';
 import { atExit } from './exit';
 import { MAX_OUTPUT_BYTES, OTHER_PROGRAM_SECONDS, PROGRAM_SECONDS } from './limits';
@@ -42,6 +43,7 @@ export interface RunResult {
   /** `null` when a signal ended it. */
   readonly status: number | null;
   readonly stdout: Buffer;
+  /** Without the credentials of URLs. */
   readonly stderr: string;
 }
 
@@ -94,7 +96,7 @@ export function runProgram(program: string, args: readonly string[], options: Ru
     child.on('error', (error) => stop(codeOf(error) === 'ENOENT' ? new MissingToolError(program) : error));
     child.on('close', (status) => {
       finish();
-      resolve({ status, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() });
+      resolve({ status, stdout: Buffer.concat(stdout), stderr: hideCredentials(Buffer.concat(stderr).toString()) });
     });
     // A program that exits early closes its input; its status says why.
     child.stdin?.on('error', () => {}).end(input);
@@ -122,7 +124,7 @@ export function runProgramSync(
   if (code === 'ETIMEDOUT') throw tooSlow(program, seconds);
   if (code === 'ENOBUFS') throw tooMuch(program);
   if (error && code !== 'EPIPE') throw error;
-  return { status, stdout, stderr: stderr.toString() };
+  return { status, stdout, stderr: hideCredentials(stderr.toString()) };
 }
 
 /** The output of a program that has to succeed. */

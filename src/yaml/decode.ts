@@ -10,7 +10,7 @@ export function decodeText(input: string | Uint8Array): string {
   const text = typeof input === 'string' ? input : utf8Of(input);
   if (text === undefined) {
     throw new Unreadable({
-      rule: 'yaml-syntax',
+      rule: 'unreadable-file',
       offset: 0,
       message: 'The file is not valid UTF-8.',
       hint: 'Save it as UTF-8.',

@@ -3,10 +3,8 @@ import { lineEnd, lineStart } from './lines';
 
 /** Something wrong at an offset in a document. Its words never quote a value, which might be a Secret's. */
 export interface Fault {
-  readonly rule: 'yaml-syntax' | 'yaml-limit' | 'yaml-tag' | 'duplicate-key' | 'helm-template';
+  readonly rule: 'yaml-syntax' | 'unreadable-file' | 'yaml-limit' | 'yaml-tag' | 'duplicate-key' | 'helm-template';
   readonly offset: number;
-  /** For a fault that is found before the file is cut into documents. */
-  readonly line?: number;
   readonly message: string;
   readonly hint?: string;
 }

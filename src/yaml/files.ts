@@ -1,11 +1,16 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { codeOf } from '../model/errors';
+import { ignoredByGit } from '../system/git';
 import { MAX_FILE_BYTES } from '../system/limits';
+import { readFileBytes } from '../system/read';
 
 const EXTENSION = /\.(?:ya?ml|json)$/i;
 
-/** The file itself, or the YAML and JSON files below a folder in name order, but for hidden ones and node_modules. */
+/**
+ * The file itself, or the YAML and JSON files below a folder in name order, but for hidden ones, node_modules and what
+ * git ignores. A folder that is ignored as a whole, such as dist, was asked for by name and is read.
+ */
 export function findFiles(start: string, onError: (file: string, error: unknown) => void): string[] {
   const files: string[] = [];
   const seen = new Set<string>();
@@ -27,7 +32,10 @@ export function findFiles(start: string, onError: (file: string, error: unknown)
     }
   };
   visit(start);
-  return files;
+  if (files.length === 0 || files[0] === start) return files;
+  const anyFile = path.resolve(start, 'any');
+  const ignored = new Set(ignoredByGit('.', [anyFile, ...files]));
+  return ignored.has(anyFile) ? files : files.filter((file) => !ignored.has(file));
 }
 
 function isVisible(name: string): boolean {
@@ -36,6 +44,7 @@ function isVisible(name: string): boolean {
 
 /** The bytes of a file, or of standard input for `-`. Reading stops just past the limit, since a pipe may never end. */
 export function readBytes(file: string): Uint8Array {
+  if (file !== '-' && fs.statSync(file).isFile()) return readFileBytes(file);
   const descriptor = file === '-' ? 0 : fs.openSync(file, 'r');
   const block = Buffer.allocUnsafe(64 * 1024);
   const blocks: Buffer[] = [];

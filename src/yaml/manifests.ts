@@ -5,6 +5,7 @@ import type { Finding } from '../model/finding';
 import { isObject, jsonEquals, stringAt, type FieldPath, type JsonObject, type JsonValue } from '../model/json';
 import { manifestOf, type ImageMarker, type Manifest } from '../model/manifest';
 import { displayPath } from '../system/paths';
+import { UnreadableFileError } from '../system/read';
 import { findFiles, readBytes } from './files';
 import { markersOf } from './markers';
 import { parseYaml, type ReadOptions, type YamlDocument } from './read';
@@ -35,7 +36,8 @@ export function readManifestPaths(
   const results: ReadManifests[] = [];
   const files: string[] = [];
   const unreadable = (file: string, error: unknown): void => {
-    const message = `It cannot be read: ${codeOf(error) ?? messageOf(error)}.`;
+    const problem = error instanceof UnreadableFileError ? error.problem : `cannot be read: ${codeOf(error) ?? messageOf(error)}`;
+    const message = `It ${problem}.`;
     results.push({
       manifests: [],
       findings: [{ rule: 'unreadable-file', severity: 'error', message, file: displayPath(file) }],

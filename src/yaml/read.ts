@@ -40,7 +40,7 @@ export function parseYaml(
     return splitDocuments(dialect === 'kubectl' && !text.endsWith('\n') ? `${text}\n` : text);
   });
   if (chunks instanceof Unreadable)
-    return { documents: [], findings: [findingOf(chunks.fault, file, chunks.fault.line ?? 1)] };
+    return { documents: [], findings: [findingOf(chunks.fault, file, 1)] };
 
   const result: YamlFile = { documents: [], findings: [] };
   const builder = new Builder(dialect);

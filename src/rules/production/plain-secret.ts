@@ -1,8 +1,11 @@
+import { HELM_RELEASE, KUSTOMIZATION } from '../../flux/kinds';
 import { variablesUsed } from '../../flux/substitution';
 import type { Variables } from '../../flux/substitution-variables';
+import type { ClusterModel } from '../../model/fleet';
 import { SECRET, isKind } from '../../model/identity';
-import { stringAt } from '../../model/json';
-import { CIPHERTEXT, type Manifest } from '../../model/manifest';
+import { stringAt, valueAt } from '../../model/json';
+import { CIPHERTEXT, manifestOf, type Manifest } from '../../model/manifest';
+import { patchedSecrets, type Selects } from '../../yaml/secret-patches';
 import { error, warning, type Rule } from '../rule';
 import { dataEntries, type DataEntry } from './ciphertext';
 import { analyse } from './substitutions';
@@ -13,39 +16,54 @@ export const plainSecret: Rule = {
   id: 'plain-secret',
   summary: 'A Secret would be committed with its data in the clear.',
   *check(cluster) {
-    for (const [layer, variables] of analyse(cluster).variables) {
+    const { variables } = analyse(cluster);
+    const byKustomization = new Map([...variables].map(([layer, own]) => [layer.kustomization.key, own]));
+    for (const [layer, around] of variables) {
       for (const object of layer.objects) {
-        const entries = isKind(object.id, SECRET)
-          ? dataEntries(object).filter((entry) => isPlain(entry, object, variables))
-          : [];
+        const isSecret = isKind(object.id, SECRET);
+        const all = isSecret ? dataEntries(object) : patchEntries(object, cluster);
+        // A Kustomization's own variables are substituted into what its patches bring.
+        const own = byKustomization.get(object.key);
+        const entries = all.filter((entry) => isPlain(entry, object, own ? [around, own] : [around]));
         if (entries.length === 0) continue;
         // Hand-written repositories also keep harmless settings in Secrets, and a remote base is not theirs to encrypt.
         const isRemote = cluster.unseen.some((unseen) => unseen.layer === layer.name && unseen.cause === 'remote-base');
         const credential = entries.find(({ key, content }) => isCredential(key, content));
         const report = cluster.from === 'app' || (credential && !isRemote) ? error : warning;
         const how = cluster.from === 'app' ? 'add it with SopsFile' : 'set `spec.decryption`';
-        yield report(object, 'This Secret holds plain data, which anyone who can read the repository can read.', {
+        const what = isSecret ? 'This Secret holds plain data' : 'This patch gives a Secret plain data';
+        yield report(object, `${what}, which anyone who can read the repository can read.`, {
           field: (credential ?? entries[0])?.field,
-          hint: `Encrypt it with SOPS and ${how}, or let an operator make it. If nothing in it is secret, waive this rule.`,
+          hint: `Encrypt ${isSecret ? 'it' : 'the Secret'} with SOPS and ${how}, or let an operator make it. If nothing in it is secret, waive this rule.`,
         });
       }
     }
   },
 };
 
-function isPlain(
-  { key, written, content }: DataEntry,
-  { body }: Manifest,
-  { defined, open, runs }: Variables,
-): boolean {
+/** The entries that a Kustomization's patches, or a release's post-renderers, put into Secrets. */
+function patchEntries(object: Manifest, { objects }: ClusterModel): DataEntry[] {
+  const isRelease = isKind(object.id, HELM_RELEASE);
+  if (!isRelease && !isKind(object.id, KUSTOMIZATION)) return [];
+  const field = isRelease ? ['spec', 'postRenderers'] : ['spec'];
+  const selects: Selects = (target) => objects.ofKind(SECRET).some(({ id }) => id.name === stringAt(target, 'name'));
+  return patchedSecrets(valueAt((object.written ?? object).body, ...field), selects, field).flatMap((patch) =>
+    dataEntries(manifestOf({ ...patch.secret, apiVersion: 'v1', kind: SECRET.kind }, object.origin))
+      .filter(({ key }) => key !== '$patch')
+      .map((entry) => ({ ...entry, written: entry.written.replaceAll('$${', '${'), field: patch.field })),
+  );
+}
+
+function isPlain({ key, written, content }: DataEntry, { body }: Manifest, scopes: readonly Variables[]): boolean {
   const suffix = stringAt(body, 'sops', 'unencrypted_suffix');
   if (content.trim() === '' || content.includes(CIPHERTEXT) || (suffix && key.endsWith(suffix))) return false;
   const names = variablesUsed(written);
   // Text around a value that comes from elsewhere is a template, such as a URL with a password in it.
-  const isFromElsewhere = (name: string): boolean =>
-    defined.has(name) ? defined.get(name)?.value === undefined : open;
-  if (runs !== 'no' && names.some(isFromElsewhere)) return false;
-  return !/^(?:\$\{\w+\})+$/.test(written.trim()) || names.some((name) => defined.get(name)?.value);
+  const isTemplate = ({ defined, open, runs }: Variables): boolean =>
+    runs !== 'no' && names.some((name) => (defined.has(name) ? defined.get(name)?.value === undefined : open));
+  if (scopes.some(isTemplate)) return false;
+  const isInRepository = (name: string): boolean => scopes.some(({ defined }) => defined.get(name)?.value);
+  return !/^(?:\$\{\w+\})+$/.test(written.trim()) || names.some(isInRepository);
 }
 
 function isCredential(key: string, content: string): boolean {
