@@ -34,7 +34,9 @@ export function copiesOf(secrets: readonly Manifest[]): (text: string) => boolea
   const values = new Set(all.map((value) => value.trim()).filter((value) => value.length >= SHORTEST_COPY));
   // A replacement may take one piece, such as the password of `user:password`.
   const pieces = new Set(
-    [...values].flatMap((value) => (value.includes('\n') ? [] : value.split(/[:@/=,;|]/))).filter((piece) => piece.length >= SHORTEST_COPY),
+    [...values]
+      .flatMap((value) => (value.includes('\n') ? [] : value.split(/[:@/=,;|]/)))
+      .filter((piece) => piece.length >= SHORTEST_COPY),
   );
   // Indexed by their beginnings, so that the time does not grow with the number of Secrets.
   const long = groupBy(
@@ -65,7 +67,8 @@ export function masked(body: JsonObject, isCopy: (text: string) => boolean): Jso
     return mapValues(value, (item, key) => {
       if (isSecret && (value === body ? !OPEN_FIELDS.has(key) : key === 'data' || key === 'stringData'))
         return hideValues(item);
-      const isSecretPatch = key === 'patch' && (targetsSecret(value.target) || secretsInPatch(item, value.target, () => true).length > 0);
+      const isSecretPatch =
+        key === 'patch' && (targetsSecret(value.target) || secretsInPatch(item, value.target, () => true).length > 0);
       return isSecretPatch || (key === LAST_APPLIED && body.kind === SECRET.kind) ? MASK : visit(item);
     });
   };

@@ -5,7 +5,7 @@ import { lastServedBy } from '../flux/api-versions';
 import type { Finding } from '../model/finding';
 import type { ClusterModel } from '../model/fleet';
 import type { Repository } from '../repo/read';
-import { checkCluster } from '../rules';
+import { checkCluster, checkFleet } from '../rules';
 import { catalogFor, type Catalog } from '../schema/catalog';
 import { isInside } from '../system/paths';
 import type { LoadedCrds } from '../validate/crds';
@@ -33,7 +33,7 @@ export function lintRepository(
     fleet.clusters.map(({ objects }) => objects.all),
   );
   return {
-    findings: applyLevels(crds.findings.concat(reading, checked, misspelt), levels.rules),
+    findings: applyLevels(crds.findings.concat(reading, checked, checkFleet(fleet.clusters), misspelt), levels.rules),
     notChecked: fleet.clusters.flatMap(({ name, unseen }) =>
       unseen.map(({ cause, description, layer, origin }) => ({
         cause,

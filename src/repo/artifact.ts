@@ -27,7 +27,9 @@ export interface ArtifactOptions extends IgnoreOptions {
 export function ignoreFilesOf(files: Files): IgnoreFiles {
   return {
     textIn: (folder) =>
-      files.list(folder).get(IGNORE_FILE) === 'file' ? decodeUtf8(files.read(childOf(folder, IGNORE_FILE)), childOf(folder, IGNORE_FILE)) : undefined,
+      files.list(folder).get(IGNORE_FILE) === 'file'
+        ? decodeUtf8(files.read(childOf(folder, IGNORE_FILE)), childOf(folder, IGNORE_FILE))
+        : undefined,
     subfolders: (folder) => [...files.list(folder)].flatMap(([name, type]) => (type === 'folder' ? [name] : [])),
   };
 }

@@ -1,3 +1,4 @@
+import { withExemptions } from '../flux/substitution-exempt';
 import { hasErrors, type Finding } from '../model/finding';
 import { isObject, listAt, objectAt, stringAt, valueAt, withValue, type JsonObject } from '../model/json';
 import type { Manifest } from '../model/manifest';
@@ -50,7 +51,12 @@ export function startBuild(kustomization: Manifest, options: InputOptions): Pend
   ): Build => {
     const findings = [...inputs.findings, ...more];
     const failed: Blank | undefined = hasErrors(findings)
-      ? { cause: 'build-failed', description: 'Its folder does not build.', origin, ...(findings.some(isRefusal) && { refused: true }) }
+      ? {
+          cause: 'build-failed',
+          description: 'Its folder does not build.',
+          origin,
+          ...(findings.some(isRefusal) && { refused: true }),
+        }
       : blank;
     return {
       objects: failed ? [] : objects,
@@ -66,7 +72,7 @@ export function startBuild(kustomization: Manifest, options: InputOptions): Pend
   const isPlain = inputs.isPlain && !needsKustomize(spec);
   const plain = (): Build => {
     const { objects, findings } = readPlain(inputs.resources);
-    return result(objects, findings, true);
+    return result(withExemptions(objects, kustomization), findings, true);
   };
   if (isPlain) {
     const handWritten = inputs.resources.filter((file) => !file.isGenerated());
@@ -82,14 +88,19 @@ export function startBuild(kustomization: Manifest, options: InputOptions): Pend
     if (output.status === 'built') {
       const fault = documentsOf(output).findings.find(isRefusal);
       if (fault) {
-        return result([], [findingAt(origin, 'build-limit', 'error', `What kustomize built cannot be read. ${fault.message}`)]);
+        return result(
+          [],
+          [findingAt(origin, 'build-limit', 'error', `What kustomize built cannot be read. ${fault.message}`)],
+        );
       }
       const tracer = new Tracer(inputs, origin);
       const objects = parseOutput(output, keepsOrigins).map(({ body, from }) => tracer.trace(body, from));
       return result(objects, []);
     }
     if (output.status === 'unavailable') {
-      return isPlain ? plain() : result([], [], false, { cause: 'patches', description: NEEDS_KUSTOMIZE, missingTool: 'kustomize', origin });
+      return isPlain
+        ? plain()
+        : result([], [], false, { cause: 'patches', description: NEEDS_KUSTOMIZE, missingTool: 'kustomize', origin });
     }
     const { findings, isCertain } = explainFailure(output.message, inputs, origin);
     if (isCertain) return result([], findings);
@@ -139,7 +150,9 @@ function documentsOf(output: BuildOutput & { status: 'built' }): YamlFile {
 }
 
 function parseOutput(output: BuildOutput & { status: 'built' }, keepsOrigins: boolean): BuiltObject[] {
-  const bodies = documentsOf(output).documents.map(({ value }) => value).filter(isObject);
+  const bodies = documentsOf(output)
+    .documents.map(({ value }) => value)
+    .filter(isObject);
   return bodies.map((body) => {
     const { annotations: _, ...metadata } = objectAt(body, 'metadata') ?? {};
     const { [ORIGIN_ANNOTATION]: note, ...annotations } = objectAt(body, 'metadata', 'annotations') ?? {};

@@ -24,9 +24,13 @@ export function explainFailure(
   const objects = inputs.resources.flatMap((file) => file.objects().manifests);
   const repeats = duplicates(objects.filter(({ id }) => id.kind === kind && id.name === name));
   if (repeats.length > 0) return { findings: repeats, isCertain: true };
-  const finding = buildFailure(culprit(message, inputs) ?? fallback, `kustomize cannot build it: ${causeIn(message, secretsOf(inputs))}`);
+  const finding = buildFailure(
+    culprit(message, inputs) ?? fallback,
+    `kustomize cannot build it: ${causeIn(message, secretsOf(inputs))}`,
+  );
   // A patch may be meant for an object that was left out, and a download may fail only on this machine.
-  const isInDoubt = inputs.blanks.length > 0 || inputs.remote.some(({ entry }) => message.includes(hideCredentials(entry)));
+  const isInDoubt =
+    inputs.blanks.length > 0 || inputs.remote.some(({ entry }) => message.includes(hideCredentials(entry)));
   return { findings: [finding], isCertain: !isInDoubt };
 }
 

@@ -259,7 +259,12 @@ export class BuildInputs {
       const staged =
         isData && isRemote(source)
           ? (this.fetch(source, at, 'remote-file') ?? this.stageText(folder, '', source.split('/').at(-1)))
-          : this.addFile(folder, source, at, isData || /^envs?$/.test(String(field.findLast((step) => typeof step === 'string'))));
+          : this.addFile(
+              folder,
+              source,
+              at,
+              isData || /^envs?$/.test(String(field.findLast((step) => typeof step === 'string'))),
+            );
       result = withValue(result, field, key + (staged ?? ''));
     }
     return result;
@@ -330,7 +335,12 @@ export class BuildInputs {
       return file;
     } catch (error) {
       if (!(error instanceof UnreadableFileError)) throw error;
-      this.findings.push({ rule: 'unreadable-file', severity: 'error', message: `It ${error.problem}.`, file: error.file });
+      this.findings.push({
+        rule: 'unreadable-file',
+        severity: 'error',
+        message: `It ${error.problem}.`,
+        file: error.file,
+      });
       return undefined;
     }
   }

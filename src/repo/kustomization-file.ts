@@ -1,3 +1,4 @@
+import { isExemption } from '../flux/substitution-exempt';
 import { isObject, listAt, setKey, stringAt, valueAt } from '../model/json';
 import type { FieldPath, JsonObject, JsonValue } from '../model/json';
 
@@ -117,7 +118,7 @@ export function isPlainList(body: JsonObject): boolean {
 /** What a Flux Kustomization's spec asks of kustomize that only kustomize can do. */
 export function needsKustomize(spec: JsonValue | undefined): boolean {
   const fields = ['patches', 'patchesStrategicMerge', 'patchesJson6902', 'images', 'components', 'buildMetadata'];
-  return fields.some((field) => listAt(spec, field).length > 0);
+  return fields.some((field) => listAt(spec, field).some((entry) => !isExemption(entry)));
 }
 
 export const RENAMING_FIELDS = { targetNamespace: 'namespace', namePrefix: 'namePrefix', nameSuffix: 'nameSuffix' };

@@ -21,9 +21,9 @@ export function formatFindings(findings: readonly Finding[], options: FormatOpti
     case 'text':
       return formatText(findings, options.color ?? false);
     case 'json': {
- const shown = findings.map((finding) => ({ ...finding, ...wordsOf(finding.message, finding.hint) }));
+      const shown = findings.map((finding) => ({ ...finding, ...wordsOf(finding.message, finding.hint) }));
       return `${JSON.stringify({ findings: shown }, undefined, 2)}\n`;
-}
+    }
     case 'github':
       return formatGithub(findings);
   }

@@ -14,7 +14,10 @@ export type FindingGroup = readonly [Place, ...Place[]];
 
 function compareFindings(a: Finding, b: Finding): number {
   return (
-    compareText(a.severity, b.severity) || Number(!a.losesData) - Number(!b.losesData) || compareText(a.file ?? '', b.file ?? '') || (a.line ?? 0) - (b.line ?? 0)
+    compareText(a.severity, b.severity) ||
+    Number(!a.losesData) - Number(!b.losesData) ||
+    compareText(a.file ?? '', b.file ?? '') ||
+    (a.line ?? 0) - (b.line ?? 0)
   );
 }
 

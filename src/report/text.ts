@@ -5,11 +5,12 @@ import { formatLocation } from '../model/origin';
 import { countFindings, describePlace, groupFindings, type FindingGroup, type Place } from './group';
 import { count, printable, type Colors } from './terminal';
 
-/** Every error is shown, since each has to be mended. Warnings are cut short, so that they cannot bury the errors. */
+/** Every error is shown, and every loss of data. Other warnings are cut short, so that they cannot bury the errors. */
 const WARNING_PLACES = 5;
 const WARNINGS_IN_FULL = 3;
 const WARNINGS_IN_BRIEF = 15;
 
+const isUrgent = ({ severity, losesData }: Finding): boolean => severity === 'error' || losesData === true;
 const locationOf = ({ file, line }: Finding): string => (file === undefined ? '' : formatLocation({ file, line }));
 const indented = (text: string): string[] => text.split('\n').map((line) => `  ${printable(line)}`.trimEnd());
 const columns = (...cells: string[]): string => cells.filter(Boolean).join('  ');
@@ -48,7 +49,7 @@ function inFull(group: FindingGroup, colors: Colors): string[] {
       ...explanation(finding, colors),
     ];
   }
-  const shown = finding.severity === 'error' ? group : group.slice(0, WARNING_PLACES);
+  const shown = group.filter((place, index) => index < WARNING_PLACES || isUrgent(place.finding));
   return [
     heading(finding, count(group.length, 'place'), colors),
     ...explanation(finding, colors),
@@ -72,8 +73,8 @@ export function formatText(findings: readonly Finding[], color: boolean): string
   if (findings.length === 0) return '';
   const colors = picocolors.createColors(color);
   const groups = groupFindings(findings);
-  const blocks = groups.filter(([{ finding }]) => finding.severity === 'error').map((group) => inFull(group, colors));
-  const warnings = groups.filter(([{ finding }]) => finding.severity === 'warning');
+  const blocks = groups.filter(([{ finding }]) => isUrgent(finding)).map((group) => inFull(group, colors));
+  const warnings = groups.filter(([{ finding }]) => !isUrgent(finding));
   for (const ofRule of groupBy(warnings, ([{ finding }]) => finding.rule).values()) {
     const explained = ofRule.length > WARNINGS_IN_FULL + 2 ? WARNINGS_IN_FULL : ofRule.length;
     blocks.push(...ofRule.slice(0, explained).map((group) => inFull(group, colors)));

@@ -36,7 +36,8 @@ export function readManifestPaths(
   const results: ReadManifests[] = [];
   const files: string[] = [];
   const unreadable = (file: string, error: unknown): void => {
-    const problem = error instanceof UnreadableFileError ? error.problem : `cannot be read: ${codeOf(error) ?? messageOf(error)}`;
+    const problem =
+      error instanceof UnreadableFileError ? error.problem : `cannot be read: ${codeOf(error) ?? messageOf(error)}`;
     const message = `It ${problem}.`;
     results.push({
       manifests: [],
