@@ -7,7 +7,7 @@ import { formatId, formatKind, isKind } from '../model/identity';
 import { jsonEquals, valueAt, withValue } from '../model/json';
 import { isUnknown, withBody, type Manifest } from '../model/manifest';
 import { formatOrigin } from '../model/origin';
-import { MAX_KUSTOMIZATIONS, MAX_NESTING, MAX_REPEATS } from '../system/limits';
+import { MAX_KUSTOMIZATIONS, MAX_REPEATS } from '../system/limits';
 import type { Bootstrap } from './bootstrap';
 import { folderOf, type Build } from './build';
 import type { Builder, BuildRequest, Steps } from './builder';
@@ -175,7 +175,6 @@ function checkLimits({ kustomization, above }: Pending, total: number): void {
   if (above.filter((other) => other === folder).length >= MAX_REPEATS) {
     refuse(`applies ./${folder} again, below ${MAX_REPEATS} Kustomizations that do so and bring each other`);
   }
-  if (above.length > MAX_NESTING) refuse(`lies below more than ${MAX_NESTING} other Kustomizations`);
   if (total > MAX_KUSTOMIZATIONS) {
     refuse(`gives its cluster more than ${MAX_KUSTOMIZATIONS.toLocaleString('en-US')} Kustomizations`);
   }

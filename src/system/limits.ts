@@ -8,7 +8,7 @@ export const MAX_OUTPUT_BYTES = 1024 * 1024 * 1024;
 export const MAX_BUILD_OBJECTS = 100_000;
 /** The overlays and bases of one build, counted likewise. */
 export const MAX_BUILD_FOLDERS = 10_000;
-/** Overlays on overlays, and Kustomizations that apply Kustomizations. */
+/** Overlays on top of each other. */
 export const MAX_NESTING = 100;
 /** How often one folder may come up in a chain of Kustomizations that apply each other. */
 export const MAX_REPEATS = 5;

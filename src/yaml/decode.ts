@@ -12,9 +12,18 @@ export function decodeText(input: string | Uint8Array): string {
     throw new Unreadable({
       rule: 'unreadable-file',
       offset: 0,
+      line: firstBadLine(Buffer.from(input)),
       message: 'The file is not valid UTF-8.',
       hint: 'Save it as UTF-8.',
     });
   }
   return text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
+}
+
+function firstBadLine(bytes: Buffer): number {
+  for (let line = 1, start = 0; ; line++) {
+    const end = bytes.indexOf('\n', start);
+    if (end < 0 || utf8Of(bytes.subarray(start, end)) === undefined) return line;
+    start = end + 1;
+  }
 }

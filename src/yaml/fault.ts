@@ -5,6 +5,8 @@ import { lineEnd, lineStart } from './lines';
 export interface Fault {
   readonly rule: 'yaml-syntax' | 'unreadable-file' | 'yaml-limit' | 'yaml-tag' | 'duplicate-key' | 'helm-template';
   readonly offset: number;
+  /** For a fault that is found before the file is cut into documents. */
+  readonly line?: number;
   readonly message: string;
   readonly hint?: string;
 }

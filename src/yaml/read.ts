@@ -39,7 +39,8 @@ export function parseYaml(
     // kubectl ends the last line, which shows in a `|` block there.
     return splitDocuments(dialect === 'kubectl' && !text.endsWith('\n') ? `${text}\n` : text);
   });
-  if (chunks instanceof Unreadable) return { documents: [], findings: [findingOf(chunks.fault, file, 1)] };
+  if (chunks instanceof Unreadable)
+    return { documents: [], findings: [findingOf(chunks.fault, file, chunks.fault.line ?? 1)] };
 
   const result: YamlFile = { documents: [], findings: [] };
   const builder = new Builder(dialect);
