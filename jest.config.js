@@ -23,5 +23,6 @@ module.exports = {
     { ...withTools, displayName: 'real', testMatch: ['<rootDir>/test/real/**/*.test.ts'] },
     { ...withTools, displayName: 'corpus', testMatch: ['<rootDir>/test/corpus/**/*.test.ts'] },
     { ...withTools, displayName: 'package', testMatch: ['<rootDir>/test/package/**/*.test.ts'] },
+    { ...withTools, displayName: 'live', testMatch: ['<rootDir>/test/live/**/*.test.ts'] },
   ],
 };

@@ -1,0 +1,82 @@
+import { nameOf } from '../recording';
+
+/** Reasons for which an object waits its turn, without having failed. */
+const WAITING = ['DependencyNotReady', 'SourceNotReady', 'Progressing'];
+
+const conditionOf = (object: any, type: string) => object.status?.conditions?.find((one: any) => one.type === type);
+export const liveNameOf = (object: any) => nameOf(object.kind, object.metadata);
+export const inventoryOf = (object: any): { id: string; v: string }[] => object.status?.inventory?.entries ?? [];
+
+/** Follows the Flux objects of one try as they take a commit. */
+export class Progress {
+  readonly objects = new Map<string, any>();
+  /** Whatever a Kustomization or a release has applied at some time, by id. */
+  readonly applied = new Map<string, { id: string; v: string }>();
+  /** The first failure of each object since the commit. */
+  readonly failed = new Map<string, string>();
+  /** Why each object was last seen not to be ready. */
+  readonly reasons = new Map<string, string>();
+  /** When an object last came into a state that it had not been in. A retry that fails again is no news. */
+  newsAt = Date.now();
+  private readonly states = new Set<string>();
+  private revision = '';
+
+  expect(revision: string): void {
+    this.revision = revision;
+    this.newsAt = Date.now();
+    this.failed.clear();
+    this.states.clear();
+  }
+
+  see(object: any, gone: boolean): void {
+    const { metadata, status = {} } = object;
+    const name = liveNameOf(object);
+    if (gone) this.objects.delete(name);
+    else this.objects.set(name, object);
+    for (const entry of inventoryOf(object)) this.applied.set(entry.id, entry);
+
+    const [ready, stalled] = [conditionOf(object, 'Ready'), conditionOf(object, 'Stalled')];
+    if (ready?.status === 'False') {
+      const why = `${stalled ? `Stalled (${stalled.reason}), ` : ''}${ready.reason}: ${ready.message.trim()}`;
+      this.reasons.set(name, why);
+      if (!WAITING.includes(ready.reason) && !this.failed.has(name)) this.failed.set(name, why);
+    }
+
+    // The messages hold durations, which differ each time.
+    const message = ready?.message.replace(/[\d.]+/g, '');
+    const state = JSON.stringify([
+      metadata.uid,
+      metadata.generation,
+      gone,
+      ready?.reason,
+      message,
+      stalled?.reason,
+      status.lastAppliedRevision,
+    ]);
+    if (!this.states.has(state)) this.newsAt = Date.now();
+    this.states.add(state);
+  }
+
+  /** Whether the object is ready with its present spec, at the commit. */
+  isReady(object: any): boolean {
+    const { kind, metadata, status = {} } = object;
+    const revisions: Record<string, string> = {
+      GitRepository: status.artifact?.revision,
+      HelmChart: status.observedSourceArtifactRevision,
+      Kustomization: status.lastAppliedRevision,
+    };
+    return (
+      !metadata.deletionTimestamp &&
+      status.observedGeneration === metadata.generation &&
+      conditionOf(object, 'Ready')?.status === 'True' &&
+      (kind === 'HelmRelease' || revisions[kind] === this.revision)
+    );
+  }
+
+  /** The objects that Flux has not suspended. */
+  active(...kinds: string[]): any[] {
+    return [...this.objects.values()].filter(
+      ({ kind, spec }) => !spec.suspend && (kinds.length === 0 || kinds.includes(kind)),
+    );
+  }
+}
