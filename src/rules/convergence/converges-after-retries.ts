@@ -23,10 +23,10 @@ export const convergesAfterRetries: Rule = {
       if (reported.has(pair)) continue;
       reported.add(pair);
 
-      const maker = provider.viaController ? `${formatId(provider.object.id)} in ` : '';
+      const through = provider.viaController ? `${formatId(provider.object.id)} in ` : '';
       const stalls = isKind(need.object.id, HELM_RELEASE) && need.purpose === 'namespace' && !need.blocksApply;
       const lines = [
-        `It needs ${describeTarget(need)} from ${maker}layer ${provider.layer.name}, and nothing makes it wait for that.`,
+        `It needs ${describeTarget(need)} from ${through}layer ${provider.layer.name}, and nothing makes it wait for that.`,
         stalls && !retriesInstall(need.object)
           ? 'On a fresh cluster the install may fail, and without install.remediation.retries it is not tried again.'
           : 'On a fresh cluster it may fail at first, and converge only after retries.',
@@ -44,17 +44,17 @@ function fails({ need, layer, providers }: ResolvedNeed): boolean {
 
 function fixFor({ need, layer }: ResolvedNeed, provider: Provider): string {
   const { name, kustomization } = provider.layer;
-  const maker = nameOf(provider.object.id);
-  if (provider.layer === layer) return `Add ${maker} to the dependsOn of ${nameOf(need.object.id)}.`;
+  const providerId = nameOf(provider.object.id);
+  if (provider.layer === layer) return `Add ${providerId} to the dependsOn of ${nameOf(need.object.id)}.`;
   const own = layer.name;
   if (areNested(layer, provider.layer))
-    return `Move ${maker} to a layer that holds no other, so that ${own} can depend on it.`;
+    return `Move ${providerId} to a layer that holds no other, so that ${own} can depend on it.`;
   // Where dependsOn was inferred, this one would have closed a cycle.
   if (layer.edges)
-    return `Layer ${own} cannot depend on ${name}, which waits for it. Move ${maker} to a layer of its own.`;
+    return `Layer ${own} cannot depend on ${name}, which waits for it. Move ${providerId} to a layer of its own.`;
   const checks = listAt(kustomization.body, 'spec', 'healthChecks');
   const isChecked = checks.some((check) => stringAt(check, 'name') === provider.object.id.name);
-  const wait = `set wait: true in ${name}, or give it a health check on ${maker}`;
+  const wait = `set wait: true in ${name}, or give it a health check on ${providerId}`;
   if (!provider.viaController || isChecked || waitsForAll(kustomization))
     return `Add ${name} to this layer's dependsOn.`;
   return `Have this layer depend on ${name}, and ${wait}.`;

@@ -45,12 +45,12 @@ export function inferredReasonOf({ why }: Wait): string | undefined {
 export function cycleWording({ culprit, cycle }: Deadlock, provider: Provider): Wording {
   const [own, other] = [culprit.layer.name, provider.layer.name];
   const chain = chainOf(cycle.slice(1));
-  const maker = formatId(provider.object.id);
+  const providerId = formatId(provider.object.id);
   const declared = cycle.slice(1).some((wait) => resolvedNeedOf(wait)?.need.purpose === 'dependsOn');
-  let hint = `Move ${maker} to a layer that does not wait for ${own}.`;
+  let hint = `Move ${providerId} to a layer that does not wait for ${own}.`;
   if (needsEachOther(cycle)) hint = 'Each needs the other, so one side has to come from elsewhere at first.';
   else if (own !== other && isWithin(provider.layer, culprit.layer))
-    hint = `Move this object to a layer that does not hold ${other}, or ${maker} to one before ${own}.`;
+    hint = `Move this object to a layer that does not hold ${other}, or ${providerId} to one before ${own}.`;
   else if (declared) hint += ` Or drop the dependsOn that makes ${other} come after ${own}.`;
   return { lines: chain.length === 0 ? [] : ['That in turn waits for this object:', ...chain], hint };
 }

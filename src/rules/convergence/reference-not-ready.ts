@@ -11,10 +11,10 @@ export const referenceNotReady: Rule = {
     deadlockProblems(referenceNotReady.id, cluster, catalog, (deadlock, provider) => {
       const { need } = deadlock.culprit;
       if (['crd', 'namespace', 'dependsOn', 'healthChecks', 'consumer'].includes(need.purpose)) return undefined;
-      const maker = formatId(provider.object.id);
+      const providerId = formatId(provider.object.id);
       const layer = provider.layer.name;
       const from =
-        provider.viaController || need.purpose === 'roleBinding' ? `${maker} in layer ${layer}` : `layer ${layer}`;
+        provider.viaController || need.purpose === 'roleBinding' ? `${providerId} in layer ${layer}` : `layer ${layer}`;
       const first = `It needs ${describeTarget(need)}, which comes from ${from}.`;
       if (!isInOneLayer(deadlock, provider)) {
         const { lines, hint } = cycleWording(deadlock, provider);
@@ -24,6 +24,6 @@ export const referenceNotReady: Rule = {
         ? WHOLE_LAYER
         : 'A layer applies nothing until it has that, so it cannot bring it along itself.';
       const then = cluster.from === 'app' ? 'dependsOn is added for you' : 'then add that one to dependsOn';
-      return { lines: [first, why], hint: `Move ${maker} to another layer; ${then}.` };
+      return { lines: [first, why], hint: `Move ${providerId} to another layer; ${then}.` };
     }),
 };
