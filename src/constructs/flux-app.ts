@@ -12,10 +12,7 @@ import { watchConstruction } from '../resource/construction';
 import type { ResourceClass } from '../resource/resource-type';
 import type { Rule } from '../rules/rule';
 import type { OutputFile } from '../synth/build';
-import { recordOf } from '../synth/changes';
 import type { Grouping } from '../synth/chart-layout';
-import { Disk } from '../synth/disk';
-import { keepImages } from '../synth/keep-images';
 import { currentRequest, sendReply } from '../synth/protocol';
 import { atLevels, publish, streamsOf } from '../synth/publish';
 import { Report } from '../synth/report';
@@ -23,8 +20,8 @@ import { review, type Layout } from '../synth/review';
 import { SynthError } from '../synth/synth-error';
 import { gitRootOf } from '../system/git';
 import { toPosix } from '../system/paths';
-import { readState } from '../system/state-file';
 import { CONVERGING, withDefaults, type Defaults } from './defaults';
+import { inputsOf } from './inputs';
 import { checkProps, type Forms } from './known-props';
 import { setPart, type BuildSettings, type ClusterPart } from './parts';
 import { containStockSynthesis } from './stock-synthesis';
@@ -108,9 +105,14 @@ export class FluxApp extends App {
     const request = currentRequest();
     const report = new Report();
     const layout = this.layOut(report, GROUPINGS[this.yamlOutputType], request?.resetImages);
-    const places = { root: this.root, outdir: path.resolve(this.outdir), settings: this.settings };
+    const places = {
+      root: this.root,
+      outdir: path.resolve(this.outdir),
+      settings: this.settings,
+      inputs: inputsOf(this),
+    };
     const extra = this.constructMetadata(layout);
-    const reply = explainingDiskErrors(() => publish(layout, places, request?.mode ?? 'write', report, extra));
+    const reply = explainingDiskErrors(() => publish(layout, places, request ?? { mode: 'write' }, report, extra));
     if (request) sendReply(request, reply);
     conclude(reply.findings, { quiet: request !== undefined });
   }
@@ -155,10 +157,10 @@ export class FluxApp extends App {
 
   private buildSettings(resetImages = false): BuildSettings {
     const { schemas = [] } = this.options;
-    const disk = new Disk(this.root);
     const revise = (cluster: ClusterPart, objects: readonly Manifest[], report: Report): readonly Manifest[] => {
       if (resetImages || !objects.some(({ markers }) => markers)) return objects;
-      return keepImages(objects, recordOf(readState(this.root), cluster)?.[1].files ?? [], disk, report);
+      const { keepImages } = require('../synth/keep-images') as typeof import('../synth/keep-images');
+      return keepImages(objects, cluster, this.root, report);
     };
     return { revise, kinds: schemas.map(({ type }) => type.definition) };
   }

@@ -55,4 +55,6 @@ export interface OutputFile {
   readonly path: string;
   readonly content: string | Uint8Array;
   readonly objects: readonly Manifest[];
+  /** What a `kustomization.yaml` holds. */
+  readonly list?: JsonObject;
 }

@@ -7,6 +7,7 @@ import { STATE_FILE, STATE_VERSION, type ClusterState, type ObjectFacts, type St
 import type { ClusterBuild, OutputFile } from './build';
 import { manifestsIn } from './committed';
 import { checkOtherEntries } from './conflicts';
+import { digestsOf } from './digests';
 import type { Disk } from './disk';
 import { LAYERS_FILE } from './layout';
 import type { Report } from './report';
@@ -44,7 +45,8 @@ export function followMoves(state: State, clusters: readonly ClusterFiles[], dis
     if (path === record.path || hasLayers(record.path) || !hasLayers(path)) return [name, record] as const;
     const move = (file: string): string =>
       posix.dirname(file) === record.path ? posix.join(path, posix.basename(file)) : file;
-    return [name, { ...record, path, files: record.files.map(move) }] as const;
+    const digests = record.digests && { ...record.digests, [path]: record.digests[record.path] ?? {} };
+    return [name, { ...record, path, files: record.files.map(move), digests }] as const;
   });
   return { ...state, clusters: Object.fromEntries(records) };
 }
@@ -143,6 +145,7 @@ function stateOf({ build: { model, path }, files }: ClusterFiles): ClusterState 
     existing: model.existing,
     ...(model.lockdown && { lockdown: true }),
     ...(facts.length > 0 && { objects: sorted(facts) }),
+    digests: digestsOf(files),
   };
 }
 

@@ -18,7 +18,10 @@ export const SYNTH_CHECKS = {
   'kept-null': { summary: 'A null is written that cdk8s would have dropped.' },
   'dropped-namespace': { summary: 'A namespace that cdk8s would have written is left off a cluster-scoped object.' },
   'misplaced-variable': { summary: 'An object uses a variable that is not declared for its layer.' },
-  'image-reset': { summary: 'A marked field has another policy now, and goes back to its initial value.' },
+  'image-reset': { summary: 'Synth cannot tell which image a marked field is to keep.', fixed: true },
+  'hand-edit': { summary: 'A generated file was changed by hand, and the app does not have that change.', fixed: true },
+  'input-replaced': { summary: 'Synth would replace or delete a file that the app reads.', fixed: true },
+  'unread-entry': { summary: "Flux was bootstrapped in another folder than the cluster's entry." },
   'path-conflict': { summary: 'Two things would be written to one place.', fixed: true },
   'foreign-file': { summary: 'A file that synth does not own, or a symbolic link, is in the way.', fixed: true },
   'output-overlap': {

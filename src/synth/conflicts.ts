@@ -62,6 +62,8 @@ export interface Places {
   readonly root: string;
   readonly outdir: string;
   readonly settings: Settings;
+  /** The files that the app has read. */
+  readonly inputs: ReadonlySet<string>;
 }
 
 /** `cdk8s synth` deletes its output folder before the app even starts, so nothing committed may lie in it. */

@@ -1,6 +1,8 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { codeOf } from '../model/errors';
+import { readFileBytes } from '../system/read';
+import { plainText } from './revision';
 
 type Entry = 'file' | 'folder' | 'link' | undefined;
 
@@ -39,24 +41,22 @@ export class Disk {
 
   read(file: string): Buffer | undefined {
     if (!this.contents.has(file)) {
-      this.contents.set(file, this.entryAt(file) === 'file' ? fs.readFileSync(this.absolute(file)) : undefined);
+      this.contents.set(file, this.entryAt(file) === 'file' ? readFileBytes(this.absolute(file)) : undefined);
     }
     return this.contents.get(file);
   }
 
-  /** The same as text, which Node reads in one step. */
+  /** The same as text, without a byte order mark, and whatever git did to its line ends. */
   text(file: string): string | undefined {
     if (!this.texts.has(file)) {
-      this.texts.set(file, this.entryAt(file) === 'file' ? fs.readFileSync(this.absolute(file), 'utf8') : undefined);
+      const content = this.read(file);
+      this.texts.set(file, content && plainText(content));
     }
     return this.texts.get(file);
   }
 
-  /** Whether a file has this content. Git may have checked text out with Windows' line ends. */
   holds(file: string, content: string | Uint8Array): boolean {
-    if (typeof content !== 'string') return this.read(file)?.equals(content) ?? false;
-    const text = this.text(file);
-    return text === content || text?.replaceAll('\r\n', '\n') === content;
+    return this.text(file) === (typeof content === 'string' ? content : plainText(content));
   }
 
   /** What keeps a file from being written here: a link or a file where a folder has to be, or the reverse. */

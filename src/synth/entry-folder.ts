@@ -3,16 +3,19 @@ import * as path from 'node:path';
 import { posix } from 'node:path';
 import { sourceIgnore } from '../flux/ignore';
 import { KUSTOMIZATION_FILES } from '../flux/kustomization-files';
+import { FluxcdkError } from '../model/errors';
 import { listAt } from '../model/json';
 import type { Manifest } from '../model/manifest';
 import { formatOrigin } from '../model/origin';
 import { error } from '../rules/rule';
 import { ignoredByGit } from '../system/git';
 import { displayPath } from '../system/paths';
+import { STATE_FILE, filesOf } from '../system/state-file';
 import type { ClusterBuild, OutputFile } from './build';
-import type { ClusterFiles } from './changes';
+import type { Changes, ClusterFiles } from './changes';
 import { manifestsIn } from './committed';
 import type { Disk } from './disk';
+import { safeName } from './file-names';
 import { KUSTOMIZATION_FILE, MANIFESTS_FILE } from './layout';
 import type { Report } from './report';
 import { HEADER } from './text';
@@ -72,6 +75,18 @@ export function checkEntryFolder(
     });
   }
 
+  const { name: id } = build.model;
+  const isCleaned = build.path === `clusters/${safeName(id)}` && safeName(id) !== id;
+  const isBootstrapped = (folder: string): boolean => disk.list(folder).has('flux-system');
+  if (isCleaned && !isBootstrapped(build.path) && disk.list('clusters').has(id) && isBootstrapped(`clusters/${id}`)) {
+    report.addPlain('unread-entry', {
+      severity: 'warning',
+      file: show(build.path),
+      message: `The cluster's entry is here, but Flux was bootstrapped in clusters/${id}, and reads that.`,
+      hint: `Move the files there, and give the cluster path: ${JSON.stringify(`clusters/${id}`)}.`,
+    });
+  }
+
   const list = listIn(disk, build.path);
   const unlisted = files.filter(
     (file) => posix.dirname(file.path) === build.path && list?.resources.includes(file.path) === false,
@@ -116,17 +131,25 @@ export function checkEntryFolder(
   }
 }
 
-/** A .gitignore with `secrets/` or `logs` keeps a layer of that name out of the commit, and nobody is told. */
-export function checkGitIgnore(written: readonly OutputFile[], disk: Disk, report: Report): void {
-  const [first, ...others] = ignoredByGit(
-    disk.root,
-    written.map((file) => file.path),
-  );
+/** A .gitignore with `secrets/` or `logs` would keep a layer of that name out of the commit, and so from Flux. */
+export function checkGitIgnore({ write, after }: Changes, disk: Disk, report: Report): void {
+  const ignored = (files: readonly string[]): string[] => {
+    try {
+      return ignoredByGit(disk.root, files);
+    } catch (failure) {
+      // Where git cannot be run, nothing is committed either.
+      if (failure instanceof FluxcdkError) return [];
+      throw failure;
+    }
+  };
+  const [first, ...others] = write.length > 0 ? ignored([...write.map((file) => file.path), STATE_FILE]) : [];
   if (first === undefined) return;
+  // A tree that is ignored as a whole is not meant for git: a test's, or one that is pushed as an OCI artifact.
+  const isWhole = ignored(filesOf(after)).length === filesOf(after).length;
   report.addPlain('ignored-file', {
-    severity: 'warning',
+    severity: isWhole ? 'warning' : 'error',
     file: displayPath(disk.absolute(first)),
-    message: `Git ignores this file${others.length > 0 ? ` and ${others.length} more` : ''}, so a commit would not bring it to Flux.`,
+    message: `Git ignores this file${others.length > 0 ? ` and ${others.length} more` : ''}, so a commit would leave it out.`,
     hint: 'See which line does that with `git check-ignore -v`, or set another `path`.',
   });
 }
@@ -160,7 +183,7 @@ function* duplicatesIn(
   const objects = new Map(files.flatMap((file) => file.objects.map((object) => [object.key, object])));
   for (const file of others) {
     // Flux's own manifests are half a megabyte. Parse a file only if it has the kind and the name of one of ours.
-    const text = disk.read(file)?.toString() ?? '';
+    const text = disk.text(file) ?? '';
     const words = new Set(
       [...text.matchAll(/\b(?:kind|name)["']?:\s+(?:&\S+\s+)?["']?([\w.:-]+)/g)].map(([, word]) => word),
     );

@@ -85,7 +85,7 @@ export function layOutCluster(build: ClusterBuild, printer: Printer, report: Rep
       ...files.map((file) => path.posix.basename(file.path)),
       ...(build.resources.get(layer.name) ?? []),
     ];
-    const list = emitDocument({ apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization', resources });
-    return [...files, { path: place(KUSTOMIZATION_FILE), content: HEADER + list, objects: [] }];
+    const list = { apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization', resources };
+    return [...files, { path: place(KUSTOMIZATION_FILE), content: HEADER + emitDocument(list), objects: [], list }];
   });
 }

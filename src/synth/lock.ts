@@ -3,6 +3,7 @@ import * as os from 'node:os';
 import * as path from 'node:path';
 import { threadId } from 'node:worker_threads';
 import { codeOf } from '../model/errors';
+import { deferSignals } from './signals';
 
 const CLAIM = /^\.fluxcdk-lock\.(\d+)\.\d+\.(.*)$/;
 /** No run holds the lock this long, so its process id has been reused, or it ran on a machine that we cannot ask. */
@@ -18,19 +19,25 @@ export function whileLocked<Result>(root: string, job: (scratch: string) => Resu
   const host = os.hostname().replace(/[^\w-]/g, '-');
   const own = `.fluxcdk-lock.${process.pid}.${threadId}.${host}`;
   const scratch = path.join(root, own);
+  const remove = (): void => fs.rmSync(scratch, { recursive: true, force: true });
+  const pause = (): void => void Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20 + Math.random() * 80);
+  const isFree = (): boolean =>
+    fs
+      .readdirSync(root)
+      .every((name) => name === own || !CLAIM.test(name) || clearIfAbandoned(path.join(root, name), host));
   fs.mkdirSync(root, { recursive: true });
   for (;;) {
-    fs.rmSync(scratch, { recursive: true, force: true });
-    fs.mkdirSync(scratch);
-    const others = fs.readdirSync(root).filter((name) => name !== own && CLAIM.test(name));
-    if (others.every((name) => clearIfAbandoned(path.join(root, name), host))) break;
-    fs.rmdirSync(scratch);
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20 + Math.random() * 80);
-  }
-  try {
-    return job(scratch);
-  } finally {
-    fs.rmSync(scratch, { recursive: true, force: true });
+    // Ctrl-C ends this wait at once. After it, the tree has to be whole and the folder gone first.
+    while (!isFree()) pause();
+    deferSignals();
+    try {
+      remove();
+      fs.mkdirSync(scratch);
+      if (isFree()) return job(scratch);
+    } finally {
+      remove();
+    }
+    pause();
   }
 }
 

@@ -22,12 +22,18 @@ export interface SynthOptions {
    * @default false
    */
   readonly resetImages?: boolean;
+  /**
+   * Replaces and deletes generated files even if they were changed by hand. Flux's images are still kept.
+   * @default false
+   */
+  readonly overwrite?: boolean;
 }
 
 export interface SynthRequest {
   readonly mode: NonNullable<SynthOptions['mode']>;
   readonly outdir: string;
   readonly resetImages?: boolean;
+  readonly overwrite?: boolean;
   /** The file that replies are added to. */
   readonly replies: string;
 }

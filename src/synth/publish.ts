@@ -2,8 +2,8 @@ import * as path from 'node:path';
 import { applyLevels } from '../config/levels';
 import type { Settings } from '../config/settings';
 import { hasErrors, type Finding } from '../model/finding';
-import { displayPath } from '../system/paths';
-import { STATE_FILE, readState } from '../system/state-file';
+import { displayPath, isInside } from '../system/paths';
+import { STATE_FILE, readState, type State } from '../system/state-file';
 import type { OutputFile } from './build';
 import { followMoves, formatState, planChanges, recordOf, type Changes } from './changes';
 import { isFixed } from './checks';
@@ -11,13 +11,15 @@ import { checkOutputFolder, type Places } from './conflicts';
 import { Disk } from './disk';
 import { describeChanges } from './drift';
 import { checkEntryFolder, checkListedResources, checkGitIgnore, withListedFiles } from './entry-folder';
+import { History } from './history';
 import { LAYERS_FILE } from './layout';
 import { whileLocked } from './lock';
+import { checkHandEdits, checkInputs, listedFiles } from './protect';
 import type { SynthReply, SynthRequest } from './protocol';
 import type { Report } from './report';
 import type { Layout } from './review';
 import { HEADER } from './text';
-import { isStateCurrent, writeOutput, writeTree } from './write';
+import { isStateCurrent, isStateEnough, writeOutput, writeTree } from './write';
 
 /** The findings at the levels that the project has set. */
 export function atLevels(findings: readonly Finding[], { rules }: Settings): Finding[] {
@@ -28,18 +30,21 @@ export function atLevels(findings: readonly Finding[], { rules }: Settings): Fin
 export function publish(
   layout: Layout,
   places: Places,
-  mode: SynthRequest['mode'],
+  { mode, overwrite }: Pick<SynthRequest, 'mode' | 'overwrite'>,
   report: Report,
   extra: readonly OutputFile[],
 ): SynthReply {
-  const { root, outdir, settings } = places;
+  const { root, outdir, settings, inputs } = places;
   const outputs = [...layout.clusters.map(({ stream }) => stream), ...layout.charts, ...extra];
   const output = new Disk(outdir);
   const failed = (): boolean => hasErrors(atLevels(report.findings, settings));
   const reply = (more: Partial<SynthReply> = {}): SynthReply => ({
     findings: atLevels(report.findings, settings),
     changes: [],
-    outputs: outputs.map((file) => output.absolute(file.path)),
+    outputs: [
+      ...outputs.map((file) => output.absolute(file.path)),
+      ...[...inputs].filter((file) => isInside(outdir, file)),
+    ],
     owned: [],
     streams: [],
     ...more,
@@ -58,6 +63,15 @@ export function publish(
         message: `This is in the way of ${file.path}.`,
       });
   }
+  if (mode === 'write' && inputs.size > 0) {
+    const replaced = outputs.filter((file) => !output.holds(file.path, file.content));
+    checkInputs(
+      replaced.map((file) => file.path),
+      inputs,
+      output,
+      report,
+    );
+  }
   if (failed()) return reply();
   if (mode === 'print') return reply({ streams: streamsOf(layout) });
 
@@ -73,11 +87,16 @@ export function publish(
 
   const run = (scratch?: string): SynthReply => {
     const disk = new Disk(root);
-    const changes = compare(layout, disk, report);
+    const history = new History(disk);
+    const changes = compare(layout, history.state(), disk, report);
+    checkInputs([...changes.write.map((file) => file.path), ...changes.remove], inputs, disk, report);
+    if (changes.remove.length > 0) checkInputs(changes.remove, listedFiles(layout.clusters, disk), disk, report);
+    if (!overwrite) checkHandEdits(changes, disk, history, report, mode === 'check');
     if (failed()) return reply();
-    const state = isStateCurrent(changes, disk)
-      ? []
-      : [{ path: STATE_FILE, content: formatState(changes.after), objects: [] }];
+    const state =
+      isStateCurrent(changes, disk) || (mode === 'check' && isStateEnough(changes, disk))
+        ? []
+        : [{ path: STATE_FILE, content: formatState(changes.after), objects: [] }];
     const described = describeChanges({ ...changes, write: [...changes.write, ...state] }, disk, mode === 'check');
     if (scratch) {
       writeOutput(outputs, output);
@@ -93,8 +112,8 @@ export function publish(
   return mode === 'write' ? whileLocked(root, run) : run();
 }
 
-function compare(layout: Layout, disk: Disk, report: Report): Changes {
-  const state = followMoves(readState(disk.root), layout.clusters, disk);
+function compare(layout: Layout, recorded: State, disk: Disk, report: Report): Changes {
+  const state = followMoves(recorded, layout.clusters, disk);
   const records = layout.clusters.map(
     ({ build }) => recordOf(state, { name: build.model.name, path: build.path })?.[1],
   );
@@ -112,7 +131,7 @@ function compare(layout: Layout, disk: Disk, report: Report): Changes {
     if (named && named !== record && changes.remove.includes(path.posix.join(named.path, LAYERS_FILE)))
       checkLosses(cluster, named, changes, disk, about);
   });
-  checkGitIgnore(changes.write, disk, report);
+  checkGitIgnore(changes, disk, report);
   return changes;
 }
 

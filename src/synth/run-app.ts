@@ -1,5 +1,4 @@
 import * as fs from 'node:fs';
-import * as os from 'node:os';
 import * as path from 'node:path';
 import { SETTINGS_FILE, loadSettings, type Settings } from '../config/settings';
 import { FluxcdkError } from '../model/errors';
@@ -7,13 +6,14 @@ import { hasErrors } from '../model/finding';
 import { displayPath, isInside } from '../system/paths';
 import { runProgram } from '../system/run';
 import { STATE_FILE } from '../system/state-file';
+import { temporaryFolder } from '../system/write';
 import { parseAppCommand } from './app-command';
 import { Disk, removeEmptyFolders } from './disk';
 import { REQUEST_VARIABLE, type SynthOptions, type SynthReply, type SynthRequest } from './protocol';
 import { HEADER } from './text';
 
 /** Runs the app of cdk8s.yaml, and gives what its FluxApps replied. */
-export async function runApp({ cwd, mode = 'write', resetImages }: SynthOptions): Promise<SynthReply> {
+export async function runApp({ cwd, mode = 'write', resetImages, overwrite }: SynthOptions): Promise<SynthReply> {
   const settings = loadSettings(cwd);
   const commands = parseAppCommand(appOf(settings), settings.folder);
   const outdir = path.resolve(settings.folder, settings.output);
@@ -23,11 +23,14 @@ export async function runApp({ cwd, mode = 'write', resetImages }: SynthOptions)
     );
   }
 
-  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'fluxcdk-'));
+  const scratch = temporaryFolder('synth');
   try {
-    const request: SynthRequest = { mode, outdir, resetImages, replies: path.join(scratch, 'replies') };
+    const request: SynthRequest = { mode, outdir, resetImages, overwrite, replies: path.join(scratch.path, 'replies') };
     // A plain cdk8s App knows nothing of the request, so keep it from writing when nothing may be written.
-    const shared = { [REQUEST_VARIABLE]: JSON.stringify(request), CDK8S_OUTDIR: mode === 'write' ? outdir : scratch };
+    const shared = {
+      [REQUEST_VARIABLE]: JSON.stringify(request),
+      CDK8S_OUTDIR: mode === 'write' ? outdir : scratch.path,
+    };
     let status: number | null = 0;
     for (const { program, args, env } of commands) {
       if (status !== 0) break;
@@ -53,7 +56,7 @@ export async function runApp({ cwd, mode = 'write', resetImages }: SynthOptions)
     if (mode === 'write') removeStaleOutput(outdir, reply.outputs);
     return reply;
   } finally {
-    fs.rmSync(scratch, { recursive: true, force: true });
+    scratch.remove();
   }
 }
 
@@ -86,7 +89,7 @@ function removeStaleOutput(outdir: string, outputs: readonly string[]): void {
     for (const [name, entry] of disk.list(folder)) {
       const file = path.posix.join(folder, name);
       if (entry.isDirectory() && folder === '.') folders.push(file);
-      else if (!wanted.has(disk.absolute(file)) && disk.read(file)?.toString().startsWith(HEADER)) stale.push(file);
+      else if (!wanted.has(disk.absolute(file)) && disk.text(file)?.startsWith(HEADER)) stale.push(file);
     }
   }
   // An app with its own `outdir` may keep its whole tree in here, and that has an owner already.

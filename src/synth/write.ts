@@ -1,12 +1,22 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { STATE_FILE, type ClusterState, type State } from '../system/state-file';
+import { hasConflictMarkers } from '../system/conflict-markers';
+import { STATE_FILE, mergeRecords, type ClusterState, type State } from '../system/state-file';
 import type { OutputFile } from './build';
 import { formatState, type Changes } from './changes';
 import { removeEmptyFolders, type Disk } from './disk';
+import { deferSignals } from './signals';
 
 export function isStateCurrent({ after }: Changes, disk: Disk): boolean {
   return disk.holds(STATE_FILE, formatState(after));
+}
+
+/** Whether only the digests are out of date: the first release wrote none, and a merge may have kept one side's. */
+export function isStateEnough({ after }: Changes, disk: Disk): boolean {
+  const essence = (text: string): string =>
+    JSON.stringify(JSON.parse(text, (key, value: unknown) => (key === 'digests' ? undefined : value)));
+  const text = disk.text(STATE_FILE);
+  return text !== undefined && !hasConflictMarkers(text) && essence(text) === essence(formatState(after));
 }
 
 /**
@@ -24,7 +34,7 @@ export function writeTree(changes: Changes, disk: Disk, scratch: string): void {
   };
   const staged = write.map((file) => stage(file.content));
   const final = stage(formatState(after));
-  const meanwhile = remove.length > 0 ? stage(formatState(union(before, after))) : undefined;
+  const meanwhile = write.length + remove.length > 0 ? stage(formatState(union(before, after))) : undefined;
 
   if (meanwhile || !isStateCurrent(changes, disk)) fs.renameSync(meanwhile ?? final, disk.absolute(STATE_FILE));
   const ensure = folderMaker();
@@ -34,13 +44,14 @@ export function writeTree(changes: Changes, disk: Disk, scratch: string): void {
   if (meanwhile) fs.renameSync(final, disk.absolute(STATE_FILE));
 }
 
-/** The new state, but still owning the files that are about to go. */
+/** The new state, but still owning the files that are about to go, and knowing those that are about to change. */
 function union(before: State, after: State): State {
   const widen = (name: string, record: ClusterState): ClusterState => {
     const old = Object.entries(before.clusters).filter(
       ([was, { path: entry }]) => was === name || entry === record.path,
     );
-    return { ...record, files: [...new Set([...record.files, ...old.flatMap(([, { files }]) => files)])].sort() };
+    const { files, digests } = old.reduce((merged, [, other]) => mergeRecords(merged, other), record);
+    return { ...record, files, digests };
   };
   return {
     ...after,
@@ -62,10 +73,11 @@ function folderMaker(): (file: string) => string {
 export function writeOutput(files: readonly OutputFile[], disk: Disk): void {
   // `cdk8s synth` fails when the folder is missing, even if the app has no objects.
   fs.mkdirSync(disk.root, { recursive: true });
+  deferSignals();
   const ensure = folderMaker();
   const draft = disk.absolute(`.fluxcdk-draft.${process.pid}`);
   for (const { path: name, content } of files) {
-    if (disk.text(name) === content) continue;
+    if (disk.holds(name, content)) continue;
     const file = ensure(disk.absolute(name));
     // This folder gets applied, and some commit it, so here too a file appears whole or not at all.
     try {

@@ -4,13 +4,24 @@ import { FluxcdkError } from '../model/errors';
 import type { Existing } from '../model/fleet';
 import { isObject, listAt, objectAt, stringAt, valueAt, type JsonValue } from '../model/json';
 import type { Manifest } from '../model/manifest';
+import { hasConflictMarkers, sidesOf } from './conflict-markers';
 import { displayPath, isTreePath } from './paths';
+import { readFileText } from './read';
 
 export const STATE_FILE = '.fluxcdk.json';
 export const STATE_VERSION = 1;
 
 /** What an app knows of an object that its YAML does not show. */
 export type ObjectFacts = Pick<Manifest, 'provides' | 'waivers' | 'variables'>;
+
+/**
+ * By folder and object, the digests of what synth wrote. There is one each, but for a merge or a write in progress. As
+ * a list it has a line between two that stay, so git merges changes to objects that are neighbours.
+ */
+export type Digests = { readonly [folder: string]: { readonly [key: string]: readonly string[] } };
+
+/** Stands among the digests of an object that only one of two merged states has. */
+export const MAY_BE_ABSENT = '';
 
 /** Paths are relative to the folder of the state file, with forward slashes. */
 export interface ClusterState {
@@ -24,6 +35,8 @@ export interface ClusterState {
   readonly lockdown?: boolean;
   /** By the object's identity, as `formatId` gives it. */
   readonly objects?: { readonly [key: string]: ObjectFacts };
+  /** The first release wrote none. */
+  readonly digests?: Digests;
 }
 
 export interface State {
@@ -37,16 +50,67 @@ export function readState(folder: string): State {
   const entry = fs.lstatSync(file, { throwIfNoEntry: false });
   if (!entry) return { version: STATE_VERSION, clusters: {} };
   if (!entry.isFile()) throw damaged(file, 'it is not a regular file');
-  return parseState(fs.readFileSync(file, 'utf8'), file);
+  return parseState(readFileText(file), file);
 }
 
-/** The file is committed, so anyone may have edited it: trust nothing in it. */
+export function filesOf(state: State | undefined): string[] {
+  return Object.values(state?.clusters ?? {}).flatMap(({ files }) => files);
+}
+
+function mergeMaps<Value>(
+  a: Readonly<Record<string, Value>>,
+  b: Readonly<Record<string, Value>>,
+  merge: (a: Value | undefined, b: Value | undefined) => Value,
+): Record<string, Value> {
+  const at = (map: typeof a, key: string): Value | undefined => (Object.hasOwn(map, key) ? map[key] : undefined);
+  return Object.fromEntries(Object.keys({ ...a, ...b }).map((key) => [key, merge(at(a, key), at(b, key))]));
+}
+
+const union = <Item>(a: readonly Item[] = [], b: readonly Item[] = []): Item[] => [...new Set([...a, ...b])];
+
+/** A record that owns what either does, and takes the files of either for synth's work. */
+export function mergeRecords(a: ClusterState, b: ClusterState): ClusterState {
+  const mergeFolders = (x: Digests[string] = {}, y: Digests[string] = {}): Digests[string] => {
+    const isAlike = Object.keys(x).join() === Object.keys(y).join() && a.files.join() === b.files.join();
+    const merged = mergeMaps(x, y, (p = [MAY_BE_ABSENT], q = [MAY_BE_ABSENT]) => union(p, q));
+    // So may be the entries of the folder's list.
+    const list = merged['kustomization.yaml'];
+    return list && !isAlike ? { ...merged, 'kustomization.yaml': union(list, [MAY_BE_ABSENT]) } : merged;
+  };
+  const both = <Key extends keyof Existing>(key: Key) => [...(a.existing?.[key] ?? []), ...(b.existing?.[key] ?? [])];
+  return {
+    ...b,
+    ...a,
+    layers: { ...b.layers, ...a.layers },
+    files: union(a.files, b.files).sort(),
+    existing: { namespaces: both('namespaces'), apis: both('apis'), objects: both('objects') } as Existing,
+    objects: { ...b.objects, ...a.objects },
+    digests: a.digests && b.digests && mergeMaps(a.digests, b.digests, mergeFolders),
+  };
+}
+
+export function mergeStates(a: State, b: State): State {
+  return { ...a, clusters: mergeMaps(a.clusters, b.clusters, (x, y) => (x && y ? mergeRecords(x, y) : (x ?? y)!)) };
+}
+
+/** The file is committed, so anyone may have edited it: trust nothing in it. A conflict reads as both of its sides. */
 export function parseState(text: string, file: string): State {
+  const sides = sidesOf(text);
+  try {
+    if (sides) return mergeStates(parseState(sides.ours, file), parseState(sides.theirs, file));
+  } catch {
+    throw new FluxcdkError(
+      `${displayPath(file)} has a merge conflict. \`fluxcdk synth\` finishes a merge in progress.`,
+    );
+  }
   let value: JsonValue;
   try {
     value = JSON.parse(text.replace(/^\uFEFF/, '')) as JsonValue;
   } catch {
-    throw damaged(file, 'it is not valid JSON, as after a merge conflict');
+    throw damaged(
+      file,
+      `it is not valid JSON${hasConflictMarkers(text) ? ', since part of a merge conflict is left in it' : ''}`,
+    );
   }
 
   const version = valueAt(value, 'version');
@@ -76,7 +140,10 @@ function faultOf(cluster: JsonValue): string | undefined {
   if (stray !== undefined) return `lists ${JSON.stringify(stray)}, which synth cannot have written`;
 
   const isList = (list: JsonValue | undefined): boolean => list === undefined || Array.isArray(list);
-  const facts = [valueAt(cluster, 'existing') ?? {}, ...Object.values(objectAt(cluster, 'objects') ?? {})];
+  const facts = [
+    valueAt(cluster, 'existing') ?? {},
+    ...['objects', 'digests'].flatMap((key) => Object.values(objectAt(cluster, key) ?? {})),
+  ];
   return facts.every((fact) => isObject(fact) && Object.values(fact).every(isList)) ? undefined : 'has malformed facts';
 }
 

@@ -12,6 +12,7 @@ interface Flags {
   readonly watch?: boolean;
   readonly stdout?: string | true;
   readonly resetImages?: boolean;
+  readonly overwrite?: boolean;
   readonly format: FindingFormat;
 }
 
@@ -24,6 +25,13 @@ export function synthCommand(): Command {
     .addOption(new Option('--stdout [cluster]', "write nothing; print a cluster's objects in order").conflicts('check'))
     .option('--watch', 'run again whenever a file of the project changes')
     .addOption(new Option('--reset-images', 'write the initial value of each marked image').conflicts('watch'))
+    .addOption(
+      new Option('--overwrite', 'drop the changes that were made by hand in generated files').conflicts([
+        'watch',
+        'check',
+        'stdout',
+      ]),
+    )
     .addOption(formatOption())
     .action(async (flags: Flags) => {
       if (flags.stdout && flags.format !== 'text')
@@ -52,9 +60,9 @@ async function synthAndGoOn(flags: Flags): Promise<readonly string[]> {
   }
 }
 
-async function synthOnce({ check, stdout, resetImages, format }: Flags): Promise<readonly string[]> {
+async function synthOnce({ check, stdout, resetImages, overwrite, format }: Flags): Promise<readonly string[]> {
   const { runApp } = require('../../synth/run-app') as typeof import('../../synth/run-app');
-  const result = await runApp({ mode: stdout ? 'print' : check ? 'check' : 'write', resetImages });
+  const result = await runApp({ mode: stdout ? 'print' : check ? 'check' : 'write', resetImages, overwrite });
   const { findings, changes } = result;
   const failed = hasErrors(findings);
   if (failed || (check && changes.length > 0)) process.exitCode = 1;

@@ -69,7 +69,7 @@ test('what Flux commits is kept, and its formatting too until something else cha
 test('a committed file that no longer parses stops the synth, rather than rolling images back', () => {
   const root = tempDir();
   synthesize(build(root, release('web')));
-  fs.appendFileSync(`${root}/${FILE}`, '<<<<<<< HEAD\n\t[');
+  writeFiles(root, { [FILE]: fs.readFileSync(`${root}/${FILE}`, 'utf8').replace('tag: 1.0.0', 'tag: [') });
   expect(() => build(root, release('web')).synth()).toThrow('--reset-images');
 });
 
@@ -96,13 +96,4 @@ test("a layer's toJson has what Flux committed, as its file does", () => {
   expect(layer.toJson().find(({ kind }) => kind === 'HelmRelease')).toMatchObject({
     spec: { values: { tag: '1.4.2' } },
   });
-});
-
-test('a field whose marker changes goes back to its initial value aloud', () => {
-  const root = tempDir();
-  const committed = synthesize(build(root, release('web'))).tree[FILE]!;
-  writeFiles(root, { [FILE]: committed.replace('tag: 1.0.0', 'tag: 1.4.2').replace(':web:tag', ':former:tag') });
-  const { tree, stderr } = synthesize(build(root, release('web')));
-  expect(tree[FILE]).toContain('tag: 1.0.0 #');
-  expect(stderr).toMatch(/image-reset[^]*replaces 1\.4\.2/);
 });

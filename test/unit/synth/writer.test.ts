@@ -49,6 +49,7 @@ test('only the files that change are written, even where git has given them CRLF
   }
   synthesize(appOf(root, { a: ['x'], b: ['y', 'z'] }));
   expect(Object.keys(tree).filter((file) => fs.statSync(`${root}/${file}`).mtimeMs !== 1000)).toEqual([
+    '.fluxcdk.json',
     'layers/test/b/manifests.yaml',
   ]);
 });
@@ -338,11 +339,13 @@ test.each([
   expectRefusal(appOf(tempDir({ [file]: text }), { a: ['a'] }), rule);
 });
 
-test('a layer that git would ignore gets a warning', async () => {
+test('a layer that git would ignore is refused, unless all the tree is', async () => {
   const root = tempDir({ '.gitignore': 'secrets/' });
   await commitAll(root);
   expect(synthesize(appOf(root, { a: ['a'] })).stderr).toBe('');
-  expect(synthesize(appOf(root, { a: ['a'], secrets: ['b'] })).stderr).toContain('Git ignores this file and 1 more');
+  const { message } = expectRefusal(appOf(root, { a: ['a'], secrets: ['b'] }), 'ignored-file');
+  expect(message).toContain('Git ignores this file and 1 more');
+  expect(synthesize(appOf(`${root}/secrets`, { a: ['a'] })).stderr).toMatch(/^warning +ignored-file/);
 });
 
 test("a file in a layer's resources has to be there, unless it is remote", () => {
