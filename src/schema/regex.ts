@@ -1,5 +1,4 @@
 import type { RE2JS } from 're2js';
-import { toNative } from './regex/native';
 
 /** A regular expression with Go's syntax and meaning. Matching never takes exponential time. */
 export interface Re2 {
@@ -11,8 +10,6 @@ export interface Re2 {
   groupNames(): string[];
 }
 
-/** A native search that is not anchored takes quadratic time, so longer text goes to RE2. */
-const MAX_NATIVE_LENGTH = 1024;
 const MAX_CACHED = 5000;
 const cache = new Map<string, Re2 | SyntaxError>();
 
@@ -34,18 +31,16 @@ export function tryRe2(pattern: string): Re2 | SyntaxError {
 }
 
 function compile(pattern: string): Re2 | SyntaxError {
-  let loaded: RE2JS | undefined;
-  const re2 = (): RE2JS => (loaded ??= (require('re2js') as typeof import('re2js')).RE2JS.compile(pattern));
-  const native = toNative(pattern);
+  let re2: RE2JS;
   try {
-    if (!native) re2();
+    re2 = (require('re2js') as typeof import('re2js')).RE2JS.compile(pattern);
   } catch (error) {
     return new SyntaxError((error as Error).message.replace(/^error parsing regexp: /, ''), { cause: error });
   }
   return {
-    test: (text) => (native && text.length <= MAX_NATIVE_LENGTH ? native.test(text) : re2().matcher(text).find()),
-    findAll: (text, limit = -1) => findAll(re2(), text, limit),
-    groupNames: () => (native ? [] : Object.keys(re2().namedGroups())),
+    test: (text) => re2.test(text),
+    findAll: (text, limit = -1) => findAll(re2, text, limit),
+    groupNames: () => Object.keys(re2.namedGroups()),
   };
 }
 
