@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import { Parser, type ReadEntry } from 'tar';
 import { FluxcdkError, codeOf } from '../../model/errors';
 
 /** A chart's files by their paths from its `Chart.yaml`. */
@@ -8,27 +9,24 @@ export type ChartFiles = ReadonlyMap<string, Buffer>;
 /** Helm's own limit for an unpacked chart. */
 const MAX_BYTES = 100 * 1024 * 1024;
 const MAX_NESTING = 10;
-const BLOCK = 512;
 const PACKED_SUBCHART = /^(?:charts\/[^/]+\/)*charts\/[^/_.][^/]*\.tgz$/;
 
-function* entriesOf(tar: Buffer): Iterable<[name: string, content: Buffer]> {
-  let longName: string | undefined;
-  for (let offset = 0; offset + BLOCK <= tar.length && tar[offset] !== 0;) {
-    const field = (start: number, length: number) =>
-      tar.toString('utf8', offset + start, offset + start + length).split('\0')[0] ?? '';
-    const size = Number.parseInt(field(124, 12), 8);
-    const end = offset + BLOCK + size;
-    if (!(size >= 0 && end <= tar.length)) throw new FluxcdkError('it is not a complete tar archive');
-    const content = tar.subarray(offset + BLOCK, end);
-    const type = field(156, 1);
-    const prefix = field(257, 6) === 'ustar' ? field(345, 155) : '';
-    if (type === '0' || type === '') yield [longName ?? (prefix ? `${prefix}/` : '') + field(0, 100), content];
-
-    // A name that does not fit its header comes in an entry of its own, in the POSIX or the GNU way.
-    if (type === 'x') longName = /^\d+ path=(.*)$/m.exec(content.toString())?.[1];
-    else longName = type === 'L' ? content.toString().split('\0')[0] : undefined;
-    offset = Math.ceil(end / BLOCK) * BLOCK;
-  }
+/** The regular files of an archive that is no longer compressed. */
+function entriesOf(tar: Buffer): [name: string, content: Buffer][] {
+  const entries: [string, Buffer][] = [];
+  // The parser would unpack a second layer of gzip, past our limit.
+  let isSound = tar[0] !== 0x1f;
+  const parser = new Parser({ strict: true, brotli: false, zstd: false });
+  parser.on('error', () => (isSound = false));
+  parser.on('entry', (entry: ReadEntry) => {
+    const chunks: Buffer[] = [];
+    if (entry.type === 'File' || entry.type === 'OldFile')
+      entry.on('end', () => entries.push([entry.path, Buffer.concat(chunks)]));
+    entry.on('data', (chunk) => chunks.push(chunk));
+  });
+  if (isSound) parser.end(tar);
+  if (!isSound) throw new FluxcdkError('it is not a complete tar archive');
+  return entries;
 }
 
 /** Unpacks a chart in memory, with the subcharts that are archives themselves. */

@@ -1,3 +1,4 @@
+import { unescapePathComponent } from 'fast-json-patch';
 import { messageOf } from '../../model/errors';
 import { isObject, setKey, stringAt, valueAt, type JsonObject, type JsonValue } from '../../model/json';
 import { displayUrl } from '../sources/download';
@@ -116,7 +117,7 @@ class Bundler {
     const steps = decode(fragment).split('/').slice(1);
     return valueAt(
       this.resources.get(address)?.node,
-      ...steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~')),
+      ...steps.map(unescapePathComponent),
     );
   }
 
