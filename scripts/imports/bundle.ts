@@ -32,21 +32,21 @@ function referencePage({ definition, version }: KindClass): string {
   return `https://fluxcd.io/flux/components/${group.split('.')[0]}/${plural}/`;
 }
 
-function printBundled(classes: readonly KindClass[], types: KindTypes): Promise<string[]> {
+function printBundled(classes: readonly KindClass[], types: KindTypes): string[] {
   return printClasses(classes, types, (kindClass) => ({
     definition: `definitions.${variableOf(kindClass.definition)}`,
     link: referencePage(kindClass),
   }));
 }
 
-async function kubernetesModules(definitions: readonly KindDefinition[]): Promise<Files> {
+function kubernetesModules(definitions: readonly KindDefinition[]): Files {
   const types = new KindTypes();
   const classes = nameClasses(definitions, types.names);
   const isCommon = ({ name }: KindClass) => COMMON_KINDS.includes(name);
 
-  const common = await printBundled(classes.filter(isCommon), types);
+  const common = printBundled(classes.filter(isCommon), types);
   const declared = types.declarations.map(({ name }) => name);
-  const rest = await printBundled(
+  const rest = printBundled(
     classes.filter((kindClass) => !isCommon(kindClass)),
     types,
   );
@@ -58,13 +58,13 @@ async function kubernetesModules(definitions: readonly KindDefinition[]): Promis
   };
 }
 
-async function fluxModules(definitions: readonly KindDefinition[]): Promise<Files> {
+function fluxModules(definitions: readonly KindDefinition[]): Files {
   const files: Files = {};
   const entry = [HEADER];
   for (const [group, kinds] of groupBy(definitions, (definition) => definition.group)) {
     const types = new KindTypes();
     const classes = nameClasses(kinds, types.names);
-    files[`${group}.ts`] = fileOf([PREAMBLE, ...(await printBundled(classes, types))]);
+    files[`${group}.ts`] = fileOf([PREAMBLE, ...printBundled(classes, types)]);
 
     for (const [{ kind }, versions] of groupBy(classes, ({ definition }) => definition)) {
       const [{ name }] = versions.sort((a, b) => compareVersions(a.version.name, b.version.name));
@@ -106,10 +106,10 @@ export const component = linkComponents(() => file("${BUILT_IN_MODULE}"));`,
 }
 
 /** Lays out the kinds that the package ships. Unlike a user's modules, these share their schemas with the validator. */
-export async function bundle(flux: readonly KindDefinition[], kubernetes: readonly KindDefinition[]): Promise<Files> {
+export function bundle(flux: readonly KindDefinition[], kubernetes: readonly KindDefinition[]): Files {
   return {
-    ...(await fluxModules(sortKinds(flux))),
-    ...(await kubernetesModules(sortKinds(kubernetes))),
+    ...fluxModules(sortKinds(flux)),
+    ...kubernetesModules(sortKinds(kubernetes)),
     ...definitionFiles([...sortKinds(flux), ...sortKinds(kubernetes)]),
   };
 }

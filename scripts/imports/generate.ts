@@ -40,6 +40,6 @@ export async function generateImports(kubeconfig: string): Promise<Files> {
   const kubernetes = `Kubernetes ${/\d+\.\d+/.exec(version ?? '')?.[0]}`;
   const from = (bundled: string, kinds: KindDefinition[]) =>
     withoutDescriptions(kinds).map((definition) => ({ ...definition, bundled }));
-  const files = await bundle(from(flux, await fluxKinds()), from(kubernetes, builtIn));
+  const files = bundle(from(flux, await fluxKinds()), from(kubernetes, builtIn));
   return { ...files, NOTICE: notice(flux, kubernetes) };
 }

@@ -1,9 +1,7 @@
-import type { JSONSchema, Options } from 'json-schema-to-typescript';
 import type { JsonValue } from '../model/json';
 import { docComment, escapeInvisible, literal } from './text';
-import { typeCompiler } from './type-compiler';
 
-/** The part of JSON Schema that comes out as the TypeScript we want. Objects with fields are named, in `tsType`. */
+/** The shape of a value. Objects with fields are named, in `tsType`. */
 export type TypeNode =
   | { readonly tsType: string }
   | { readonly type: 'string' | 'number' | 'boolean' | 'null' }
@@ -53,30 +51,30 @@ export function union(members: readonly TypeNode[]): TypeNode {
   return distinct.length === 1 ? only : { anyOf: distinct };
 }
 
-const OPTIONS: Partial<Options> = { additionalProperties: false, bannerComment: '', format: false };
+/** A type on one line. A union comes in parentheses. */
+function printType(node: TypeNode): string {
+  if ('tsType' in node) return node.tsType;
+  if ('type' in node) {
+    if (node.type === 'object') return `{ [k: string]: ${printBare(node.additionalProperties)} }`;
+    return node.type === 'array' ? `${printType(node.items).replace(/.*"$/s, '($&)')}[]` : node.type;
+  }
+  const members = [...new Set('enum' in node ? node.enum.map((value) => JSON.stringify(value)) : node.anyOf.map(printType))];
+  return members.length > 1 ? `(${members.join(' | ')})` : (members[0] ?? 'never');
+}
 
-/** The TypeScript for each of the types, on one line. */
-async function compileTypes(types: readonly TypeNode[]): Promise<string[]> {
-  // The fields are numbered: real keys such as `__proto__` or `$ref` would mean something to the library.
-  const properties = Object.fromEntries(types.map((type, index) => [`_${index}`, type]));
-  const schema = JSON.parse(JSON.stringify({ type: 'object', properties })) as JSONSchema;
-  const code = await typeCompiler().compile(schema, 'Types', OPTIONS);
-  const [, ...compiled] = code.slice(0, code.lastIndexOf('\n}')).split(/\n_\d+\?: /);
-  return compiled.map((type) => escapeInvisible(type.replaceAll('\n', ' ').replace(/^\((.*)\)$/s, '$1')));
+function printBare(node: TypeNode): string {
+  return printType(node).replace(/^\((.*)\)$/s, '$1');
 }
 
 function printKey(key: string): string {
   return /^[A-Za-z_$][\w$]*$/.test(key) ? key : literal(key);
 }
 
-export async function printDeclarations(declarations: readonly Declaration[]): Promise<string[]> {
-  const types = new Map(declarations.flatMap(({ fields }) => fields.map(({ type }) => [JSON.stringify(type), type])));
-  const compiled = await compileTypes([...types.values()]);
-  const code = new Map([...types.keys()].map((type, index) => [type, compiled[index]]));
-
+export function printDeclarations(declarations: readonly Declaration[]): string[] {
   return declarations.map(({ name, doc, base, fields, open }) => {
     const members = fields.map(({ key, type, required, doc }) => {
-      return `${docComment(doc)}readonly ${printKey(key)}${required ? '' : '?'}: ${code.get(JSON.stringify(type))};`;
+      const code = escapeInvisible(printBare(type));
+      return `${docComment(doc)}readonly ${printKey(key)}${required ? '' : '?'}: ${code};`;
     });
     // Beside named fields, only `any` admits both further keys and a value that is typed by an interface.
     if (open) members.push('readonly [k: string]: any;');

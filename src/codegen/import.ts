@@ -95,12 +95,12 @@ export async function importSources(
   const kinds = latestKinds(read, findings);
   const planned = new Map<string, PlannedModule>();
   for (const [name, fresh] of groupBy(descriptions ? kinds : withoutDescriptions(kinds), moduleOf)) {
-    planned.set(name, await planKinds(output, name, fresh));
+    planned.set(name, planKinds(output, name, fresh));
   }
   for (const [source, { chart, entry }] of read) {
     if (!chart) continue;
     const isListed = settings.imports.some((listed) => listed === source || isSameChartSource(listed, entry ?? ''));
-    planned.set(chartModuleOf(chart), await planChart(output, chart, descriptions, planned, isListed));
+    planned.set(chartModuleOf(chart), planChart(output, chart, descriptions, planned, isListed));
   }
 
   const modules = [...planned.values()].sort((a, b) => compareText(a.file, b.file));
@@ -133,7 +133,7 @@ function latestKinds(read: ReadonlyMap<string, ReadSource>, findings: Finding[])
   return [...latest.values()].map(({ kind }) => kind);
 }
 
-async function planKinds(output: string, name: string, fresh: readonly KindDefinition[]): Promise<PlannedModule> {
+function planKinds(output: string, name: string, fresh: readonly KindDefinition[]): PlannedModule {
   const file = path.join(output, `${name}.ts`);
   const before = readGenerated(file);
   const earlier = before === undefined ? [] : readStoredKinds(before);
@@ -145,22 +145,22 @@ async function planKinds(output: string, name: string, fresh: readonly KindDefin
   }
   const replaced = new Set(fresh.map(formatKind));
   const merged = [...fresh, ...earlier.filter((kind) => !replaced.has(formatKind(kind)))];
-  const code = await printKindModule(name === BUILT_IN_MODULE ? relink(merged) : merged);
+  const code = printKindModule(name === BUILT_IN_MODULE ? relink(merged) : merged);
   return { file, code, kinds: sortKinds(merged).map(({ kind }) => kind), changed: differs(before, code) };
 }
 
-async function planChart(
+function planChart(
   output: string,
   chart: ImportedChart,
   descriptions: boolean,
   planned: ReadonlyMap<string, PlannedModule>,
   isListed: boolean,
-): Promise<PlannedModule> {
+): PlannedModule {
   const file = path.join(output, `${chartModuleOf(chart)}.ts`);
   const before = readGenerated(file);
   const earlier = planned.get(chartModuleOf(chart))?.code ?? before;
   if (earlier !== undefined) checkSameChart(chart, file, earlier, isListed);
-  const code = await printChartModule(chart, file, descriptions);
+  const code = printChartModule(chart, file, descriptions);
   return { file, code, kinds: [], chart: `${chart.name} ${chart.version}`, changed: differs(before, code) };
 }
 

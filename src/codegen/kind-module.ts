@@ -22,15 +22,15 @@ export function sortKinds(definitions: Iterable<KindDefinition>): KindDefinition
 }
 
 /** The classes, each followed by the types that it is the first to use. */
-export async function printClasses(
+export function printClasses(
   classes: readonly KindClass[],
   types: KindTypes,
   sourceOf: (kindClass: KindClass) => ClassSource,
-): Promise<string[]> {
+): string[] {
   const start = types.declarations.length;
   const classOf = new Map(classes.map((kindClass) => [declareProps(kindClass, types), kindClass]));
   const declarations = types.declarations.slice(start);
-  const printed = await printDeclarations(declarations);
+  const printed = printDeclarations(declarations);
   return declarations.flatMap((declaration, index) => {
     const kindClass = classOf.get(declaration);
     const code = `${printed[index]}`;
@@ -54,7 +54,7 @@ function printTypeAliases({ alias }: KindClass, props: Declaration, { names }: K
 }
 
 /** A module that needs nothing but `fluxcdk/resource`: it holds its own schemas. */
-export async function printKindModule(kinds: Iterable<KindDefinition>): Promise<string> {
+export function printKindModule(kinds: Iterable<KindDefinition>): string {
   const definitions = sortKinds(kinds);
   const types = new KindTypes();
   // A kind of this name must not hide the global that reads the schemas.
@@ -67,7 +67,7 @@ export async function printKindModule(kinds: Iterable<KindDefinition>): Promise<
     `${HEADER}\nimport * as fluxcdk from "fluxcdk/resource";`,
     ...(builtIn.length > 0 ? [printComponents(builtIn)] : []),
     [...variables].map(([definition, variable]) => printStoredKind(variable, definition)).join('\n'),
-    ...(await printClasses(classes, types, ({ definition }) => ({ definition: `${variables.get(definition)}` }))),
+    ...printClasses(classes, types, ({ definition }) => ({ definition: `${variables.get(definition)}` })),
   ];
   return `${blocks.join('\n\n')}\n`;
 }

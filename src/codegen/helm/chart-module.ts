@@ -78,7 +78,7 @@ function treeOf({ defaults, schema, subcharts }: Chart): ChartTree {
   };
 }
 
-export async function printChartModule(chart: ImportedChart, file: string, descriptions: boolean): Promise<string> {
+export function printChartModule(chart: ImportedChart, file: string, descriptions: boolean): string {
   const { name, version, location, apis } = chart;
   const stem = pascalCase(name).replace(/^(?![A-Z])/, 'Helm');
   const names = new Names();
@@ -97,5 +97,5 @@ export const ${stem.charAt(0).toLowerCase()}${stem.slice(1)}Chart = fluxcdk.defi
   const source = sourceIn(file, chart);
   const header = source === undefined ? HEADER : `${HEADER}\n// Source: ${literal(source)}`;
   const blocks = [`${header}\nimport * as fluxcdk from "fluxcdk/resource";`, definition];
-  return `${[...blocks, ...(await printDeclarations(declarations))].join('\n\n')}\n`;
+  return `${[...blocks, ...printDeclarations(declarations)].join('\n\n')}\n`;
 }
