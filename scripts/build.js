@@ -51,12 +51,15 @@ async function main() {
     target: 'node20',
     packages: 'external',
     plugins: [schemasApart],
-    logOverride: { 'require-resolve-not-external': 'silent' },
+    outfile: path.join(LIB, BUNDLE),
+    // The bundle does not name its map: under tsx, Node would read it at every start, and call sites would leave lib/.
+    sourcemap: 'external',
+    sourcesContent: false,
     write: false,
   });
 
   fs.rmSync(LIB, { recursive: true, force: true });
-  write(BUNDLE, outputFiles[0].text);
+  for (const { path: file, text } of outputFiles) write(path.relative(LIB, file), text);
   fs.cpSync(path.join(ROOT, 'imports', 'schemas'), path.join(LIB, 'schemas'), { recursive: true });
   for (const [module, text] of types) write(`${module}.d.ts`, text);
   write(`${COMMAND}.js`, `#!/usr/bin/env node\n${loadingOf(COMMAND)};\n`);
