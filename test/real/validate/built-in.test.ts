@@ -87,8 +87,11 @@ test('in every kind, a name or a finalizer that we refuse is one that the server
     changes.map((metadata) => ({ ...sample, body: withValue(sample.body, ['metadata'], metadata) })),
   );
   const wrong: string[] = [];
-  await forEach(samples, async (sample) => {
-    if (!errorsOf(sample.body).some(({ field }) => field?.startsWith('metadata'))) return;
+  const refused = samples.filter(({ body }) => errorsOf(body).some(({ field }) => field?.startsWith('metadata')));
+  const ofConfigMaps = refused.filter(({ definition }) => definition.kind === 'ConfigMap');
+  expect(ofConfigMaps.map(({ body }) => valueAt(body, 'metadata', 'name'))).toEqual(['My_App', 'a:b', 'a'.repeat(254), 'a']);
+  expect(refused.length).toBeGreaterThan(ONE_OF_EACH.length);
+  await forEach(refused, async (sample) => {
     const { body } = await create(server, sample);
     // Some kinds cannot be created at all.
     if (body.kind === 'Status' && (body.message.includes('metadata') || [404, 405].includes(body.code))) return;
