@@ -58,7 +58,9 @@ function printType(node: TypeNode): string {
     if (node.type === 'object') return `{ [k: string]: ${printBare(node.additionalProperties)} }`;
     return node.type === 'array' ? `${printType(node.items).replace(/.*"$/s, '($&)')}[]` : node.type;
   }
-  const members = [...new Set('enum' in node ? node.enum.map((value) => JSON.stringify(value)) : node.anyOf.map(printType))];
+  const members = [
+    ...new Set('enum' in node ? node.enum.map((value) => JSON.stringify(value)) : node.anyOf.map(printType)),
+  ];
   return members.length > 1 ? `(${members.join(' | ')})` : (members[0] ?? 'never');
 }
 

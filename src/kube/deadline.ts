@@ -31,6 +31,8 @@ export class Deadline {
   readonly signal: AbortSignal = this.controller.signal;
   /** How long to retry a failure that may just as well be permanent, in milliseconds. */
   readonly patience: number;
+  /** The limit for one run of kubectl, just past the time-out. With no time-out, the usual one holds. */
+  readonly seconds?: number;
 
   constructor(
     timeout: string,
@@ -39,6 +41,7 @@ export class Deadline {
     const limit = parseTimeout(timeout);
     this.patience = Math.min(PATIENCE, limit / 2);
     if (limit !== Infinity) {
+      this.seconds = Math.min(limit + 1000, LONGEST_TIMER) / 1000;
       const expire = (): void => this.controller.abort(new Interrupted(`Timed out after ${formatDuration(limit)}`));
       this.timer = setTimeout(expire, limit);
     }

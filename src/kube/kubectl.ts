@@ -1,6 +1,8 @@
 import * as fs from 'node:fs';
+import { hideCredentials } from '../model/credentials';
 import { FluxcdkError } from '../model/errors';
 import { isObject, stringAt, type JsonObject } from '../model/json';
+import { readFileText } from '../system/read';
 import { runProgram } from '../system/run';
 import { Interrupted, type Deadline } from './deadline';
 import { KubectlError, failureOf, type Failure } from './failure';
@@ -28,16 +30,16 @@ export class Kubectl {
   ) {}
 
   async run(args: readonly string[], input?: string): Promise<KubectlOutput> {
-    const options = { input, signal: this.deadline.signal };
+    const options = { input, signal: this.deadline.signal, seconds: this.deadline.seconds };
     const { status, stdout, stderr } = await runProgram('kubectl', [...args, ...this.flags], options);
     return { ok: status === 0, stdout: stdout.toString(), stderr };
   }
 
-  /** One GET of a path on the API server. It fails with a `KubectlError`. */
+  /** One GET of a path on the API server, without the credentials of URLs in the reply. It fails with a `KubectlError`. */
   async getOnce(route: string): Promise<JsonObject> {
     const { ok, stdout, stderr } = await this.run(['get', `--raw=${route}`]);
     if (!ok) throw new KubectlError(failureOf(stderr));
-    const body = parseObject(stdout);
+    const body = parseObject(stdout, (_, value) => (typeof value === 'string' ? hideCredentials(value) : value));
     if (body) return body;
     throw new KubectlError({ message: `The reply to ${route} is not a Kubernetes object.`, nature: 'doubtful' });
   }
@@ -85,9 +87,9 @@ export class Kubectl {
   }
 }
 
-export function parseObject(text: string): JsonObject | undefined {
+export function parseObject(text: string, reviver?: (key: string, value: unknown) => unknown): JsonObject | undefined {
   try {
-    const value: unknown = JSON.parse(text);
+    const value: unknown = JSON.parse(text, reviver);
     return isObject(value) ? value : undefined;
   } catch {
     return undefined;
@@ -112,7 +114,7 @@ export async function mapInParallel<Item, Result>(
 function surroundingCluster(): KubeContext | undefined {
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port, POD_NAMESPACE } = process.env;
   if (!host || !port || !fs.existsSync(POD_NAMESPACE_FILE)) return undefined;
-  const namespace = POD_NAMESPACE || fs.readFileSync(POD_NAMESPACE_FILE, 'utf8').trim();
+  const namespace = POD_NAMESPACE || readFileText(POD_NAMESPACE_FILE).trim();
   return { name: 'in-cluster', server: `https://${host.includes(':') ? `[${host}]` : host}:${port}`, namespace };
 }
 

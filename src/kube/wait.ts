@@ -1,3 +1,4 @@
+import { hideCredentials } from '../model/credentials';
 import { FluxcdkError } from '../model/errors';
 import { valueAt } from '../model/json';
 import type { Manifest } from '../model/manifest';
@@ -16,7 +17,8 @@ function readinessIn(answer: Answer): Readiness {
   if (!answer.live) return { state: 'stalled', message: 'It was deleted before it was seen to be ready' };
   const readiness = readinessOf(answer.live);
   const isFrozen = readiness.state !== 'ready' && valueAt(answer.live, 'spec', 'suspend') === true;
-  return isFrozen ? { state: 'stalled', message: 'It is suspended, so it will not become ready' } : readiness;
+  if (isFrozen) return { state: 'stalled', message: 'It is suspended, so it will not become ready' };
+  return { ...readiness, ...(readiness.message && { message: hideCredentials(readiness.message) }) };
 }
 
 function describe({ object, change }: Task): string {

@@ -22,8 +22,7 @@ async function run(paths: string[], { format, ...flags }: Flags): Promise<void> 
   let last = { line: '', at: 0 };
   const onProgress = (progress: ApplyProgress): void => {
     // Until a cluster is chosen there is no change set to save, and Ctrl-C has to end a read of standard input.
-    if (progress.type === 'context')
-      for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => controller.abort());
+    if (progress.type === 'context') for (const name of ['SIGINT', 'SIGTERM']) process.on(name, stop);
     if (progress.type === 'change') {
       if (isText) process.stdout.write(text.formatChange(progress.change, colors));
     } else if (progress.type === 'findings') {
@@ -38,6 +37,11 @@ async function run(paths: string[], { format, ...flags }: Flags): Promise<void> 
   };
 
   const controller = new AbortController();
+  const stop = (name: string): void => {
+    controller.abort();
+    // A second signal ends the process. So would this one, if the clean-up at exit found itself the only listener.
+    setImmediate(() => process.off(name, stop));
+  };
   const { rules } = loadSettings();
   const result: ApplyResult = await apply({ ...flags, paths, rules, onProgress, signal: controller.signal });
   if (!isText) process.stdout.write(`${JSON.stringify(result, null, 2)}\n`);

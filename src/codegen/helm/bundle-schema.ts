@@ -115,10 +115,7 @@ class Bundler {
     }
     if (fragment !== '' && !fragment.startsWith('/')) return this.resources.get(url)?.node;
     const steps = decode(fragment).split('/').slice(1);
-    return valueAt(
-      this.resources.get(address)?.node,
-      ...steps.map(unescapePathComponent),
-    );
+    return valueAt(this.resources.get(address)?.node, ...steps.map(unescapePathComponent));
   }
 
   private refer(reference: string, scope: Scope): string | undefined {

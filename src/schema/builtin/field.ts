@@ -1,3 +1,4 @@
+import { hideCredentials } from '../../model/credentials';
 import { formatField, isObject, type FieldPath, type JsonObject, type JsonValue } from '../../model/json';
 import type { Violation } from '../violation';
 
@@ -7,7 +8,8 @@ const LONGEST_QUOTE = 80;
 export function quote(value: JsonValue | undefined): string {
   if (typeof value === 'object' && value !== null) return Array.isArray(value) ? 'a list' : 'a map';
   if (typeof value !== 'string') return String(value);
-  return JSON.stringify(value.length > LONGEST_QUOTE ? `${value.slice(0, LONGEST_QUOTE)}…` : value);
+  const text = hideCredentials(value);
+  return JSON.stringify(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
 }
 
 /**

@@ -1,3 +1,4 @@
+import { hideCredentials } from '../../model/credentials';
 import { formatField, type FieldPath, type JsonValue } from '../../model/json';
 import type { Budget } from '../cel/errors';
 import type { Violation } from '../violation';
@@ -68,7 +69,9 @@ function typeOf(value: JsonValue): string {
 export function show(value: JsonValue): string {
   if (typeof value === 'object') return typeOf(value);
   if (typeof value !== 'string') return String(value);
-  return JSON.stringify(value.length > MAX_SHOWN ? `${value.slice(0, MAX_SHOWN)}…` : value);
+  // Once a URL is cut before its `@`, nothing shows where its password is.
+  const text = hideCredentials(value);
+  return JSON.stringify(text.length > MAX_SHOWN ? `${text.slice(0, MAX_SHOWN)}…` : text);
 }
 
 /** `a, b or c`. */

@@ -89,7 +89,12 @@ test('in every kind, a name or a finalizer that we refuse is one that the server
   const wrong: string[] = [];
   const refused = samples.filter(({ body }) => errorsOf(body).some(({ field }) => field?.startsWith('metadata')));
   const ofConfigMaps = refused.filter(({ definition }) => definition.kind === 'ConfigMap');
-  expect(ofConfigMaps.map(({ body }) => valueAt(body, 'metadata', 'name'))).toEqual(['My_App', 'a:b', 'a'.repeat(254), 'a']);
+  expect(ofConfigMaps.map(({ body }) => valueAt(body, 'metadata', 'name'))).toEqual([
+    'My_App',
+    'a:b',
+    'a'.repeat(254),
+    'a',
+  ]);
   expect(refused.length).toBeGreaterThan(ONE_OF_EACH.length);
   await forEach(refused, async (sample) => {
     const { body } = await create(server, sample);

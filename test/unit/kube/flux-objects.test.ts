@@ -20,6 +20,13 @@ async function listed(reason: string, failures: number): Promise<string[]> {
   return (await readFluxObjects(kubectl, undefined)).objects.map(({ id }) => id.name);
 }
 
+test('what the server says comes without the credentials of URLs', async () => {
+  const kubectl = new Kubectl({ name: 'test', server: '', namespace: 'default' }, new Deadline('0'), []);
+  const stdout = JSON.stringify({ status: { message: 'cannot clone https://me:hunter2@example.org/a' } });
+  kubectl.run = async () => ({ ok: true, stdout, stderr: '' });
+  expect(await kubectl.get('/')).toEqual({ status: { message: 'cannot clone https://***@example.org/a' } });
+});
+
 test.each(['NotFound', 'Expired'])('a list that breaks off with %s is started again, then reported', async (reason) => {
   expect(await listed(reason, 1)).toEqual(['first', 'last']);
   await expect(listed(reason, Infinity)).rejects.toThrow(`Cannot list Kustomization.${GROUP}: the list broke off`);
