@@ -63,9 +63,13 @@ function isLocalConfig({ body }: Manifest): boolean {
 /** In `{ key: }` kustomize takes the missing value for empty text, and not for null. */
 const EMPTY_IN_FLOW = /:\s*[,}]/;
 
+/** kustomize may add a line to a `|+` block that a comment follows, and spaces after these separators. */
+const REWRITTEN = /[|>]\d?\+|[\u2028\u2029]/;
+
 /** Whether `readPlain` is sure to give just what kustomize would. */
 export function isUnambiguous(files: readonly SourceFile[]): boolean {
-  return files.every((file) => !EMPTY_IN_FLOW.test(file.text()) && file.objects().manifests.every(hasPlainAnnotations));
+  const mayDiffer = (text: string): boolean => EMPTY_IN_FLOW.test(text) || REWRITTEN.test(text);
+  return files.every((file) => !mayDiffer(file.text()) && file.objects().manifests.every(hasPlainAnnotations));
 }
 
 /** kustomize turns annotations into text, removes its own, and drops the map if it is empty. */

@@ -2,22 +2,19 @@ import * as fs from 'node:fs';
 import * as os from 'node:os';
 import * as path from 'node:path';
 import { FluxcdkError, codeOf, messageOf } from '../model/errors';
-import { atExit } from './exit';
+import { atExit, holdSignals } from './exit';
 import { displayPath } from './paths';
 
 /** Replaces a file whole or not at all, and makes its folder. It keeps its mode, and a link to it stays a link. */
 export function replaceFile(file: string, content: string | Uint8Array): void {
   const { sync } = require('write-file-atomic') as typeof import('write-file-atomic');
-  // Keeps the listener for signals, which the library drops before a Ctrl-C can reach it.
-  const release = atExit(() => {});
+  holdSignals();
   try {
     fs.mkdirSync(path.dirname(file), { recursive: true });
     // The library's own write takes a short count, as on a full disk, for success.
     sync(file, '', { fsync: false, tmpfileCreated: (temporary) => fs.writeFileSync(temporary, content) });
   } catch (error) {
     throw new FluxcdkError(`${displayPath(file)} cannot be written: ${codeOf(error) ?? messageOf(error)}.`);
-  } finally {
-    release();
   }
 }
 

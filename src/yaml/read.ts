@@ -1,4 +1,4 @@
-import type { Finding } from '../model/finding';
+import { hasErrors, type Finding } from '../model/finding';
 import type { JsonValue } from '../model/json';
 import type { Origin } from '../model/origin';
 import { Builder } from './build';
@@ -68,7 +68,19 @@ export function parseYaml(
     } else skipped.push(chunk);
     for (const fault of faults) result.findings.push(findingOf(fault, file, lineAt(fault.offset)));
   }
-  return result;
+  const marked = hasErrors(result.findings) && chunks.find(({ text }) => /^<{7}/m.test(text));
+  return marked ? conflictIn(marked, file) : result;
+}
+
+/** No document of the file can be trusted, since one between the markers belongs to one side only. */
+function conflictIn({ text, line }: Chunk, file: string): YamlFile {
+  const fault: Fault = {
+    rule: 'yaml-syntax',
+    offset: text.search(/^<{7}/m),
+    message: 'The file has merge conflict markers.',
+    hint: 'Finish the merge. In a generated file, `fluxcdk synth` does that.',
+  };
+  return { documents: [], findings: [findingOf(fault, file, lineFinder(text, line)(fault.offset))] };
 }
 
 function attempt<Value>(read: () => Value): Value | Unreadable {

@@ -93,19 +93,17 @@ test('kustomize rejects the files that we reject', async () => {
   expect(accepted).toEqual([]);
 });
 
-test('encodings, line endings, lists and JSON streams give the objects that kubectl reads', async () => {
+test('a byte order mark, line endings, lists and JSON streams give the objects that kubectl reads', async () => {
   const text = `${header('a')}text: |\n  é\n  b\n---\n# nothing\n---\n${header('b')}`;
   const json = (name: string): string =>
     `{\n\t"apiVersion": "v1", "kind": "A", "metadata": {"name": "${name}"}, "a": "\\/\\ud83d\\ude00"}`;
   const files = [
     `\ufeff${text.replaceAll('\n', '\r\n')}`,
-    Buffer.from(`\ufeff${text}`, 'utf16le'),
-    Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
     `${json('c')}${json('d')}\n`,
     `{"apiVersion": "v1", "kind": "List", "items": [${json('e')}]}`,
     'apiVersion: v1\nkind: ConfigMapList\nitems:\n- metadata: {name: f}\n',
   ];
   const { objects } = await readByKubectl(files);
-  expect(objects).toHaveLength(10);
+  expect(objects).toHaveLength(6);
   expect(files.flatMap((file) => read(file, 'kubectl').manifests.map(({ body }) => body))).toEqual(objects);
 });

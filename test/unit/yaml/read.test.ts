@@ -21,8 +21,6 @@ describe('files as people save them', () => {
   test.each([
     ['a byte order mark', Buffer.from(`\ufeff${text}`)],
     ['CRLF', text.replaceAll('\n', '\r\n')],
-    ['UTF-16LE', Buffer.from(`\ufeff${text}`, 'utf16le')],
-    ['UTF-16BE', Buffer.from(`\ufeff${text}`, 'utf16le').swap16()],
     ['empty and comment-only documents', `---\n# none\n---\n${text}---\n...\n--- # end`],
   ])('%s', (_, input) => {
     expect(valuesOf(input)).toEqual([{ a: 'é\nb\n' }, { c: 1 }]);
@@ -113,7 +111,20 @@ describe('faults', () => {
 
   test('bytes that are not UTF-8 are not replaced in silence', () => {
     expect(faultsOf(Buffer.from('a: 1\nb: caf\xe9\n', 'latin1'))).toEqual([
-      'yaml-syntax:2 The file is not valid UTF-8.',
+      'unreadable-file:2 The file is not valid UTF-8.',
+    ]);
+  });
+
+  test('UTF-16 is refused, since kustomize builds only its first document', () => {
+    const little = Buffer.from('\ufeffa: 1\n---\nb: 2\n', 'utf16le');
+    for (const bytes of [little, Buffer.from(little).swap16()]) {
+      expect(faultsOf(bytes)).toEqual(['unreadable-file:1 The file is not valid UTF-8.']);
+    }
+  });
+
+  test('conflict markers give one finding that names them', () => {
+    expect(faultsOf('a: 1\n<<<<<<< HEAD\n---\nb: 2\n=======\n---\nb: 3\n>>>>>>> topic\n')).toEqual([
+      'yaml-syntax:2 The file has merge conflict markers.',
     ]);
   });
 
