@@ -14,7 +14,7 @@ test('a program is stopped at its time limit', async () => {
   expect(() => runProgramSync(process.execPath, FOREVER, { seconds: 0.05 })).toThrow(message);
 });
 
-(process.platform === 'win32' ? test.skip : test).each([
+test.each([
   ['while a program runs', `void runProgram(process.execPath, ${JSON.stringify(FOREVER)});`, ''],
   ['in synchronous code', '', 'folder.remove();'],
 ])('SIGTERM %s ends the process and leaves no folder', async (_, before, after) => {
