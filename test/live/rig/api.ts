@@ -61,7 +61,8 @@ export class Api {
   /** Each change to an object of this kind, until the server stops. */
   async *watch(kind: Kind): AsyncGenerator<{ type: string; object: any }> {
     const route = routeTo(COLLECTIONS[kind]);
-    let version = (await this.send('GET', route)).metadata.resourceVersion;
+    // With no version, a watch starts with the objects that exist already.
+    let version = '';
     // The server ends each watch after a while.
     for (;;) {
       const url = `${this.server.url}${route}?watch&allowWatchBookmarks=true&resourceVersion=${version}`;
