@@ -3,6 +3,7 @@ import { QUOTE_IT, depthError, limitError, syntaxError, type Fault } from './fau
 import { MAX_ALIASED_TEXT, MAX_ALIASED_VALUES, MAX_DEPTH } from './limits';
 import { normalTimestamp, resolvePlain, type Dialect, type Scalar } from './scalars';
 import type { Entry, Node, ScalarNode } from './syntax/parser';
+import { NEVER_BLOCK, refold } from './syntax/refold';
 import { resolveTagged } from './tags';
 
 export function isMergeKey(key: Node): boolean {
@@ -17,11 +18,16 @@ export class Builder {
   private aliasedText = 0;
   /** The offset of the outermost alias that is being expanded. */
   private alias?: number;
+  /** Whether kustomize writes out the node at hand in the style that it has. It writes an object's annotations anew. */
+  private refolds = false;
+  private annotations?: Node;
 
   constructor(private readonly dialect: Dialect) {}
 
   document(root: Node): { value: JsonValue; faults: Fault[] } {
     [this.faults, this.alias] = [[], undefined];
+    this.refolds = this.dialect === 'kustomize' && entryOf(root, 'kind') !== undefined;
+    this.annotations = entryOf(entryOf(root, 'metadata'), 'annotations');
     return { value: this.value(root, 0), faults: this.faults };
   }
 
@@ -48,6 +54,12 @@ export class Builder {
     }
     if ('text' in node) return this.scalar(node);
     if (depth >= MAX_DEPTH) throw depthError(this.alias ?? node.offset);
+    if (this.refolds && depth === 2 && node === this.annotations) {
+      this.refolds = false;
+      const value = this.value(node, depth);
+      this.refolds = true;
+      return value;
+    }
     return node.type === 'map'
       ? this.map(node.entries, depth + 1)
       : node.items.map((item) => this.value(item, depth + 1));
@@ -65,7 +77,12 @@ export class Builder {
     if (this.alias === undefined) this.faults.push(fault);
   }
 
-  private scalar({ type, text, tag, offset }: ScalarNode): Scalar {
+  private scalar({ type, text: written, tag, offset, block }: ScalarNode): Scalar {
+    const text = block === '>' && this.refolds ? refold(written) : written;
+    if (block && this.dialect === 'kustomize' && written.startsWith('\t') && !NEVER_BLOCK.test(written)) {
+      const message = 'kustomize fails on a block whose text starts with a tab.';
+      this.report({ rule: 'yaml-syntax', offset, message, hint: 'Write it in double quotes.' });
+    }
     let value: Scalar = text;
     if (tag !== undefined && !tag.startsWith('!!') && !tag.startsWith('!<')) {
       const message = 'A value starts with `!`, so its first word is taken for a YAML tag and dropped.';
@@ -117,6 +134,12 @@ export class Builder {
       }
     }
   }
+}
+
+function entryOf(node: Node | undefined, name: string): Node | undefined {
+  const entries = node?.type === 'map' ? node.entries : [];
+  const value = entries.find(({ key }) => 'text' in key && key.text === name)?.value;
+  return value?.type === 'alias' ? value.anchor.node : value;
 }
 
 function isText(key: Node): boolean {

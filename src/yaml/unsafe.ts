@@ -1,5 +1,6 @@
 import type { FieldPath, JsonValue } from '../model/json';
 import type { Scalar } from './scalars';
+import { NEVER_BLOCK } from './syntax/refold';
 
 export interface Unsafe {
   readonly field: FieldPath;
@@ -9,7 +10,6 @@ export interface Unsafe {
 
 // kustomize turns each object into JSON and reads that as YAML. Go's JSON leaves these characters raw.
 const FRAGILE = /[\x7f-\x9f\ufffe\uffff\p{Surrogate}]/u;
-const NEVER_BLOCK = /[^\t\n -~\xa0-\ud7ff\ue000-\ufefe\uff00-\ufffd]| (?:[\n\u2028\u2029]|$)/;
 /** YAML's limit on a key, which counts its quotes and escapes. */
 const LONGEST_KEY = 1024;
 

@@ -15,6 +15,7 @@ export interface ScalarNode {
   readonly offset: number;
   readonly text: string;
   readonly tag?: string;
+  readonly block?: '|' | '>';
 }
 
 export interface Entry {
@@ -43,7 +44,7 @@ export function parseTree(text: string, options: ScanOptions): Tree {
   }
   const control = options.json ? null : CONTROL.exec(text);
   if (control) {
-    const hint = control[0] === '\0' ? 'If the file is UTF-16, it needs a byte order mark.' : undefined;
+    const hint = control[0] === '\0' ? 'If the file is UTF-16, save it as UTF-8.' : undefined;
     throw syntaxError(control.index, 'The line holds a control character, which YAML allows only as an escape.', hint);
   }
   const { tokens, comments } = new Scanner(text, options).scan();

@@ -12,6 +12,7 @@ export interface Token {
   readonly type: TokenType;
   readonly offset: number;
   readonly text: string;
+  readonly block?: '|' | '>';
 }
 
 export interface ScanOptions {
@@ -122,7 +123,7 @@ export class Scanner {
     else if ((char === '|' || char === '>') && !this.inFlow) {
       this.dropKey();
       this.keyAllowed = true;
-      this.tokens.push({ type: 'text', offset, text: scanBlock(cursor, this.indent, () => this.comment()) });
+      this.tokens.push({ type: 'text', offset, text: scanBlock(cursor, this.indent, () => this.comment()), block: char });
     } else {
       this.noteKey();
       this.keyAllowed = false;

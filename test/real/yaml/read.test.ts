@@ -62,15 +62,8 @@ test('kubectl accepts the same files, and reads the same values', async () => {
   expect(objects.length).toBeLessThan(files.length);
 });
 
-// kustomize writes each object out and reads it in again. That adds white space after a Unicode line separator, and
-// before a line that is indented further than the others in a `>` block.
-const FOR_KUSTOMIZE = FILES.filter(
-  (text) => !text.includes('\u2028') && !(text.includes('>') && hasIndentedLine(text)),
-);
-
-function hasIndentedLine(text: string): boolean {
-  return /\\n( |\\t)/.test(JSON.stringify(read(text, 'kustomize').manifests[0]?.body ?? ''));
-}
+// kustomize writes each object out and reads it in again. That adds white space after a Unicode line separator.
+const FOR_KUSTOMIZE = FILES.filter((text) => !text.includes('\u2028'));
 
 test('kustomize accepts the files that we accept, and reads the same values', async () => {
   const accepted = FOR_KUSTOMIZE.filter((text) => isAccepted(text, 'kustomize'));
