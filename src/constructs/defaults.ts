@@ -1,5 +1,5 @@
 import type { HelmReleaseSpec, KustomizationSpec } from '../../imports/flux';
-import { isPlain } from '../resource/resolve';
+import { isPlain } from '../resource/instances';
 import { checkProps } from './known-props';
 
 /** Each level of a spec is optional, since it is merged with the defaults. Lists and references stay whole. */

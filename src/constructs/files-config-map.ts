@@ -1,21 +1,22 @@
 import type { Construct } from 'constructs';
-import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { ConfigMap } from '../../imports/k8s-common';
 import { FluxcdkError, codeOf, messageOf } from '../model/errors';
 import { compareText } from '../model/identity';
-import { literal } from '../resource/marks';
+import { literal, markPlaceholder } from '../resource/marks';
 import type { ObjectMeta } from '../resource/resource';
 import { displayPath } from '../system/paths';
+import { utf8Of } from '../system/read';
 import { findUnsafe } from '../yaml/unsafe';
 import { checkProps, type Forms } from './known-props';
+import { inputReader, unignored } from './read-files';
 
 export interface FilesConfigMapProps {
   /**
    * Files and folders, or a map from each key to its file. A folder gives the files directly in it, but for hidden
-   * ones. A relative path starts at the working directory.
+   * ones and those that git ignores. A relative path starts at the working directory.
    */
   readonly files: readonly string[] | { readonly [key: string]: string };
   /**
@@ -51,11 +52,11 @@ export class FilesConfigMap extends ConfigMap {
     const data: [string, string][] = [];
     const binaryData: [string, string][] = [];
     const digest = createHash('sha256');
-    for (const [key, content] of readEntries(id, files)) {
+    for (const [key, content] of readEntries(scope, id, files)) {
       digest.update(`${key}\0${content.length}\0`).update(content);
-      const text = isUtf8(content) && !content.includes(0) ? content.toString() : undefined;
+      const text = content.includes(0) ? undefined : utf8Of(content);
       if (text === undefined || findUnsafe({ text }).length > 0) binaryData.push([key, content.toString('base64')]);
-      else data.push([key, substitute ? text : literal(text)]);
+      else data.push([key, substitute ? markPlaceholder(text) : literal(text)]);
     }
 
     const name = (metadata?.name ?? id) + (hash ? `-${digest.digest('hex').slice(0, 10)}` : '');
@@ -68,30 +69,35 @@ export class FilesConfigMap extends ConfigMap {
   }
 }
 
-function readEntries(id: string, files: FilesConfigMapProps['files']): [string, Buffer][] {
+function readEntries(scope: Construct, id: string, files: FilesConfigMapProps['files']): [string, Buffer][] {
   try {
-    const named = Array.isArray(files) ? files.flatMap(filesAt) : Object.entries(files as Record<string, string>);
-    named.sort(([a], [b]) => compareText(a, b));
-    return named.map(([key, file], index) => {
-      const [previousKey, previous = ''] = named[index - 1] ?? [];
-      if (key === previousKey) throw new Error(`${displayPath(previous)} and ${displayPath(file)} would share a key`);
-      return [key, fs.readFileSync(file)];
+    const given: [string | undefined, string][] = Array.isArray(files)
+      ? files.map((each: string) => [undefined, each])
+      : Object.entries(files as Record<string, string>);
+    const entries = given.flatMap(([key, place]) => {
+      const read = inputReader(scope, place);
+      const found = key === undefined ? filesAt(place) : unignored([place]);
+      return found.map((file) => ({ key: key ?? path.basename(file), file, content: read(file) }));
+    });
+    entries.sort((a, b) => compareText(a.key, b.key));
+    return entries.map(({ key, file, content }, index) => {
+      const previous = entries[index - 1];
+      if (key !== previous?.key) return [key, content];
+      throw new Error(`${displayPath(previous.file)} and ${displayPath(file)} would share a key`);
     });
   } catch (error) {
-    const cause = codeOf(error) === 'ENOENT' ? `there is no ${(error as { path?: string }).path}` : messageOf(error);
+    const { path: file = (error as { file?: string }).file } = error as { path?: string };
+    const cause = codeOf(error) === 'ENOENT' ? `there is no ${file}` : messageOf(error).replace(/\.$/, '');
     throw new FluxcdkError(`The files of ConfigMap ${id} cannot be read: ${cause}.`, { cause: error });
   }
 }
 
-function filesAt(given: string): [string, string][] {
-  if (!fs.statSync(given).isDirectory()) return [[path.basename(given), given]];
+function filesAt(given: string): string[] {
+  if (!fs.statSync(given).isDirectory()) return unignored([given]);
   const names = fs.readdirSync(given).filter((name) => !name.startsWith('.'));
   if (names.length === 0) throw new Error(`${displayPath(given)} is empty`);
-  return names.map((name) => {
-    const file = path.join(given, name);
-    if (!fs.statSync(file).isDirectory()) return [name, file];
-    throw new Error(
-      `${displayPath(file)} is a folder, and a key cannot hold a slash. List the files, or map keys to them`,
-    );
-  });
+  const files = unignored(names.map((name) => path.join(given, name)));
+  const folder = files.find((file) => fs.statSync(file).isDirectory());
+  if (folder === undefined) return files;
+  throw new Error(`${displayPath(folder)} is a folder, and a key cannot hold a slash. List the files, or map keys to them`);
 }

@@ -1,5 +1,6 @@
 import type { Construct } from 'constructs';
 import { FluxcdkError } from '../model/errors';
+import { checkCopyable } from '../resource/instances';
 import { didYouMean } from '../schema/suggest';
 
 const FORMS = {
@@ -36,11 +37,13 @@ export function checkProps(
   { required = [], open, otherwise }: PropsOptions = {},
 ): void {
   if (props !== undefined && !isMap(props)) throw new FluxcdkError(`${owner} takes an object of props.`);
+  checkCopyable(owner, props);
   const given = (props ?? {}) as Record<string, unknown>;
   for (const [key, value] of Object.entries(given)) {
     if (value === undefined) continue;
     const form = Object.hasOwn(forms, key) ? FORMS[forms[key]!] : undefined;
     if (form && !form.fits(value)) throw new FluxcdkError(`${owner}: \`${key}\` has to be ${form.name}.`);
+    if (forms[key] === 'map') checkCopyable(owner, value as object);
     if (form || open === true) continue;
     const known = Object.keys(forms);
     const meant = didYouMean(key, known);

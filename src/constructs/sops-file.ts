@@ -1,6 +1,5 @@
 import type { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
-import * as fs from 'node:fs';
 import { FluxcdkError, codeOf, messageOf } from '../model/errors';
 import { isEncrypted } from '../model/manifest';
 import { placementOf } from '../resource/identify';
@@ -8,6 +7,7 @@ import { addTraits } from '../resource/traits';
 import { safeName } from '../synth/file-names';
 import { displayPath } from '../system/paths';
 import { checkProps, freeId } from './known-props';
+import { inputReader, unignored } from './read-files';
 import { addObjects } from './read-objects';
 
 const ENCRYPT = "`sops encrypt --encrypted-regex '^(data|stringData)$' --in-place`";
@@ -15,6 +15,11 @@ const ENCRYPT = "`sops encrypt --encrypted-regex '^(data|stringData)$' --in-plac
 export interface SopsFileProps {
   /** A manifest that SOPS encrypted. A relative path starts at the working directory. */
   readonly path: string;
+  /**
+   * Whether its encrypted text uses post-build variables. With `true`, its layer gets all that are declared for it.
+   * @default false; a layer with a `postBuild` of its own needs an answer
+   */
+  readonly substitute?: boolean;
 }
 
 /**
@@ -27,11 +32,11 @@ export class SopsFile extends Construct {
   constructor(scope: Construct, id: string, props: SopsFileProps) {
     // Its own kind of id, like a generated class, so that it can be named after the app that uses it.
     super(scope, freeId('SopsFile', scope, `SopsFile:${id}`));
-    checkProps(`SopsFile ${id}`, props, { path: 'text' }, { required: ['path'], open: new.target !== SopsFile });
+    checkProps(`SopsFile ${id}`, props, { path: 'text', substitute: 'flag' }, { required: ['path'], open: new.target !== SopsFile });
     if (!placementOf(this)) throw new FluxcdkError(`SopsFile ${id} has to be inside a Layer, which decrypts it.`);
 
     const file = displayPath(props.path);
-    const content = readSopsFile(file);
+    const content = readSopsFile(this, file);
     const { readManifests } = require('../yaml/manifests') as typeof import('../yaml/manifests');
     const read = readManifests(content, file, { dialect: 'kustomize' });
     this.apiObjects = addObjects(this, read);
@@ -45,7 +50,9 @@ export class SopsFile extends Construct {
     }
 
     const stem = [read.manifests[0]?.id.namespace ?? [], id].flat();
-    const copiedIn = { name: `${safeName(...stem)}.sops.yaml`, content };
+    const copiedIn = { name: `${safeName(...stem)}.sops.yaml`, content, substitute: props.substitute };
+    const reason = 'It uses variables.';
+    if (props.substitute) addTraits(this, { waivers: [{ rule: 'substituted-secret', reason }] });
     read.manifests.forEach(({ id: { namespace }, body }, index) => {
       const object = this.apiObjects[index] as ApiObject;
       addTraits(object, { copiedIn });
@@ -55,11 +62,13 @@ export class SopsFile extends Construct {
   }
 }
 
-function readSopsFile(file: string): Uint8Array {
+function readSopsFile(scope: Construct, file: string): Uint8Array {
   try {
-    return fs.readFileSync(file);
+    const content = inputReader(scope, file)(file);
+    unignored([file]);
+    return content;
   } catch (error) {
-    const cause = codeOf(error) === 'ENOENT' ? 'there is no such file' : messageOf(error);
+    const cause = codeOf(error) === 'ENOENT' ? 'there is no such file' : messageOf(error).replace(/\.$/, '');
     throw new FluxcdkError(`The SOPS file ${file} cannot be read: ${cause}.`, { cause: error });
   }
 }

@@ -1,6 +1,7 @@
+import { isTemplate } from '../flux/substitution';
 import { FluxcdkError } from '../model/errors';
 import type { ImageMarker } from '../model/manifest';
-import { markImage } from '../resource/marks';
+import { markImage, markPlaceholder } from '../resource/marks';
 
 /**
  * A value with an image marker, for an ImagePolicy that is not at hand as a construct. Use it as a whole field.
@@ -19,12 +20,12 @@ export function imageMarker(policy: string, initial: string): string {
 }
 
 /**
- * Text with a post-build variable, in a field that takes something else than text. It declares no variable: the
- * layer's `postBuild` has to define it. Synth checks the field once the variable is filled in.
+ * Text that is meant for Flux's substitution, in a field of any type. It declares no variable: the layer's `postBuild`
+ * has to define it, unless it has a default. Synth checks the field once the variable is filled in.
  * @example replicas: placeholder('${REPLICAS:=2}')
  */
 // oxlint-disable-next-line typescript/no-unnecessary-type-parameters
-export function placeholder<Value>(text: string): Value {
-  if (!text.includes('${')) throw new FluxcdkError(`placeholder() takes text with a \${VARIABLE}, not '${text}'.`);
-  return text as Value;
+export function placeholder<Value = string>(text: string): Value {
+  if (!isTemplate(text)) throw new FluxcdkError(`placeholder() takes text with a \${VARIABLE}, not '${text}'.`);
+  return markPlaceholder(text) as Value;
 }

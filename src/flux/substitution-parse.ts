@@ -39,11 +39,23 @@ export function parseTemplate(text: string): Part[] {
   return new Parser(text).template();
 }
 
+/** The expression that starts at an offset, unless Flux cannot parse it. */
+export function expressionAt(text: string, offset: number): Expression | undefined {
+  try {
+    return new Parser(text, offset).expression(0);
+  } catch (error) {
+    if (error instanceof SubstitutionSyntaxError) return undefined;
+    throw error;
+  }
+}
+
 class Parser {
-  private at = 0;
   private outermost = 0;
 
-  constructor(private readonly text: string) {}
+  constructor(
+    private readonly text: string,
+    private at = 0,
+  ) {}
 
   template(): Part[] {
     const parts: Part[] = [];
@@ -55,7 +67,7 @@ class Parser {
     return parts;
   }
 
-  private expression(depth: number): Expression {
+  expression(depth: number): Expression {
     const start = this.at;
     if (depth > MAX_NESTING) this.fail();
     this.expect(OPEN);

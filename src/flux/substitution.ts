@@ -1,5 +1,5 @@
 import { applyOperator } from './substitution-operators';
-import { SubstitutionSyntaxError, parseTemplate, type Expression, type Part } from './substitution-parse';
+import { expressionAt, parseTemplate, type Expression, type Part } from './substitution-parse';
 
 /** The label or annotation that keeps Flux from substituting in an object, when its value is `disabled`. */
 export const SUBSTITUTE_KEY = 'kustomize.toolkit.fluxcd.io/substitute';
@@ -19,15 +19,28 @@ export function escapeLiteral(text: string): string {
   return text.replace(/\$\$+|\$(?=\{|$)/g, (run) => run + run);
 }
 
-/** The names of the variables in a text, each once. Text that Flux cannot parse has none. */
+/** An expression, a run of `$$`, or the `$` of a `${` that Flux cannot parse. */
+export interface Dollars {
+  readonly start: number;
+  readonly end: number;
+  readonly expression?: Expression;
+}
+
+/** All that substitution would change in a text, or fail on. */
+export function* dollarsIn(text: string): Iterable<Dollars> {
+  const next = /(?:\$\$)+|\$(?=\{)/g;
+  for (let match = next.exec(text); match; match = next.exec(text)) {
+    const expression = match[0] === '$' ? expressionAt(text, match.index) : undefined;
+    next.lastIndex = match.index + (expression?.text ?? match[0]).length;
+    yield { start: match.index, end: next.lastIndex, expression };
+  }
+}
+
+/** The names of the variables in a text, each once. */
 export function variablesUsed(text: string): string[] {
   if (!text.includes('${')) return [];
-  try {
-    return [...new Set(expressionsOf(parseTemplate(text)).map(({ name }) => name))];
-  } catch (error) {
-    if (error instanceof SubstitutionSyntaxError) return [];
-    throw error;
-  }
+  const expressions = [...dollarsIn(text)].flatMap(({ expression }) => expression ?? []);
+  return [...new Set(expressionsOf(expressions).map(({ name }) => name))];
 }
 
 /** Every expression, the nested ones too. */

@@ -1,4 +1,5 @@
 import type { Construct } from 'constructs';
+import { checkCopyable } from './instances';
 import type { Provided } from './provided';
 import { Resource, type ResourceProps } from './resource';
 import type { ResourceType } from './resource-type';
@@ -20,6 +21,7 @@ export abstract class HelmReleaseResource extends Resource<'helm.toolkit.fluxcd.
     type: ResourceType<'helm.toolkit.fluxcd.io', 'HelmRelease'>,
     props: ResourceProps & HelmReleaseExtras = {},
   ) {
+    checkCopyable(`HelmRelease ${id}`, props);
     const { provides, ...wire } = props;
     super(scope, id, type, wire);
     if (provides) addTraits(this, { provides });

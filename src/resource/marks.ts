@@ -7,6 +7,8 @@ import type { ImageMarker } from '../model/manifest';
 export const MARK = '\uFDD0';
 const IMAGE = `${MARK}image${MARK}`;
 const DOLLAR = `${MARK}dollar${MARK}`;
+const [OPEN, CLOSE] = [`${MARK}placeholder${MARK}`, `${MARK}end${MARK}`];
+const PLACEHOLDER = new RegExp(`(${OPEN}.*?${CLOSE})`, 's');
 const MARKED_IMAGE = new RegExp(`^${IMAGE}([^:]*):([^:]*):(name|tag|digest|):([^${MARK}]*)${MARK}$`);
 
 export function markImage(initial: string, policy: ObjectId, part?: ImageMarker['part']): string {
@@ -32,9 +34,30 @@ export function literal(text: string): string {
   return text.replaceAll('$', DOLLAR);
 }
 
+/** Marks text as meant for Flux's substitution. */
+export function markPlaceholder(text: string): string {
+  return OPEN + unmarkPlaceholders(text) + CLOSE;
+}
+
+export function unmarkPlaceholders(text: string): string {
+  return text.replaceAll(OPEN, '').replaceAll(CLOSE, '');
+}
+
+/** Replaces the pieces of a text that lie outside its placeholders. */
+export function mapUnmarked(text: string, map: (piece: string) => string): string {
+  return text
+    .split(PLACEHOLDER)
+    .map((piece, index) => (index % 2 === 0 ? map(piece) : piece))
+    .join('');
+}
+
+export function holdsLiteral(text: string): boolean {
+  return text.includes(DOLLAR);
+}
+
 /** Writes out the dollar signs of `literal()`, now that it is known whether Flux will substitute. */
 export function settleLiterals<Value extends JsonValue>(value: Value, substituted: boolean): Value {
-  const settle = (text: string): string => text.replaceAll(DOLLAR, () => (substituted ? escapeLiteral('$') : '$'));
+  const settle = (text: string): string => unmarkPlaceholders(text).replaceAll(DOLLAR, () => (substituted ? escapeLiteral('$') : '$'));
   return mapStrings(value, settle, settle);
 }
 

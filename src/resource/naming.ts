@@ -5,6 +5,7 @@ import { formatKind, type GroupKind } from '../model/identity';
 import { NO_ORIGIN, formatOrigin } from '../model/origin';
 import { namespaceIn, watchConstruction } from './construction';
 import type { ResourceType } from './resource-type';
+import { checkCopyable } from './instances';
 import { withOthers } from './internals';
 import { traitsOf } from './traits';
 
@@ -32,6 +33,7 @@ export function namedProps(
   id: string,
   props: { readonly apiVersion: string; readonly kind: string; readonly metadata?: { readonly name?: string } },
 ): ApiObjectProps {
+  checkCopyable(`${props.kind} ${id}`, props);
   return { ...props, metadata: { ...props.metadata, name: props.metadata?.name ?? id } as ApiObjectMetadata };
 }
 
@@ -49,6 +51,7 @@ export function typedProps(
       `${kind} ${id} is given another apiVersion or kind than its class has: ${apiVersion} ${kind}.`,
     );
   }
+  checkCopyable(`${kind} ${id}`, props);
   const name = props.metadata?.name ?? id;
   const namespace = props.metadata?.namespace || (namespaceIn(scope) ?? props.metadata?.namespace);
   const metadata = withOthers({ name, namespace }, props.metadata);

@@ -56,9 +56,22 @@ export function renderResult(object: IConstruct, result: unknown): Rendered {
   throw new FluxcdkError(`The toJson() of ${object.node.path} gave no object.`);
 }
 
+let keepsMarks: ApiObject | undefined;
+
+/** An object's own `toJson`. If that calls ours, literals and placeholders stay marked, for its layer to settle. */
+export function ownJsonOf(object: ApiObject): unknown {
+  const outer = keepsMarks;
+  keepsMarks = object;
+  try {
+    return object.toJson();
+  } finally {
+    keepsMarks = outer;
+  }
+}
+
 export function renderOrThrow(object: ApiObject): JsonObject {
   const { body, problems, hasLiterals } = render(object);
-  if (problems.length === 0) return hasLiterals ? settleLiterals(body, false) : body;
+  if (problems.length === 0) return hasLiterals && object !== keepsMarks ? settleLiterals(body, false) : body;
   const lines = problems.map(({ field, message, hint }) =>
     `  ${formatField(field)}: ${message} ${hint ?? ''}`.trimEnd(),
   );

@@ -10,6 +10,7 @@ import {
 } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
 import { emptyObject, setKey, type FieldPath, type JsonObject, type JsonValue } from '../model/json';
+import { describeInstance, isPlain, isWrapper, resolveToken, type Token } from './instances';
 import { MARK } from './marks';
 import { isOurs } from './own-type';
 import { isRef, ref, type Ref } from './reference';
@@ -39,12 +40,6 @@ function resolversOf(object: IConstruct): readonly IResolver[] {
     customResolvers.set(app, resolvers);
   }
   return resolvers;
-}
-
-/** True for `{}` from any realm, and whatever keys it has: jest has a realm of its own, and `constructor` is a fair key. */
-export function isPlain(value: object): boolean {
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype === Object.prototype || prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
 export interface ResolverOptions {
@@ -128,22 +123,26 @@ export class Resolver {
   }
 
   private copy(value: object): JsonValue | undefined {
-    const { resolve } = value as { resolve?: unknown };
-    if (typeof resolve === 'function') return this.resolve(resolve.call(value));
+    if (typeof (value as { resolve?: unknown }).resolve === 'function') return this.token(value as Token);
     if (Array.isArray(value)) return this.list(value);
     if (isRef(value)) return this.reference(value);
     if (isPlain(value)) return this.map(value as JsonObject);
     if (value instanceof Lazy) return this.resolve(value.produce());
     if (Construct.isConstruct(value)) return this.reference(ref(value));
-
-    // The IntOrString and Quantity wrappers of `cdk8s import`. A plain ApiObject keeps the wrapper, as in cdk8s.
-    const wrapped = (value as { value?: unknown }).value;
-    if (typeof wrapped === 'string' || typeof wrapped === 'number') {
-      return this.resolve(isOurs(this.object) ? wrapped : { value: wrapped });
-    }
+    // A plain ApiObject keeps the wrapper, as in cdk8s.
+    if (isWrapper(value)) return this.resolve(isOurs(this.object) ? value.value : { value: value.value });
     return this.refuse(
-      `An instance of ${value.constructor.name || 'a class'} cannot be written as YAML.`,
-      'Give a plain object, a list, a string or a number.',
+      `${describeInstance(value)} cannot be written as YAML.`,
+      'Give a plain object, such as `{ ...instance }`, a list, a string or a number.',
+    );
+  }
+
+  private token(token: Token): JsonValue | undefined {
+    const resolved = resolveToken(token);
+    if (resolved) return this.resolve(resolved.value);
+    return this.refuse(
+      'This value has a method `resolve`, whose result would be written in place of its fields.',
+      'Give a plain object of the fields, or else `Lazy.any({ produce: () => value.resolve() })`.',
     );
   }
 

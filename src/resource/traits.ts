@@ -7,6 +7,8 @@ import type { Provided } from './provided';
 export interface CopiedFile {
   readonly name: string;
   readonly content: Uint8Array;
+  /** Whether its encrypted text uses variables, if the app says. */
+  readonly substitute?: boolean;
 }
 
 /** What synth has to know of a construct beyond its fields. Any construct can have these, not only ours. */

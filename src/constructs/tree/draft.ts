@@ -8,7 +8,7 @@ import { internalsOf, operationsOf } from '../../resource/internals';
 import { settleLiterals } from '../../resource/marks';
 import { isApiObject } from '../../resource/own-type';
 import { provisionOf } from '../../resource/provided';
-import { hasOwnRendering, render, renderResult, type Rendered } from '../../resource/render';
+import { hasOwnRendering, ownJsonOf, render, renderResult, type Rendered } from '../../resource/render';
 import type { RenderProblem } from '../../resource/resolve';
 import { traitsOf } from '../../resource/traits';
 import type { Catalog } from '../../schema/catalog';
@@ -94,7 +94,7 @@ function renderAny(object: ApiObject): Rendered {
   if (!hasOwnRendering(object)) return render(object, true);
   let rendered: Rendered;
   try {
-    rendered = renderResult(object, object.toJson());
+    rendered = renderResult(object, ownJsonOf(object));
   } catch (error) {
     // cdk8s's message goes on to print the whole object, which may be a Secret.
     const [, cause] = /^Failed serializing construct .*? with name '.*?': (.*)/.exec(messageOf(error)) ?? [];

@@ -1,12 +1,12 @@
 import type { ApiObject, Chart } from 'cdk8s';
 import { isObject, valueAt, type FieldPath } from '../../model/json';
 import { isUnknown, type Manifest } from '../../model/manifest';
+import { describeInstance, isPlain, isWrapper } from '../../resource/instances';
 import { internalsOf, operationsOf } from '../../resource/internals';
 import { isApiObject, isOurs } from '../../resource/own-type';
 import { fieldOfPointer } from '../../resource/patch';
 import { hasOwnRendering } from '../../resource/render';
-import { isPlain } from '../../resource/resolve';
-import { warning } from '../../rules/rule';
+import { error, warning } from '../../rules/rule';
 import type { Report } from '../../synth/report';
 import type { Draft } from './draft';
 
@@ -54,6 +54,10 @@ function checkDroppedValues(object: ApiObject, manifest: Manifest, report: Repor
   const undone = operations.findLastIndex(({ op }) => op === 'remove' || op === 'move');
   const patched = operations.slice(undone + 1).flatMap(({ op, path }) => (op === 'test' ? [] : [fieldOfPointer(path)]));
   const { metadata: _, ...props } = internalsOf(object).props;
+  for (const [field, instance] of find(props, isCollapsed)) {
+    const message = `${describeInstance(instance as object)} would be cut down to its \`value\` by cdk8s.`;
+    report.add('unwritable-value', error(manifest, message, { field, hint: 'Give a plain object.' }));
+  }
   for (const field of [...nullsIn(props), ...patched.filter((path) => !path.includes('-'))]) {
     if (valueAt(manifest.body, ...field) !== undefined || isUnknown(manifest, field)) continue;
     const message = `Its class, ${object.constructor.name}, drops this value.`;
@@ -62,9 +66,19 @@ function checkDroppedValues(object: ApiObject, manifest: Manifest, report: Repor
   }
 }
 
+/** cdk8s takes each instance with a `value` for one of its unions. */
+function isCollapsed(item: object | null): boolean {
+  if (item === null || isPlain(item) || 'resolve' in item || !('value' in item) || isWrapper(item)) return false;
+  return ['string', 'number'].includes(typeof item.value) && Object.keys(item).length > 1;
+}
+
 /** The map entries that are null. cdk8s keeps a null in a list. */
 function nullsIn(root: unknown): FieldPath[] {
-  const fields: FieldPath[] = [];
+  return find(root, (item, key) => item === null && typeof key === 'string').map(([field]) => field);
+}
+
+function find(root: unknown, test: (item: object | null, key: string | number) => boolean): [FieldPath, unknown][] {
+  const found: [FieldPath, unknown][] = [];
   const path: (string | number)[] = [];
   const visit = (value: unknown): void => {
     if (!Array.isArray(value) && !(isObject(value) && isPlain(value))) return;
@@ -72,11 +86,11 @@ function nullsIn(root: unknown): FieldPath[] {
       const item: unknown = (value as Record<string | number, unknown>)[key];
       if (typeof item !== 'object') continue;
       path.push(key);
-      if (item !== null) visit(item);
-      else if (typeof key === 'string') fields.push([...path]);
+      if (test(item, key)) found.push([[...path], item]);
+      else visit(item);
       path.pop();
     }
   };
   visit(root);
-  return fields;
+  return found;
 }

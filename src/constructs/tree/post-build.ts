@@ -14,20 +14,24 @@ import {
   type JsonObject,
   type JsonValue,
 } from '../../model/json';
-import { MARK, doubleLiterals, mapStrings } from '../../resource/marks';
+import { MARK, doubleLiterals, holdsLiteral, mapStrings, unmarkPlaceholders } from '../../resource/marks';
 import { isRef } from '../../resource/reference';
 import { renderResult } from '../../resource/render';
 import { renderReference } from '../../resource/render-reference';
 import { Resolver } from '../../resource/resolve';
+import { traitsOf } from '../../resource/traits';
 import { warning } from '../../rules/rule';
 import type { Report } from '../../synth/report';
 import { emitDocument } from '../../yaml/emit';
 import { variablesOn, type Variable } from '../parts';
 import { change, settle, type Draft } from './draft';
+import { exemptEncrypted } from './exempt';
+import { guardText } from './unmarked';
 import type { Group } from './walk';
 
 /** A variable whose value is `"`. Flux drops the quotes of the file before it substitutes, but not these. */
 const QUOTE = 'FLUXCDK_QUOTE';
+const A_QUOTE: Variable = { value: '"', isText: true };
 
 interface Uses {
   readonly declared: ReadonlySet<string>;
@@ -42,22 +46,50 @@ export function wireVariables(
   uses: Uses,
 ): void {
   const sync = part?.is === 'cluster' ? part.sync : undefined;
+  const specOf = (): JsonObject | undefined => (kustomization ? objectAt(kustomization.manifest.body, 'spec') : sync);
+  const isHandWritten = substitutes(specOf());
+  // A source that the layer's own spec names may hold any variable, so then the declared ones are not all there are.
+  const isOpen = listAt(specOf(), 'postBuild', 'substituteFrom').length > 0;
+  const isCovered = ({ manifest }: Draft): boolean => !isSubstitutionDisabled(manifest.body);
+  const used = new Map<string, Variable>();
   // The variables of an entry that substitutes are not ours to declare, and rules check their use.
   if (uses.declared.size > 0 && !substitutes(sync)) {
-    const used = new Map<string, Variable>();
-    for (const draft of drafts) {
-      if (!isSubstitutionDisabled(draft.manifest.body)) collectUses(draft, kustomization && chart, used, uses);
-    }
+    for (const draft of drafts.filter(isCovered)) collectUses(draft, kustomization && chart, used, uses);
     // A parent layer fills in the patches of this one. The entry does not, so they are filled in once applied.
     if (kustomization && parent?.part?.is === 'cluster' && !substitutes(parent.part.sync)) {
       mapPatches(kustomization, (text) => noteUses(text, kustomization, chart, used, uses));
     }
-    if (kustomization && used.size > 0) declare(kustomization, used);
   }
 
-  const runs = substitutes(kustomization ? objectAt(kustomization.manifest.body, 'spec') : sync);
-  for (const draft of drafts) settle(draft, runs && !isSubstitutionDisabled(draft.manifest.body));
+  const runs = isHandWritten || used.size > 0;
+  if (runs) {
+    const isVariable = (name: string): boolean => name === QUOTE || uses.declared.has(name);
+    const guard = { isDeclared: used.size > 0 && !isOpen, isVariable };
+    if (kustomization) {
+      exemptEncrypted(drafts.filter(isCovered), kustomization, isHandWritten, isVariable);
+      guardText(kustomization, { ...guard, covers: isPatch });
+    }
+    for (const draft of drafts.filter(isCovered)) guardText(draft, guard);
+  }
+  if (kustomization && used.size > 0) {
+    // With no variable Flux substitutes nothing, and so would leave a literal's `$` doubled.
+    const mayBeEmpty = !isHandWritten && [...used.values()].every(isOptional);
+    if (mayBeEmpty && [kustomization, ...drafts].some(({ manifest }) => hasLiteral(manifest.body))) used.set(QUOTE, A_QUOTE);
+    declare(kustomization, used, isOpen);
+  }
+  for (const draft of drafts) settle(draft, runs && isCovered(draft));
   if (runs && kustomization?.hasLiterals) change(kustomization, mapPatches(kustomization, doubleLiterals));
+}
+
+function hasLiteral(value: JsonValue): boolean {
+  if (typeof value === 'string') return holdsLiteral(value);
+  return typeof value === 'object' && Object.entries(value ?? {}).some((entry) => entry.some(hasLiteral));
+}
+
+function isOptional(variable: Variable): boolean {
+  if (!('from' in variable)) return false;
+  const source = isRef(variable.from) ? variable.from.fields : variable.from;
+  return 'optional' in source && source.optional === true;
 }
 
 /** Warns of variables in an object outside any cluster, for which nothing writes a `postBuild`. */
@@ -74,7 +106,8 @@ export function checkUnwired({ manifest }: Draft, { declared, report }: Uses): v
 
 function substitutes(spec: JsonObject | undefined): boolean {
   const inline = objectAt(spec, 'postBuild', 'substitute') ?? {};
-  return Object.keys(inline).length > 0 || listAt(spec, 'postBuild', 'substituteFrom').length > 0;
+  const isAlways = valueAt(spec, 'postBuild', 'substituteStrategy') === 'Always';
+  return isAlways || Object.keys(inline).length > 0 || listAt(spec, 'postBuild', 'substituteFrom').length > 0;
 }
 
 /** Whether kustomize copies this field of a Kustomization into its objects, before their variables are filled in. */
@@ -110,18 +143,25 @@ function noteUses(
 }
 
 function collectUses(draft: Draft, layer: IConstruct | undefined, used: Map<string, Variable>, uses: Uses): void {
+  const { copiedIn } = traitsOf(draft.object);
+  if (copiedIn?.substitute === false) return;
+  // There is no telling which of them the ciphertext uses.
+  for (const name of copiedIn?.substitute ? uses.declared : []) {
+    const variable = lookUp(layer, name);
+    if (variable) used.set(name, variable);
+  }
   let quoted = false;
   const note = (text: string): string => noteUses(text, draft, layer, used, uses);
   const noteAndQuote = (text: string, field: FieldPath): string => {
     if (!layer && isPatch(field) && isKind(draft.manifest.id, KUSTOMIZATION)) return text;
-    const [, name] = /^\$\{(\w+)\}$/.exec(note(text)) ?? [];
-    if (name === undefined || !needsQuotes(used.get(name))) return text;
+    const [, name] = /^\$\{(\w+)\}$/.exec(unmarkPlaceholders(note(text))) ?? [];
+    if (name === undefined || copiedIn || !needsQuotes(used.get(name))) return text;
     quoted = true;
     return `\${${QUOTE}}${text}\${${QUOTE}}`;
   };
   const body = mapStrings(draft.manifest.body, noteAndQuote, note);
   if (!quoted) return;
-  used.set(QUOTE, { value: '"', isText: true });
+  used.set(QUOTE, A_QUOTE);
   change(draft, body);
 }
 
@@ -142,11 +182,9 @@ function misplaced({ manifest }: Draft, name: string, layer: IConstruct | undefi
       });
 }
 
-function declare(kustomization: Draft, used: ReadonlyMap<string, Variable>): void {
+function declare(kustomization: Draft, used: ReadonlyMap<string, Variable>, isOpen: boolean): void {
   let { body } = kustomization.manifest;
   const external: string[] = [];
-  // A source that the layer's own spec names may hold any variable, so then the declared ones are not all there are.
-  const isOpen = listAt(body, 'spec', 'postBuild', 'substituteFrom').length > 0;
   for (const [name, variable] of [...used].sort(([a], [b]) => compareText(a, b))) {
     // What the layer's own spec says wins.
     if (valueAt(body, 'spec', 'postBuild', 'substitute', name) !== undefined) continue;
@@ -174,5 +212,5 @@ function declare(kustomization: Draft, used: ReadonlyMap<string, Variable>): voi
     const markers = [...(kustomization.manifest.markers ?? []), ...rendered.markers];
     kustomization.manifest = { ...kustomization.manifest, markers };
   }
-  if (external.length > 0 && !isOpen) kustomization.manifest = { ...kustomization.manifest, variables: external };
+  if (!isOpen) kustomization.manifest = { ...kustomization.manifest, variables: external };
 }

@@ -1,23 +1,26 @@
-import { warning, type Rule } from '../rule';
+import { isEscape } from '../../flux/substitution-intent';
+import { formatField } from '../../model/json';
+import { error, warning, type Rule } from '../rule';
 import { analyse, escapeHint } from './substitutions';
 
 export const collapsedDollar: Rule = {
   id: 'collapsed-dollar',
-  summary: 'Substitution turns a `$$` that does not look like an escape into `$`.',
+  summary: 'Substitution turns a `$$` that may not be an escape into `$`.',
   *check(cluster) {
+    const hint = escapeHint(cluster);
+    if (cluster.from === 'app') {
+      for (const object of cluster.objects.all) {
+        const fields = object.unmarked?.flatMap(({ field, name }) => (name === undefined ? [field] : []));
+        for (const field of new Map(fields?.map((each) => [formatField(each), each])).values())
+          yield error(object, 'The layer substitutes variables, so Flux would turn `$$` into `$`.', { field, hint });
+      }
+      return;
+    }
     for (const { object, field, text } of analyse(cluster).substitutions) {
       const runs = [...text.matchAll(/\$\$+/g)];
       if (runs.every((run) => isEscape(text, run.index, run.index + run[0].length))) continue;
       const message = 'Flux turns each `$$` into `$` when it substitutes, and this one does not look like an escape.';
-      yield warning(object, message, { field, hint: escapeHint(cluster) });
+      yield warning(object, message, { field, hint });
     }
   },
 };
-
-/** `$${HOME}`, `$$1` and `^a$$` are escapes. A shell's `echo $$`, SQL's `DO $$` and `pa$$word` are not. */
-function isEscape(text: string, start: number, end: number): boolean {
-  const [before, after] = [text.charAt(start - 1), text.charAt(end)];
-  if (after === '{' || (end - start) % 4 === 0) return true;
-  if (/[\w(]/.test(after)) return !(/[A-Za-z]/.test(before) && /[a-z]/.test(after));
-  return !/[\s.=/_-]/.test(before) || /[?@#*!]/.test(after);
-}

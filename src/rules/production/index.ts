@@ -3,6 +3,7 @@ import { collapsedDollar } from './collapsed-dollar';
 import { imageMarker } from './image-marker';
 import { plainSecret } from './plain-secret';
 import { sopsMetadata } from './sops-metadata';
+import { substitutedSecret } from './substituted-secret';
 import { substitutionSyntax } from './substitution-syntax';
 import { undecryptedSecret } from './undecrypted-secret';
 import { undefinedVariable } from './undefined-variable';
@@ -19,6 +20,7 @@ export const productionRules: Rule[] = [
   collapsedDollar,
   undecryptedSecret,
   sopsMetadata,
+  substitutedSecret,
   plainSecret,
   imageMarker,
   unsafeYaml,

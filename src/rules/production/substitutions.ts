@@ -39,12 +39,13 @@ export function analyse(cluster: ClusterModel): Analysis {
 }
 
 /** Whether a message may quote the string. What looks like a variable in a Secret may be part of a password. */
-export function isQuotable({ object, field }: Substitution): boolean {
+export function isQuotable({ object, field }: Pick<Substitution, 'object' | 'field'>): boolean {
   return !isKind(object.id, SECRET) || field[0] === 'metadata';
 }
 
 /** How to keep Flux's hands off a text. */
 export function escapeHint({ from }: ClusterModel): string {
-  const escape = from === 'app' ? 'wrap the text in literal()' : 'double each `$`';
-  return `If it is not meant for Flux, ${escape}, or annotate the object with \`${SUBSTITUTE_KEY}: disabled\`.`;
+  const escape = from === 'app' ? 'wrap the text in literal(), give its YamlFile `substitute: false`' : 'double each `$`';
+  const mark = from === 'app' ? ' If it is, wrap it in placeholder().' : '';
+  return `If it is not meant for Flux, ${escape}, or annotate the object with \`${SUBSTITUTE_KEY}: disabled\`.${mark}`;
 }

@@ -1,6 +1,7 @@
+import { isDecryptionDisabled } from '../../flux/sops';
 import type { ClusterModel, LayerModel } from '../../model/fleet';
 import { SECRET, isKind } from '../../model/identity';
-import { objectAt, stringAt } from '../../model/json';
+import { objectAt } from '../../model/json';
 import { CIPHERTEXT, isEncrypted, type Manifest } from '../../model/manifest';
 import type { Catalog } from '../../schema/catalog';
 import { error, warning, type Problem, type Rule } from '../rule';
@@ -14,8 +15,7 @@ export const undecryptedSecret: Rule = {
     for (const layer of cluster.layers) {
       const decrypts = objectAt(layer.kustomization.body, 'spec', 'decryption') !== undefined;
       for (const object of layer.objects) {
-        if (stringAt(object.body, 'metadata', 'annotations', 'kustomize.toolkit.fluxcd.io/decrypt') === 'disabled')
-          continue;
+        if (isDecryptionDisabled(object.body)) continue;
         const problem =
           withoutSopsBlock(object) ?? (decrypts ? undefined : withoutDecryption(object, layer, cluster, catalog));
         if (problem) yield problem;

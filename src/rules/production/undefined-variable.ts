@@ -1,7 +1,11 @@
 import { variablesUsed } from '../../flux/substitution';
+import { ownNames } from '../../flux/substitution-intent';
 import { isSubstitutionDisabled, mapTemplates } from '../../flux/substitution-object';
-import { isDefault, type Expression } from '../../flux/substitution-parse';
+import { isDefault } from '../../flux/substitution-parse';
 import type { ClusterModel } from '../../model/fleet';
+import { formatField, type FieldPath } from '../../model/json';
+import type { Manifest } from '../../model/manifest';
+import { groupBy } from '../../model/object-set';
 import { didYouMean } from '../../schema/suggest';
 import { error, warning, type Problem, type Rule } from '../rule';
 import { isSpecInDoubt } from './doubts';
@@ -9,55 +13,69 @@ import { analyse, escapeHint, isQuotable, type Substitution } from './substituti
 
 export const undefinedVariable: Rule = {
   id: 'undefined-variable',
-  summary: 'A `${…}` names no variable of its layer, so Flux blanks it or leaves it unfilled.',
+  summary: 'A `${…}` names no variable of its layer, so Flux blanks it, puts its default there or leaves it unfilled.',
   *check(cluster) {
-    for (const substitution of analyse(cluster).substitutions) yield* blanked(substitution, cluster);
+    const reported = new Set<string>();
+    for (const substitution of analyse(cluster).substitutions) {
+      const problem = blanked(substitution, cluster);
+      if (!problem) continue;
+      reported.add(placeOf(substitution.object, substitution.field));
+      yield problem;
+    }
+    yield* unmarked(cluster, reported);
     yield* unfilled(cluster);
   },
 };
 
-function* blanked(substitution: Substitution, cluster: ClusterModel): Iterable<Problem> {
+const placeOf = ({ key }: Manifest, field: FieldPath): string => `${key} ${formatField(field)}`;
+
+function describe(names: readonly string[], place: Pick<Substitution, 'object' | 'field'>): string {
+  if (!isQuotable(place)) return 'a `${…}` in this value';
+  const shown = [...new Set(names)].map((name) => `\${${name}}`);
+  return `${shown.slice(0, 5).join(', ')}${shown.length > 5 ? ' and more' : ''}`;
+}
+
+function blanked(substitution: Substitution, cluster: ClusterModel): Problem | undefined {
   const { object, field, text, variables, layer } = substitution;
   const { defined, inherited, open } = variables;
   const missing = substitution.expressions.filter(({ name }) => !defined.has(name) && !inherited.has(name));
-  if (missing.length === 0) return;
-  const own = ownNames(text);
-  const isOwn = ({ name }: Expression): boolean => own.has(name) || /^(?:\d|__|DS_)/.test(name);
-  const empty = open ? [] : missing.filter(({ operator }) => !isDefault(operator));
-  const names = [...new Set((empty.length > 0 ? empty : missing.filter(isOwn)).map(({ name }) => name))];
-  if (names.length === 0) return;
-
-  const list = `${names
-    .slice(0, 5)
-    .map((name) => `\${${name}}`)
-    .join(', ')}${names.length > 5 ? ' and more' : ''}`;
-  const subject = isQuotable(substitution) ? list : 'a `${…}` in this value';
+  if (missing.length === 0) return undefined;
+  const empty = open ? [] : missing.filter(({ operator }) => !isDefault(operator)).map(({ name }) => name);
+  const isApp = cluster.from === 'app';
   if (empty.length === 0) {
-    const message = `Flux replaces ${subject} before the script or dashboard that it seems to belong to can see it.`;
-    yield warning(object, message, { field, hint: escapeHint(cluster) });
-    return;
+    const own = isApp ? [] : missing.map(({ name }) => name).filter(ownNames(text));
+    const message = `Flux replaces ${describe(own, substitution)} before the script or dashboard that it seems to belong to can see it.`;
+    return own.length > 0 ? warning(object, message, { field, hint: escapeHint(cluster) }) : undefined;
   }
   // In hand-written YAML an empty value may be just what is wanted.
-  const report = cluster.from === 'app' && !isSpecInDoubt(cluster, layer) ? error : warning;
+  const isCertain = isApp && (layer.kustomization.variables !== undefined || !isSpecInDoubt(cluster, layer));
   const advice =
-    (isQuotable(substitution) ? didYouMean(names[0] ?? '', defined.keys()) : undefined) ??
-    'Declare it, or give it a default: `${NAME:=default}`.';
-  const message = `The layer does not define ${subject}. Flux 2.8 puts nothing in its place, and Flux 2.9 fails.`;
-  yield report(object, message, { field, hint: `${advice} ${escapeHint(cluster)}` });
+    (isQuotable(substitution) ? didYouMean(empty[0] ?? '', defined.keys()) : undefined) ??
+    `Declare it, or give it a default: ${isApp ? "placeholder('${NAME:=default}')" : '`${NAME:=default}`'}.`;
+  const message = `The layer does not define ${describe(empty, substitution)}. Flux 2.8 puts nothing in its place, and Flux 2.9 fails.`;
+  return (isCertain ? error : warning)(object, message, { field, hint: `${advice} ${escapeHint(cluster)}` });
 }
 
-/** The variables that a script sets, or that a Grafana dashboard defines, for itself. */
-function ownNames(text: string): Set<string> {
-  const definition = text.includes('"templating"') ? /"name": *"(\w+)"/g : /(?:^|[\s;(])(?:(\w+)=|for (\w+) in\b)/g;
-  const matches = [...text.matchAll(definition)];
-  // `NAME=${NAME}` hands a Flux variable on.
-  const isHandedOn = (name: string, end: number): boolean =>
-    text.slice(end, end + name.length + 4).includes(`\${${name}`);
-  return new Set(
-    matches.flatMap(({ 0: match, 1: name, 2: item = '', index }) =>
-      name && isHandedOn(name, index + match.length) ? [] : (name ?? item),
-    ),
-  );
+/** What an app neither declared nor marked, and Flux would replace all the same. */
+function* unmarked(cluster: ClusterModel, reported: ReadonlySet<string>): Iterable<Problem> {
+  const layers = analyse(cluster).variables;
+  const ofKustomization = new Map([...layers].map(([{ kustomization }, variables]) => [kustomization.key, variables]));
+  for (const [layer, variables] of layers) {
+    for (const object of layer.objects) {
+      if (!object.unmarked) continue;
+      // A Kustomization's patches see its own variables too.
+      const isDefined = (name: string): boolean =>
+        [variables, ofKustomization.get(object.key)].some((each) => each?.defined.has(name) || each?.inherited.has(name));
+      const missing = object.unmarked.flatMap(({ field, name }) => (!name || isDefined(name) ? [] : { field, name }));
+      for (const [place, uses] of groupBy(missing, ({ field }) => placeOf(object, field))) {
+        if (reported.has(place)) continue;
+        const [{ field }] = uses;
+        const subject = describe(uses.map(({ name }) => name), { object, field });
+        const message = `The layer substitutes variables, so Flux would replace ${subject}, which the app does not declare.`;
+        yield error(object, message, { field, hint: escapeHint(cluster) });
+      }
+    }
+  }
 }
 
 /** Another layer's variable, in a layer that has none: a Kustomization inherits nothing from its parent. */

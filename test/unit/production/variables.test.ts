@@ -127,7 +127,7 @@ describe('undefined-variable', () => {
       board: '{"templating": [{"name": "job"}], "expr": "${job}"}',
       env: 'HOST=${HOST}\n',
     };
-    expect(summary(fromSources(HIDDEN), [configMap(data)])).toEqual([
+    expect(summary(fromSources(HIDDEN), [configMap(data)], { from: 'repository' })).toEqual([
       'warning undefined-variable data.run',
       'warning undefined-variable data.board',
     ]);
@@ -226,12 +226,12 @@ test.each([
   ['pa$$word', true],
   ['$${HOME} $$1 $$HOME $$(date) ^a.*$$', false],
 ])('collapsed-dollar on %s: %s', (a, isFlagged) => {
-  expect(summary(inline({ V: 'v' }), [configMap({ a })])).toEqual(isFlagged ? ['warning collapsed-dollar data.a'] : []);
+  expect(summary(inline({ V: 'v' }), [configMap({ a })], { from: 'repository' })).toEqual(isFlagged ? ['warning collapsed-dollar data.a'] : []);
 });
 
 test("no message quotes a Secret's text", () => {
   const stringData = { a: 'x${hunter2}', b: '${hunter2.x}', c: '${N}', d: 'hunter$$a' };
-  const findings = check(inline({ N: '4711', hunter3: 'a' }), [secret({ stringData })]);
+  const findings = check(inline({ N: '4711', hunter3: 'a' }), [secret({ stringData })], { from: 'repository' });
   expect(findings).toHaveLength(5);
   expect(JSON.stringify(findings)).not.toMatch(/hunter|4711/);
 });
@@ -243,4 +243,18 @@ test('unsafe-yaml covers kustomize in an app, and substitution wherever it runs'
     'error unsafe-yaml spec.values.tab',
     'error unsafe-yaml spec.values.id',
   ]);
+});
+
+test('encrypted text gets a warning in a repository if its layer decrypts and substitutes', () => {
+  const spec = { ...inline({ A: 'a' }), decryption: { provider: 'sops' } };
+  const about = (given: JsonObject, sealed: ReturnType<typeof secret>) =>
+    summary(given, [sealed], { from: 'repository' }).filter((line) => line.includes('substituted-secret'));
+  const text = { stringData: { a: ENCRYPTED }, ...SOPS };
+  expect(about(spec, secret(text))).toEqual(['warning substituted-secret stringData.a']);
+  expect(about(spec, object('v1', 'ConfigMap', 'a', { data: { a: ENCRYPTED }, ...SOPS }))).toHaveLength(1);
+  expect(about(spec, secret({ data: { a: ENCRYPTED }, ...SOPS }))).toEqual([]);
+  expect(about({ decryption: spec.decryption }, secret(text))).toEqual([]);
+  const annotations = { 'kustomize.toolkit.fluxcd.io/substitute': 'disabled' };
+  expect(about(spec, secret({ ...text, metadata: { annotations } }))).toEqual([]);
+  expect(about({ ...spec, commonMetadata: { annotations } }, secret(text))).toHaveLength(1);
 });
