@@ -1,4 +1,3 @@
-import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { IGNORE_FILE } from '../flux/ignore';
 import { isFluxGroup } from '../flux/api-versions';
@@ -21,10 +20,11 @@ import { STATE_FILE } from '../system/state-file';
 import { loadCrds } from '../validate/crds';
 import { readManifestPaths } from '../yaml/manifests';
 import { OBSOLETE_FILE, offersFor, stepsOf } from './advice';
+import { keepInGit, refuseUsed, writeOutput } from './output';
 import { choosePlaces } from './places';
 import { ProjectWriter, type Tree } from './project';
 import { attemptSwitch } from './proof/attempt';
-import { Rehearsal, replacedIn, writeTree } from './proof/rehearsal';
+import { Rehearsal, replacedIn } from './proof/rehearsal';
 import type { AdoptOptions, AdoptResult } from './types';
 
 export async function adoptRepository(options: AdoptOptions): Promise<AdoptResult> {
@@ -95,6 +95,7 @@ export async function adoptRepository(options: AdoptOptions): Promise<AdoptResul
     const ignoreFiles = [...filesBelow(repository, '')].filter((file) => nameOf(file) === IGNORE_FILE);
     const tree: Tree = new Map([...stillRead, ...ignoreFiles].map((file) => [file, switched.read(file)]));
     for (const [file, content] of [...attempt.files, ...Object.entries(dependency.files)]) tree.set(file, content);
+    keepInGit(tree, root, repository);
     const others = await filesOfOthers(root, repository, entries, builds);
     const isReplaced = ([file, content]: [string, string | Uint8Array]): boolean =>
       typeOf(repository, file) === 'file' && !Buffer.from(content).equals(repository.read(file));
@@ -110,8 +111,7 @@ export async function adoptRepository(options: AdoptOptions): Promise<AdoptResul
     };
     if (files.obsolete.length > 0)
       tree.set(OBSOLETE_FILE, files.obsolete.map((file) => `${file.replace(/[\\*?[]/g, '\\$&')}\n`).join(''));
-    refuseUsed(output);
-    writeTree(output, tree);
+    writeOutput(output, tree);
 
     const { plans, upgrades } = attempt;
     const shared = files.replaced.filter((file) => others.has(file));
@@ -153,14 +153,6 @@ export async function adoptRepository(options: AdoptOptions): Promise<AdoptResul
     rehearsal.close();
     await kustomize.close();
   }
-}
-
-function refuseUsed(output: string): void {
-  const stats = fs.statSync(output, { throwIfNoEntry: false });
-  if (stats && (!stats.isDirectory() || fs.readdirSync(output).length > 0))
-    throw new UsageError(
-      `${displayPath(output)} is not an empty folder, and adopt overwrites nothing. Choose another --output.`,
-    );
 }
 
 function refuseSynced(output: string, root: string, clusters: readonly ClusterModel[]): void {

@@ -4,6 +4,7 @@ import { FluxcdkError } from '../model/errors';
 import { hasErrors, type Finding } from '../model/finding';
 import { formatId } from '../model/identity';
 import { isEncrypted, type Manifest } from '../model/manifest';
+import { readFileBytes } from '../system/read';
 import { loadCrds } from '../validate/crds';
 import { readBytes } from '../yaml/files';
 import { readManifestPaths, readManifests } from '../yaml/manifests';
@@ -66,7 +67,7 @@ export async function printSnippet(paths: readonly string[], options: ConvertOpt
   const contents = new Map<string, Uint8Array | undefined>([[STDIN, input]]);
   const read = (file: string): Uint8Array | undefined => {
     if (!contents.has(file))
-      contents.set(file, fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file) : undefined);
+      contents.set(file, fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileBytes(file) : undefined);
     return contents.get(file);
   };
   const context = { links: new Links(), ids: new Set<string>(), read, store: () => '' };

@@ -99,5 +99,7 @@ function filesAt(given: string): string[] {
   const files = unignored(names.map((name) => path.join(given, name)));
   const folder = files.find((file) => fs.statSync(file).isDirectory());
   if (folder === undefined) return files;
-  throw new Error(`${displayPath(folder)} is a folder, and a key cannot hold a slash. List the files, or map keys to them`);
+  throw new Error(
+    `${displayPath(folder)} is a folder, and a key cannot hold a slash. List the files, or map keys to them`,
+  );
 }

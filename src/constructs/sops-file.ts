@@ -32,7 +32,12 @@ export class SopsFile extends Construct {
   constructor(scope: Construct, id: string, props: SopsFileProps) {
     // Its own kind of id, like a generated class, so that it can be named after the app that uses it.
     super(scope, freeId('SopsFile', scope, `SopsFile:${id}`));
-    checkProps(`SopsFile ${id}`, props, { path: 'text', substitute: 'flag' }, { required: ['path'], open: new.target !== SopsFile });
+    checkProps(
+      `SopsFile ${id}`,
+      props,
+      { path: 'text', substitute: 'flag' },
+      { required: ['path'], open: new.target !== SopsFile },
+    );
     if (!placementOf(this)) throw new FluxcdkError(`SopsFile ${id} has to be inside a Layer, which decrypts it.`);
 
     const file = displayPath(props.path);

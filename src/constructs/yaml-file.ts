@@ -34,7 +34,12 @@ export class YamlFile extends Construct {
 
   constructor(scope: Construct, id: string, props: YamlFileProps) {
     super(scope, freeId('YamlFile', scope, id));
-    checkProps(`YamlFile ${id}`, props, { path: 'text', substitute: 'flag' }, { required: ['path'], open: new.target !== YamlFile });
+    checkProps(
+      `YamlFile ${id}`,
+      props,
+      { path: 'text', substitute: 'flag' },
+      { required: ['path'], open: new.target !== YamlFile },
+    );
     const read = readYaml(this, props.path);
     const encrypted = read.manifests.find(({ body }) => isEncrypted(body));
     if (encrypted) {
@@ -44,7 +49,8 @@ export class YamlFile extends Construct {
     }
     const mark = props.substitute ? markPlaceholder : literal;
     const marked = ({ body }: Manifest): JsonObject => mapTemplates(body, (text) => mark(text));
-    const manifests = props.substitute === undefined ? read.manifests : read.manifests.map((each) => ({ ...each, body: marked(each) }));
+    const manifests =
+      props.substitute === undefined ? read.manifests : read.manifests.map((each) => ({ ...each, body: marked(each) }));
     this.apiObjects = addObjects(this, { ...read, manifests });
   }
 }

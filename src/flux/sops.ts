@@ -18,9 +18,11 @@ export function encryptedText({ id, body }: Manifest): FieldPath | undefined {
     return undefined;
   const base64 = isKind(id, SECRET) ? 'data' : isKind(id, CONFIG_MAP) ? 'binaryData' : undefined;
   const find = (value: JsonValue, field: FieldPath): FieldPath | undefined => {
-    if (typeof value === 'string') return value.startsWith(CIPHERTEXT) && value.endsWith('type:str]') ? field : undefined;
+    if (typeof value === 'string')
+      return value.startsWith(CIPHERTEXT) && value.endsWith('type:str]') ? field : undefined;
     for (const [step, item] of Array.isArray(value) ? value.entries() : isObject(value) ? Object.entries(value) : []) {
-      const isText = field.length > 0 || ![base64, 'sops', 'apiVersion', 'kind', 'type', 'metadata'].includes(String(step));
+      const isText =
+        field.length > 0 || ![base64, 'sops', 'apiVersion', 'kind', 'type', 'metadata'].includes(String(step));
       const found = isText ? find(item, [...field, step]) : undefined;
       if (found) return found;
     }

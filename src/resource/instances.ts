@@ -13,7 +13,7 @@ export const describeInstance = (value: object): string => `An instance of ${val
 /** The getters and methods that an object has from its classes. */
 function membersOf(value: object): [string, PropertyDescriptor][] {
   const members: [string, PropertyDescriptor][] = [];
-  for (let owner = value; !isPlain(owner); ) {
+  for (let owner = value; !isPlain(owner);) {
     owner = Object.getPrototypeOf(owner) as object;
     members.push(...Object.entries(Object.getOwnPropertyDescriptors(owner)));
   }
@@ -65,6 +65,8 @@ export function checkCopyable(subject: string, props: object | undefined): void 
     if (typeof value !== 'object' || value === null || isPlain(value) || Symbol.iterator in value) continue;
     const [lost] = membersOf(value).find(([name, member]) => member.get || name === 'toJSON') ?? [];
     if (lost === undefined) continue;
-    throw new FluxcdkError(`${subject}: an instance of ${value.constructor.name} would lose its \`${lost}\`. Give a plain object.`);
+    throw new FluxcdkError(
+      `${subject}: an instance of ${value.constructor.name} would lose its \`${lost}\`. Give a plain object.`,
+    );
   }
 }

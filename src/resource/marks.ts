@@ -57,7 +57,8 @@ export function holdsLiteral(text: string): boolean {
 
 /** Writes out the dollar signs of `literal()`, now that it is known whether Flux will substitute. */
 export function settleLiterals<Value extends JsonValue>(value: Value, substituted: boolean): Value {
-  const settle = (text: string): string => unmarkPlaceholders(text).replaceAll(DOLLAR, () => (substituted ? escapeLiteral('$') : '$'));
+  const settle = (text: string): string =>
+    unmarkPlaceholders(text).replaceAll(DOLLAR, () => (substituted ? escapeLiteral('$') : '$'));
   return mapStrings(value, settle, settle);
 }
 

@@ -1,5 +1,7 @@
 import { posix } from 'node:path';
 import { referencesOf } from '../../flux/references';
+import { encryptedText } from '../../flux/sops';
+import { isSubstitutionDisabled } from '../../flux/substitution-object';
 import { FLUX_NAMESPACE } from '../../model/fleet';
 import { formatId, formatKind, type ObjectId } from '../../model/identity';
 import { jsonEquals, objectAt, stringAt, valueAt, withoutValue, type FieldPath } from '../../model/json';
@@ -72,7 +74,12 @@ export function statementOf(slot: Slot, unit: Unit, form: Form, context: Stateme
         : source
           ? context.store(slot, posix.basename(source.file), source.content)
           : (written.origin.locate()?.file ?? '');
-    return { id: text(id), props: map({ path: text(path) }), comments: [], patches: [] };
+    // Flux substitutes in the decrypted text today, and that may be meant.
+    const isSubstituted = form.is === 'sops' && isSubstitutedIn(unit, form);
+    const props = map({ path: text(path), substitute: isSubstituted ? TRUE : undefined });
+    const remark =
+      'Flux substitutes in it, as before. If it uses no variables, `false` keeps a `$` in a password safe.';
+    return { id: text(id), props, comments: isSubstituted ? [remark] : [], patches: [] };
   }
 
   const comments = commentsOn(written, context.read);
@@ -113,6 +120,13 @@ export function statementOf(slot: Slot, unit: Unit, form: Form, context: Stateme
   };
 }
 
+const TRUE: Expression = { is: 'scalar', value: true, type: 'boolean' };
+
+function isSubstitutedIn({ layer }: Unit, { objects }: Form): boolean {
+  const hasVariables = valueAt(layer?.model.kustomization.body, 'spec', 'postBuild') !== undefined;
+  return hasVariables && objects.some(({ written }) => !isSubstitutionDisabled(written.body) && encryptedText(written));
+}
+
 const entriesOf = (expression: Expression | undefined): readonly Entry[] =>
   expression && 'entries' in expression ? expression.entries : [];
 
@@ -138,9 +152,7 @@ function arrange(
       ? { ...list(files.map(({ value }) => value)), type: 'string[]' }
       : { is: 'map', entries: files, isWhole: true };
     // Without this, each `$` would be doubled in a layer that has variables.
-    const substitute: Expression | undefined = data.some(([, content]) => content.includes('$'))
-      ? { is: 'scalar', value: true, type: 'boolean' }
-      : undefined;
+    const substitute = data.some(([, content]) => content.includes('$')) ? TRUE : undefined;
     return [...head, ...entriesOf(map({ files: paths, substitute }))];
   }
   if (form.is === 'typed') {

@@ -1,6 +1,5 @@
 import * as fs from 'node:fs';
 import { createRequire } from 'node:module';
-import * as os from 'node:os';
 import * as path from 'node:path';
 import { FluxcdkError } from '../../model/errors';
 import { hasErrors, type Finding } from '../../model/finding';
@@ -9,10 +8,12 @@ import { LAYERS_FILE, MANIFESTS_FILE } from '../../synth/layout';
 import { REQUEST_VARIABLE, type SynthReply, type SynthRequest } from '../../synth/protocol';
 import { ownPackage } from '../../system/own-package';
 import { toPosix } from '../../system/paths';
+import { UnreadableFileError, readFileBytes, readFileText } from '../../system/read';
 import { runProgram } from '../../system/run';
+import { temporaryFolder } from '../../system/write';
 import type { Tree } from '../project';
 
-export function writeTree(folder: string, tree: Iterable<readonly [string, string | Uint8Array]>): void {
+function writeTree(folder: string, tree: Iterable<readonly [string, string | Uint8Array]>): void {
   for (const [name, content] of tree) {
     const file = path.join(folder, name);
     fs.mkdirSync(path.dirname(file), { recursive: true });
@@ -20,9 +21,20 @@ export function writeTree(folder: string, tree: Iterable<readonly [string, strin
   }
 }
 
+/** A file past the size limit is of no use to any build, and must not stop the rest. */
+function readable(repository: Files, file: string): [string, Uint8Array][] {
+  try {
+    return [[file, repository.read(file)]];
+  } catch (error) {
+    if (error instanceof UnreadableFileError) return [];
+    throw error;
+  }
+}
+
 /** A temporary copy of a repository, in which the switch is made for real. */
 export class Rehearsal {
-  private readonly scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'fluxcdk-adopt-')));
+  private readonly temporary = temporaryFolder('adopt');
+  private readonly scratch = this.temporary.path;
   private readonly folder = path.join(this.scratch, 'repository');
 
   constructor(private readonly repository: Files) {}
@@ -37,7 +49,7 @@ export class Rehearsal {
     );
     writeTree(
       folder,
-      kept.map((file) => [file, repository.read(file)]),
+      kept.flatMap((file) => readable(repository, file)),
     );
     writeTree(folder, project);
 
@@ -49,10 +61,10 @@ export class Rehearsal {
       cwd: folder,
       env,
     });
-    const reply = fs.existsSync(replies) ? (JSON.parse(fs.readFileSync(replies, 'utf8')) as SynthReply) : undefined;
+    const reply = fs.existsSync(replies) ? (JSON.parse(readFileText(replies)) as SynthReply) : undefined;
     if (!reply || (status !== 0 && !hasErrors(reply.findings)))
       throw new FluxcdkError(`The generated program does not run, so nothing was written:\n${stderr.trim()}`);
-    const written = reply.owned.map((file) => [toPosix(path.relative(folder, file)), fs.readFileSync(file)] as const);
+    const written = reply.owned.map((file) => [toPosix(path.relative(folder, file)), readFileBytes(file)] as const);
     return { findings: reply.findings, written: new Map(written) };
   }
 
@@ -62,7 +74,7 @@ export class Rehearsal {
   }
 
   close(): void {
-    fs.rmSync(this.scratch, { recursive: true, force: true });
+    this.temporary.remove();
   }
 
   /** Lets the program find the fluxcdk that is running, and its cdk8s. Gives the module that loads TypeScript. */

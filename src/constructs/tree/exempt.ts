@@ -39,4 +39,3 @@ function templatesIn(body: JsonObject): string[] {
   mapTemplates(body, (text) => (texts.push(text), text));
   return texts;
 }
-

@@ -74,7 +74,8 @@ export function wireVariables(
   if (kustomization && used.size > 0) {
     // With no variable Flux substitutes nothing, and so would leave a literal's `$` doubled.
     const mayBeEmpty = !isHandWritten && [...used.values()].every(isOptional);
-    if (mayBeEmpty && [kustomization, ...drafts].some(({ manifest }) => hasLiteral(manifest.body))) used.set(QUOTE, A_QUOTE);
+    if (mayBeEmpty && [kustomization, ...drafts].some(({ manifest }) => hasLiteral(manifest.body)))
+      used.set(QUOTE, A_QUOTE);
     declare(kustomization, used, isOpen);
   }
   for (const draft of drafts) settle(draft, runs && isCovered(draft));

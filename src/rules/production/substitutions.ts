@@ -45,7 +45,8 @@ export function isQuotable({ object, field }: Pick<Substitution, 'object' | 'fie
 
 /** How to keep Flux's hands off a text. */
 export function escapeHint({ from }: ClusterModel): string {
-  const escape = from === 'app' ? 'wrap the text in literal(), give its YamlFile `substitute: false`' : 'double each `$`';
+  const escape =
+    from === 'app' ? 'wrap the text in literal(), give its YamlFile `substitute: false`' : 'double each `$`';
   const mark = from === 'app' ? ' If it is, wrap it in placeholder().' : '';
   return `If it is not meant for Flux, ${escape}, or annotate the object with \`${SUBSTITUTE_KEY}: disabled\`.${mark}`;
 }

@@ -65,12 +65,17 @@ function* unmarked(cluster: ClusterModel, reported: ReadonlySet<string>): Iterab
       if (!object.unmarked) continue;
       // A Kustomization's patches see its own variables too.
       const isDefined = (name: string): boolean =>
-        [variables, ofKustomization.get(object.key)].some((each) => each?.defined.has(name) || each?.inherited.has(name));
+        [variables, ofKustomization.get(object.key)].some(
+          (each) => each?.defined.has(name) || each?.inherited.has(name),
+        );
       const missing = object.unmarked.flatMap(({ field, name }) => (!name || isDefined(name) ? [] : { field, name }));
       for (const [place, uses] of groupBy(missing, ({ field }) => placeOf(object, field))) {
         if (reported.has(place)) continue;
         const [{ field }] = uses;
-        const subject = describe(uses.map(({ name }) => name), { object, field });
+        const subject = describe(
+          uses.map(({ name }) => name),
+          { object, field },
+        );
         const message = `The layer substitutes variables, so Flux would replace ${subject}, which the app does not declare.`;
         yield error(object, message, { field, hint: escapeHint(cluster) });
       }

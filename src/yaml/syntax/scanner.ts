@@ -123,7 +123,12 @@ export class Scanner {
     else if ((char === '|' || char === '>') && !this.inFlow) {
       this.dropKey();
       this.keyAllowed = true;
-      this.tokens.push({ type: 'text', offset, text: scanBlock(cursor, this.indent, () => this.comment()), block: char });
+      this.tokens.push({
+        type: 'text',
+        offset,
+        text: scanBlock(cursor, this.indent, () => this.comment()),
+        block: char,
+      });
     } else {
       this.noteKey();
       this.keyAllowed = false;

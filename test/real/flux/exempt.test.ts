@@ -19,7 +19,8 @@ test('an exempted file still verifies, and its objects decrypt after the build w
   const recipient = (await run('age-keygen', ['-y', `${folder}/key`])).stdout.trim();
   const path = `${folder}/secrets.yaml`;
   await run('sops', ['encrypt', '--age', recipient, '--encrypted-regex', '^(data|stringData)$', '-i', path]);
-  const decrypt = (...args: string[]) => run('sops', ['decrypt', ...args], { env: { SOPS_AGE_KEY_FILE: `${folder}/key` } });
+  const decrypt = (...args: string[]) =>
+    run('sops', ['decrypt', ...args], { env: { SOPS_AGE_KEY_FILE: `${folder}/key` } });
 
   const { app, cluster } = newCluster({ decryption: { secretRef: { name: 'key' } } });
   const layer = new Layer(cluster, 'apps', { spec: { targetNamespace: 'default', namePrefix: 'p-' } });

@@ -146,7 +146,7 @@ test('a variable is found beside text that Flux cannot parse', () => {
 });
 
 test('a literal does not stay doubled when an optional source is missing', () => {
-  const { app, cluster, layer } = newLayer();
+  const { cluster, layer } = newLayer();
   const { A } = variablesFrom(cluster, { kind: 'ConfigMap', name: 'vars', optional: true }, { A: String });
   new ConfigMap(layer, 'a', { data: { A, text: literal('${HOME}') } });
   expect(Object.keys(specOf(layer).postBuild.substitute)).toHaveLength(1);
@@ -160,11 +160,14 @@ describe('in a layer whose postBuild is written by hand', () => {
     expect(applied(app, 'a').data).toEqual({ size: '5Gi', 'run.sh': 'cd ${HOME}\nping example.com\n' });
   });
 
-  test.each(['#!/bin/sh\nserve ${PORT:=80}', 'a\nport: ${PORT:-80}', 'echo $$', 'pa$$word'])('%j is refused', (text) => {
-    const { app, layer } = withOwnPostBuild();
-    new ConfigMap(layer, 'a', { data: { text } });
-    expect(errorsOf(app)).toMatchObject([{ field: 'data.text' }]);
-  });
+  test.each(['#!/bin/sh\nserve ${PORT:=80}', 'a\nport: ${PORT:-80}', 'echo $$', 'pa$$word'])(
+    '%j is refused',
+    (text) => {
+      const { app, layer } = withOwnPostBuild();
+      new ConfigMap(layer, 'a', { data: { text } });
+      expect(errorsOf(app)).toMatchObject([{ field: 'data.text' }]);
+    },
+  );
 });
 
 describe('a SopsFile', () => {
@@ -173,7 +176,10 @@ describe('a SopsFile', () => {
     new SopsFile(layer, 'token', { path: fileOf(SEALED) });
     expect(app.preview().findings).toEqual([]);
     expect(documents(specOf(layer).patches[0].patch)).toMatchObject([
-      { kind: 'Secret', metadata: { name: 'token', annotations: { 'kustomize.toolkit.fluxcd.io/substitute': 'disabled' } } },
+      {
+        kind: 'Secret',
+        metadata: { name: 'token', annotations: { 'kustomize.toolkit.fluxcd.io/substitute': 'disabled' } },
+      },
     ]);
     expect(Object.values(synthesize(app).tree)).toContain(SEALED);
   });

@@ -226,7 +226,9 @@ test.each([
   ['pa$$word', true],
   ['$${HOME} $$1 $$HOME $$(date) ^a.*$$', false],
 ])('collapsed-dollar on %s: %s', (a, isFlagged) => {
-  expect(summary(inline({ V: 'v' }), [configMap({ a })], { from: 'repository' })).toEqual(isFlagged ? ['warning collapsed-dollar data.a'] : []);
+  expect(summary(inline({ V: 'v' }), [configMap({ a })], { from: 'repository' })).toEqual(
+    isFlagged ? ['warning collapsed-dollar data.a'] : [],
+  );
 });
 
 test("no message quotes a Secret's text", () => {
