@@ -61,7 +61,7 @@ class Run {
     private readonly input: Input,
     private readonly options: ApplyOptions,
   ) {
-    this.provided = new Provided(input.objects, input.catalog);
+    this.provided = new Provided(input.objects);
     const stages = stagesOf(input.objects, this.provided);
     this.stages = stages.map(({ name, objects }) => ({ name, tasks: objects.map((object) => ({ object })) }));
     this.verdicts = input.verdicts;

@@ -4,7 +4,7 @@ import { KUSTOMIZATION_FILES } from '../flux/kustomization-files';
 import type { Finding } from '../model/finding';
 import { listAt, type FieldPath } from '../model/json';
 import type { Manifest } from '../model/manifest';
-import { displayPath, isInside } from '../system/paths';
+import { displayPath } from '../system/paths';
 import { findFiles } from '../yaml/files';
 import { readManifestPaths, type ReadManifests } from '../yaml/manifests';
 
@@ -54,16 +54,10 @@ class Listing {
     // What cannot be scanned is read all the same, which reports it.
     if (found.length === 0) found.push(...findFiles(start, (file) => found.push(file)));
     for (const file of found) {
-      let outermost: string[] = [];
-      for (
-        let folder = file;
-        folder !== path.dirname(folder) && isInside(start, folder);
-        folder = path.dirname(folder)
-      ) {
-        const here = kustomizationsIn(folder);
-        if (here.length > 0) outermost = here;
-      }
-      if (outermost.length > 0) this.enter(outermost, []);
+      const steps = path.relative(start, file).split(path.sep);
+      const above = steps.map((_, depth) => kustomizationsIn(path.join(start, ...steps.slice(0, depth))));
+      const outermost = above.find((files) => files.length > 0);
+      if (outermost) this.enter(outermost, []);
       else this.files.add(file);
     }
   }

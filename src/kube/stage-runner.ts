@@ -2,6 +2,7 @@ import { CRD, formatKind } from '../model/identity';
 import type { JsonObject } from '../model/json';
 import type { Manifest } from '../model/manifest';
 import { groupBy } from '../model/object-set';
+import { isBuiltIn } from '../plan/kinds';
 import type { ApplyProgress, ChangeAction } from './apply-result';
 import { hasChanged } from './changed';
 import { Interrupted } from './deadline';
@@ -80,7 +81,7 @@ export class StageRunner {
         task.object = placed(task.object, kind.namespaced, client.kubectl.context.namespace);
         if (!task.failing) task.obstacle = undefined;
         served.push(task);
-      } else if (options.dryRun && !this.provided.isBuiltIn(task.object) && !discovery.troubleWith(task.object)) {
+      } else if (options.dryRun && !isBuiltIn(task.object.id) && !discovery.troubleWith(task.object)) {
         this.settle(task, 'unchecked', this.whyUnserved(task.object));
       } else {
         task.obstacle = discovery.describeMissing(task.object);

@@ -3,8 +3,8 @@ import { CRD, NAMESPACE, formatKind, isKind, type GroupKind } from '../model/ide
 import { stringAt, valueAt } from '../model/json';
 import type { Manifest } from '../model/manifest';
 import { groupBy } from '../model/object-set';
+import { isBuiltIn } from '../plan/kinds';
 import { orderObjects } from '../plan/order';
-import type { Catalog } from '../schema/catalog';
 
 const STAGES = ['definitions', 'classes', 'built-in objects', 'custom resources', 'admission'] as const;
 
@@ -17,10 +17,8 @@ export interface Stage {
 export class Provided {
   private readonly crds = new Map<string, Manifest>();
   private readonly chartNamespaces = new Set<string>();
-  private readonly builtInGroups: ReadonlySet<string>;
 
-  constructor(objects: readonly Manifest[], catalog: Catalog) {
-    this.builtInGroups = new Set(catalog.all().flatMap(({ builtIn, group }) => (builtIn ? [group] : [])));
+  constructor(objects: readonly Manifest[]) {
     const declared = new Set(objects.filter(({ id }) => isKind(id, NAMESPACE)).map(({ id }) => id.name));
     for (const object of objects) {
       const { id, body } = object;
@@ -34,17 +32,13 @@ export class Provided {
     }
   }
 
-  isBuiltIn({ id }: Manifest): boolean {
-    return this.builtInGroups.has(id.group);
-  }
-
   crdOf(kind: GroupKind): Manifest | undefined {
     return this.crds.get(formatKind(kind));
   }
 
   /** Whether an object's API is neither Kubernetes' own nor defined here, so that a chart or an operator may bring it. */
   isForeign(object: Manifest): boolean {
-    return !this.isBuiltIn(object) && !this.crdOf(object.id);
+    return !isBuiltIn(object.id) && !this.crdOf(object.id);
   }
 
   /** Whether an object's namespace appears only once Flux has installed one of the HelmReleases. */
@@ -60,7 +54,7 @@ function stageOf(object: Manifest, provided: Provided): Stage['name'] {
   if (provided.isForeign(object) || provided.isInChartNamespace(object)) return 'custom resources';
   if (id.kind.endsWith('Class')) return 'classes';
   if (id.group === 'admissionregistration.k8s.io') return 'admission';
-  return provided.isBuiltIn(object) ? 'built-in objects' : 'custom resources';
+  return isBuiltIn(id) ? 'built-in objects' : 'custom resources';
 }
 
 /** Splits objects into the stages that are not empty. Within a stage they have the order of a synthesized file. */

@@ -1,15 +1,10 @@
-import { hideCredentials } from '../../model/credentials';
 import { formatField, isObject, type FieldPath, type JsonObject, type JsonValue } from '../../model/json';
+import { show } from '../structural/report';
 import type { Violation } from '../violation';
 
-const LONGEST_QUOTE = 80;
-
-/** A scalar as a message shows it. */
+/** A value as a message shows it. */
 export function quote(value: JsonValue | undefined): string {
-  if (typeof value === 'object' && value !== null) return Array.isArray(value) ? 'a list' : 'a map';
-  if (typeof value !== 'string') return String(value);
-  const text = hideCredentials(value);
-  return JSON.stringify(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
+  return isObject(value) ? 'a map' : value === undefined ? 'undefined' : show(value);
 }
 
 /**

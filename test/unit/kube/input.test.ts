@@ -15,7 +15,7 @@ const annotated = (one: any, key: string) => ({
 });
 
 test('stages put each object after what it needs, and never before the chart that it waits for', () => {
-  const { objects, catalog } = check([
+  const { objects } = check([
     object('admissionregistration.k8s.io/v1', 'ValidatingWebhookConfiguration', 'hook'),
     object('helm.toolkit.fluxcd.io/v2', 'HelmRelease', 'a/release', {
       spec: { targetNamespace: 'made', install: { createNamespace: true } },
@@ -29,7 +29,7 @@ test('stages put each object after what it needs, and never before the chart tha
     crd('own.example.com', 'WidgetClass'),
     namespace('a'),
   ]);
-  const stages = stagesOf(objects, new Provided(objects, catalog));
+  const stages = stagesOf(objects, new Provided(objects));
   expect(stages.map((stage) => [stage.name, ...stage.objects.map(({ id }) => id.name)])).toEqual([
     ['definitions', 'a', 'widgetclasss.own.example.com'],
     ['classes', 'own-class', 'disk'],
