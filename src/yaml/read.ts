@@ -1,6 +1,7 @@
 import { hasErrors, type Finding } from '../model/finding';
 import type { JsonValue } from '../model/json';
 import type { Origin } from '../model/origin';
+import { hasConflictMarkers } from '../system/conflict-markers';
 import { Builder } from './build';
 import { decodeText } from './decode';
 import { Unreadable, blamingSpaces, type Fault } from './fault';
@@ -68,7 +69,7 @@ export function parseYaml(
     } else skipped.push(chunk);
     for (const fault of faults) result.findings.push(findingOf(fault, file, lineAt(fault.offset)));
   }
-  const marked = hasErrors(result.findings) && chunks.find(({ text }) => /^<{7}/m.test(text));
+  const marked = hasErrors(result.findings) && chunks.find(({ text }) => hasConflictMarkers(text));
   return marked ? conflictIn(marked, file) : result;
 }
 
@@ -76,7 +77,7 @@ export function parseYaml(
 function conflictIn({ text, line }: Chunk, file: string): YamlFile {
   const fault: Fault = {
     rule: 'yaml-syntax',
-    offset: text.search(/^<{7}/m),
+    offset: text.search(/^[<>]{7}/m),
     message: 'The file has merge conflict markers.',
     hint: 'Finish the merge. In a generated file, `fluxcdk synth` does that.',
   };

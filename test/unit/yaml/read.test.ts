@@ -122,6 +122,13 @@ describe('faults', () => {
     }
   });
 
+  test.each(['a: 1\r---\rb: 2\r', 'a: 1\r---\nb: 2\n', 'a: 1\n---\rb: 2\n'])(
+    'the separator in %j is refused, since kustomize misses it',
+    (text) => {
+      expect(faultsOf(text)).toEqual([expect.stringMatching(/^unreadable-file:2 .* neither LF nor CRLF/)]);
+    },
+  );
+
   test('conflict markers give one finding that names them', () => {
     expect(faultsOf('a: 1\n<<<<<<< HEAD\n---\nb: 2\n=======\n---\nb: 3\n>>>>>>> topic\n')).toEqual([
       'yaml-syntax:2 The file has merge conflict markers.',
