@@ -36,6 +36,9 @@ export function variables<Declared extends { readonly [name: string]: string | n
 ): Variables<Declared> {
   return declare(scope, values, (name) => {
     const value: unknown = values[name];
+    if (typeof value === 'string' && value.includes('\n')) {
+      throw new FluxcdkError(`Flux would remove the line breaks from the variable ${name}. Use the text itself.`);
+    }
     if (typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value)) {
       return { value: String(value), isText: typeof value === 'string' };
     }

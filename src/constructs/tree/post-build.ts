@@ -63,7 +63,8 @@ export function wireVariables(
 
   const runs = isHandWritten || used.size > 0;
   if (runs) {
-    const isVariable = (name: string): boolean => name === QUOTE || uses.declared.has(name);
+    const inline = objectAt(specOf(), 'postBuild', 'substitute') ?? {};
+    const isVariable = (name: string): boolean => name === QUOTE || Object.hasOwn(inline, name) || lookUp(chart, name) !== undefined;
     const guard = { isDeclared: used.size > 0 && !isOpen, isVariable };
     if (kustomization) {
       exemptEncrypted(drafts.filter(isCovered), kustomization, isHandWritten, isVariable);

@@ -21,14 +21,16 @@ export const variableValue: Rule = {
 };
 
 function judge(substitution: Substitution, intended: string, value: JsonValue, catalog: Catalog): Problem | undefined {
-  const { object, field, text, position } = substitution;
+  const { object, field, text, position, layer } = substitution;
   const details = { field, hint: HINT };
+  // In hand-written YAML the change may be meant. An app that declares its variables has said what they are.
+  const changed = layer.kustomization.variables ? error : warning;
   // Quotes in the value are there to be read as YAML, and a variable may well be empty.
   if (intended === '' || (isWrittenPlain(text) && /^["']/.test(intended))) return undefined;
   if (typeof value === 'string' || (value === null && /^[#&]/.test(intended))) {
     const message =
       'Flux reads the substituted text as YAML, which drops or changes a part of it, such as all after ` #`.';
-    return value?.trim() === intended || position === 'key' ? undefined : warning(object, message, details);
+    return value?.trim() === intended || position === 'key' ? undefined : changed(object, message, details);
   }
 
   const isScalar = typeof value !== 'object';
@@ -43,7 +45,7 @@ function judge(substitution: Substitution, intended: string, value: JsonValue, c
   }
   // Where any type will do, only a change of spelling is suspect: `8080` is fine, but `007`, `1.10` and `on` are not.
   const isRespelt = isScalar && String(value) !== intended.toLowerCase();
-  return isRespelt && !schema?.type ? warning(object, `After substitution ${becomes}.`, details) : undefined;
+  return isRespelt && !schema?.type ? changed(object, `After substitution ${becomes}.`, details) : undefined;
 }
 
 function typeName(value: JsonValue): string {

@@ -74,6 +74,20 @@ describe('in a layer with declared variables', () => {
     expect(errorsOf(app)).toMatchObject([{ rule: 'undefined-variable', object: { name: 'b' } }]);
   });
 
+  test("another layer's variable is not this one's", () => {
+    const { app, cluster, layer } = withVariable();
+    variables(new Layer(cluster, 'other'), { PORT: 81 });
+    new ConfigMap(layer, 'a', { data: { text: 'serve ${PORT:-80}' } });
+    expect(rulesOf(errorsOf(app))).toEqual(['undefined-variable']);
+  });
+
+  test("a variable's value that Flux would change is refused", () => {
+    const { app, layer } = withVariable();
+    expect(() => variables(layer, { LINES: 'a\nb' })).toThrow('line breaks');
+    new ConfigMap(layer, 'a', { data: { text: `join ${variables(layer, { ROOM: 'us #ops' }).ROOM}` } });
+    expect(rulesOf(errorsOf(app))).toEqual(['variable-value']);
+  });
+
   test('a slip in a variable is not taken for text', () => {
     const { app, layer } = withVariable();
     new ConfigMap(layer, 'a', { data: { text: '${DOMAIN-other}' } });
