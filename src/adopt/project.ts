@@ -64,7 +64,7 @@ export class ProjectWriter {
 
     const imports: string[] = [];
     for (const [module, kinds] of classes.imported) {
-      if (!this.modules.has(module)) this.modules.set(module, await printKindModule(kinds));
+      if (!this.modules.has(module)) this.modules.set(module, printKindModule(kinds));
       tree.set(`imports/${module}.ts`, this.modules.get(module) as string);
       const source = `${places.code}/crds/${module}.yaml`;
       tree.set(source, emitManifests(kinds.flatMap((kind) => this.definitions.get(kind) ?? [])));

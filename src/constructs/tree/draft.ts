@@ -63,7 +63,7 @@ function draftOf({ object, inherited }: Entry, rendered: Rendered, origin: Origi
   let { body } = rendered;
   if (inherited.retained && traits.copiedIn) {
     const message = 'retain() cannot mark an encrypted file, which is copied as it is.';
-    const hint = `Add the annotation ${PRUNE_ANNOTATION}: disabled with \`sops edit\`, or retain() its layer.`;
+    const hint = `Add the annotation ${PRUNE_ANNOTATION}: disabled with \`sops edit\`.`;
     problems.push({ rule: 'unwritable-value', field: [], message, hint });
   } else if (traits.copiedIn && internalsOf(object).patches.length > 0) {
     const message = 'A JSON patch cannot change an encrypted file, which is copied as it is.';

@@ -64,7 +64,8 @@ export function wireVariables(
   const runs = isHandWritten || used.size > 0;
   if (runs) {
     const inline = objectAt(specOf(), 'postBuild', 'substitute') ?? {};
-    const isVariable = (name: string): boolean => name === QUOTE || Object.hasOwn(inline, name) || lookUp(chart, name) !== undefined;
+    const isVariable = (name: string): boolean =>
+      name === QUOTE || Object.hasOwn(inline, name) || lookUp(chart, name) !== undefined;
     const guard = { isDeclared: used.size > 0 && !isOpen, isVariable };
     if (kustomization) {
       exemptEncrypted(drafts.filter(isCovered), kustomization, isHandWritten, isVariable);

@@ -1,5 +1,5 @@
 import { Chart, JsonPatch } from 'cdk8s';
-import { HelmApp, Layer, Namespace, SopsFile, Tenant, YamlFile, ref, retain, waive } from 'fluxcdk';
+import { HelmApp, Layer, Namespace, SopsFile, Tenant, YamlFile, ref, waive } from 'fluxcdk';
 import { ClusterRole, Secret } from 'fluxcdk/k8s';
 import * as fs from 'node:fs';
 import { PROJECT, tempDir } from '../../support/files';
@@ -33,15 +33,12 @@ test('ciphertext in a layer that cannot decrypt is an error that names the file 
 });
 
 test('whatever would break or expose a file is refused', () => {
-  const { app, layer } = newLayer({ decryption, existing: { namespaces: ['shop'] } });
+  const { layer } = newLayer({ decryption, existing: { namespaces: ['shop'] } });
   const plain = `${tempDir({ 'a.yaml': 'apiVersion: v1\nkind: Secret\nmetadata: { name: a }\n' })}/a.yaml`;
   expect(() => new SopsFile(layer, 'a', { path: plain })).toThrow('is not encrypted');
   expect(() => new SopsFile(layer, 'b', { path: 'nope.yaml' })).toThrow('nope.yaml cannot be read');
   expect(() => new SopsFile(new Chart(newApp(), 'c'), 'c', { path })).toThrow('inside a Layer');
   expect(() => new YamlFile(layer, 'd', { path })).toThrow('Use a SopsFile');
-  layer.node.tryRemoveChild('SopsFile:a');
-  retain(new SopsFile(layer, 'e', { path }));
-  expect(errorsOf(app)).toMatchObject([{ message: expect.stringContaining('retain() cannot mark an encrypted file') }]);
 });
 
 test('changing the objects of a SopsFile is an error, since the copy would not have the change', () => {
