@@ -78,7 +78,8 @@ export interface ClusterProps extends ChartProps {
    */
   readonly sync?: SyncSettings;
   /**
-   * Says that Flux runs with its multi-tenancy lockdown, so that what it would refuse is an error.
+   * Says that Flux runs with its multi-tenancy lockdown, so that what it would refuse is an error. A `Tenant` with a
+   * source needs it.
    * @default false
    */
   readonly lockdown?: boolean;

@@ -29,7 +29,7 @@ export type LayerSpec = Overrides<Omit<KustomizationSpec, 'path'>>;
 
 export interface LayerProps extends ChartProps {
   /**
-   * The name of its Kustomization. Changing it makes Flux delete the layer's objects.
+   * The name of its Kustomization. Flux deletes the layer's objects when it changes, so commit `retain(layer)` first.
    * @default its id
    */
   readonly name?: string;

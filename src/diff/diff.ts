@@ -1,6 +1,6 @@
 import { looseObjects, type ClusterModel } from '../model/fleet';
-import { inspectWorkTree } from '../repo/checkout';
-import { filesInMemory, filesOnDisk } from '../repo/files';
+import { workTreeFiles } from '../repo/checkout';
+import { filesInMemory } from '../repo/files';
 import { rootOf } from '../repo/read';
 import { runRules } from '../rules/run';
 import type { Catalog } from '../schema/catalog';
@@ -52,11 +52,8 @@ export async function diff(options: DiffOptions = {}): Promise<RepositoryDiff> {
   const { base: ref = 'HEAD', entries, network } = options;
   const root = rootOf({ root: options.root, entries });
   const commit = await resolveCommit(root, ref);
-  const [committed, { ignored }] = await Promise.all([
-    commit === undefined ? filesInMemory(new Map()) : filesAtCommit(root, commit),
-    inspectWorkTree(root),
-  ]);
-  const versions = await readVersions([committed, filesOnDisk(root, ignored)], root, {
+  const committed = commit === undefined ? filesInMemory(new Map()) : await filesAtCommit(root, commit);
+  const versions = await readVersions([committed, workTreeFiles(root)], root, {
     root: options.root,
     entries,
     network,

@@ -1,3 +1,4 @@
+import { CRD, isKind } from '../model/identity';
 import { formatField } from '../model/json';
 import type { Manifest } from '../model/manifest';
 import { isSuspended } from '../plan/kinds';
@@ -7,6 +8,7 @@ import { refusedChanges } from './immutable';
 import type { Pair } from './pairs';
 import { isForced } from './policy';
 import type { Destruction } from './result';
+import { CRD_ROUTE } from './routes';
 import type { Side } from './side';
 
 /** Says why the API server would refuse an object, if it would. */
@@ -41,8 +43,9 @@ export function replacementOf(pair: Pair, after: Side, cascade: Cascade, judge?:
   const isSure = refusals.some((refusal) => refusal.certain);
   const certain = isSure && !waits;
   const list = refusals.map(({ field, reason }) => `${formatField(field)} ${reason ?? 'is immutable'}`).join(', ');
-  const facts = [`${list}.`, !isSure && 'Only the cluster can tell whether this is a real change.'];
+  const facts = [`${list}.`, !isSure && 'Only the cluster can tell whether this is refused.'];
   const verdict = { cause: 'immutable-field', certain, field: first.field } as const;
+  const crdRoute = isKind(next.id, CRD) ? CRD_ROUTE : undefined;
   if (forced) {
     return destructionOf(next, {
       ...verdict,
@@ -53,7 +56,9 @@ export function replacementOf(pair: Pair, after: Side, cascade: Cascade, judge?:
         waits,
         consequenceOf(live),
       ],
-      hint: 'To keep the object, undo the edit and add a new object under another name. retain() does not stop force.',
+      hint:
+        crdRoute ??
+        'To keep the object, undo the edit and add a new object under another name. retain() does not stop force.',
       takes: lossesOf(cascade.delete(live, certain), after),
     });
   }
@@ -65,6 +70,8 @@ export function replacementOf(pair: Pair, after: Side, cascade: Cascade, judge?:
       `The API server refuses the update, and layer ${name} fails until the object is recreated.`,
       waits,
     ],
-    hint: 'Give it a new name, or let Flux delete and recreate it with the annotation kustomize.toolkit.fluxcd.io/force: enabled.',
+    hint:
+      crdRoute ??
+      'Give it a new name, or let Flux delete and recreate it with the annotation kustomize.toolkit.fluxcd.io/force: enabled.',
   });
 }

@@ -31,3 +31,6 @@ export const LAYER_ROUTE = twoCommits(
   'retain() on the layer (in YAML, prune: false and no deletionPolicy but Orphan)',
   'rename, move or remove the layer, with that protection still on it',
 );
+
+export const CRD_ROUTE =
+  'Undo the edit. To retire a version, keep it listed with served: false until its objects are migrated and it has left status.storedVersions. Force would delete every resource of the kind.';

@@ -29,6 +29,10 @@ export const SYNTH_CHECKS = {
     fixed: true,
   },
   'layer-left': { summary: 'A committed layer has left the app, and `removed` does not name it.', fixed: true },
+  'unprotected-move': {
+    summary: 'Flux could delete data that the app still holds, since its protection is not committed.',
+    fixed: true,
+  },
   'cluster-moved': { summary: "A committed cluster's entry folder has changed.", fixed: true },
   'cluster-left': { summary: 'A cluster that was written earlier is not in the app, and is left alone.' },
   'unlisted-file': { summary: "A kustomization.yaml in a cluster's entry folder does not list synth's files." },

@@ -3,7 +3,7 @@ import { applyLevels } from '../config/levels';
 import type { Settings } from '../config/settings';
 import { hasErrors, type Finding } from '../model/finding';
 import { displayPath, isInside } from '../system/paths';
-import { STATE_FILE, readState, type State } from '../system/state-file';
+import { STATE_FILE, readState } from '../system/state-file';
 import type { OutputFile } from './build';
 import { followMoves, formatState, planChanges, recordOf, type Changes } from './changes';
 import { isFixed } from './checks';
@@ -14,6 +14,7 @@ import { checkEntryFolder, checkListedResources, checkGitIgnore, withListedFiles
 import { History } from './history';
 import { LAYERS_FILE } from './layout';
 import { whileLocked } from './lock';
+import { checkLockdown } from './lockdown';
 import { checkHandEdits, checkInputs, listedFiles } from './protect';
 import type { SynthReply, SynthRequest } from './protocol';
 import type { Report } from './report';
@@ -88,7 +89,7 @@ export function publish(
   const run = (scratch?: string): SynthReply => {
     const disk = new Disk(root);
     const history = new History(disk);
-    const changes = compare(layout, history.state(), disk, report);
+    const changes = compare(layout, history, disk, report);
     checkInputs([...changes.write.map((file) => file.path), ...changes.remove], inputs, disk, report);
     if (changes.remove.length > 0) checkInputs(changes.remove, listedFiles(layout.clusters, disk), disk, report);
     if (!overwrite) checkHandEdits(changes, disk, history, report, mode === 'check');
@@ -112,8 +113,8 @@ export function publish(
   return mode === 'write' ? whileLocked(root, run) : run();
 }
 
-function compare(layout: Layout, recorded: State, disk: Disk, report: Report): Changes {
-  const state = followMoves(recorded, layout.clusters, disk);
+function compare(layout: Layout, history: History, disk: Disk, report: Report): Changes {
+  const state = followMoves(history.state(), layout.clusters, disk);
   const records = layout.clusters.map(
     ({ build }) => recordOf(state, { name: build.model.name, path: build.path })?.[1],
   );
@@ -123,13 +124,14 @@ function compare(layout: Layout, recorded: State, disk: Disk, report: Report): C
     const [record, about] = [records[index], report.about(cluster.build.model.name)];
     checkListedResources(cluster.build, disk, about);
     checkEntryFolder(cluster, record?.files ?? [], disk, about);
-    if (!record) return;
-    const { checkLosses } = require('./losses') as typeof import('./losses');
-    checkLosses(cluster, record, changes, disk, about);
+    checkLockdown(cluster.build, disk, about);
+    const { checkClusterMove, checkLosses } = require('./losses') as typeof import('./losses');
+    if (!record || !checkClusterMove(cluster.build, record, disk, about))
+      checkLosses(cluster, record, history, disk, about);
     // It may have moved into the entry of another cluster, and so be known by that one's record.
     const named = state.clusters[cluster.build.model.name];
     if (named && named !== record && changes.remove.includes(path.posix.join(named.path, LAYERS_FILE)))
-      checkLosses(cluster, named, changes, disk, about);
+      checkClusterMove(cluster.build, named, disk, about);
   });
   checkGitIgnore(changes, disk, report);
   return changes;

@@ -1,4 +1,5 @@
 import type { ApiObject } from 'cdk8s';
+import { isRetention } from '../../flux/retention';
 import { isExemption } from '../../flux/substitution-exempt';
 import { FLUX_NAMESPACE, clusterOf, type Existing, type LayerModel, type Unseen } from '../../model/fleet';
 import { SECRET, formatId, type ObjectId } from '../../model/identity';
@@ -18,6 +19,7 @@ import { DeclaredOrder, contains, objectsIn } from './declared';
 import { change, draftsOf, dropClusterNamespace, type Draft } from './draft';
 import { checkForeign, checkOverride } from './foreign';
 import { wireVariables } from './post-build';
+import { retainCopies, withoutRetainedCopies } from './retain-copies';
 import type { ClusterGroups, Group, Tree } from './walk';
 
 export interface BuildOptions extends BuildSettings {
@@ -35,7 +37,7 @@ export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildO
   const { part, groups } = cluster;
   const { report } = options;
   const order = new DeclaredOrder();
-  const drafts = new Map(groups.map((group) => [group, draftsOf(group.entries, order)]));
+  const drafts = new Map(groups.map((group) => [group, draftsOf(withoutRetainedCopies(group), order)]));
   const all = [...drafts.values()].flat();
   const byObject = new Map(all.map((draft) => [draft.object, draft]));
   const catalog = catalogFor(
@@ -52,6 +54,7 @@ export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildO
     wireVariables(group, objects, kustomization, { declared: tree.variables, report });
     if (!kustomization) continue;
     completeKustomization(kustomization, group, objects, part, order);
+    retainCopies(group, objects, kustomization);
     layerOf.set(kustomization.manifest.origin, group);
   }
   options
@@ -178,7 +181,7 @@ function listedIn({ name, kustomization: { origin } }: LayerModel, resources: re
 
 function patchesOf({ name, kustomization: { body, origin } }: LayerModel): Unseen[] {
   const fields = ['patches', 'components'].filter((field) =>
-    listAt(body, 'spec', field).some((entry) => !isExemption(entry)),
+    listAt(body, 'spec', field).some((entry) => !isExemption(entry) && !isRetention(entry)),
   );
   const description = `Its ${fields.join(' and ')} take kustomize, which synth does not run. \`fluxcdk lint\` does.`;
   return fields.length > 0 ? [{ layer: name, cause: 'patches', description, origin }] : [];
