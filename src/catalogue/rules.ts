@@ -62,7 +62,7 @@ export const RULE_GROUPS: readonly RuleGroup[] = [
       'duplicate-key': 'A key appears twice in a map.',
       'helm-template': 'A file is a template that has not been rendered.',
       'not-a-manifest': 'A document is not a Kubernetes object.',
-      'unreadable-file': 'A file or folder cannot be opened.',
+      'unreadable-file': 'A file or folder cannot be opened, is too large, or is not UTF-8 text.',
     }),
   },
   {

@@ -27,7 +27,3 @@ export function workTreeFiles(root: string): Files {
   }
   return filesOnDisk(root, { isIgnored, read: storedReader(root) });
 }
-
-export async function inspectWorkTree(root: string): Promise<{ ignored: Parameters<typeof filesOnDisk>[1] }> {
-  return { ignored: { isIgnored: ignoreTest(), read: storedReader(root) } };
-}
