@@ -3,6 +3,7 @@ import { SECRET, isKind } from '../model/identity';
 import { isObject, objectAt, setKey, valueAt, type JsonObject, type JsonValue } from '../model/json';
 import { CIPHERTEXT, isEncrypted, type Manifest } from '../model/manifest';
 import { groupBy } from '../model/object-set';
+import { isStrayValue } from '../model/secret-values';
 import { secretsInPatch, targetsSecret } from '../yaml/secret-patches';
 
 /** Stands for a secret inside a larger value. */
@@ -58,7 +59,10 @@ function mapValues(map: JsonObject, change: (value: JsonValue, key: string) => J
 
 /** An object's body as it may be shown. A Secret may also lie within another object. */
 export function masked(body: JsonObject, isCopy: (text: string) => boolean): JsonValue {
-  const hideValues = (value: JsonValue) => (isObject(value) ? mapValues(value, () => MASK) : MASK);
+  const hideValues = (value: JsonValue) =>
+    isObject(value) && !Object.entries(value).some((entry) => isStrayValue(...entry))
+      ? mapValues(value, () => MASK)
+      : MASK;
   const visit = (value: JsonValue): JsonValue => {
     if (typeof value === 'string') return holdsSecret(value) || isCopy(value) ? MASK : hideCredentials(value);
     if (Array.isArray(value)) return value.map(visit);

@@ -19,6 +19,11 @@ export function secretValues(body: JsonObject): string[] {
   ];
 }
 
+/** Whether a key of a Secret is rather a piece of a value, as YAML makes of `{password:text}` and `{key: a,b!}`. */
+export function isStrayValue(key: string, value: JsonValue | undefined): boolean {
+  return (value === null || value === '') && !/^[\w.-]*$/.test(key);
+}
+
 /** A message without these values, whether it quotes them whole, escaped or by the line. */
 export function hideValues(message: string, values: readonly string[]): string {
   const lines = values.flatMap((value) => value.split('\n').map((line) => line.trim()));

@@ -2,8 +2,8 @@ import { HIDDEN } from '../model/credentials';
 import { wordsOf, type Finding } from '../model/finding';
 import type { ClusterModel } from '../model/fleet';
 import { SECRET, isKind } from '../model/identity';
-import { formatField, stringAt } from '../model/json';
-import { hideValues, secretValues } from '../model/secret-values';
+import { formatField, stringAt, valueAt } from '../model/json';
+import { hideValues, isStrayValue, secretValues } from '../model/secret-values';
 import { once } from '../model/stored-kind';
 import type { Problem, Rule, RuleContext } from './rule';
 import { waiversOf } from './waivers';
@@ -47,13 +47,20 @@ export function isWaived({ object }: Problem, rule: string): boolean {
 }
 
 export function findingOf(problem: Problem, rule: string, cluster?: string): Finding {
-  const { severity, message, hint, field, object } = problem;
+  const { severity, hint, field = [], object } = problem;
+  const key = String(field.at(-1));
+  const isStray =
+    isKind(object.id, SECRET) &&
+    field.length === 2 &&
+    field[0] !== 'metadata' &&
+    isStrayValue(key, valueAt(object.body, ...field));
+  const message = isStray ? hideValues(problem.message, [key]) : problem.message;
   return {
     rule,
     severity,
     ...wordsOf(message, hint),
-    ...object.origin.locate(field),
-    ...(field?.length ? { field: formatField(field) } : {}),
+    ...object.origin.locate(problem.field),
+    ...(field.length > 0 ? { field: formatField(isStray ? field.slice(0, 1) : field) } : {}),
     object: object.id,
     ...(cluster && { cluster }),
     ...(object.layer && { layer: object.layer }),

@@ -60,3 +60,10 @@ test.each([
   expect(findings).toContainEqual(expect.objectContaining({ rule: 'invalid-value', field: 'spec.url' }));
   expect(JSON.stringify(findings)).not.toContain('hunter2');
 });
+
+test('a value that a missing space has made a key is not shown', async () => {
+  const secret = { ...DB, metadata: { ...DB.metadata, name: 'login' }, stringData: { 'password:hunter2': null } };
+  const findings = await findingsOn(secret);
+  expect(findings).toMatchObject([{ rule: 'invalid-value', field: 'stringData' }]);
+  expect(JSON.stringify([findings, masked(secret, () => false)])).not.toContain('hunter2');
+});
