@@ -198,24 +198,27 @@ test.each([
   ['ours', 'theirs'],
   ['theirs', 'ours'],
 ])('merging %s and %s reports only what neither side committed', async (into, from) => {
-  const root = await committed(({ a, cluster }) => [claim(a, 'moved'), claim(a, 'gone'), new Layer(cluster, 'old')]);
+  const holding =
+    (inA: string[], inB: string[], hasOld = false): Program =>
+    ({ a, b, cluster }) => [
+      ...['stays', ...inA].map((name) => claim(a, name)),
+      ...inB.map((name) => claim(b, name)),
+      hasOld && new Layer(cluster, 'old'),
+    ];
+  const root = await committed(holding(['moved', 'gone'], [], true));
   await git(root, 'branch', 'theirs');
   await git(root, 'checkout', '-qb', 'ours');
-  await committed(({ a }) => retain(claim(a, 'moved')), { removed: ['old'] }, root);
-  await committed(({ b }) => claim(b, 'moved'), {}, root);
+  await committed(({ a }) => [claim(a, 'stays'), retain(claim(a, 'moved'))], { removed: ['old'] }, root);
+  await committed(holding([], ['moved']), {}, root);
   await git(root, 'checkout', '-q', 'theirs');
-  await committed(
-    ({ a, cluster }) => [claim(a, 'moved'), claim(a, 'gone'), claim(a, 'added'), new Layer(cluster, 'old')],
-    {},
-    root,
-  );
+  await committed(holding(['moved', 'gone', 'added'], [], true), {}, root);
   await git(root, 'checkout', '-q', into);
-  await expect(git(root, 'merge', from)).rejects.toThrow('git');
+  await expect(git(root, 'merge', from)).rejects.toThrow('CONFLICT');
 
-  expect(rulesOf(errorsOf(appOf(root, ({ b }) => [claim(b, 'moved'), claim(b, 'added')])))).toContain(
-    'unprotected-move',
-  );
-  expect(synthesize(appOf(root, ({ a, b }) => [claim(b, 'moved'), claim(a, 'added')])).stderr).toBe('');
+  expect(errorsOf(appOf(root, holding([], ['moved', 'added'])))).toMatchObject([
+    { rule: 'unprotected-move', object: { name: 'added' } },
+  ]);
+  expect(synthesize(appOf(root, holding(['added'], ['moved']))).stderr).toBe('');
 });
 
 describe('a Tenant with a source', () => {
