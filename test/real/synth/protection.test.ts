@@ -14,7 +14,10 @@ test("the manual's patch locks Flux down, and synth wants it for a Tenant", asyn
   const folder = 'clusters/test/flux-system';
   const root = tempDir({
     [`${folder}/gotk-components.yaml`]: components,
-    [`${folder}/gotk-sync.yaml`]: yaml(gitRepository('flux-system'), layer('flux-system', { path: './clusters/test' })),
+    [`${folder}/gotk-sync.yaml`]: yaml(
+      gitRepository('flux-system', { url: 'https://example.com/fleet' }),
+      layer('flux-system', { path: './clusters/test' }),
+    ),
     [`${folder}/kustomization.yaml`]: 'resources: [gotk-components.yaml, gotk-sync.yaml]\n',
   });
   const appOf = () => {

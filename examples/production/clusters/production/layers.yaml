@@ -50,6 +50,16 @@ spec:
   timeout: 5m
   prune: true
   wait: true
+  patches:
+    - patch: |
+        # Keeps Flux from substituting in the decrypted values.
+        apiVersion: v1
+        kind: Secret
+        metadata:
+          name: "database"
+          namespace: "shop"
+          annotations:
+            kustomize.toolkit.fluxcd.io/substitute: disabled
   postBuild:
     substitute:
       DOMAIN: example.com
