@@ -185,7 +185,7 @@ export const LIMITS: Readonly<Record<string, Limits>> = {
   },
   'Job.batch': {
     ...each(FROZEN, 'spec.', 'selector completionMode podFailurePolicy successPolicy backoffLimitPerIndex managedBy'),
-    ...each(FROZEN, 'spec.template.', 'metadata.* spec.* spec.affinity.*'),
+    ...each(FROZEN, 'spec.template.', 'metadata.name spec.* spec.affinity.*'),
     'spec.template.metadata.annotations': UNLESS_SUSPENDED,
     'spec.template.metadata.labels': when(
       (change) =>

@@ -132,6 +132,7 @@ const DEFAULTS_BY_PLACES: Readonly<Record<string, Defaults>> = {
   onPodConditions: { status: 'True' },
   'ResourceClaimTemplate.spec': { spec: {} },
   'exactly firstAvailable': deviceCount,
+  'exactly.tolerations firstAvailable.tolerations': { operator: 'Equal' },
   roleRef: { apiGroup: 'rbac.authorization.k8s.io' },
   StorageClass: { reclaimPolicy: 'Delete', volumeBindingMode: 'Immediate' },
   'CSIDriver.spec': { attachRequired: true, volumeLifecycleModes: ['Persistent'] },
@@ -156,6 +157,8 @@ function merged(live: JsonObject, before: JsonObject, after: JsonObject): JsonOb
   const left = mapFields(live, (value, key) => (Object.hasOwn(before, key) ? undefined : value));
   const given = mapFields(after, (value, key) => {
     const [held, old] = [valueAt(live, key), valueAt(before, key)];
+    // A selector is replaced as a whole.
+    if (key === 'selector') return value;
     if (isObject(value) && isObject(held)) return merged(held, isObject(old) ? old : {}, value);
     if (!Array.isArray(value) || !Array.isArray(held) || !/^(initC|c)ontainers$/.test(key)) return value;
     return value.map((item, index) => {

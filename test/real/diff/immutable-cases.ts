@@ -388,6 +388,7 @@ export const CASES: Case[] = [
   jobs(
     { spec: { ...job, parallelism: 2 } },
     { 'spec.parallelism': undefined },
+    { 'spec.template.metadata.name': 'a' },
     { 'spec.template.metadata.labels.tier': 'db' },
     { 'spec.template.spec.affinity': apart },
   ),

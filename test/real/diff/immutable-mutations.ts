@@ -118,7 +118,7 @@ function mutate(sample: Sample, relatives: readonly JsonObject[], stored: JsonOb
 
 /** The server drops these while their feature gates are off. Whoever writes one has turned it on. */
 const GATED =
-  /"(hostnameOverride|restartPolicyRules|fileKeyRef|stopSignal|podCertificate|clusterTrustBundle)"|"image":\{/;
+  /"(hostnameOverride|restartPolicyRules|fileKeyRef|stopSignal|podCertificate|clusterTrustBundle)"|"image":\{|"devices".*"capacity"/;
 
 export interface Tally {
   updates: number;

@@ -12,6 +12,8 @@ import { SEEDS, sampleOf } from '../validate/built-in-server';
 import { CASES, RULED_SPECS, edited } from './immutable-cases';
 import { apply, compareUpdates, establish, manifest, newTally, startServer, type Tally } from './immutable-mutations';
 
+if (FULL) jest.setTimeout(3_600_000);
+
 let server: ApiServer;
 beforeAll(async () => {
   server = await startServer();
