@@ -165,6 +165,15 @@ describe('processes', () => {
     expect(readFiles(project)).toEqual(readFiles(fresh));
   });
 
+  test('one that is interrupted while it writes finishes the tree, and leaves nothing else', async () => {
+    const interrupt = `const fs = require('fs'), rename = fs.renameSync; let left = Number(process.argv[3]);
+      fs.renameSync = (...args) => { if (--left === 0) process.kill(process.pid, 'SIGINT'); rename(...args); };`;
+    const cwd = newProject(appWith(interrupt + many));
+    expect((await runTypeScript('main.ts', ['a', '30'], { cwd })).status).toBeNull();
+    expect(fs.readdirSync(cwd).filter((name) => name.startsWith('.'))).toEqual(['.fluxcdk.json']);
+    expect(fs.readdirSync(`${cwd}/layers/staging`)).toHaveLength(41);
+  });
+
   test('two at once do not interleave', async () => {
     // Each waits for the other to be ready, and then dawdles between its files.
     const race = `const fs = require('fs'), rename = fs.renameSync, nap = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
