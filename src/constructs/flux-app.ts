@@ -13,6 +13,8 @@ import type { ResourceClass } from '../resource/resource-type';
 import type { Rule } from '../rules/rule';
 import type { OutputFile } from '../synth/build';
 import type { Grouping } from '../synth/chart-layout';
+import { Disk } from '../synth/disk';
+import { History } from '../synth/history';
 import { currentRequest, sendReply } from '../synth/protocol';
 import { atLevels, publish, streamsOf } from '../synth/publish';
 import { Report } from '../synth/report';
@@ -157,10 +159,11 @@ export class FluxApp extends App {
 
   private buildSettings(resetImages = false): BuildSettings {
     const { schemas = [] } = this.options;
+    const history = new History(new Disk(this.root));
     const revise = (cluster: ClusterPart, objects: readonly Manifest[], report: Report): readonly Manifest[] => {
       if (resetImages || !objects.some(({ markers }) => markers)) return objects;
       const { keepImages } = require('../synth/keep-images') as typeof import('../synth/keep-images');
-      return keepImages(objects, cluster, this.root, report);
+      return keepImages(objects, cluster, history, report);
     };
     return { revise, kinds: schemas.map(({ type }) => type.definition) };
   }

@@ -24,7 +24,7 @@ export class History {
   private readonly answers = new Map<string, string | undefined>();
   private found?: { merge?: Merge };
 
-  constructor(private readonly disk: Disk) {
+  constructor(readonly disk: Disk) {
     this.work = new Revision((file) => disk.text(file));
   }
 
@@ -42,16 +42,14 @@ export class History {
     return gitRootOf(this.disk.root) !== undefined && this.ask('rev-parse', '--is-shallow-repository') !== 'false\n';
   }
 
-  /** What synth owns. In a merge git leaves a file that one side changed and the other gave up, and synth owns that too. */
+  /** What synth owns. During a merge that includes the files of either side, whichever state git or the user kept. */
   state(): State {
     const sides = (): State[] => [this.merge?.ours.state ?? [], this.merge?.theirs.state ?? []].flat();
     const isBroken = !this.work.state && hasConflictMarkers(this.work.text(STATE_FILE) ?? '');
     const state = isBroken && sides()[0] ? sides().reduce(mergeStates) : (this.work.state ?? readState(this.disk.root));
-    const merge = this.operation() ?? this.unmerged();
-    if (!merge) return state;
+    if (!this.operation() && !this.unmerged()) return state;
     const listed = new Set(filesOf(state));
-    const isLeft = (file: string): boolean =>
-      !listed.has(file) && this.disk.entryAt(file) === 'file' && merge.base?.read(file) !== undefined;
+    const isLeft = (file: string): boolean => !listed.has(file) && this.disk.entryAt(file) === 'file';
     const clusters = Object.entries(state.clusters).map(([name, record]) => {
       const left = sides().flatMap((side) => side.clusters[name]?.files.filter(isLeft) ?? []);
       return [name, { ...record, files: [...new Set([...record.files, ...left])] }] as const;

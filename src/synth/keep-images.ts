@@ -11,8 +11,8 @@ import { STATE_FILE, type ClusterState } from '../system/state-file';
 import { readManifests } from '../yaml/manifests';
 import { recordOf } from './changes';
 import { PieceReader, digestOf } from './digests';
-import { Disk } from './disk';
-import { History, type Merge } from './history';
+import type { Disk } from './disk';
+import type { History, Merge } from './history';
 import { Policies, matchSites, partsOf, sitesOf, type Match, type Site } from './image-sites';
 import { MANIFESTS_FILE } from './layout';
 import type { Report } from './report';
@@ -25,10 +25,10 @@ const MAX_VERSIONS = 20;
 export function keepImages(
   objects: readonly Manifest[],
   cluster: { name: string; path: string },
-  root: string,
+  history: History,
   report: Report,
 ): readonly Manifest[] {
-  const finder = new ImageFinder(objects, cluster, new Disk(root), report);
+  const finder = new ImageFinder(objects, cluster, history, report);
   const byObject = groupBy([...finder.find()], ([{ object }]) => object);
   return objects.map((object) => {
     let { body } = object;
@@ -45,7 +45,7 @@ export function keepImages(
 }
 
 class ImageFinder {
-  private readonly history: History;
+  private readonly disk: Disk;
   private readonly reader = new PieceReader();
   private readonly sites: readonly Site[];
   private readonly policies: Policies;
@@ -56,10 +56,10 @@ class ImageFinder {
   constructor(
     objects: readonly Manifest[],
     private readonly cluster: { name: string; path: string },
-    private readonly disk: Disk,
+    private readonly history: History,
     private readonly report: Report,
   ) {
-    this.history = new History(disk);
+    this.disk = history.disk;
     this.sites = sitesOf(objects);
     this.policies = new Policies(() => objects);
     this.record = recordOf(this.history.state(), cluster)?.[1];
@@ -83,9 +83,9 @@ class ImageFinder {
     if (!revision) return new Map();
     const recorded =
       given ?? (revision.state && recordOf(revision.state, this.cluster)?.[1].files) ?? this.record?.files;
-    // The entry folder may just have been moved by hand.
-    const files = [...new Set([...(recorded ?? []), posix.join(this.cluster.path, MANIFESTS_FILE)])];
     if (!recorded) return new Map();
+    // The entry folder may just have been moved by hand.
+    const files = [...new Set([...recorded, posix.join(this.cluster.path, MANIFESTS_FILE)])];
     revision.fetch(files);
     const objectsWith = (word: string): Manifest[] =>
       files.flatMap((file) => {
@@ -115,8 +115,14 @@ class ImageFinder {
       // What git cannot have put there was chosen by hand.
       const fromGit = merge.isCommitted ? [committed!.get(site)] : [our, their, old, site];
       if (now && !fromGit.some((match) => match?.value === now.value)) continue;
-      let winner = our ?? their;
-      if (our && their && our.value !== their.value && their.value !== old?.value) {
+      let winner = our?.isDoubtful ? (their ?? our) : (our ?? their);
+      if (
+        our &&
+        their &&
+        our.isDoubtful === their.isDoubtful &&
+        our.value !== their.value &&
+        their.value !== old?.value
+      ) {
         const order = our.value === old?.value ? -1 : this.compare(site, ours!, theirs!, merge);
         if (order < 0) winner = their;
         if (!order) {
@@ -161,7 +167,7 @@ class ImageFinder {
     const gone = record?.files.find(isGone);
     // A field that is new in the app starts from its initial value, whatever older commits have.
     const isNew = ({ object }: Site): boolean => {
-      if (!record?.digests) return record !== undefined && gone === undefined;
+      if (!record?.digests) return history.work.state !== undefined && gone === undefined;
       const digests = Object.values(record.digests).flatMap((folder) => folder[object.key] ?? []);
       return digests.length === 0 || (gone === undefined && this.isAsWritten(object.key, digests));
     };

@@ -109,6 +109,13 @@ describe('one synth finishes', () => {
     expect(fleet.checkout('--theirs', FILE).synth(renamed).tags).toEqual({ stable: '1.4.0' });
   });
 
+  test('a merge in which one side went over to another image', () => {
+    const other = { apps: { web: { policy: 'other', image: 'example.com/other' } } };
+    const fleet = new Fleet().synth(WEB).commit().checkout('-b', 'topic').synth(other).commit().checkout('main');
+    expect(fleet.bump('web', '1.4.0').git('merge', 'topic')).toBe(1);
+    expect(fleet.synth(other).tags).toEqual({ other: '1.0.0' });
+  });
+
   test('a merge in which one side gave up the file that Flux changed', () => {
     const split: Source = { ...WEB, files: 'per-object' };
     const fleet = new Fleet().synth(WEB).commit().checkout('-b', 'topic').synth(split).commit().checkout('main');
