@@ -4,7 +4,7 @@ import { groupBy } from '../model/object-set';
 import type { NotCompared } from './result';
 
 /** What is not known of a layer's objects. */
-export interface Gap extends Pick<Unseen, 'cause' | 'description'> {
+export interface Gap extends Pick<Unseen, 'cause' | 'description' | 'refused'> {
   /** Whether none of them is known. A layer with a remote base may still show its own. */
   readonly isTotal: boolean;
 }
@@ -20,7 +20,7 @@ export function gapsOf(cluster: ClusterModel | undefined): Map<string, Gap> {
     const failure = all.find(({ cause }) => cause === 'build-failed');
     const description = failure?.description ?? [...new Set(all.map((unseen) => unseen.description))].join(' ');
     const isTotal = failure !== undefined || empty.has(layer);
-    gaps.set(layer, { cause: (failure ?? all[0]).cause, description, isTotal });
+    gaps.set(layer, { cause: (failure ?? all[0]).cause, description, isTotal, refused: failure?.refused });
   }
   return gaps;
 }
@@ -44,6 +44,7 @@ export function notCompared(
         layer,
         side: !next ? 'before' : isNew ? 'after' : 'both',
         ...(!existed(layer) && { added: true }),
+        ...((old?.refused ?? next?.refused) && { refused: true }),
         cause,
         description,
       };

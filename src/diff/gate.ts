@@ -10,14 +10,16 @@ export function breaksLayer(diff: RepositoryDiff): boolean {
 }
 
 /**
- * Whether a change destroys something, or may do so unseen: a layer fails to build in the working tree, or can no
- * longer be read there. This is what `--fail-on destructive` fails on.
+ * Whether a change destroys something, or may do so unseen: a layer fails to build in the working tree, can no
+ * longer be read there, or was refused on either side. This is what `--fail-on destructive` fails on.
  */
 export function isDestructive(diff: RepositoryDiff): boolean {
   return (
     diff.clusters.some(({ destructive }) => destructive.length > 0) ||
-    anyUnread(diff, ({ side, cause, added }) =>
-      cause === 'build-failed' ? side !== 'before' : side === 'after' && !added,
+    anyUnread(
+      diff,
+      ({ side, cause, added, refused }) =>
+        refused === true || (cause === 'build-failed' ? side !== 'before' : side === 'after' && !added),
     )
   );
 }

@@ -86,6 +86,8 @@ export interface NotCompared {
   readonly side: 'before' | 'after' | 'both';
   /** The base does not have this layer, so it had nothing to lose. */
   readonly added?: true;
+  /** fluxcdk declined to read a file or an overlay of it, which Flux may well apply. */
+  readonly refused?: true;
   readonly cause: Unseen['cause'];
   readonly description: string;
 }
