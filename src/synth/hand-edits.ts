@@ -95,10 +95,21 @@ export class EditFinder {
     const merge = hasConflictMarkers(text) ? this.history.merge : undefined;
     if (!merge) return [work];
     const sides = [merge.ours, merge.theirs].filter((side) => side.text(file) !== undefined);
-    const known = [...sides, merge.base].map((side) => side?.text(file) ?? '');
+    const known = [merge.ours, merge.theirs, merge.base].flatMap((side) =>
+      side ? (side.text(file) ?? this.renamedFrom(side)) : [],
+    );
     const lines = new Set([...known, plainText(this.wanted.get(file)?.content ?? '')].join('\n').split('\n'));
     const odd = text.split('\n').findIndex((line) => !lines.has(line) && !/^([<|=>])\1{6}/.test(line));
     return odd < 0 ? sides : [...sides, `Line ${odd + 1} is from neither side of the merge.`];
+  }
+
+  /** Git follows renames, so a conflict may hold lines of a file that is gone. Those count unless they were edited. */
+  private renamedFrom(side: Revision): string[] {
+    const ledger = this.ledgerOf(side);
+    const gone = [...ledger.files].filter((file) => this.history.work.text(file) === undefined);
+    const isAsWritten = (file: string): boolean =>
+      [...(this.piecesAt(side, file) ?? [])].every(([key, piece]) => ledger.vouchesFor(file, key, piece) !== false);
+    return gone.filter(isAsWritten).map((file) => side.text(file) ?? '');
   }
 
   private editOf(version: Revision, file: string, key: string, next: Piece | undefined): string | undefined {

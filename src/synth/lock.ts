@@ -3,7 +3,7 @@ import * as os from 'node:os';
 import * as path from 'node:path';
 import { threadId } from 'node:worker_threads';
 import { codeOf } from '../model/errors';
-import { deferSignals } from './signals';
+import { holdSignals } from '../system/exit';
 
 const CLAIM = /^\.fluxcdk-lock\.(\d+)\.\d+\.(.*)$/;
 /** No run holds the lock this long, so its process id has been reused, or it ran on a machine that we cannot ask. */
@@ -29,7 +29,7 @@ export function whileLocked<Result>(root: string, job: (scratch: string) => Resu
   for (;;) {
     // Ctrl-C ends this wait at once. After it, the tree has to be whole and the folder gone first.
     while (!isFree()) pause();
-    deferSignals();
+    holdSignals();
     try {
       remove();
       fs.mkdirSync(scratch);

@@ -1,20 +1,23 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { hasConflictMarkers } from '../system/conflict-markers';
+import { holdSignals } from '../system/exit';
 import { STATE_FILE, mergeRecords, type ClusterState, type State } from '../system/state-file';
 import type { OutputFile } from './build';
 import { formatState, type Changes } from './changes';
 import { removeEmptyFolders, type Disk } from './disk';
-import { deferSignals } from './signals';
 
 export function isStateCurrent({ after }: Changes, disk: Disk): boolean {
   return disk.holds(STATE_FILE, formatState(after));
 }
 
-/** Whether only the digests are out of date: the first release wrote none, and a merge may have kept one side's. */
+/** Whether only digests and empty facts differ. The first release wrote neither, and a merge may keep one side's. */
 export function isStateEnough({ after }: Changes, disk: Disk): boolean {
+  const isEmpty = (value: unknown): boolean => typeof value === 'object' && Object.keys(value ?? {}).length === 0;
   const essence = (text: string): string =>
-    JSON.stringify(JSON.parse(text, (key, value: unknown) => (key === 'digests' ? undefined : value)));
+    JSON.stringify(
+      JSON.parse(text, (key, value: unknown) => (key === 'digests' || isEmpty(value) ? undefined : value)),
+    );
   const text = disk.text(STATE_FILE);
   return text !== undefined && !hasConflictMarkers(text) && essence(text) === essence(formatState(after));
 }
@@ -73,7 +76,7 @@ function folderMaker(): (file: string) => string {
 export function writeOutput(files: readonly OutputFile[], disk: Disk): void {
   // `cdk8s synth` fails when the folder is missing, even if the app has no objects.
   fs.mkdirSync(disk.root, { recursive: true });
-  deferSignals();
+  holdSignals();
   const ensure = folderMaker();
   const draft = disk.absolute(`.fluxcdk-draft.${process.pid}`);
   for (const { path: name, content } of files) {

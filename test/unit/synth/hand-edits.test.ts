@@ -88,7 +88,16 @@ describe('two branches that each synthesized', () => {
     expect(refusal(fleet, web({ mode: 'slow' }, { more: 'x' }))).toContain('data.mode');
   });
 
-  test('so is one on a side of a conflict, or between its markers', () => {
+  test('a conflict in a file that one side renamed is none', () => {
+    const moved = { layer: 'moved', removed: ['main'] };
+    const fleet = branches(web({}, { more: 'y' }), { ...web({}, { more: 'x' }), ...moved });
+    expect(fleet.git('merge', 'topic')).toBe(1);
+    expect(fleet.synth({ ...web({}, { more: 'z' }), ...moved }).read(FILE.replace('main', 'moved'))).toContain(
+      'more: z',
+    );
+  });
+
+  test('a hand edit on a side of a conflict, or between its markers, is one', () => {
     const fleet = branches(web({}, { more: 'y' }), web({}, { more: 'x' })).checkout('topic');
     expect(fleet.edit('mode: fast', 'mode: safe').commit().checkout('main').git('merge', 'topic')).toBe(1);
     fleet.edit('more: x', 'more: mine');

@@ -16,11 +16,11 @@ test.each(['starter', 'fleet'])('the released project %s passes synth --check un
     stderr: '',
   });
 
-  // A synth adds the digests, and changes nothing else.
+  // A synth only adds to the state.
   expect(await fluxcdk(['synth'], { cwd })).toMatchObject({ status: 0, stdout: 'changed  .fluxcdk.json\n' });
   const state = fs.readFileSync(`${cwd}/.fluxcdk.json`, 'utf8');
-  const others = JSON.parse(state, (key, value) => (key === 'digests' ? undefined : value));
-  expect([others, state]).toEqual([JSON.parse(files['.fluxcdk.json']!), expect.stringContaining('"digests"')]);
+  expect(JSON.parse(state)).toMatchObject(JSON.parse(files['.fluxcdk.json']!));
+  expect(state).toContain('"digests"');
 });
 
 describe('a cluster whose id is not plain lower case', () => {
