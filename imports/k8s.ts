@@ -614,7 +614,7 @@ export interface LabelSelectorRequirement {
 
 export interface PersistentVolumeClaimStatus {
   readonly accessModes?: ("ReadOnlyMany" | "ReadWriteMany" | "ReadWriteOnce" | "ReadWriteOncePod" | (string & {}))[];
-  readonly allocatedResourceStatuses?: { [k: string]: "ControllerResizeInProgress" | "ControllerResizeInfeasible" | "NodeResizeInProgress" | "NodeResizeInfeasible" | "NodeResizePending" | ((string & {})) };
+  readonly allocatedResourceStatuses?: { [k: string]: "ControllerResizeInProgress" | "ControllerResizeInfeasible" | "NodeResizeInProgress" | "NodeResizeInfeasible" | "NodeResizePending" | (string & {}) };
   readonly allocatedResources?: { [k: string]: number | string };
   readonly capacity?: { [k: string]: number | string };
   readonly conditions?: PersistentVolumeClaimCondition[];
