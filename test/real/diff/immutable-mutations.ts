@@ -158,6 +158,10 @@ function renamed(body: JsonObject, name: string): JsonObject {
   };
 }
 
+/** Without the marks of a deletion, which only the server sets. */
+const undeleted = (body: JsonObject) =>
+  withoutValue(withoutValue(body, ['metadata', 'deletionTimestamp']), ['metadata', 'deletionGracePeriodSeconds']);
+
 function differences(before: JsonObject, after: JsonObject): string {
   const paths = [...pathsIn({ '': before }), ...pathsIn({ '': after })].map((path) => path.slice(1));
   const lines = paths.flatMap((path) => {
@@ -191,6 +195,7 @@ export async function compareUpdates(
     const parent = family.length > 0 ? dice.pick(family) : undefined;
     const edit = parent ? mutate({ ...seed, body: parent.body }, relatives, parent.stored, dice) : seed.body;
     const body = renamed(withoutValue(edit, ['status']), 'trial');
+    if ([...pathsIn(body)].some((path) => typeof valueAt(body, ...path) === 'bigint')) continue;
     if (family.some((member) => jsonEquals(member.body, body)) || GATED.test(JSON.stringify(body))) continue;
     if (body.kind !== definition.kind || body.apiVersion !== seed.body.apiVersion) continue;
     if (validateObject(body, definition, version, [], 'apply').length > 0) continue;
@@ -204,11 +209,11 @@ export async function compareUpdates(
 
   for (const member of family) {
     const name = `n${named++}`;
-    const before = renamed(member.body, name);
+    const before = renamed(undeleted(member.body), name);
     const created = await establish(server, route, before);
     if (created.status !== 201) continue;
     for (const other of family.filter((x) => x !== member)) {
-      const after = renamed(other.body, name);
+      const after = renamed(undeleted(other.body), name);
       // Its name is made of its fields.
       if (stringAt(after, 'metadata', 'name') !== manifest(before).id.name) continue;
       const { status, body } = await apply(server, route, after, true);
