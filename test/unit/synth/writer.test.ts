@@ -164,7 +164,7 @@ describe('a layer that leaves the app', () => {
     fs.rmSync(`${root}/layers`, { recursive: true });
     expectRefusal(appOf(root, {}), 'layer-left');
     fs.rmSync(`${root}/.fluxcdk.json`);
-    expectRefusal(appOf(root, {}), 'foreign-file');
+    expect(rulesOf(errorsOf(appOf(root, {})))).toEqual(['foreign-file', 'layer-left']);
   });
 
   test('deletes nothing after retain()', async () => {
