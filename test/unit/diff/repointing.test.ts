@@ -1,5 +1,8 @@
+import { diffClusters } from '../../../src/diff/compare';
+import { isDestructive } from '../../../src/diff/gate';
+import type { Unseen } from '../../../src/model/fleet';
 import type { JsonObject } from '../../../src/model/json';
-import { compare, destruction, object, type Layers } from './clusters';
+import { cluster, compare, destruction, object, type Layers } from './clusters';
 
 const SOURCE = { url: 'https://example.com/team.git', ref: { branch: 'main' } };
 
@@ -43,4 +46,17 @@ test('another spelling, another name for the same source, or no pruning deletes 
     repointings(tenant({ prune: false }), tenant({ prune: false, path: './other' }, { ref: { tag: 'v1' } })),
   ).toEqual([]);
   expect(repointings({ web: { path: 'one' } }, { web: { path: 'two' } })).toEqual([]);
+});
+
+test('another remote base fails the gate, and so does a base that was refused', () => {
+  const web = (cause?: Unseen['cause'], more: Partial<Unseen> = {}) => {
+    const model = cluster({ web: { unseen: cause } });
+    return { ...model, unseen: model.unseen.map((unseen) => ({ ...unseen, ...more })) };
+  };
+  const fails = (...[before, after]: Parameters<typeof diffClusters>) =>
+    isDestructive({ base: { ref: 'HEAD' }, clusters: [diffClusters(before, after)] });
+  expect(fails(web('remote-base'), web('remote-base', { description: 'It fetches v2.' }))).toBe(true);
+  expect(fails(web('remote-base'), web('remote-base'))).toBe(false);
+  expect(fails(web('build-failed', { refused: true }), web())).toBe(true);
+  expect(fails(web('build-failed'), web())).toBe(false);
 });
