@@ -1,4 +1,10 @@
 // The function of each command. Its code is loaded on the first call, so that an app's start does not pay for it.
+import type { AdoptOptions, AdoptResult, ConvertOptions, ConvertResult } from './adopt/types';
+import type { ApplyOptions } from './kube/apply';
+import type { ApplyResult } from './kube/apply-result';
+import type { StatusOptions } from './kube/status';
+import type { StatusResult } from './kube/status-result';
+import type { SynthOptions, SynthResult } from './synth/protocol';
 import type { ImportOptions, ImportResult } from './codegen/import';
 import type { DiffOptions } from './diff/diff';
 import type { DiffFormatOptions } from './diff/format';
@@ -62,4 +68,35 @@ export function graph(options?: GraphOptions): Promise<RepositoryGraph> {
 /** What `fluxcdk graph` prints. */
 export function formatGraph(result: RepositoryGraph, options?: GraphFormatOptions): Promise<string> {
   return (require('./graph/format') as typeof import('./graph/format')).formatGraph(result, options);
+}
+
+/** Runs the app of `cdk8s.yaml` in a process of its own. Unlike `cdk8s synth`, it wipes nothing first. */
+export async function synth(options: SynthOptions = {}): Promise<SynthResult> {
+  const { findings, changes, streams } = await (require('./synth/run-app') as typeof import('./synth/run-app')).runApp(options);
+  return { findings, changes, streams };
+}
+
+/** Writes a Flux repository as a TypeScript project, and proves that each cluster gets the same objects from it. */
+export function adopt(options: AdoptOptions): Promise<AdoptResult> {
+  return (require('./adopt/adopt') as typeof import('./adopt/adopt')).adoptRepository(options);
+}
+
+/** Gives constructs for the manifests in files, folders, or `-` for standard input. */
+export function convertManifests(paths: readonly string[], options: ConvertOptions = {}): Promise<ConvertResult> {
+  return (require('./adopt/snippet') as typeof import('./adopt/snippet')).printSnippet(paths, options);
+}
+
+/**
+ * Validates manifests and applies them server-side in stages, through `kubectl`. It never deletes.
+ *
+ * It resolves with the change set after a failure, a time-out or a cancellation too, so **check `ok`**. It rejects
+ * only for wrong use, such as a path that does not exist.
+ */
+export function apply(options: ApplyOptions): Promise<ApplyResult> {
+  return (require('./kube/apply') as typeof import('./kube/apply')).apply(options);
+}
+
+/** Reads what Flux reports. It rejects if the cluster cannot be read, and with the signal's reason when cancelled. */
+export function status(options?: StatusOptions): Promise<StatusResult> {
+  return (require('./kube/status') as typeof import('./kube/status')).status(options);
 }

@@ -67,10 +67,16 @@ export type {
 export type { GraphFormat, GraphFormatOptions } from './graph/format';
 export type { GraphOptions } from './graph/graph';
 export type { ClusterGraph, LayerNode, RepositoryGraph } from './graph/result';
-export type { ChartApis, LintOptions, LintResult, NotChecked } from './lint/types';
+export type { ChartApis } from './lint/charts';
+export type { LintOptions, LintResult, NotChecked } from './lint/types';
 export type { InitOptions, InitResult, ProjectFile } from './project/types';
 export type { ValidateOptions, ValidateResult } from './validate/validate';
 
-export * from './adopt';
-export * from './kube';
-export * from './synth';
+export type * from './adopt/types';
+export type { ApplyOptions } from './kube/apply';
+export type { ApplyProgress, ApplyResult, Change, ChangeAction } from './kube/apply-result';
+export type { AbortSignalLike, ConnectionOptions, KubeContext } from './kube/options';
+export type { Condition, Readiness } from './kube/readiness';
+export type { StatusOptions } from './kube/status';
+export type { HiddenKind, ObjectStatus, RootCause, StatusResult, UnknownField } from './kube/status-result';
+export type { FileChange, SynthOptions, SynthResult } from './synth/protocol';

@@ -1,7 +1,7 @@
 import type { Finding } from '../model/finding';
 import type { ObjectId } from '../model/identity';
 import type { KubeContext } from './options';
-import type { Readiness } from './status-result';
+import type { Readiness } from './readiness';
 
 /**
  * What became of an object, or in a dry run what would. `skipped` was never sent, because the apply ended first.

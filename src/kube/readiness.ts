@@ -1,7 +1,21 @@
 import { ALERT, FLUX_KINDS, HELM_REPOSITORY, PROVIDER } from '../flux/kinds';
 import { isKind, formatKind, parseApiVersion, type GroupKind } from '../model/identity';
 import { listAt, objectAt, stringAt, valueAt, type FieldPath, type JsonObject } from '../model/json';
-import type { Condition, Readiness } from './status-result';
+
+/** A condition as the server has it. Newer controllers add types and reasons, so these are plain text. */
+export interface Condition {
+  readonly type: string;
+  readonly status: string;
+  readonly reason?: string;
+  readonly message?: string;
+}
+
+export interface Readiness {
+  /** `failing` is still being retried by its controller; `stalled` stays so until something is changed. */
+  readonly state: 'ready' | 'progressing' | 'failing' | 'stalled';
+  readonly reason?: string;
+  readonly message?: string;
+}
 
 const READY: Readiness = { state: 'ready' };
 const progressing = (message: string): Readiness => ({ state: 'progressing', message });

@@ -1,21 +1,7 @@
 import type { GroupKind, ObjectId } from '../model/identity';
 import type { JsonObject, JsonValue } from '../model/json';
 import type { KubeContext } from './options';
-
-/** A condition as the server has it. Newer controllers add types and reasons, so these are plain text. */
-export interface Condition {
-  readonly type: string;
-  readonly status: string;
-  readonly reason?: string;
-  readonly message?: string;
-}
-
-export interface Readiness {
-  /** `failing` is still being retried by its controller; `stalled` stays so until something is changed. */
-  readonly state: 'ready' | 'progressing' | 'failing' | 'stalled';
-  readonly reason?: string;
-  readonly message?: string;
-}
+import type { Condition, Readiness } from './readiness';
 
 /** A field, or a value of an enum, that this release of fluxcdk does not know. */
 export interface UnknownField {

@@ -1,6 +1,7 @@
 import { formatId, formatKind } from '../model/identity';
 import { count, printable, type Colors } from '../report/terminal';
-import type { Condition, ObjectStatus, RootCause, StatusResult } from './status-result';
+import type { Condition } from './readiness';
+import type { ObjectStatus, RootCause, StatusResult } from './status-result';
 
 /** Flux's own conditions, which the Ready condition sums up. Any other type gets a line. */
 const SUMMED_UP = new Set(

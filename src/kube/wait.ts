@@ -5,8 +5,7 @@ import type { Manifest } from '../model/manifest';
 import type { ApplyProgress } from './apply-result';
 import { Interrupted } from './deadline';
 import type { Answer, ObjectClient } from './objects';
-import { readinessOf } from './readiness';
-import type { Readiness } from './status-result';
+import { readinessOf, type Readiness } from './readiness';
 import { listCauses, type Task } from './task';
 
 function readinessIn(answer: Answer): Readiness {

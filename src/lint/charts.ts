@@ -6,8 +6,10 @@ import { isUnknown, type Manifest, type Provision } from '../model/manifest';
 import { mapObjects } from '../repo/map-objects';
 import { sourceId } from '../repo/sources';
 import { parseYaml } from '../yaml/read';
-import type { ChartApis } from './types';
 import { WELL_KNOWN_CHARTS, type WellKnownChart } from './well-known-charts';
+
+/** For a chart's name, what it installs: API groups, or single kinds as `Kind.group`. */
+export type ChartApis = Readonly<Record<string, readonly string[]>>;
 
 /** Says of each HelmRelease what its chart installs, where the project or the list of well-known charts knows it. */
 export function withChartApis(cluster: ClusterModel, own: ChartApis): ClusterModel {

@@ -3,7 +3,7 @@ import { loadCrds } from '../validate/crds';
 import { lintRepository } from './check';
 import type { LintOptions, LintResult } from './types';
 
-export type { ChartApis, LintOptions, LintResult, NotChecked } from './types';
+export type { LintOptions, LintResult, NotChecked } from './types';
 
 /** Checks a whole Flux repository: each object, whether a fresh cluster converges, and every other rule. */
 export async function lint(options: LintOptions = {}): Promise<LintResult> {

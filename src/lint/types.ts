@@ -1,9 +1,7 @@
 import type { RuleLevels } from '../config/levels';
 import type { Finding } from '../model/finding';
 import type { Unseen } from '../model/fleet';
-
-/** For a chart's name, what it installs: API groups, or single kinds as `Kind.group`. */
-export type ChartApis = Readonly<Record<string, readonly string[]>>;
+import type { ChartApis } from './charts';
 
 export interface LintOptions {
   /**

@@ -1,5 +1,5 @@
 import * as path from 'node:path';
-import { adopt, type AdoptOptions } from '../../src/adopt';
+import { adopt, type AdoptOptions } from '../../src';
 import { readFiles, tempDir } from './files';
 
 export const SEALED = `# kept as it is

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { adopt, convertManifests } from '../../adopt';
+import { adopt, convertManifests } from '../../commands';
 import { UsageError } from '../../model/errors';
 import { hasErrors } from '../../model/finding';
 import { formatFindings } from '../../report/findings';

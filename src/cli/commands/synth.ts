@@ -3,7 +3,7 @@ import { FluxcdkError, UsageError } from '../../model/errors';
 import { hasErrors } from '../../model/finding';
 import { formatFindings, type FindingFormat } from '../../report/findings';
 import { colorsFor, count, printable, wantsColor } from '../../report/terminal';
-import type { FileChange, SynthResult } from '../../synth';
+import type { FileChange, SynthResult } from '../../synth/protocol';
 import { withExamples } from '../examples';
 import { formatOption } from '../options';
 

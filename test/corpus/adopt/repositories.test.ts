@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { parseAllDocuments } from 'yaml';
-import { adopt, type AdoptOptions } from '../../../src/adopt';
+import { adopt, type AdoptOptions } from '../../../src';
 import { startApiServer } from '../../support/api-server';
 import { typeErrors } from '../../support/compile';
 import { corpus, readFiles, tempDir } from '../../support/files';

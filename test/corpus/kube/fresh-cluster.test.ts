@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import * as path from 'node:path';
-import { apply } from '../../../src/kube';
+import { apply } from '../../../src';
 import { formatId } from '../../../src/model/identity';
 import { emitDocument } from '../../../src/yaml/emit';
 import { readManifestPaths, readManifests } from '../../../src/yaml/manifests';

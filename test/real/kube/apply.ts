@@ -1,4 +1,4 @@
-import { apply, type ApplyOptions } from '../../../src/kube';
+import { apply, type ApplyOptions } from '../../../src';
 import type { ApiServer } from '../../support/api-server';
 import { tempDir } from '../../support/files';
 import { fluxcdk, output } from '../../support/run';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import * as net from 'node:net';
 import * as path from 'node:path';
-import { apply, status, type ApplyOptions } from '../../../src/kube';
+import { apply, status, type ApplyOptions } from '../../../src';
 import { kubeconfigFor, type ApiServer } from '../../support/api-server';
 import { startFaultProxy, type Fault, type FaultProxy } from '../../support/fault-proxy';
 import { tempDir } from '../../support/files';

@@ -1,5 +1,5 @@
 import * as path from 'node:path';
-import { apply, status } from '../../../src/kube';
+import { apply, status } from '../../../src';
 import { formatId, formatKind } from '../../../src/model/identity';
 import { kubeconfigFor, type ApiServer } from '../../support/api-server';
 import { tempDir } from '../../support/files';

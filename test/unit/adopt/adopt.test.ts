@@ -1,5 +1,5 @@
 import * as path from 'node:path';
-import { adopt, convertManifests } from '../../../src/adopt';
+import { adopt, convertManifests } from '../../../src';
 import { compareCluster } from '../../../src/adopt/proof/compare';
 import { readRepository } from '../../../src/repo/read';
 import { SEALED, adoptFiles } from '../../support/adoption';
