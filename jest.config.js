@@ -8,7 +8,8 @@ const common = {
     '^fluxcdk$': '<rootDir>/src/index.ts',
     '^fluxcdk/k8s$': '<rootDir>/imports/k8s.ts',
     '^fluxcdk/imports/(.*)$': '<rootDir>/imports/$1.ts',
-    '^fluxcdk/(resource|testing)$': '<rootDir>/src/$1/index.ts',
+    '^fluxcdk/resource$': '<rootDir>/src/cdk/resource/index.ts',
+    '^fluxcdk/testing$': '<rootDir>/src/testing/index.ts',
   },
 };
 const withTools = { ...common, globalSetup: '<rootDir>/test/support/install-tools.js' };

@@ -6,7 +6,7 @@ const esbuild = require('esbuild');
 const { ROOT, declarations, entryPoints } = require('./declarations');
 
 const LIB = path.join(ROOT, 'lib');
-// One folder down, as its modules are in src/: call sites take what is in the folder above for our own code.
+// call-site.ts knows this folder.
 const BUNDLE = 'bundle/index.js';
 const COMMAND = 'src/cli/main';
 const MODULES = entryPoints().map(([, module]) => module);

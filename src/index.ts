@@ -9,50 +9,50 @@ export {
   type ClusterSource,
   type Decryption,
   type SyncSettings,
-} from './constructs/cluster';
-export type { Defaults, Overrides } from './constructs/defaults';
-export type { ExistingProps } from './constructs/existing';
-export { FilesConfigMap, type FilesConfigMapProps } from './constructs/files-config-map';
-export { FluxApp, type FluxAppProps, type Preview } from './constructs/flux-app';
-export { GenericResource, type GenericResourceProps } from './constructs/generic-resource';
-export { HelmApp, type HelmAppProps } from './constructs/helm-app';
-export type { ChartSource, SourceSpec } from './constructs/helm-source';
-export { Layer, type LayerDependency, type LayerProps, type LayerSpec } from './constructs/layer';
-export { retain, retainAll, waive } from './constructs/markings';
-export { SopsFile, type SopsFileProps } from './constructs/sops-file';
-export { imageMarker, placeholder } from './constructs/stand-ins';
-export { Tenant, type TenantProps } from './constructs/tenant';
+} from './cdk/constructs/cluster';
+export type { Defaults, Overrides } from './cdk/constructs/defaults';
+export type { ExistingProps } from './cdk/constructs/existing';
+export { FilesConfigMap, type FilesConfigMapProps } from './cdk/constructs/files-config-map';
+export { FluxApp, type FluxAppProps, type Preview } from './cdk/constructs/flux-app';
+export { GenericResource, type GenericResourceProps } from './cdk/constructs/generic-resource';
+export { HelmApp, type HelmAppProps } from './cdk/constructs/helm-app';
+export type { ChartSource, SourceSpec } from './cdk/constructs/helm-source';
+export { Layer, type LayerDependency, type LayerProps, type LayerSpec } from './cdk/constructs/layer';
+export { retain, retainAll, waive } from './cdk/constructs/markings';
+export { SopsFile, type SopsFileProps } from './cdk/constructs/sops-file';
+export { imageMarker, placeholder } from './cdk/constructs/stand-ins';
+export { Tenant, type TenantProps } from './cdk/constructs/tenant';
 export {
   variables,
   variablesFrom,
   type VariableSource,
   type VariableType,
   type Variables,
-} from './constructs/variables';
-export { YamlFile, type YamlFileProps } from './constructs/yaml-file';
+} from './cdk/constructs/variables';
+export { YamlFile, type YamlFileProps } from './cdk/constructs/yaml-file';
 
-export type { ChartDefinition } from './resource/chart-definition';
-export { literal } from './resource/marks';
-export type { Provided } from './resource/provided';
-export { ref, type ConstructOf, type Ref } from './resource/reference';
-export type { ObjectMeta } from './resource/resource';
-export type { ResourceClass, ResourceType } from './resource/resource-type';
+export type { ChartDefinition } from './cdk/resource/chart-definition';
+export { literal } from './cdk/resource/marks';
+export type { Provided } from './cdk/resource/provided';
+export { ref, type ConstructOf, type Ref } from './cdk/resource/reference';
+export type { ObjectMeta } from './cdk/resource/resource';
+export type { ResourceClass, ResourceType } from './cdk/resource/resource-type';
 
-export { FluxcdkError, UsageError } from './model/errors';
-export type { Finding, Severity } from './model/finding';
-export type { ClusterModel, LayerModel } from './model/fleet';
-export type { GroupKind, ObjectId } from './model/identity';
-export { listAt, valueAt, type FieldPath, type JsonObject, type JsonValue } from './model/json';
-export type { Manifest } from './model/manifest';
-export { formatFindings, type FindingFormat, type FormatOptions } from './report/findings';
-export { error, warning, type Problem, type Rule, type RuleContext } from './rules/rule';
-export { SynthError } from './synth/synth-error';
+export { FluxcdkError, UsageError } from './core/errors';
+export type { Finding, Severity } from './core/finding';
+export type { ClusterModel, LayerModel } from './core/fleet';
+export type { GroupKind, ObjectId } from './core/identity';
+export { listAt, valueAt, type FieldPath, type JsonObject, type JsonValue } from './core/json';
+export type { Manifest } from './core/manifest';
+export { formatFindings, type FindingFormat, type FormatOptions } from './core/report/findings';
+export { error, warning, type Problem, type Rule, type RuleContext } from './analysis/rules/rule';
+export { SynthError } from './output/synth-error';
 
-export * from './commands';
-export type { ImportedModule, ImportOptions, ImportResult } from './codegen/import';
-export type { RuleLevel, RuleLevels } from './config/levels';
-export type { DiffOptions } from './diff/diff';
-export type { DiffFormat, DiffFormatOptions } from './diff/format';
+export * from './commands/index';
+export type { ImportedModule, ImportOptions, ImportResult } from './commands/import/import';
+export type { RuleLevel, RuleLevels } from './repository/settings/levels';
+export type { DiffOptions } from './commands/diff/diff';
+export type { DiffFormat, DiffFormatOptions } from './commands/diff/format';
 export type {
   ClusterDiff,
   Destruction,
@@ -63,20 +63,20 @@ export type {
   NotCompared,
   ObjectChange,
   RepositoryDiff,
-} from './diff/result';
-export type { GraphFormat, GraphFormatOptions } from './graph/format';
-export type { GraphOptions } from './graph/graph';
-export type { ClusterGraph, LayerNode, RepositoryGraph } from './graph/result';
-export type { ChartApis } from './lint/charts';
-export type { LintOptions, LintResult, NotChecked } from './lint/types';
-export type { InitOptions, InitResult, ProjectFile } from './project/types';
-export type { ValidateOptions, ValidateResult } from './validate/validate';
+} from './analysis/changes/result';
+export type { GraphFormat, GraphFormatOptions } from './commands/graph/format';
+export type { GraphOptions } from './commands/graph/graph';
+export type { ClusterGraph, LayerNode, RepositoryGraph } from './commands/graph/result';
+export type { ChartApis } from './analysis/facts/charts';
+export type { LintOptions, LintResult, NotChecked } from './commands/lint/types';
+export type { InitOptions, InitResult, ProjectFile } from './commands/init/types';
+export type { ValidateOptions, ValidateResult } from './commands/validate/validate';
 
-export type * from './adopt/types';
-export type { ApplyOptions } from './kube/apply';
-export type { ApplyProgress, ApplyResult, Change, ChangeAction } from './kube/apply-result';
-export type { AbortSignalLike, ConnectionOptions, KubeContext } from './kube/options';
-export type { Condition, Readiness } from './kube/readiness';
-export type { StatusOptions } from './kube/status';
-export type { HiddenKind, ObjectStatus, RootCause, StatusResult, UnknownField } from './kube/status-result';
-export type { FileChange, SynthOptions, SynthResult } from './synth/protocol';
+export type * from './commands/adopt/types';
+export type { ApplyOptions } from './commands/apply/apply';
+export type { ApplyProgress, ApplyResult, Change, ChangeAction } from './commands/apply/apply-result';
+export type { AbortSignalLike, ConnectionOptions, KubeContext } from './kubernetes/client/options';
+export type { Condition, Readiness } from './flux/readiness';
+export type { StatusOptions } from './commands/status/status';
+export type { HiddenKind, ObjectStatus, RootCause, StatusResult, UnknownField } from './commands/status/status-result';
+export type { FileChange, SynthOptions, SynthResult } from './output/protocol';

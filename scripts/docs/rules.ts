@@ -1,4 +1,4 @@
-import { RULE_GROUPS } from '../../src/catalogue/rules';
+import { RULE_GROUPS } from '../../src/analysis/rules/registry';
 import { GENERATED, prose, table } from './markdown';
 
 const INTRODUCTION = `# Rules

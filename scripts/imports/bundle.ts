@@ -1,12 +1,12 @@
-import { HEADER } from '../../src/codegen/header';
-import { nameClasses, type KindClass } from '../../src/codegen/kind-class';
-import { BUILT_IN_MODULE, printClasses, sortKinds } from '../../src/codegen/kind-module';
-import { KindTypes } from '../../src/codegen/kind-types';
-import { componentsOf, storeKind } from '../../src/codegen/store';
-import { literal, pascalCase } from '../../src/codegen/text';
-import type { KindDefinition } from '../../src/model/kind';
-import { groupBy } from '../../src/model/object-set';
-import { compareVersions } from '../../src/schema/version-order';
+import { HEADER } from '../../src/commands/import/header';
+import { nameClasses, type KindClass } from '../../src/commands/import/kind-class';
+import { BUILT_IN_MODULE, printClasses, sortKinds } from '../../src/commands/import/kind-module';
+import { KindTypes } from '../../src/commands/import/kind-types';
+import { componentsOf, storeKind } from '../../src/commands/import/store';
+import { literal, pascalCase } from '../../src/commands/import/text';
+import type { KindDefinition } from '../../src/core/kind';
+import { groupBy } from '../../src/core/object-set';
+import { compareVersions } from '../../src/kubernetes/version-order';
 
 /** Files by their paths below `imports/`. */
 export type Files = Record<string, string>;
@@ -16,7 +16,7 @@ const COMMON_MODULE = 'k8s-common';
 const COMMON_KINDS = ['Namespace', 'ConfigMap', 'Secret', 'ServiceAccount', 'RoleBinding'];
 
 const PREAMBLE = `${HEADER}
-import * as fluxcdk from "../src/resource";
+import * as fluxcdk from "../src/cdk/resource";
 import * as definitions from "./definitions";`;
 
 const fileOf = (blocks: readonly string[]) => `${blocks.join('\n\n')}\n`;
@@ -95,8 +95,8 @@ function definitionFiles(definitions: readonly KindDefinition[]): Files {
   });
   files['definitions.ts'] = fileOf([
     `${HEADER}
-import type { KindDefinition } from "../src/model/kind";
-import { defineKind, linkComponents } from "../src/model/stored-kind";`,
+import type { KindDefinition } from "../src/core/kind";
+import { defineKind, linkComponents } from "../src/core/stored-kind";`,
     `const file = (name: string) => require(\`./schemas/\${name}.json\`);
 export const component = linkComponents(() => file("${BUILT_IN_MODULE}"));`,
     statements.join('\n'),

@@ -1,11 +1,11 @@
-import { withoutDescriptions } from '../../src/codegen/descriptions';
-import { readCluster } from '../../src/codegen/sources/cluster';
-import { exportFlux } from '../../src/codegen/sources/flux';
-import { CRD, isKind } from '../../src/model/identity';
-import type { KindDefinition } from '../../src/model/kind';
-import { definitionOfCrd } from '../../src/schema/crd';
-import { programOutput } from '../../src/system/run';
-import { readManifests } from '../../src/yaml/manifests';
+import { withoutDescriptions } from '../../src/commands/import/descriptions';
+import { readCluster } from '../../src/commands/import/sources/cluster';
+import { exportFlux } from '../../src/commands/import/sources/flux';
+import { CRD, isKind } from '../../src/core/identity';
+import type { KindDefinition } from '../../src/core/kind';
+import { definitionOfCrd } from '../../src/kubernetes/crd';
+import { programOutput } from '../../src/core/system/run';
+import { readManifests } from '../../src/core/yaml/manifests';
 import { bundle, type Files } from './bundle';
 
 function notice(flux: string, kubernetes: string): string {

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { FluxcdkError, UsageError, codeOf, messageOf } from '../model/errors';
-import { printable } from '../report/terminal';
+import { FluxcdkError, UsageError, codeOf, messageOf } from '../core/errors';
+import { printable } from '../core/report/terminal';
 import { createProgram } from './program';
 
 function exitStatusOf(error: unknown): number {

@@ -1,7 +1,7 @@
 import { Option } from 'commander';
-import { hasErrors, type Finding } from '../model/finding';
-import { FINDING_FORMATS, formatFindings, type FindingFormat } from '../report/findings';
-import { wantsColor } from '../report/terminal';
+import { hasErrors, type Finding } from '../core/finding';
+import { FINDING_FORMATS, formatFindings, type FindingFormat } from '../core/report/findings';
+import { wantsColor } from '../core/report/terminal';
 
 /** `--format`, whose default is the first choice. */
 export function formatOption(choices: readonly string[] = FINDING_FORMATS): Option {

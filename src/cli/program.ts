@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { ownPackage } from '../system/own-package';
+import { ownPackage } from '../core/system/own-package';
 import { adoptCommand } from './commands/adopt';
 import { applyCommand } from './commands/apply';
 import { diffCommand } from './commands/diff';

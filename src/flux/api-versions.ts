@@ -1,4 +1,4 @@
-import { formatKind, type GroupKind } from '../model/identity';
+import { formatKind, type GroupKind } from '../core/identity';
 import * as kinds from './kinds';
 
 /** For each version that is on its way out, the last Flux release that serves it. */

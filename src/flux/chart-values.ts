@@ -1,5 +1,5 @@
-import { isObject, objectAt, setKey, valueAt, type JsonObject } from '../model/json';
-import type { ChartValues } from '../model/manifest';
+import { isObject, objectAt, setKey, valueAt, type JsonObject } from '../core/json';
+import type { ChartValues } from '../core/manifest';
 
 /** A chart that another one depends on. */
 export interface Subchart {

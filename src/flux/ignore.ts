@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { readFileText } from '../system/read';
+import { readFileText } from '../core/system/read';
 
 export const IGNORE_FILE = '.sourceignore';
 

@@ -1,4 +1,4 @@
-import { CONFIG_MAP, NAMESPACE, SECRET, SERVICE_ACCOUNT, formatKind, type GroupKind } from '../model/identity';
+import { CONFIG_MAP, NAMESPACE, SECRET, SERVICE_ACCOUNT, formatKind, type GroupKind } from '../core/identity';
 import * as kinds from './kinds';
 
 /** A field in which one Flux object names another. */

@@ -1,6 +1,6 @@
-import { parseApiVersion, type GroupKind, type ObjectId } from '../model/identity';
-import { isObject, stringAt, valueAt, type FieldPath, type JsonValue } from '../model/json';
-import type { Manifest } from '../model/manifest';
+import { parseApiVersion, type GroupKind, type ObjectId } from '../core/identity';
+import { isObject, stringAt, valueAt, type FieldPath, type JsonValue } from '../core/json';
+import type { Manifest } from '../core/manifest';
 import { referenceFields, type ReferenceField } from './reference-fields';
 
 /** One place where a Flux object names another object. */

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { stringAt, valueAt } from '../model/json';
-import type { Manifest } from '../model/manifest';
+import { stringAt, valueAt } from '../core/json';
+import type { Manifest } from '../core/manifest';
 
 /** The Helm release behind a HelmRelease. A change to any of these makes Flux uninstall it and install anew. */
 export interface Release {

@@ -1,5 +1,5 @@
-import { jsonEquals, listAt, stringAt, withValue, type JsonObject, type JsonValue } from '../model/json';
-import { withBody, type Manifest } from '../model/manifest';
+import { jsonEquals, listAt, stringAt, withValue, type JsonObject, type JsonValue } from '../core/json';
+import { withBody, type Manifest } from '../core/manifest';
 
 /** https://fluxcd.io/flux/components/kustomize/kustomizations/#prune */
 export const PRUNE_ANNOTATION = 'kustomize.toolkit.fluxcd.io/prune';

@@ -1,6 +1,6 @@
-import { CONFIG_MAP, SECRET, isKind } from '../model/identity';
-import { isObject, stringAt, type FieldPath, type JsonObject, type JsonValue } from '../model/json';
-import { CIPHERTEXT, isEncrypted, type Manifest } from '../model/manifest';
+import { CONFIG_MAP, SECRET, isKind } from '../core/identity';
+import { isObject, stringAt, type FieldPath, type JsonObject, type JsonValue } from '../core/json';
+import { CIPHERTEXT, isEncrypted, type Manifest } from '../core/manifest';
 import { SUBSTITUTE_KEY } from './substitution';
 
 export function isDecryptionDisabled(body: JsonObject): boolean {

@@ -1,6 +1,6 @@
-import { CRD, NAMESPACE, compareIds, isKind, type GroupKind } from '../model/identity';
-import { objectAt, stringAt } from '../model/json';
-import type { Manifest } from '../model/manifest';
+import { CRD, NAMESPACE, compareIds, isKind, type GroupKind } from '../core/identity';
+import { objectAt, stringAt } from '../core/json';
+import type { Manifest } from '../core/manifest';
 import { RBAC_GROUP } from './kinds';
 
 /**

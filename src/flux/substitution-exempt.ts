@@ -1,5 +1,5 @@
-import { jsonEquals, listAt, stringAt, valueAt, withValue, type JsonObject, type JsonValue } from '../model/json';
-import { withBody, type Manifest } from '../model/manifest';
+import { jsonEquals, listAt, stringAt, valueAt, withValue, type JsonObject, type JsonValue } from '../core/json';
+import { withBody, type Manifest } from '../core/manifest';
 import { SUBSTITUTE_KEY } from './substitution';
 
 const REASON = '# Keeps Flux from substituting in the decrypted values.';

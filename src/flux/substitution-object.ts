@@ -1,4 +1,4 @@
-import { setKey, stringAt, type FieldPath, type JsonObject, type JsonValue } from '../model/json';
+import { setKey, stringAt, type FieldPath, type JsonObject, type JsonValue } from '../core/json';
 import { SUBSTITUTE_KEY, evaluate, expressionsOf, isTemplate } from './substitution';
 import { SubstitutionSyntaxError, parseTemplate, type Expression, type Part } from './substitution-parse';
 import { substituteScalar, type Position } from './substitution-scalar';

@@ -1,6 +1,6 @@
-import { isObject, valueAt, type JsonValue } from '../model/json';
-import { quoted } from '../yaml/quote';
-import { resolvePlain } from '../yaml/scalars';
+import { isObject, valueAt, type JsonValue } from '../core/json';
+import { quoted } from '../core/yaml/quote';
+import { resolvePlain } from '../core/yaml/scalars';
 import { SubstitutionSyntaxError } from './substitution-parse';
 import { substitute } from './substitution';
 
@@ -34,7 +34,7 @@ export function substituteScalar(
   }
   if (HARMLESS.test(result) && position !== 'key') return resolvePlain(result, 'kubectl');
 
-  const { parseYaml } = require('../yaml/read') as typeof import('../yaml/read');
+  const { parseYaml } = require('../core/yaml/read') as typeof import('../core/yaml/read');
   const line = position === 'key' ? `${result}: 0` : position === 'item' ? `- ${result}` : `k: ${result}`;
   const value = valueAt(parseYaml(`k:\n  ${line}\n`, '').documents[0]?.value, 'k');
   if (position !== 'key') return valueAt(value, position === 'item' ? 0 : 'k');

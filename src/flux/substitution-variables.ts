@@ -1,7 +1,7 @@
-import { FLUX_NAMESPACE } from '../model/fleet';
-import { CONFIG_MAP, SECRET, isKind, type ObjectId } from '../model/identity';
-import { listAt, objectAt, stringAt, valueAt, type FieldPath, type JsonValue } from '../model/json';
-import { isEncrypted, isUnknown, type Manifest } from '../model/manifest';
+import { FLUX_NAMESPACE } from '../core/fleet';
+import { CONFIG_MAP, SECRET, isKind, type ObjectId } from '../core/identity';
+import { listAt, objectAt, stringAt, valueAt, type FieldPath, type JsonValue } from '../core/json';
+import { isEncrypted, isUnknown, type Manifest } from '../core/manifest';
 import { variablesUsed } from './substitution';
 
 export type Lookup = (id: ObjectId) => Manifest | undefined;

@@ -1,4 +1,4 @@
-import { isObject, valueAt, type FieldPath, type JsonValue } from '../model/json';
+import { isObject, valueAt, type FieldPath, type JsonValue } from '../core/json';
 
 /** A field that kustomize keeps in step when it renames or moves the object that the field names. */
 export interface NameReference {

@@ -1,6 +1,6 @@
-import type { GroupKind } from '../model/identity';
-import { objectAt, stringAt, withValue, type FieldPath, type JsonObject } from '../model/json';
-import { amended, withBody, type Manifest } from '../model/manifest';
+import type { GroupKind } from '../core/identity';
+import { objectAt, stringAt, withValue, type FieldPath, type JsonObject } from '../core/json';
+import { amended, withBody, type Manifest } from '../core/manifest';
 import { variablesUsed } from './substitution';
 import { isSubstitutionDisabled, mapTemplates, substituteObject } from './substitution-object';
 import { variablesOf, type Lookup } from './substitution-variables';

@@ -1,7 +1,7 @@
-import type { GroupKind, ObjectId } from '../model/identity';
-import { formatField, isObject, listAt, objectAt, stringAt, valueAt } from '../model/json';
-import type { FieldPath, JsonObject, JsonValue } from '../model/json';
-import { manifestOf, withBody, type Manifest } from '../model/manifest';
+import type { GroupKind, ObjectId } from '../core/identity';
+import { formatField, isObject, listAt, objectAt, stringAt, valueAt } from '../core/json';
+import type { FieldPath, JsonObject, JsonValue } from '../core/json';
+import { manifestOf, withBody, type Manifest } from '../core/manifest';
 import { GIT_REPOSITORY, HELM_RELEASE, HELM_REPOSITORY } from './kinds';
 import { Rewrite, type Upgraded } from './upgrade-rewrite';
 

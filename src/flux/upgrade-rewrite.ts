@@ -1,6 +1,6 @@
-import { formatField, valueAt, withValue, withoutValue } from '../model/json';
-import type { FieldPath, JsonObject, JsonValue } from '../model/json';
-import type { Manifest } from '../model/manifest';
+import { formatField, valueAt, withValue, withoutValue } from '../core/json';
+import type { FieldPath, JsonObject, JsonValue } from '../core/json';
+import type { Manifest } from '../core/manifest';
 
 export interface Upgraded {
   /** The object itself comes last, after any that it now needs. */

@@ -1,8 +1,8 @@
-import { formatApiVersion, isKind, parseApiVersion, type ObjectId } from '../model/identity';
-import { formatField, isObject, listAt, stringAt, valueAt } from '../model/json';
-import type { FieldPath, JsonObject, JsonValue } from '../model/json';
-import { withBody, type Manifest } from '../model/manifest';
-import { emitDocument } from '../yaml/emit';
+import { formatApiVersion, isKind, parseApiVersion, type ObjectId } from '../core/identity';
+import { formatField, isObject, listAt, stringAt, valueAt } from '../core/json';
+import type { FieldPath, JsonObject, JsonValue } from '../core/json';
+import { withBody, type Manifest } from '../core/manifest';
+import { emitDocument } from '../core/yaml/emit';
 import { LEGACY_HELM_RELEASE, lastServedBy, newestVersion } from './api-versions';
 import * as kinds from './kinds';
 import { referenceFields } from './reference-fields';

@@ -1,7 +1,7 @@
-import { FluxcdkError } from '../model/errors';
-import type { Finding, Severity } from '../model/finding';
-import type { ObjectId } from '../model/identity';
-import { formatFindings } from '../report/findings';
+import { FluxcdkError } from '../core/errors';
+import type { Finding, Severity } from '../core/finding';
+import type { ObjectId } from '../core/identity';
+import { formatFindings } from '../core/report/findings';
 import { mismatches, type Equals } from './mismatches';
 import { comesBefore, stepOf } from './order';
 import { describePlaced, describeQuery, explainAbsence, listed, queryOf, scopes, select } from './subject';

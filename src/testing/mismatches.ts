@@ -1,8 +1,8 @@
 import { inspect } from 'node:util';
-import { masked } from '../diff/secrets';
-import { SECRET, isKind } from '../model/identity';
-import { formatField, isObject, valueAt, type FieldPath } from '../model/json';
-import type { Manifest } from '../model/manifest';
+import { masked } from '../analysis/changes/secrets';
+import { SECRET, isKind } from '../core/identity';
+import { formatField, isObject, valueAt, type FieldPath } from '../core/json';
+import type { Manifest } from '../core/manifest';
 
 export type Equals = (actual: unknown, expected: unknown) => boolean;
 

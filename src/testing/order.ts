@@ -1,13 +1,13 @@
 import { HELM_RELEASE } from '../flux/kinds';
 import { stagesOf } from '../flux/stages';
-import { FluxcdkError } from '../model/errors';
-import type { ClusterModel } from '../model/fleet';
-import { isKind } from '../model/identity';
-import type { Manifest } from '../model/manifest';
-import { Run, precedenceOf, type Event } from '../plan/events';
-import { ProviderIndex, type Layer } from '../plan/provider-index';
-import { Timeline } from '../plan/timeline';
-import { catalogFor } from '../schema/catalog';
+import { FluxcdkError } from '../core/errors';
+import type { ClusterModel } from '../core/fleet';
+import { isKind } from '../core/identity';
+import type { Manifest } from '../core/manifest';
+import { Run, precedenceOf, type Event } from '../analysis/convergence/events';
+import { ProviderIndex, type Layer } from '../analysis/facts/provider-index';
+import { Timeline } from '../analysis/convergence/timeline';
+import { catalogFor } from '../kubernetes/catalog';
 import { places, scopes } from './subject';
 
 /** An object or a whole layer. */

@@ -1,12 +1,12 @@
-import type { FluxApp } from '../constructs/flux-app';
-import { FluxcdkError } from '../model/errors';
-import { hasErrors, type Finding } from '../model/finding';
-import { looseObjects, type ClusterModel } from '../model/fleet';
-import { formatFindings } from '../report/findings';
-import type { Rule } from '../rules/rule';
-import { runRules } from '../rules/run';
-import { catalogFor } from '../schema/catalog';
-import { readManifests } from '../yaml/manifests';
+import type { FluxApp } from '../cdk/constructs/flux-app';
+import { FluxcdkError } from '../core/errors';
+import { hasErrors, type Finding } from '../core/finding';
+import { looseObjects, type ClusterModel } from '../core/fleet';
+import { formatFindings } from '../core/report/findings';
+import type { Rule } from '../analysis/rules/rule';
+import { runRules } from '../analysis/rules/run';
+import { catalogFor } from '../kubernetes/catalog';
+import { readManifests } from '../core/yaml/manifests';
 
 /** What one rule alone finds in an app, or in the objects of a YAML text. Waivers count; `cdk8s.yaml` does not. */
 export function runRule(rule: Rule, input: FluxApp | string): Finding[] {

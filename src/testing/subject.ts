@@ -1,8 +1,8 @@
-import { FluxcdkError } from '../model/errors';
-import type { ClusterModel, LayerModel } from '../model/fleet';
-import { formatKind, isKind, type GroupKind, type ObjectId } from '../model/identity';
-import type { Manifest } from '../model/manifest';
-import { didYouMean } from '../schema/suggest';
+import { FluxcdkError } from '../core/errors';
+import type { ClusterModel, LayerModel } from '../core/fleet';
+import { formatKind, isKind, type GroupKind, type ObjectId } from '../core/identity';
+import type { Manifest } from '../core/manifest';
+import { didYouMean } from '../kubernetes/suggest';
 import type { KindQuery } from './types';
 
 const MAX_LISTED = 15;

@@ -1,9 +1,9 @@
-import type { FluxApp } from '../constructs/flux-app';
+import type { FluxApp } from '../cdk/constructs/flux-app';
 import { referencesOf } from '../flux/references';
-import { FluxcdkError } from '../model/errors';
-import type { Finding } from '../model/finding';
-import { layerName, type ClusterModel } from '../model/fleet';
-import type { ObjectId } from '../model/identity';
+import { FluxcdkError } from '../core/errors';
+import type { Finding } from '../core/finding';
+import { layerName, type ClusterModel } from '../core/fleet';
+import type { ObjectId } from '../core/identity';
 import {
   describePlaced,
   describeQuery,

@@ -1,9 +1,9 @@
 import type { IConstruct } from 'constructs';
-import type { Finding } from '../model/finding';
-import type { GroupKind, ObjectId } from '../model/identity';
-import type { Ref } from '../resource/reference';
-import type { ObjectMeta } from '../resource/resource';
-import type { ResourceClass } from '../resource/resource-type';
+import type { Finding } from '../core/finding';
+import type { GroupKind, ObjectId } from '../core/identity';
+import type { Ref } from '../cdk/resource/reference';
+import type { ObjectMeta } from '../cdk/resource/resource';
+import type { ResourceClass } from '../cdk/resource/resource-type';
 
 /** A generated class, or a kind with its group, which is `''` for the core group. */
 export type KindQuery = ResourceClass | GroupKind;

@@ -3,7 +3,7 @@ import { ConfigMap } from 'fluxcdk/k8s';
 import * as assert from 'node:assert';
 import { spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
-import { REQUEST_VARIABLE } from '../../src/synth/protocol';
+import { REQUEST_VARIABLE } from '../../src/output/protocol';
 import { readFiles, tempDir, writeFiles } from './files';
 import { newApp, synthesize } from './synth';
 

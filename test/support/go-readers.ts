@@ -1,6 +1,6 @@
-import type { JsonObject } from '../../src/model/json';
-import { emitDocument } from '../../src/yaml/emit';
-import { readManifests } from '../../src/yaml/manifests';
+import type { JsonObject } from '../../src/core/json';
+import { emitDocument } from '../../src/core/yaml/emit';
+import { readManifests } from '../../src/core/yaml/manifests';
 import { tempDir } from './files';
 import { run } from './run';
 

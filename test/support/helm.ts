@@ -1,12 +1,12 @@
 import fc from 'fast-check';
-import { helmValues } from '../../src/rules/helm/helm-values';
-import { looseObjects } from '../../src/model/fleet';
-import { isObject, withValue, type JsonObject, type JsonValue } from '../../src/model/json';
-import { manifestOf, type Manifest } from '../../src/model/manifest';
-import { NO_ORIGIN } from '../../src/model/origin';
-import type { ChartDefinition } from '../../src/resource';
-import type { Problem } from '../../src/rules/rule';
-import { Catalog } from '../../src/schema/catalog';
+import { helmValues } from '../../src/analysis/rules/helm/helm-values';
+import { looseObjects } from '../../src/core/fleet';
+import { isObject, withValue, type JsonObject, type JsonValue } from '../../src/core/json';
+import { manifestOf, type Manifest } from '../../src/core/manifest';
+import { NO_ORIGIN } from '../../src/core/origin';
+import type { ChartDefinition } from '../../src/cdk/resource';
+import type { Problem } from '../../src/analysis/rules/rule';
+import { Catalog } from '../../src/kubernetes/catalog';
 import { tempDir } from './files';
 import { run } from './run';
 

@@ -1,8 +1,8 @@
 import * as path from 'node:path';
-import type { Finding } from '../../src/model/finding';
-import type { JsonObject } from '../../src/model/json';
-import type { Manifest } from '../../src/model/manifest';
-import { emitDocument } from '../../src/yaml/emit';
+import type { Finding } from '../../src/core/finding';
+import type { JsonObject } from '../../src/core/json';
+import type { Manifest } from '../../src/core/manifest';
+import { emitDocument } from '../../src/core/yaml/emit';
 
 /** A YAML file of these documents. */
 export function yaml(...documents: JsonObject[]): string {

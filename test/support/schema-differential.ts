@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { JsonObject } from '../../src/model/json';
-import type { KindDefinition, VersionDefinition } from '../../src/model/kind';
-import { definitionOfCrd } from '../../src/schema/crd';
-import { validateObject } from '../../src/schema/validate';
+import type { JsonObject } from '../../src/core/json';
+import type { KindDefinition, VersionDefinition } from '../../src/core/kind';
+import { definitionOfCrd } from '../../src/kubernetes/crd';
+import { validateObject } from '../../src/kubernetes/validate';
 import type { ApiServer, Reply } from './api-server';
 import { ObjectGenerator } from './schema-objects';
 import { Dice } from './schema-values';

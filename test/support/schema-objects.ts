@@ -1,6 +1,6 @@
-import { isObject, valueAt, withValue, type FieldPath, type JsonObject, type JsonValue } from '../../src/model/json';
-import type { KindDefinition, Schema, VersionDefinition } from '../../src/model/kind';
-import { validateObject } from '../../src/schema/validate';
+import { isObject, valueAt, withValue, type FieldPath, type JsonObject, type JsonValue } from '../../src/core/json';
+import type { KindDefinition, Schema, VersionDefinition } from '../../src/core/kind';
+import { validateObject } from '../../src/kubernetes/validate';
 import { disturbed, scalarFor, type Dice } from './schema-values';
 
 /** A place in a schema. In its path, 0 stands for any item and `key` for any key of a map. */

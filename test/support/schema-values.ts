@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import type { JsonValue } from '../../src/model/json';
-import type { Schema } from '../../src/model/kind';
+import type { JsonValue } from '../../src/core/json';
+import type { Schema } from '../../src/core/kind';
 
 /** Choices that a seed decides. */
 export class Dice {

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import type { JsonValue } from '../../src/model/json';
+import type { JsonValue } from '../../src/core/json';
 
 export const SEED = 20_240_229;
 

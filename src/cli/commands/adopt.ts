@@ -1,9 +1,9 @@
 import { Command } from 'commander';
-import { adopt, convertManifests } from '../../commands';
-import { UsageError } from '../../model/errors';
-import { hasErrors } from '../../model/finding';
-import { formatFindings } from '../../report/findings';
-import { wantsColor } from '../../report/terminal';
+import { adopt, convertManifests } from '../../commands/index';
+import { UsageError } from '../../core/errors';
+import { hasErrors } from '../../core/finding';
+import { formatFindings } from '../../core/report/findings';
+import { wantsColor } from '../../core/report/terminal';
 import { withExamples } from '../examples';
 import { crdsOption, rootOption } from '../options';
 
@@ -28,7 +28,8 @@ export function adoptCommand(): Command {
     .option('--upgrade', "rewrite Flux's old API versions to the newest")
     .option('--fluxcdk <spec>', 'what package.json says for fluxcdk (default: where this copy came from)')
     .action(async (entries: string[], { output, ...options }: AdoptFlags) => {
-      const { formatAdoption, formatUpgrades } = require('../../adopt/report') as typeof import('../../adopt/report');
+      const { formatAdoption, formatUpgrades } =
+        require('../../commands/adopt/report') as typeof import('../../commands/adopt/report');
       if (output !== undefined) {
         const onProgress = (stage: string): void => void process.stderr.write(`${stage}…\n`);
         const result = await adopt({ ...options, entries, output, onProgress });

@@ -1,9 +1,9 @@
 import { Command } from 'commander';
-import type { ApplyOptions } from '../../kube/apply';
-import type { ApplyProgress, ApplyResult } from '../../kube/apply-result';
-import { FluxcdkError } from '../../model/errors';
-import { formatFindings } from '../../report/findings';
-import { colorsFor, printable, wantsColor } from '../../report/terminal';
+import type { ApplyOptions } from '../../commands/apply/apply';
+import type { ApplyProgress, ApplyResult } from '../../commands/apply/apply-result';
+import { FluxcdkError } from '../../core/errors';
+import { formatFindings } from '../../core/report/findings';
+import { colorsFor, printable, wantsColor } from '../../core/report/terminal';
 import { withConnection } from '../connection';
 import { withExamples } from '../examples';
 import { formatOption } from '../options';
@@ -13,9 +13,10 @@ type Flags = Omit<ApplyOptions, 'paths'> & { readonly format: string };
 const REPEAT_AFTER = 15_000;
 
 async function run(paths: string[], { format, ...flags }: Flags): Promise<void> {
-  const { loadSettings } = require('../../config/settings') as typeof import('../../config/settings');
-  const { apply } = require('../../kube/apply') as typeof import('../../kube/apply');
-  const text = require('../../kube/apply-text') as typeof import('../../kube/apply-text');
+  const { loadSettings } =
+    require('../../repository/settings/settings') as typeof import('../../repository/settings/settings');
+  const { apply } = require('../../commands/apply/apply') as typeof import('../../commands/apply/apply');
+  const text = require('../../commands/apply/apply-text') as typeof import('../../commands/apply/apply-text');
   const colors = colorsFor(process.stdout);
   const isText = format === 'text';
 

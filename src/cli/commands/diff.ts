@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
-import { DIFF_FORMATS, formatDiff, type DiffFormat } from '../../diff/format';
-import { breaksLayer, isDestructive } from '../../diff/gate';
-import { wantsColor } from '../../report/terminal';
+import { DIFF_FORMATS, formatDiff, type DiffFormat } from '../../commands/diff/format';
+import { breaksLayer, isDestructive } from '../../analysis/changes/gate';
+import { wantsColor } from '../../core/report/terminal';
 import { withExamples } from '../examples';
 import { formatOption, rootOption } from '../options';
 
@@ -14,7 +14,7 @@ interface Flags {
 }
 
 async function run(entries: string[], { root, base, failOn, format, network }: Flags): Promise<void> {
-  const { diff } = require('../../diff/diff') as typeof import('../../diff/diff');
+  const { diff } = require('../../commands/diff/diff') as typeof import('../../commands/diff/diff');
   const result = await diff({ root, entries, base, network });
   process.stdout.write(formatDiff(result, { format, color: wantsColor(process.stdout) }));
 

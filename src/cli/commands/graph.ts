@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import { GRAPH_FORMATS, formatGraph, type GraphFormat } from '../../graph/format';
-import { wantsColor } from '../../report/terminal';
+import { GRAPH_FORMATS, formatGraph, type GraphFormat } from '../../commands/graph/format';
+import { wantsColor } from '../../core/report/terminal';
 import { withExamples } from '../examples';
 import { formatOption, rootOption } from '../options';
 
@@ -11,7 +11,7 @@ interface Flags {
 }
 
 async function run(entries: string[], { root, format, network }: Flags): Promise<void> {
-  const { graph } = require('../../graph/graph') as typeof import('../../graph/graph');
+  const { graph } = require('../../commands/graph/graph') as typeof import('../../commands/graph/graph');
   const result = await graph({ root, entries, network });
   process.stdout.write(await formatGraph(result, { format, color: wantsColor(process.stdout) }));
 }

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import type { ImportOptions, ImportedModule } from '../../codegen/import';
+import type { ImportOptions, ImportedModule } from '../../commands/import/import';
 import { withExamples } from '../examples';
 import { withSpinner } from '../spinner';
 
@@ -23,13 +23,14 @@ export function importCommand(): Command {
 }
 
 async function runImport(sources: string[], options: ImportOptions): Promise<void> {
-  const { importSources } = require('../../codegen/import') as typeof import('../../codegen/import');
-  const { count, printable, wantsColor } = require('../../report/terminal') as typeof import('../../report/terminal');
-  const { displayPath } = require('../../system/paths') as typeof import('../../system/paths');
+  const { importSources } = require('../../commands/import/import') as typeof import('../../commands/import/import');
+  const { count, printable, wantsColor } =
+    require('../../core/report/terminal') as typeof import('../../core/report/terminal');
+  const { displayPath } = require('../../core/system/paths') as typeof import('../../core/system/paths');
 
   const { modules, findings, saved } = await withSpinner('Importing', () => importSources(sources, options));
   if (findings.length > 0) {
-    const { formatFindings } = require('../../report/findings') as typeof import('../../report/findings');
+    const { formatFindings } = require('../../core/report/findings') as typeof import('../../core/report/findings');
     process.stderr.write(formatFindings(findings, { format: 'text', color: wantsColor(process.stderr) }));
   }
   const contents = ({ chart, kinds }: ImportedModule): string => {

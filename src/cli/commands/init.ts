@@ -1,7 +1,7 @@
 import { Command } from 'commander';
-import type { InitOptions } from '../../project/types';
-import { colorsFor, printable } from '../../report/terminal';
-import { displayPath } from '../../system/paths';
+import type { InitOptions } from '../../commands/init/types';
+import { colorsFor, printable } from '../../core/report/terminal';
+import { displayPath } from '../../core/system/paths';
 import { withExamples } from '../examples';
 import { withSpinner } from '../spinner';
 
@@ -19,7 +19,7 @@ export function initCommand(): Command {
 }
 
 async function runInit(dir: string, options: InitOptions): Promise<void> {
-  const { init } = require('../../project/init') as typeof import('../../project/init');
+  const { init } = require('../../commands/init/init') as typeof import('../../commands/init/init');
   const result = await withSpinner('Making the project', () => init({ ...options, dir }));
 
   const { green, yellow, dim } = colorsFor(process.stdout);

@@ -1,7 +1,7 @@
 import { Command } from 'commander';
-import { hasErrors } from '../../model/finding';
-import type { FindingFormat } from '../../report/findings';
-import { wantsColor } from '../../report/terminal';
+import { hasErrors } from '../../core/finding';
+import type { FindingFormat } from '../../core/report/findings';
+import { wantsColor } from '../../core/report/terminal';
 import { withExamples } from '../examples';
 import { crdsOption, formatOption, rootOption } from '../options';
 
@@ -21,8 +21,9 @@ export function lintCommand(): Command {
     .option('--network', 'let kustomize fetch remote bases')
     .addOption(formatOption())
     .action(async (entries: string[], { format, ...options }: LintFlags) => {
-      const { lint } = require('../../lint/lint') as typeof import('../../lint/lint');
-      const { formatLint, summarize } = require('../../lint/report') as typeof import('../../lint/report');
+      const { lint } = require('../../commands/lint/lint') as typeof import('../../commands/lint/lint');
+      const { formatLint, summarize } =
+        require('../../commands/lint/report') as typeof import('../../commands/lint/report');
       const result = await lint({ entries, ...options });
       process.stdout.write(formatLint(result, { format, color: wantsColor(process.stdout) }));
       if (format !== 'json') process.stderr.write(`${summarize(result)}\n`);

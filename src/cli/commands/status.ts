@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import type { StatusOptions } from '../../kube/status';
-import { colorsFor } from '../../report/terminal';
+import type { StatusOptions } from '../../commands/status/status';
+import { colorsFor } from '../../core/report/terminal';
 import { withConnection } from '../connection';
 import { withExamples } from '../examples';
 import { formatOption } from '../options';
@@ -11,8 +11,9 @@ export function statusCommand(): Command {
     .option('-n, --namespace <name>', 'list one namespace instead of all')
     .addOption(formatOption(['text', 'json']))
     .action(async ({ format, ...options }: StatusOptions & { format: string }) => {
-      const { status } = require('../../kube/status') as typeof import('../../kube/status');
-      const { formatStatus } = require('../../kube/status-text') as typeof import('../../kube/status-text');
+      const { status } = require('../../commands/status/status') as typeof import('../../commands/status/status');
+      const { formatStatus } =
+        require('../../commands/status/status-text') as typeof import('../../commands/status/status-text');
       const result = await status(options);
       const text =
         format === 'json' ? `${JSON.stringify(result, null, 2)}\n` : formatStatus(result, colorsFor(process.stdout));

@@ -1,9 +1,9 @@
 import { Command, Option } from 'commander';
-import { FluxcdkError, UsageError } from '../../model/errors';
-import { hasErrors } from '../../model/finding';
-import { formatFindings, type FindingFormat } from '../../report/findings';
-import { colorsFor, count, printable, wantsColor } from '../../report/terminal';
-import type { FileChange, SynthResult } from '../../synth/protocol';
+import { FluxcdkError, UsageError } from '../../core/errors';
+import { hasErrors } from '../../core/finding';
+import { formatFindings, type FindingFormat } from '../../core/report/findings';
+import { colorsFor, count, printable, wantsColor } from '../../core/report/terminal';
+import type { FileChange, SynthResult } from '../../output/protocol';
 import { withExamples } from '../examples';
 import { formatOption } from '../options';
 
@@ -37,7 +37,7 @@ export function synthCommand(): Command {
       if (flags.stdout && flags.format !== 'text')
         throw new UsageError('--stdout prints YAML, so it takes no --format.');
       if (flags.watch) {
-        const { watchProject } = require('../../synth/watch') as typeof import('../../synth/watch');
+        const { watchProject } = require('../../commands/synth/watch') as typeof import('../../commands/synth/watch');
         await watchProject(() => synthAndGoOn(flags));
       } else await synthOnce(flags);
     });
@@ -61,7 +61,7 @@ async function synthAndGoOn(flags: Flags): Promise<readonly string[]> {
 }
 
 async function synthOnce({ check, stdout, resetImages, overwrite, format }: Flags): Promise<readonly string[]> {
-  const { runApp } = require('../../synth/run-app') as typeof import('../../synth/run-app');
+  const { runApp } = require('../../commands/synth/run-app') as typeof import('../../commands/synth/run-app');
   const result = await runApp({ mode: stdout ? 'print' : check ? 'check' : 'write', resetImages, overwrite });
   const { findings, changes } = result;
   const failed = hasErrors(findings);

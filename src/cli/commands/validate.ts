@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import type { FindingFormat } from '../../report/findings';
-import { count } from '../../report/terminal';
+import type { FindingFormat } from '../../core/report/findings';
+import { count } from '../../core/report/terminal';
 import { withExamples } from '../examples';
 import { crdsOption, formatOption, printFindings } from '../options';
 
@@ -11,7 +11,8 @@ export function validateCommand(): Command {
     .addOption(crdsOption())
     .addOption(formatOption())
     .action((paths: string[], { crds, format }: { crds: string[]; format: FindingFormat }) => {
-      const { validate } = require('../../validate/validate') as typeof import('../../validate/validate');
+      const { validate } =
+        require('../../commands/validate/validate') as typeof import('../../commands/validate/validate');
       const { findings, objects, files, skipped } = validate(paths, { crds });
       printFindings(findings, format);
       if (format === 'json') return;

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { diff } from '../../../src/diff/diff';
-import { isDestructive } from '../../../src/diff/gate';
+import { diff } from '../../../src/commands/diff/diff';
+import { isDestructive } from '../../../src/analysis/changes/gate';
 import { corpus, tempDir } from '../../support/files';
 import { commitAll } from '../../support/run';
 import { changes, destruction } from '../../unit/diff/clusters';

@@ -1,5 +1,5 @@
-import { formatGraph } from '../../../src/graph/format';
-import { graph } from '../../../src/graph/graph';
+import { formatGraph } from '../../../src/commands/graph/format';
+import { graph } from '../../../src/commands/graph/graph';
 import { corpus } from '../../support/files';
 
 test('the picture of a running cluster of 94 layers has each layer and edge, fewer arrows than layers, and none blocked', async () => {

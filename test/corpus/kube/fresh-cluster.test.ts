@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import * as path from 'node:path';
 import { apply } from '../../../src';
-import { formatId } from '../../../src/model/identity';
-import { emitDocument } from '../../../src/yaml/emit';
-import { readManifestPaths, readManifests } from '../../../src/yaml/manifests';
+import { formatId } from '../../../src/core/identity';
+import { emitDocument } from '../../../src/core/yaml/emit';
+import { readManifestPaths, readManifests } from '../../../src/core/yaml/manifests';
 import { deployment, namespace, object } from '../../real/kube/objects';
 import { startApiServer, type ApiServer } from '../../support/api-server';
 import { corpus, tempDir } from '../../support/files';

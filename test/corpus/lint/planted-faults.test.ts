@@ -1,19 +1,19 @@
 import fc from 'fast-check';
 import * as fs from 'node:fs';
 import { parseAllDocuments, type Document } from 'yaml';
-import { withChartApis } from '../../../src/lint/charts';
-import { lintRepository } from '../../../src/lint/check';
-import type { Finding } from '../../../src/model/finding';
-import type { ClusterModel, LayerModel } from '../../../src/model/fleet';
-import { formatId } from '../../../src/model/identity';
-import { listAt, stringAt, valueAt } from '../../../src/model/json';
-import type { Manifest } from '../../../src/model/manifest';
-import { sourceOf } from '../../../src/repo/origin';
-import { readRepository } from '../../../src/repo/read';
-import { loadCrds } from '../../../src/validate/crds';
+import { withChartApis } from '../../../src/analysis/facts/charts';
+import { lintRepository } from '../../../src/commands/lint/check';
+import type { Finding } from '../../../src/core/finding';
+import type { ClusterModel, LayerModel } from '../../../src/core/fleet';
+import { formatId } from '../../../src/core/identity';
+import { listAt, stringAt, valueAt } from '../../../src/core/json';
+import type { Manifest } from '../../../src/core/manifest';
+import { sourceOf } from '../../../src/repository/origin';
+import { readRepository } from '../../../src/repository/read';
+import { loadCrds } from '../../../src/repository/crds';
 import { corpus } from '../../support/files';
 import { yaml } from '../../support/repository';
-import { FULL, NAMES, REPOSITORIES, copyOf } from '../repo/repositories';
+import { FULL, NAMES, REPOSITORIES, copyOf } from '../repository/repositories';
 
 /** A change to some files, and where it has to be reported. */
 interface Fault {

@@ -1,8 +1,8 @@
-import { lint } from '../../../src/lint/lint';
-import { formatLint } from '../../../src/lint/report';
+import { lint } from '../../../src/commands/lint/lint';
+import { formatLint } from '../../../src/commands/lint/report';
 import { corpus } from '../../support/files';
 import { linesOf } from '../../support/repository';
-import { NAMES, REPOSITORIES } from '../repo/repositories';
+import { NAMES, REPOSITORIES } from '../repository/repositories';
 
 test.each(NAMES)('%s, which runs real clusters, gets no error and a report that one can read', async (name) => {
   const root = corpus('repos', name);

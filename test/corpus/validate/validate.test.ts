@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { hasErrors } from '../../../src/model/finding';
-import { validate } from '../../../src/validate/validate';
+import { hasErrors } from '../../../src/core/finding';
+import { validate } from '../../../src/commands/validate/validate';
 import { corpus, tempDir } from '../../support/files';
 
 test('validate() gives each recorded document the verdict of the API server', () => {

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
-import { jsonEquals, withValue, objectAt } from '../../../src/model/json';
-import { emitManifests } from '../../../src/yaml/emit';
-import { readManifestPaths, readManifests } from '../../../src/yaml/manifests';
+import { jsonEquals, withValue, objectAt } from '../../../src/core/json';
+import { emitManifests } from '../../../src/core/yaml/emit';
+import { readManifestPaths, readManifests } from '../../../src/core/yaml/manifests';
 import { corpus } from '../../support/files';
 import { readByKubectl } from '../../support/go-readers';
 

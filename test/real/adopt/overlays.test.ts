@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../src/model/json';
+import type { JsonObject } from '../../../src/core/json';
 import { SEALED, adoptFiles } from '../../support/adoption';
 import { typeErrors } from '../../support/compile';
 import { configMap, layer, yaml } from '../../support/repository';

@@ -1,4 +1,4 @@
-import { withValue, type JsonObject, type JsonValue } from '../../../src/model/json';
+import { withValue, type JsonObject, type JsonValue } from '../../../src/core/json';
 
 /** An object, and edits of it: each sets fields, given by their dotted paths. `undefined` removes one. */
 export interface Case {

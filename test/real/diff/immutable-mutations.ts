@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { refusedChanges } from '../../../src/diff/immutable';
+import { refusedChanges } from '../../../src/analysis/changes/immutable';
 import {
   isObject,
   jsonEquals,
@@ -11,10 +11,10 @@ import {
   type FieldPath,
   type JsonObject,
   type JsonValue,
-} from '../../../src/model/json';
-import { manifestOf } from '../../../src/model/manifest';
-import { NO_ORIGIN } from '../../../src/model/origin';
-import { validateObject } from '../../../src/schema/validate';
+} from '../../../src/core/json';
+import { manifestOf } from '../../../src/core/manifest';
+import { NO_ORIGIN } from '../../../src/core/origin';
+import { validateObject } from '../../../src/kubernetes/validate';
 import { startApiServer, type ApiServer, type Reply } from '../../support/api-server';
 import { FULL } from '../../support/schema-differential';
 import type { Dice } from '../../support/schema-values';

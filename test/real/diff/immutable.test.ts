@@ -1,9 +1,9 @@
-import { refusedChanges } from '../../../src/diff/immutable';
-import { whyProtected } from '../../../src/diff/policy';
-import { formatKind } from '../../../src/model/identity';
-import { objectAt, type JsonObject } from '../../../src/model/json';
-import { groupBy } from '../../../src/model/object-set';
-import { LIMITS } from '../../../src/schema/updates/built-in';
+import { refusedChanges } from '../../../src/analysis/changes/immutable';
+import { whyProtected } from '../../../src/analysis/changes/policy';
+import { formatKind } from '../../../src/core/identity';
+import { objectAt, type JsonObject } from '../../../src/core/json';
+import { groupBy } from '../../../src/core/object-set';
+import { LIMITS } from '../../../src/kubernetes/updates/built-in';
 import type { ApiServer } from '../../support/api-server';
 import { FULL, SEED, installCrds, sampleCrd } from '../../support/schema-differential';
 import { ObjectGenerator } from '../../support/schema-objects';

@@ -1,5 +1,5 @@
-import { diff } from '../../../src/diff/diff';
-import { emitDocument } from '../../../src/yaml/emit';
+import { diff } from '../../../src/commands/diff/diff';
+import { emitDocument } from '../../../src/core/yaml/emit';
 import { tempDir, writeFiles } from '../../support/files';
 import { commitAll } from '../../support/run';
 import { configMap, kustomization } from '../../unit/diff/clusters';

@@ -1,10 +1,10 @@
 import { asApplied } from '../../../src/flux/transform';
 import { NAME_REFERENCES } from '../../../src/flux/transform-references';
-import { bundledKinds } from '../../../src/schema/bundled';
-import { withValue, type JsonObject } from '../../../src/model/json';
-import { formatApiVersion } from '../../../src/model/identity';
-import { manifestOf } from '../../../src/model/manifest';
-import { NO_ORIGIN } from '../../../src/model/origin';
+import { bundledKinds } from '../../../src/kubernetes/bundled';
+import { withValue, type JsonObject } from '../../../src/core/json';
+import { formatApiVersion } from '../../../src/core/identity';
+import { manifestOf } from '../../../src/core/manifest';
+import { NO_ORIGIN } from '../../../src/core/origin';
 import { builtByFlux, kustomizationWith } from '../../support/go-readers';
 
 async function expectSameAsFlux(objects: JsonObject[], spec: JsonObject): Promise<void> {

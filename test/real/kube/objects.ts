@@ -1,5 +1,5 @@
-import type { ApplyResult } from '../../../src/kube/apply-result';
-import { formatId } from '../../../src/model/identity';
+import type { ApplyResult } from '../../../src/commands/apply/apply-result';
+import { formatId } from '../../../src/core/identity';
 
 export function stream(...objects: unknown[]): string {
   return objects.map((one) => JSON.stringify(one)).join('\n---\n');

@@ -1,6 +1,6 @@
 import * as path from 'node:path';
 import { apply, status } from '../../../src';
-import { formatId, formatKind } from '../../../src/model/identity';
+import { formatId, formatKind } from '../../../src/core/identity';
 import { kubeconfigFor, type ApiServer } from '../../support/api-server';
 import { tempDir } from '../../support/files';
 import { fluxcdk, output } from '../../support/run';

@@ -1,15 +1,15 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { looseObjects } from '../../../src/model/fleet';
-import { formatApiVersion } from '../../../src/model/identity';
-import type { FieldPath, JsonObject, JsonValue } from '../../../src/model/json';
-import type { KindDefinition, Schema, VersionDefinition } from '../../../src/model/kind';
-import { manifestOf } from '../../../src/model/manifest';
-import { NO_ORIGIN } from '../../../src/model/origin';
-import { runRules } from '../../../src/rules/run';
-import { validationRules } from '../../../src/rules/validation';
-import { catalogFor } from '../../../src/schema/catalog';
-import { readManifests } from '../../../src/yaml/manifests';
+import { looseObjects } from '../../../src/core/fleet';
+import { formatApiVersion } from '../../../src/core/identity';
+import type { FieldPath, JsonObject, JsonValue } from '../../../src/core/json';
+import type { KindDefinition, Schema, VersionDefinition } from '../../../src/core/kind';
+import { manifestOf } from '../../../src/core/manifest';
+import { NO_ORIGIN } from '../../../src/core/origin';
+import { runRules } from '../../../src/analysis/rules/run';
+import { validationRules } from '../../../src/analysis/rules/validation';
+import { catalogFor } from '../../../src/kubernetes/catalog';
+import { readManifests } from '../../../src/core/yaml/manifests';
 import { startApiServer, type ApiServer, type Reply } from '../../support/api-server';
 
 const catalog = catalogFor([]);

@@ -1,5 +1,5 @@
-import { formatField, valueAt, withValue } from '../../../src/model/json';
-import { isEnforced } from '../../../src/schema/builtin';
+import { formatField, valueAt, withValue } from '../../../src/core/json';
+import { isEnforced } from '../../../src/kubernetes/builtin';
 import type { ApiServer } from '../../support/api-server';
 import { FULL, SEED } from '../../support/schema-differential';
 import { Dice } from '../../support/schema-values';

@@ -1,5 +1,5 @@
-import { isObject, valueAt, withValue, type FieldPath, type JsonObject, type JsonValue } from '../../../src/model/json';
-import type { Schema } from '../../../src/model/kind';
+import { isObject, valueAt, withValue, type FieldPath, type JsonObject, type JsonValue } from '../../../src/core/json';
+import type { Schema } from '../../../src/core/kind';
 import type { Dice } from '../../support/schema-values';
 import { leastValue, schemaAt, type Sample } from './built-in-server';
 

@@ -1,5 +1,5 @@
-import { formatField, isObject, valueAt, withValue, type FieldPath, type JsonObject } from '../../../src/model/json';
-import type { Schema } from '../../../src/model/kind';
+import { formatField, isObject, valueAt, withValue, type FieldPath, type JsonObject } from '../../../src/core/json';
+import type { Schema } from '../../../src/core/kind';
 import type { ApiServer } from '../../support/api-server';
 import { ONE_OF_EACH, create, leastValue, schemaAt, type Sample } from './built-in-server';
 

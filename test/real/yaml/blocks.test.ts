@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { hasErrors } from '../../../src/model/finding';
-import { jsonEquals } from '../../../src/model/json';
-import { readManifests } from '../../../src/yaml/manifests';
+import { hasErrors } from '../../../src/core/finding';
+import { jsonEquals } from '../../../src/core/json';
+import { readManifests } from '../../../src/core/yaml/manifests';
 import { readByKustomize } from '../../support/go-readers';
 import { draw } from '../../support/yaml-samples';
 

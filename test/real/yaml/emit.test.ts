@@ -1,6 +1,6 @@
-import type { JsonObject, JsonValue } from '../../../src/model/json';
-import { emitDocument } from '../../../src/yaml/emit';
-import { findUnsafe, findUnsafeToSubstitute } from '../../../src/yaml/unsafe';
+import type { JsonObject, JsonValue } from '../../../src/core/json';
+import { emitDocument } from '../../../src/core/yaml/emit';
+import { findUnsafe, findUnsafeToSubstitute } from '../../../src/core/yaml/unsafe';
 import { builtByFlux, kustomizationWith, readByKubectl, readByKustomize } from '../../support/go-readers';
 import { AWKWARD_STRINGS, awkwardValue, draw } from '../../support/yaml-samples';
 

@@ -1,7 +1,7 @@
-import { hasErrors } from '../../../src/model/finding';
-import { jsonEquals, stringAt } from '../../../src/model/json';
-import { readManifests, type ReadManifests } from '../../../src/yaml/manifests';
-import type { Dialect } from '../../../src/yaml/scalars';
+import { hasErrors } from '../../../src/core/finding';
+import { jsonEquals, stringAt } from '../../../src/core/json';
+import { readManifests, type ReadManifests } from '../../../src/core/yaml/manifests';
+import type { Dialect } from '../../../src/core/yaml/scalars';
 import { readByKubectl, readByKustomize } from '../../support/go-readers';
 import { damagedYaml, draw, numberLike, samples, textOf } from '../../support/yaml-samples';
 

@@ -1,7 +1,7 @@
 import * as path from 'node:path';
 import { adopt, convertManifests } from '../../../src';
-import { compareCluster } from '../../../src/adopt/proof/compare';
-import { readRepository } from '../../../src/repo/read';
+import { compareCluster } from '../../../src/commands/adopt/proof/compare';
+import { readRepository } from '../../../src/repository/read';
 import { SEALED, adoptFiles } from '../../support/adoption';
 import { typeErrors } from '../../support/compile';
 import { readFiles, tempDir } from '../../support/files';

@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
-import { keepInGit, writeOutput } from '../../../src/adopt/output';
-import { filesOnDisk } from '../../../src/repo/files';
+import { keepInGit, writeOutput } from '../../../src/commands/adopt/output';
+import { filesOnDisk } from '../../../src/repository/files';
 import { readFiles, tempDir, writeFiles } from '../../support/files';
 import { commitAll, git } from '../../support/run';
 

@@ -1,7 +1,7 @@
 import { upgradeObject } from '../../../src/flux/upgrade';
-import type { JsonObject } from '../../../src/model/json';
-import { manifestOf } from '../../../src/model/manifest';
-import { NO_ORIGIN } from '../../../src/model/origin';
+import type { JsonObject } from '../../../src/core/json';
+import { manifestOf } from '../../../src/core/manifest';
+import { NO_ORIGIN } from '../../../src/core/origin';
 
 function upgrade(apiVersion: string, kind: string, spec: JsonObject) {
   const result = upgradeObject(

@@ -1,6 +1,6 @@
-import { formatFindings } from '../../../src/report/findings';
-import { parseAppCommand } from '../../../src/synth/app-command';
-import { displayPath, isInside, toPosix } from '../../../src/system/paths';
+import { formatFindings } from '../../../src/core/report/findings';
+import { parseAppCommand } from '../../../src/commands/synth/app-command';
+import { displayPath, isInside, toPosix } from '../../../src/core/system/paths';
 
 // Windows' rules for paths, on whatever system this runs.
 jest.mock('node:path', () => jest.requireActual('node:path').win32);

@@ -19,8 +19,8 @@ import { ConfigMap, ServiceAccount } from 'fluxcdk/k8s';
 import { FLUX_KINDS } from '../../../src/flux/kinds';
 import { referenceFields } from '../../../src/flux/reference-fields';
 import { referencesOf } from '../../../src/flux/references';
-import { manifestOf } from '../../../src/model/manifest';
-import { NO_ORIGIN } from '../../../src/model/origin';
+import { manifestOf } from '../../../src/core/manifest';
+import { NO_ORIGIN } from '../../../src/core/origin';
 import { errorsOf, newApp, newLayer, specOf } from '../../support/synth';
 
 const CHART = 'oci://example.com/chart';

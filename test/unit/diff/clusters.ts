@@ -1,10 +1,10 @@
-import { diffClusters } from '../../../src/diff/compare';
-import type { ClusterDiff } from '../../../src/diff/result';
-import { clusterOf, type ClusterModel, type LayerModel, type Unseen } from '../../../src/model/fleet';
-import { formatId } from '../../../src/model/identity';
-import type { JsonObject } from '../../../src/model/json';
-import { manifestOf } from '../../../src/model/manifest';
-import { NO_ORIGIN } from '../../../src/model/origin';
+import { diffClusters } from '../../../src/analysis/changes/compare';
+import type { ClusterDiff } from '../../../src/analysis/changes/result';
+import { clusterOf, type ClusterModel, type LayerModel, type Unseen } from '../../../src/core/fleet';
+import { formatId } from '../../../src/core/identity';
+import type { JsonObject } from '../../../src/core/json';
+import { manifestOf } from '../../../src/core/manifest';
+import { NO_ORIGIN } from '../../../src/core/origin';
 
 export interface LayerSketch {
   objects?: JsonObject[];

@@ -1,9 +1,9 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { diff } from '../../../src/diff/diff';
-import { isDestructive } from '../../../src/diff/gate';
-import type { JsonObject } from '../../../src/model/json';
-import { emitDocument } from '../../../src/yaml/emit';
+import { diff } from '../../../src/commands/diff/diff';
+import { isDestructive } from '../../../src/analysis/changes/gate';
+import type { JsonObject } from '../../../src/core/json';
+import { emitDocument } from '../../../src/core/yaml/emit';
 import { readFiles, tempDir, writeFiles } from '../../support/files';
 import { commitAll, fluxcdk, git } from '../../support/run';
 import { changes, claim, configMap, destruction, kustomization, namespace, object } from './clusters';

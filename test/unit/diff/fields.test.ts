@@ -1,8 +1,8 @@
 import fc from 'fast-check';
-import { fieldChanges } from '../../../src/diff/fields';
-import { jsonEquals, type JsonObject, type JsonValue } from '../../../src/model/json';
-import { manifestOf } from '../../../src/model/manifest';
-import { NO_ORIGIN } from '../../../src/model/origin';
+import { fieldChanges } from '../../../src/analysis/changes/fields';
+import { jsonEquals, type JsonObject, type JsonValue } from '../../../src/core/json';
+import { manifestOf } from '../../../src/core/manifest';
+import { NO_ORIGIN } from '../../../src/core/origin';
 import { compare, configMap, object } from './clusters';
 
 const between = (before: JsonObject, after: JsonObject) =>

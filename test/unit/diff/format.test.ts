@@ -1,6 +1,6 @@
-import { formatDiff } from '../../../src/diff/format';
-import type { ClusterDiff, RepositoryDiff } from '../../../src/diff/result';
-import type { JsonObject } from '../../../src/model/json';
+import { formatDiff } from '../../../src/commands/diff/format';
+import type { ClusterDiff, RepositoryDiff } from '../../../src/analysis/changes/result';
+import type { JsonObject } from '../../../src/core/json';
 import { claim, compare, configMap, namespace, object } from './clusters';
 
 const against = (...clusters: ClusterDiff[]): RepositoryDiff => ({

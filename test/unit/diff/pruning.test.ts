@@ -1,7 +1,7 @@
-import { diffClusters } from '../../../src/diff/compare';
-import { deletedWithLayer } from '../../../src/diff/deletions';
-import { destructiveFindings } from '../../../src/diff/findings';
-import type { JsonObject } from '../../../src/model/json';
+import { diffClusters } from '../../../src/analysis/changes/compare';
+import { deletedWithLayer } from '../../../src/analysis/changes/deletions';
+import { destructiveFindings } from '../../../src/analysis/changes/findings';
+import type { JsonObject } from '../../../src/core/json';
 import {
   changes,
   claim,

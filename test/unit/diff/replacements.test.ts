@@ -1,5 +1,5 @@
-import { diffClusters } from '../../../src/diff/compare';
-import type { JsonObject } from '../../../src/model/json';
+import { diffClusters } from '../../../src/analysis/changes/compare';
+import type { JsonObject } from '../../../src/core/json';
 import {
   changes,
   claim,

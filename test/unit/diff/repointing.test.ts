@@ -1,7 +1,7 @@
-import { diffClusters } from '../../../src/diff/compare';
-import { isDestructive } from '../../../src/diff/gate';
-import type { Unseen } from '../../../src/model/fleet';
-import type { JsonObject } from '../../../src/model/json';
+import { diffClusters } from '../../../src/analysis/changes/compare';
+import { isDestructive } from '../../../src/analysis/changes/gate';
+import type { Unseen } from '../../../src/core/fleet';
+import type { JsonObject } from '../../../src/core/json';
 import { cluster, compare, destruction, object, type Layers } from './clusters';
 
 const SOURCE = { url: 'https://example.com/team.git', ref: { branch: 'main' } };

@@ -1,5 +1,5 @@
-import { formatDiff } from '../../../src/diff/format';
-import type { JsonObject } from '../../../src/model/json';
+import { formatDiff } from '../../../src/commands/diff/format';
+import type { JsonObject } from '../../../src/core/json';
 import { claim, compare, configMap, namespace, object, release } from './clusters';
 
 const pod = (image: string) => object('v1', 'Pod', 'shop/web', { spec: { containers: [{ name: 'web', image }] } });

@@ -1,6 +1,6 @@
-import { graph } from '../../../src/graph/graph';
-import type { JsonObject } from '../../../src/model/json';
-import { emitDocument } from '../../../src/yaml/emit';
+import { graph } from '../../../src/commands/graph/graph';
+import type { JsonObject } from '../../../src/core/json';
+import { emitDocument } from '../../../src/core/yaml/emit';
 import { tempDir } from '../../support/files';
 import { fluxcdk } from '../../support/run';
 import { configMap, kustomization, namespace } from '../diff/clusters';

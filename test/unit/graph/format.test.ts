@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { formatGraph } from '../../../src/graph/format';
-import type { LayerNode, RepositoryGraph } from '../../../src/graph/result';
-import { printable } from '../../../src/report/terminal';
+import { formatGraph } from '../../../src/commands/graph/format';
+import type { LayerNode, RepositoryGraph } from '../../../src/commands/graph/result';
+import { printable } from '../../../src/core/report/terminal';
 
 const layer = (name: string, rest: Partial<LayerNode> = {}): LayerNode => ({
   name,

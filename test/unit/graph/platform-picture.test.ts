@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { formatGraph } from '../../../src/graph/format';
-import { graph } from '../../../src/graph/graph';
+import { formatGraph } from '../../../src/commands/graph/format';
+import { graph } from '../../../src/commands/graph/graph';
 import { PROJECT } from '../../support/files';
 
 const COMMAND = 'npm run -s fluxcdk -- graph examples/platform/clusters/production --format svg > docs/platform.svg';

@@ -1,9 +1,9 @@
-import { Deadline, parseTimeout } from '../../../src/kube/deadline';
-import { failureOf, failuresOf, warningLines } from '../../../src/kube/failure';
-import { Kubectl } from '../../../src/kube/kubectl';
-import { redact } from '../../../src/kube/redact';
-import { manifestOf } from '../../../src/model/manifest';
-import { NO_ORIGIN } from '../../../src/model/origin';
+import { Deadline, parseTimeout } from '../../../src/kubernetes/client/deadline';
+import { failureOf, failuresOf, warningLines } from '../../../src/kubernetes/client/failure';
+import { Kubectl } from '../../../src/kubernetes/client/kubectl';
+import { redact } from '../../../src/commands/apply/redact';
+import { manifestOf } from '../../../src/core/manifest';
+import { NO_ORIGIN } from '../../../src/core/origin';
 
 test.each([
   ['transient', 'Error from server (TooManyRequests): the server has received too many requests'],

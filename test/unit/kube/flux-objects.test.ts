@@ -1,6 +1,6 @@
-import { Deadline } from '../../../src/kube/deadline';
-import { readFluxObjects } from '../../../src/kube/flux-objects';
-import { Kubectl } from '../../../src/kube/kubectl';
+import { Deadline } from '../../../src/kubernetes/client/deadline';
+import { readFluxObjects } from '../../../src/commands/status/flux-objects';
+import { Kubectl } from '../../../src/kubernetes/client/kubectl';
 
 const GROUP = 'kustomize.toolkit.fluxcd.io';
 

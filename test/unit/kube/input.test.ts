@@ -1,6 +1,6 @@
-import { hasChanged } from '../../../src/kube/changed';
-import { checkInput, readInput } from '../../../src/kube/input';
-import { Provided, stagesOf } from '../../../src/kube/stages';
+import { hasChanged } from '../../../src/commands/apply/changed';
+import { checkInput, readInput } from '../../../src/commands/apply/input';
+import { Provided, stagesOf } from '../../../src/commands/apply/stages';
 import { configMap, crd, deployment, namespace, object, stream } from '../../real/kube/objects';
 
 const check = (objects: unknown[], allowVariables = false) =>

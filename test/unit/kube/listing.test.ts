@@ -1,5 +1,5 @@
 import * as path from 'node:path';
-import { checkInput, readInput } from '../../../src/kube/input';
+import { checkInput, readInput } from '../../../src/commands/apply/input';
 import { configMap, stream } from '../../real/kube/objects';
 import { tempDir } from '../../support/files';
 

@@ -1,4 +1,4 @@
-import { readinessOf } from '../../../src/kube/readiness';
+import { readinessOf } from '../../../src/flux/readiness';
 
 const has = (...pairs: string[]) => ({
   conditions: pairs.map((pair) => pair.split(/[= ]/)).map(([type, status, reason]) => ({ type, status, reason })),

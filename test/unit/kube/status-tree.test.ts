@@ -1,10 +1,10 @@
 import picocolors from 'picocolors';
 import { FLUX_KINDS, KUSTOMIZATION } from '../../../src/flux/kinds';
-import { formatStatus } from '../../../src/kube/status-text';
-import { statusTree, type Scope } from '../../../src/kube/status-tree';
-import { manifestOf } from '../../../src/model/manifest';
-import { NO_ORIGIN } from '../../../src/model/origin';
-import { catalogFor } from '../../../src/schema/catalog';
+import { formatStatus } from '../../../src/commands/status/status-text';
+import { statusTree, type Scope } from '../../../src/commands/status/status-tree';
+import { manifestOf } from '../../../src/core/manifest';
+import { NO_ORIGIN } from '../../../src/core/origin';
+import { catalogFor } from '../../../src/kubernetes/catalog';
 import { object } from '../../real/kube/objects';
 
 const ready = (is: boolean, rest = {}) => ({

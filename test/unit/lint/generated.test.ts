@@ -1,8 +1,8 @@
 import * as path from 'node:path';
 import { Cluster, FluxApp, HelmApp, Layer, Namespace } from '../../../src';
 import { ApiObject } from 'cdk8s';
-import { lint } from '../../../src/lint/lint';
-import { readPlainRepository } from '../../../src/repo/read';
+import { lint } from '../../../src/commands/lint/lint';
+import { readPlainRepository } from '../../../src/repository/read';
 import { tempDir, writeFiles } from '../../support/files';
 import { layer, yaml } from '../../support/repository';
 

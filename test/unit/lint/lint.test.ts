@@ -1,6 +1,6 @@
-import { lint } from '../../../src/lint/lint';
-import { formatLint } from '../../../src/lint/report';
-import type { JsonObject } from '../../../src/model/json';
+import { lint } from '../../../src/commands/lint/lint';
+import { formatLint } from '../../../src/commands/lint/report';
+import type { JsonObject } from '../../../src/core/json';
 import { tempDir } from '../../support/files';
 import { configMap, fluxObject, gitRepository, layer, placeOf, yaml } from '../../support/repository';
 import { fluxcdk } from '../../support/run';

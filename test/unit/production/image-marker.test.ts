@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../../src/model/json';
-import type { ImageMarker, Manifest } from '../../../src/model/manifest';
+import type { JsonObject } from '../../../src/core/json';
+import type { ImageMarker, Manifest } from '../../../src/core/manifest';
 import { check, object, release, summary } from './model';
 
 const API = 'image.toolkit.fluxcd.io/v1';

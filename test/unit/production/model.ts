@@ -1,12 +1,12 @@
 import { asApplied } from '../../../src/flux/transform';
-import type { Finding } from '../../../src/model/finding';
-import { clusterOf, type ClusterModel } from '../../../src/model/fleet';
-import type { JsonObject } from '../../../src/model/json';
-import { manifestOf, type Manifest } from '../../../src/model/manifest';
-import { ObjectSet } from '../../../src/model/object-set';
-import { productionRules } from '../../../src/rules/production';
-import { runRules } from '../../../src/rules/run';
-import { catalogFor } from '../../../src/schema/catalog';
+import type { Finding } from '../../../src/core/finding';
+import { clusterOf, type ClusterModel } from '../../../src/core/fleet';
+import type { JsonObject } from '../../../src/core/json';
+import { manifestOf, type Manifest } from '../../../src/core/manifest';
+import { ObjectSet } from '../../../src/core/object-set';
+import { productionRules } from '../../../src/analysis/rules/production';
+import { runRules } from '../../../src/analysis/rules/run';
+import { catalogFor } from '../../../src/kubernetes/catalog';
 
 export function object(apiVersion: string, kind: string, name: string, fields: JsonObject = {}): Manifest {
   const metadata = { name, namespace: 'flux-system', ...(fields.metadata as JsonObject) };

@@ -1,6 +1,6 @@
-import { masked } from '../../../src/diff/secrets';
-import { lint } from '../../../src/lint/lint';
-import type { JsonObject } from '../../../src/model/json';
+import { masked } from '../../../src/analysis/changes/secrets';
+import { lint } from '../../../src/commands/lint/lint';
+import type { JsonObject } from '../../../src/core/json';
 import { tempDir } from '../../support/files';
 import { fluxObject, gitRepository, layer, yaml } from '../../support/repository';
 

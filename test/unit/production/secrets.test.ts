@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../src/model/json';
+import type { JsonObject } from '../../../src/core/json';
 import { ENCRYPTED, SOPS, check, inline, object, secret, summary } from './model';
 
 const DECRYPTS = { decryption: { provider: 'sops' } };

@@ -1,9 +1,9 @@
 import { escapeLiteral, variablesUsed } from '../../../src/flux/substitution';
 import { afterBuild, asApplied } from '../../../src/flux/transform';
-import type { JsonObject } from '../../../src/model/json';
-import { undefinedVariable } from '../../../src/rules/production/undefined-variable';
-import { validateObject } from '../../../src/schema/validate';
-import { catalogFor } from '../../../src/schema/catalog';
+import type { JsonObject } from '../../../src/core/json';
+import { undefinedVariable } from '../../../src/analysis/rules/production/undefined-variable';
+import { validateObject } from '../../../src/kubernetes/validate';
+import { catalogFor } from '../../../src/kubernetes/catalog';
 import { ENCRYPTED, SOPS, check, clusterWith, configMap, inline, object, release, secret, summary } from './model';
 
 const applied = (...args: Parameters<typeof clusterWith>) => clusterWith(...args).layers[1]!.objects[0]!;

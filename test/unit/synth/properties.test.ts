@@ -2,7 +2,7 @@ import { ApiObject, App, Chart, JsonPatch, YamlOutputType } from 'cdk8s';
 import fc from 'fast-check';
 import { Cluster, GenericResource, HelmApp, Layer, Namespace, variables } from 'fluxcdk';
 import { ConfigMap } from 'fluxcdk/k8s';
-import { objectFileName } from '../../../src/synth/file-names';
+import { objectFileName } from '../../../src/output/file-names';
 import { documents, newApp, synthesize } from '../../support/synth';
 
 const SEED = 20261225;

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../src/model/json';
+import type { JsonObject } from '../../../src/core/json';
 
 const object = (apiVersion: string, kind: string, fields: object, name = 'web'): JsonObject => ({
   apiVersion,

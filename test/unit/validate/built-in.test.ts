@@ -1,4 +1,4 @@
-import { validationRules } from '../../../src/rules/validation';
+import { validationRules } from '../../../src/analysis/rules/validation';
 import { ACCEPTED, REFUSED } from './built-in-cases';
 import { findingsOf, wordsOf } from './objects';
 

@@ -1,5 +1,5 @@
 import * as path from 'node:path';
-import { validate } from '../../../src/validate/validate';
+import { validate } from '../../../src/commands/validate/validate';
 import { object, stream } from '../../real/kube/objects';
 import { tempDir } from '../../support/files';
 

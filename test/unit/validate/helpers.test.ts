@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { formatDuration, parseDuration, suggestDuration } from '../../../src/flux/duration';
-import { suggest } from '../../../src/schema/suggest';
+import { formatDuration, parseDuration, suggestDuration } from '../../../src/kubernetes/duration';
+import { suggest } from '../../../src/kubernetes/suggest';
 
 test.each([
   ['0', 0],

@@ -1,11 +1,11 @@
-import type { Finding } from '../../../src/model/finding';
-import { looseObjects, type ClusterModel } from '../../../src/model/fleet';
-import type { JsonObject } from '../../../src/model/json';
-import { manifestOf, type Manifest } from '../../../src/model/manifest';
-import { NO_ORIGIN } from '../../../src/model/origin';
-import type { Rule } from '../../../src/rules/rule';
-import { runRules } from '../../../src/rules/run';
-import { catalogFor } from '../../../src/schema/catalog';
+import type { Finding } from '../../../src/core/finding';
+import { looseObjects, type ClusterModel } from '../../../src/core/fleet';
+import type { JsonObject } from '../../../src/core/json';
+import { manifestOf, type Manifest } from '../../../src/core/manifest';
+import { NO_ORIGIN } from '../../../src/core/origin';
+import type { Rule } from '../../../src/analysis/rules/rule';
+import { runRules } from '../../../src/analysis/rules/run';
+import { catalogFor } from '../../../src/kubernetes/catalog';
 
 const API_VERSIONS: [RegExp, string][] = [
   [/^Kustomization$/, 'kustomize.toolkit.fluxcd.io/v1'],

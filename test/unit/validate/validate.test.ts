@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import * as path from 'node:path';
-import { UsageError } from '../../../src/model/errors';
-import { formatFindings } from '../../../src/report/findings';
-import { validate } from '../../../src/validate/validate';
+import { UsageError } from '../../../src/core/errors';
+import { formatFindings } from '../../../src/core/report/findings';
+import { validate } from '../../../src/commands/validate/validate';
 import { tempDir, writeFiles } from '../../support/files';
 import { fluxcdk } from '../../support/run';
 import { ACCEPTED, REFUSED } from './built-in-cases';

@@ -1,9 +1,9 @@
-import { looseObjects } from '../../../src/model/fleet';
-import { NO_ORIGIN } from '../../../src/model/origin';
-import { runRules } from '../../../src/rules/run';
-import { validationRules } from '../../../src/rules/validation';
-import { waiversOf } from '../../../src/rules/waivers';
-import { catalogFor } from '../../../src/schema/catalog';
+import { looseObjects } from '../../../src/core/fleet';
+import { NO_ORIGIN } from '../../../src/core/origin';
+import { runRules } from '../../../src/analysis/rules/run';
+import { validationRules } from '../../../src/analysis/rules/validation';
+import { waiversOf } from '../../../src/analysis/rules/waivers';
+import { catalogFor } from '../../../src/kubernetes/catalog';
 import { brief, findingsOf, flux, manifest, wordsOf } from './objects';
 
 const check = (...objects: object[]) => findingsOf(validationRules, objects);

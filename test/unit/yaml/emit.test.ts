@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import * as yaml from 'yaml';
-import { jsonEquals, type JsonValue } from '../../../src/model/json';
-import { emitDocument, emitManifests } from '../../../src/yaml/emit';
-import { readManifests } from '../../../src/yaml/manifests';
-import { parseYaml } from '../../../src/yaml/read';
-import { findUnsafe } from '../../../src/yaml/unsafe';
+import { jsonEquals, type JsonValue } from '../../../src/core/json';
+import { emitDocument, emitManifests } from '../../../src/core/yaml/emit';
+import { readManifests } from '../../../src/core/yaml/manifests';
+import { parseYaml } from '../../../src/core/yaml/read';
+import { findUnsafe } from '../../../src/core/yaml/unsafe';
 import { AWKWARD_STRINGS, SEED, awkwardValue, samples } from '../../support/yaml-samples';
 
 test('keys keep their order, empty values stay, and text of several lines is a block', () => {

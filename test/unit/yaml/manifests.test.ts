@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { readManifestPaths, readManifests } from '../../../src/yaml/manifests';
+import { readManifestPaths, readManifests } from '../../../src/core/yaml/manifests';
 import { tempDir } from '../../support/files';
 
 const configMap = (name: string): string =>

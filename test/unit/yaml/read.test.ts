@@ -1,9 +1,9 @@
 import fc from 'fast-check';
-import { commentsOf } from '../../../src/yaml/comments';
-import { MAX_DEPTH, MAX_DOCUMENT_LENGTH } from '../../../src/yaml/limits';
-import { readManifests } from '../../../src/yaml/manifests';
-import { parseYaml } from '../../../src/yaml/read';
-import type { Dialect } from '../../../src/yaml/scalars';
+import { commentsOf } from '../../../src/core/yaml/comments';
+import { MAX_DEPTH, MAX_DOCUMENT_LENGTH } from '../../../src/core/yaml/limits';
+import { readManifests } from '../../../src/core/yaml/manifests';
+import { parseYaml } from '../../../src/core/yaml/read';
+import type { Dialect } from '../../../src/core/yaml/scalars';
 import { SEED, damagedYaml, samples, textOf } from '../../support/yaml-samples';
 
 function valuesOf(input: string | Uint8Array, dialect?: Dialect) {

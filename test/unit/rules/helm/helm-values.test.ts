@@ -1,5 +1,5 @@
-import { formatField } from '../../../../src/model/json';
-import { defineChart } from '../../../../src/resource/chart-definition';
+import { formatField } from '../../../../src/core/json';
+import { defineChart } from '../../../../src/cdk/resource/chart-definition';
 import { valueProblems } from '../../../support/helm';
 
 const closed = (properties: object, more: object = {}) => ({

@@ -1,0 +1,128 @@
+import { HELM_RELEASE } from '../../flux/kinds';
+import type { ClusterModel } from '../../core/fleet';
+import { SECRET, compareIds, compareText, isKind } from '../../core/identity';
+import { jsonEquals } from '../../core/json';
+import { isSuspended } from '../facts/kinds';
+import { downgradesAmong } from './downgrades';
+import { fieldChanges } from './fields';
+import { notCompared } from './gaps';
+import { counterpart, pairObjects, type Pair } from './pairs';
+import { ignoredBy, whyNotUpdated } from './policy';
+import { replacedRelease, withTakenReleases } from './releases';
+import { Removals } from './removals';
+import { replacementOf, type Judge } from './replacements';
+import { repointed } from './repointing';
+import type { ClusterDiff, Destruction, Downgrade, ObjectChange } from './result';
+import { copiesOf } from './secrets';
+import { Side, type Placed } from './side';
+import { stakeOf, worstOf } from './stakes';
+
+export interface CompareOptions {
+  /** Without it, objects under force are taken to be valid. */
+  readonly judge?: Judge;
+  /** `false` leaves `fields` empty, which is faster where only the destructive changes are wanted. */
+  readonly fields?: boolean;
+}
+
+function changeOf(change: ObjectChange['change'], { id, layer }: Placed, rest?: Partial<ObjectChange>): ObjectChange {
+  return { change, object: id, layer: layer.name, fields: [], ...rest };
+}
+
+/** Says so when Flux will not write an object, for the reason given or because its layer is suspended. */
+function heldBack({ layer }: Placed, setting: string | undefined): Pick<ObjectChange, 'note'> {
+  if (setting) return { note: `not applied: it has ${setting}` };
+  return isSuspended(layer.kustomization) ? { note: `not applied until layer ${layer.name} is resumed` } : {};
+}
+
+function byPlace(a: Pick<Destruction, 'layer' | 'object'>, b: typeof a): number {
+  return compareText(a.layer, b.layer) || compareIds(a.object, b.object);
+}
+
+function compareSides(
+  before: Side,
+  after: Side,
+  { judge, fields: isDetailed = true }: CompareOptions,
+): Pick<ClusterDiff, 'changes' | 'destructive' | 'downgrades'> {
+  const pairing = pairObjects(before, after);
+  const removals = new Removals(before, after, pairing);
+  const destructive = withTakenReleases(removals, pairing, after);
+  const downgrades: Downgrade[] = [];
+  const changes = pairing.added.map((next) => changeOf('added', next, heldBack(next, ignoredBy(next.manifest))));
+
+  for (const old of pairing.removed) {
+    const reason = removals.whyOrphaned(old);
+    const fate = reason ? { orphaned: true, note: `left in the cluster: ${reason}` } : { orphaned: false };
+    changes.push(changeOf('removed', old, fate));
+  }
+
+  let isCopy: ((text: string) => boolean) | undefined;
+  const fieldsOf = ({ before: old, after: next }: Pair) => {
+    isCopy ??= copiesOf(
+      [...before.all, ...after.all].flatMap(({ id, manifest }) => (isKind(id, SECRET) ? manifest : [])),
+    );
+    return fieldChanges(old.manifest, next.manifest, isCopy);
+  };
+
+  const compare = (pair: Pair) => {
+    const { before: old, after: next } = pair;
+    const differs = !jsonEquals(old.manifest.body, next.manifest.body);
+    const fields = differs && isDetailed ? fieldsOf(pair) : [];
+    const isEdited = isDetailed ? fields.length > 0 : differs;
+    const hasMoved = counterpart(old.layer, after) !== next.layer;
+    const isRelease = isKind(next.id, HELM_RELEASE);
+    // Its source alone may have changed.
+    const repointing = repointed(pair, [before, after]);
+    if (repointing) destructive.push(repointing);
+    if (!isEdited && !hasMoved && !isRelease) return;
+
+    const setting = whyNotUpdated(next.manifest);
+    if (isEdited || hasMoved) {
+      const move = hasMoved && { movedFrom: old.layer.name };
+      changes.push(changeOf('changed', next, { ...move, fields, ...heldBack(next, setting) }));
+    }
+    // A generated ConfigMap under its new name is a new object, so nothing about it is immutable.
+    if (setting || old.key !== next.key) return;
+    for (const { field, before: from, after: to } of downgradesAmong(fields, next.manifest))
+      downgrades.push({ object: next.id, layer: next.layer.name, field, before: String(from), after: String(to) });
+    // A release's chart may change through its source alone.
+    const release = isRelease ? replacedRelease(pair, [before, after]) : undefined;
+    const replacement = isEdited ? replacementOf(pair, after, removals.cascade, judge) : undefined;
+    for (const destruction of [release, replacement]) if (destruction) destructive.push(destruction);
+  };
+  pairing.stayed.forEach(compare);
+  pairing.moved.forEach(compare);
+  return { destructive, downgrades, changes };
+}
+
+/**
+ * What Flux does to a cluster when its repository goes from one state to the other. A side is `undefined` when the
+ * cluster is not there. Objects that are the same on both sides may be left out, but for the Kustomizations.
+ */
+export function diffClusters(
+  before: ClusterModel | undefined,
+  after: ClusterModel | undefined,
+  options: CompareOptions = {},
+): ClusterDiff {
+  const [old, next] = [new Side(before), new Side(after)];
+  const note = "left in the cluster: Flux prunes nothing when the cluster's folder is gone";
+  const { destructive, downgrades, changes } = after
+    ? compareSides(old, next, options)
+    : {
+        destructive: [],
+        downgrades: [],
+        changes: old.all.map((object) => changeOf('removed', object, { orphaned: true, note })),
+      };
+
+  const unread = notCompared(old.gaps, next.gaps, (layer) => old.layers.has(layer));
+  const content = changes.length > 0 ? 'changed' : unread.length > 0 ? 'unknown' : 'unchanged';
+  return {
+    cluster: (after ?? before)?.name ?? '',
+    status: !before ? 'added' : !after ? 'removed' : content,
+    destructive: destructive.toSorted(
+      (a, b) => stakeOf(worstOf(a)) - stakeOf(worstOf(b)) || b.takes.length - a.takes.length || byPlace(a, b),
+    ),
+    downgrades: downgrades.toSorted(byPlace),
+    changes: changes.toSorted(byPlace),
+    notCompared: unread,
+  };
+}

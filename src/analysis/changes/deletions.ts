@@ -1,0 +1,104 @@
+import type { ClusterModel, LayerModel } from '../../core/fleet';
+import { CRD, NAMESPACE, SERVICE_ACCOUNT, formatId, formatKind, isKind } from '../../core/identity';
+import { stringAt } from '../../core/json';
+import { definedKind, type Manifest } from '../../core/manifest';
+import { groupBy } from '../../core/object-set';
+import { mayLackProtection, orphanedBy, whyProtected } from './policy';
+import { Side, targetOf, type Placed } from './side';
+import { stakeOf } from './stakes';
+
+/** An object that goes because another does. */
+export interface Taken {
+  readonly object: Placed;
+  readonly via: Placed;
+  readonly certain: boolean;
+}
+
+/** Follows deletions through Kustomizations, Namespaces and CRDs. It reports no object twice with the same certainty. */
+export class Cascade {
+  private readonly deleted = new Map<string, boolean>();
+  private byNamespace?: Map<string, Placed[]>;
+  private byKind?: Map<string, Placed[]>;
+
+  /** @param leaving The keys of the objects that their layer no longer lists, and whether another layer does. */
+  constructor(
+    private readonly live: Side,
+    private readonly leaving: ReadonlyMap<string, 'moved' | 'removed'> = new Map(),
+    private readonly after?: Side,
+  ) {}
+
+  /** Whether an object has gone so far: for certain, or when `certain` is false at least possibly. */
+  has(object: Placed, certain = false): boolean {
+    const known = this.deleted.get(object.key);
+    return known === true || (known === false && !certain);
+  }
+
+  /** Deletes an object, and gives what goes with it. */
+  delete(root: Placed, certain: boolean): Taken[] {
+    const taken = new Map<string, Taken>();
+    const queue = [{ object: root, certain }];
+    this.deleted.set(root.key, certain || this.has(root, true));
+    for (const current of queue) {
+      for (const [object, sure] of this.contentsOf(current.object)) {
+        const next = { object, via: current.object, certain: current.certain && sure };
+        if (this.has(object, next.certain)) continue;
+        this.deleted.set(object.key, next.certain);
+        taken.set(object.key, next);
+        queue.push(next);
+      }
+    }
+    return [...taken.values()];
+  }
+
+  private *contentsOf(container: Placed): Iterable<readonly [object: Placed, certain: boolean]> {
+    const layer = this.live.layerOf(container);
+    if (layer) yield* this.inventoryOf(layer);
+    // Kubernetes empties a Namespace or a CRD, whoever owns the contents and whatever Flux is told.
+    for (const object of this.heldBy(container) ?? []) yield [object, true];
+  }
+
+  private *inventoryOf(layer: LayerModel): Iterable<readonly [Placed, boolean]> {
+    // A Kustomization that moves lingers while it is deleted, and its new parent may give it the new spec by then.
+    const next = this.leaving.get(layer.kustomization.key) === 'moved' ? this.after?.layers.get(layer.name) : undefined;
+    const isOrphaning = orphanedBy(layer.kustomization) !== undefined;
+    if (isOrphaning && (!next || orphanedBy(next.kustomization))) return;
+    const isSure = !isOrphaning && !this.losesAccount(layer);
+    for (const object of this.live.objectsOf(layer)) {
+      // A new owner that relabels an object in time saves it.
+      if (!whyProtected(object.manifest)) yield [object, isSure && this.leaving.get(object.key) !== 'moved'];
+      else if (this.mayLoseProtection(object, next !== undefined)) yield [object, false];
+    }
+  }
+
+  private mayLoseProtection({ key, manifest }: Placed, isLayerMoving: boolean): boolean {
+    const next = this.after?.find(key)[0]?.manifest;
+    return next !== undefined && (mayLackProtection(manifest) || (isLayerMoving && !whyProtected(next)));
+  }
+
+  /** A Kustomization whose ServiceAccount goes first cannot delete anything. */
+  private losesAccount({ kustomization }: LayerModel): boolean {
+    const name = stringAt(kustomization.body, 'spec', 'serviceAccountName');
+    const { namespace } = kustomization.id;
+    return name !== undefined && this.leaving.get(formatId({ ...SERVICE_ACCOUNT, namespace, name })) === 'removed';
+  }
+
+  private heldBy({ id, layer, manifest }: Placed): readonly Placed[] | undefined {
+    if (isKind(id, NAMESPACE)) {
+      this.byNamespace ??= groupBy(this.live.all, (object) => targetOf(object.layer) + (object.id.namespace ?? ''));
+      return this.byNamespace.get(targetOf(layer) + id.name);
+    }
+    if (!isKind(id, CRD)) return undefined;
+    this.byKind ??= groupBy(this.live.all, (object) => targetOf(object.layer) + formatKind(object.id));
+    return this.byKind.get(targetOf(layer) + formatKind(definedKind(manifest)));
+  }
+}
+
+/** What Flux deletes, apart from its Kustomization, when a layer leaves the repository. */
+export function deletedWithLayer(cluster: ClusterModel, name: string): Manifest[] {
+  const side = new Side(cluster);
+  const layer = side.layers.get(name);
+  const kustomization = layer && side.find(layer.kustomization.key)[0];
+  if (!kustomization || whyProtected(kustomization.manifest)) return [];
+  const doomed = new Cascade(side).delete(kustomization, true).map(({ object }) => object.manifest);
+  return doomed.sort((a, b) => stakeOf(a.id) - stakeOf(b.id));
+}

@@ -1,0 +1,62 @@
+import { NAMESPACE, isKind } from '../../core/identity';
+import { stringAt, valueAt } from '../../core/json';
+import type { Manifest } from '../../core/manifest';
+import { isSuspended } from '../facts/kinds';
+
+const PERMANENT_NAMESPACES = new Set(['default', 'kube-public', 'kube-system']);
+
+/** Flux reads its switches from labels and annotations alike, in any letter case. */
+function hasSwitch({ body }: Manifest, name: string, value: string): boolean {
+  const key = `kustomize.toolkit.fluxcd.io/${name}`;
+  return ['annotations', 'labels'].some((map) => stringAt(body, 'metadata', map, key)?.toLowerCase() === value);
+}
+
+/** The switch, if any, that makes Flux neither apply nor prune an object. */
+export function ignoredBy(object: Manifest): string | undefined {
+  if (hasSwitch(object, 'reconcile', 'disabled')) return 'reconcile: disabled';
+  return hasSwitch(object, 'ssa', 'ignore') ? 'ssa: Ignore' : undefined;
+}
+
+export function isCreatedOnce(object: Manifest): boolean {
+  return hasSwitch(object, 'ssa', 'ifnotpresent');
+}
+
+/** Why Flux does not write the new version of an object over the live one. */
+export function whyNotUpdated(next: Manifest): string | undefined {
+  return ignoredBy(next) ?? (isCreatedOnce(next) ? 'ssa: IfNotPresent' : undefined);
+}
+
+function isPermanent({ id }: Manifest): boolean {
+  return isKind(id, NAMESPACE) && PERMANENT_NAMESPACES.has(id.name);
+}
+
+/** Why no layer can delete an object. Flux asks the live object, which is the old one. */
+export function whyProtected(live: Manifest): string | undefined {
+  const reason = hasSwitch(live, 'prune', 'disabled') ? 'prune: disabled' : ignoredBy(live);
+  if (reason) return `it has ${reason}`;
+  return isPermanent(live) ? 'the API server refuses to delete this Namespace' : undefined;
+}
+
+/** Whether protection in git may be missing from the live object, because Flux skips that one when it applies. */
+export function mayLackProtection(live: Manifest): boolean {
+  return whyNotUpdated(live) !== undefined && !isPermanent(live);
+}
+
+export function prunes(kustomization: Manifest): boolean {
+  // A variable that only the cluster knows may well be true.
+  return (valueAt(kustomization.body, 'spec', 'prune') ?? false) !== false;
+}
+
+/** The setting, if any, by which a deleted Kustomization leaves its objects behind. */
+export function orphanedBy(kustomization: Manifest): string | undefined {
+  if (isSuspended(kustomization)) return 'suspend: true';
+  const policy = stringAt(kustomization.body, 'spec', 'deletionPolicy') ?? 'MirrorPrune';
+  if (policy === 'Orphan') return 'deletionPolicy: Orphan';
+  return policy === 'MirrorPrune' && !prunes(kustomization) ? 'prune: false' : undefined;
+}
+
+/** Whether Flux deletes and recreates an object that the API server refuses to update. */
+export function isForced(live: Manifest, next: Manifest, kustomization: Manifest): boolean {
+  if (valueAt(kustomization.body, 'spec', 'force') === true) return true;
+  return hasSwitch(next, 'force', 'enabled') || hasSwitch(live, 'force', 'enabled');
+}

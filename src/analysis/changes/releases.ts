@@ -1,0 +1,132 @@
+import { HELM_CHART, HELM_RELEASE, HELM_REPOSITORY, OCI_REPOSITORY } from '../../flux/kinds';
+import { releaseOf } from '../../flux/release';
+import { formatId, isKind, type ObjectId } from '../../core/identity';
+import { objectAt, stringAt, valueAt, type FieldPath, type JsonObject } from '../../core/json';
+import { isUnknown } from '../../core/manifest';
+import { isSuspended } from '../facts/kinds';
+import { destructionOf } from './destruction';
+import type { Pair, Pairing } from './pairs';
+import type { Removals } from './removals';
+import type { Destruction } from './result';
+import { RELEASE_ROUTE } from './routes';
+import { targetOf, type Placed, type Side } from './side';
+
+/** The name of a chart. It is only exact for a Helm repository: elsewhere `Chart.yaml` may differ from the path. */
+interface ChartName {
+  readonly name: string;
+  readonly exact: boolean;
+}
+
+function lastPart(path: string | undefined): string | undefined {
+  return path?.split('/').findLast((part) => part !== '' && part !== '.');
+}
+
+function chartNameOf({ manifest: { body, id }, layer }: Placed, side: Side): ChartName | undefined {
+  let spec: JsonObject | undefined = objectAt(body, 'spec', 'chart', 'spec');
+  const reference = objectAt(body, 'spec', 'chartRef');
+  if (reference) {
+    const kind = stringAt(reference, 'kind') === HELM_CHART.kind ? HELM_CHART : OCI_REPOSITORY;
+    if (stringAt(reference, 'kind') !== kind.kind) return undefined;
+    const namespace = stringAt(reference, 'namespace') ?? id.namespace;
+    const key = targetOf(layer) + formatId({ ...kind, namespace, name: stringAt(reference, 'name') ?? '' });
+    spec = objectAt(side.find(key)[0]?.manifest.body, 'spec');
+  }
+  const name = lastPart(stringAt(spec, 'chart') ?? stringAt(spec, 'url'));
+  return name === undefined ? undefined : { name, exact: stringAt(spec, 'sourceRef', 'kind') === HELM_REPOSITORY.kind };
+}
+
+interface IdentityChange {
+  readonly text: string;
+  readonly field: FieldPath;
+  readonly certain: boolean;
+  readonly hint: string;
+}
+
+function* identityChanges({ before, after }: Pair, sides: readonly [Side, Side]): Iterable<IdentityChange> {
+  const [old, next] = [releaseOf(before.manifest), releaseOf(after.manifest)];
+  const parts = [
+    ['name', 'release name', 'releaseName'],
+    ['targetNamespace', 'target namespace', 'targetNamespace'],
+    ['storageNamespace', 'storage namespace', 'storageNamespace'],
+  ] as const;
+  for (const [part, label, field] of parts) {
+    if (old[part] === next[part]) continue;
+    const text = `${label} changes from ${old[part]} to ${next[part]}`;
+    yield { text, field: ['spec', field], certain: true, hint: `set spec.${field} to ${old[part]}` };
+  }
+
+  const { body } = after.manifest;
+  const [from, to] = [chartNameOf(before, sides[0]), chartNameOf(after, sides[1])];
+  if (!from || !to || from.name === to.name) return;
+  if (valueAt(body, 'spec', 'upgrade', 'chartNameChangeStrategy') === 'InPlaceUpdate') return;
+  yield {
+    text: `chart changes from ${from.name} to ${to.name}`,
+    field: objectAt(body, 'spec', 'chartRef') ? ['spec', 'chartRef'] : ['spec', 'chart', 'spec', 'chart'],
+    certain: from.exact && to.exact,
+    hint: 'set spec.upgrade.chartNameChangeStrategy to InPlaceUpdate (Flux 2.9)',
+  };
+}
+
+/** Whether a HelmRelease comes to stand for another release, so that Flux uninstalls the old one. */
+export function replacedRelease(pair: Pair, sides: readonly [before: Side, after: Side]): Destruction | undefined {
+  const changes = [...identityChanges(pair, sides)];
+  if (changes.length === 0) return undefined;
+  const isSure = changes.some((change) => change.certain);
+  const waits = isSuspended(pair.after.manifest) || isSuspended(pair.after.layer.kustomization);
+  return destructionOf(pair.after, {
+    cause: 'release-replaced',
+    effect: 'recreate',
+    certain: isSure && !waits,
+    field: changes[0]?.field,
+    sentences: [
+      `Its ${changes.map((change) => change.text).join(', and its ')}.`,
+      `${isSure ? 'Flux' : 'Unless both have the same name in Chart.yaml, Flux'} uninstalls the old release, with any volume claims and CRDs among its templates, and installs a new one.`,
+      waits && 'It is suspended, so this happens when it is resumed.',
+    ],
+    hint: `To keep the release, ${changes.map((change) => change.hint).join(' and ')}.`,
+  });
+}
+
+/** Where Helm keeps the release of a HelmRelease. */
+function storageOf({ id, manifest, layer }: Placed): string | undefined {
+  const naming = ['releaseName', 'targetNamespace', 'storageNamespace'];
+  if (!isKind(id, HELM_RELEASE) || naming.some((field) => isUnknown(manifest, ['spec', field]))) return undefined;
+  const { name, storageNamespace } = releaseOf(manifest);
+  return JSON.stringify([targetOf(layer), valueAt(manifest.body, 'spec', 'kubeConfig'), storageNamespace, name]);
+}
+
+/** Adds the HelmReleases that take over the Helm release of one that leaves without letting go of it. */
+export function withTakenReleases(
+  { destructions, cascade }: Removals,
+  { removed }: Pairing,
+  after: Side,
+): Destruction[] {
+  const leaving = new Map(
+    removed.flatMap((old) => (isSuspended(old.manifest) ? [] : [[storageOf(old), old] as const])),
+  );
+  leaving.delete(undefined);
+  const replaced = new Set<ObjectId>();
+  const taken = (leaving.size > 0 ? after.all : []).flatMap((next) => {
+    const old = leaving.get(storageOf(next));
+    if (!old) return [];
+    replaced.add(old.id);
+    const isDeleted = cascade.has(old);
+    return destructionOf(next, {
+      cause: 'release-taken',
+      effect: 'recreate',
+      certain: false,
+      sentences: [
+        `It takes over the Helm release ${releaseOf(next.manifest).name} from ${old.manifest.key},`,
+        isDeleted
+          ? 'whose deletion uninstalls that release, with any volume claims and CRDs among its templates.'
+          : "which stays in the cluster. The two undo each other's work, and deleting either uninstalls the release.",
+      ],
+      hint: RELEASE_ROUTE,
+    });
+  });
+  // Retaining the old one, as for any other removal, would only leave the release with two owners.
+  return [
+    ...destructions.map((each) => (replaced.has(each.object) ? { ...each, hint: RELEASE_ROUTE } : each)),
+    ...taken,
+  ];
+}

@@ -1,0 +1,77 @@
+import { CRD, isKind } from '../../core/identity';
+import { formatField } from '../../core/json';
+import type { Manifest } from '../../core/manifest';
+import { isSuspended } from '../facts/kinds';
+import type { Cascade } from './deletions';
+import { consequenceOf, destructionOf, lossesOf } from './destruction';
+import { refusedChanges } from './immutable';
+import type { Pair } from './pairs';
+import { isForced } from './policy';
+import type { Destruction } from './result';
+import { CRD_ROUTE } from './routes';
+import type { Side } from './side';
+
+/** Says why the API server would refuse an object, if it would. */
+export type Judge = (object: Manifest) => string | undefined;
+
+/** What comes of an edit that cannot be applied as an update. */
+export function replacementOf(pair: Pair, after: Side, cascade: Cascade, judge?: Judge): Destruction | undefined {
+  const { before: live, after: next } = pair;
+  const { kustomization, name } = next.layer;
+  const forced = isForced(live.manifest, next.manifest, kustomization);
+  const waits = isSuspended(kustomization) && `Layer ${name} is suspended, so this happens when it is resumed.`;
+
+  const fault = forced ? judge?.(next.manifest) : undefined;
+  if (fault !== undefined) {
+    return destructionOf(next, {
+      cause: 'forced-invalid',
+      effect: 'delete',
+      certain: false,
+      sentences: [
+        `It is not valid (${fault}). With force on, Flux may take the refusal for an immutable field and delete the live object, which it then cannot create again.`,
+        waits,
+        consequenceOf(live),
+      ],
+      hint: 'Run fluxcdk lint and mend the object before this is merged.',
+      takes: lossesOf(cascade.delete(live, false), after),
+    });
+  }
+
+  const refusals = refusedChanges(live.manifest, next.manifest, after.crdOf(next.id));
+  const [first] = refusals;
+  if (!first) return undefined;
+  const isSure = refusals.some((refusal) => refusal.certain);
+  const certain = isSure && !waits;
+  const list = refusals.map(({ field, reason }) => `${formatField(field)} ${reason ?? 'is immutable'}`).join(', ');
+  const facts = [`${list}.`, !isSure && 'Only the cluster can tell whether this is refused.'];
+  const verdict = { cause: 'immutable-field', certain, field: first.field } as const;
+  const crdRoute = isKind(next.id, CRD) ? CRD_ROUTE : undefined;
+  if (forced) {
+    return destructionOf(next, {
+      ...verdict,
+      effect: 'recreate',
+      sentences: [
+        ...facts,
+        'Force is on, so Flux deletes the object and creates it again.',
+        waits,
+        consequenceOf(live),
+      ],
+      hint:
+        crdRoute ??
+        'To keep the object, undo the edit and add a new object under another name. retain() does not stop force.',
+      takes: lossesOf(cascade.delete(live, certain), after),
+    });
+  }
+  return destructionOf(next, {
+    ...verdict,
+    effect: 'reject',
+    sentences: [
+      ...facts,
+      `The API server refuses the update, and layer ${name} fails until the object is recreated.`,
+      waits,
+    ],
+    hint:
+      crdRoute ??
+      'Give it a new name, or let Flux delete and recreate it with the annotation kustomize.toolkit.fluxcd.io/force: enabled.',
+  });
+}

@@ -1,0 +1,111 @@
+import type { Unseen } from '../../core/fleet';
+import type { ObjectId } from '../../core/identity';
+import type { JsonValue } from '../../core/json';
+
+/** One difference within an object. */
+export interface FieldChange {
+  /** List indexes count in the new list, or in the old one for an item that was removed. */
+  readonly field: string;
+  readonly change: 'added' | 'removed' | 'changed' | 'reordered';
+  /** The name of the innermost named list item around the field, such as a container's. */
+  readonly item?: string;
+  readonly before?: JsonValue;
+  readonly after?: JsonValue;
+  /** The values are secret, so `before` and `after` are left out. */
+  readonly masked?: true;
+}
+
+/** An object that is not the same on both sides. */
+export interface ObjectChange {
+  readonly change: 'added' | 'changed' | 'removed';
+  readonly object: ObjectId;
+  /** The layer that applies it or, when it is removed, the one that did. */
+  readonly layer: string;
+  /** The layer that applied it, when that is another. */
+  readonly movedFrom?: string;
+  readonly fields: readonly FieldChange[];
+  /** Whether a removed object is left in the cluster. */
+  readonly orphaned?: boolean;
+  /** Why the cluster will not follow the repository. */
+  readonly note?: string;
+}
+
+export type DestructionCause =
+  | 'pruned'
+  | 'layer-removed'
+  | 'layer-renamed'
+  | 'owner-changed'
+  | 'repointed'
+  | 'release-replaced'
+  | 'release-taken'
+  | 'immutable-field'
+  | 'forced-invalid';
+
+/** An object that is deleted along with another. */
+export interface Loss {
+  readonly object: ObjectId;
+  readonly layer: string;
+  /** The Kustomization, Namespace or CRD that takes it along. */
+  readonly via: ObjectId;
+  /** With `recreate` it is still in the repository, so it comes back without its state. */
+  readonly effect: 'delete' | 'recreate';
+  readonly certain: boolean;
+}
+
+/** Something that Flux will delete or recreate, or that cannot be applied until someone does. */
+export interface Destruction {
+  readonly cause: DestructionCause;
+  /** With `reject` the API server refuses the change, and the layer fails until the object is deleted. */
+  readonly effect: 'delete' | 'recreate' | 'reject';
+  /** It is not certain when it hangs on a race, or on something that only the cluster knows. */
+  readonly certain: boolean;
+  readonly object: ObjectId;
+  readonly layer: string;
+  readonly message: string;
+  /** The safe way to make the change. */
+  readonly hint: string;
+  readonly field?: string;
+  readonly file?: string;
+  readonly line?: number;
+  /** What holds data comes first. */
+  readonly takes: readonly Loss[];
+}
+
+/** An image that goes to a lower version. */
+export interface Downgrade {
+  readonly object: ObjectId;
+  readonly layer: string;
+  readonly field: string;
+  readonly before: string;
+  readonly after: string;
+}
+
+/** A layer whose objects could not be read, so that nothing is known of their changes. */
+export interface NotCompared {
+  readonly layer: string;
+  readonly side: 'before' | 'after' | 'both';
+  /** The base does not have this layer, so it had nothing to lose. */
+  readonly added?: true;
+  /** fluxcdk declined to read a file or an overlay of it, which Flux may well apply. */
+  readonly refused?: true;
+  readonly cause: Unseen['cause'];
+  readonly description: string;
+}
+
+/** What a change does to one cluster. It is plain data, and holds no Secret's value. */
+export interface ClusterDiff {
+  readonly cluster: string;
+  /** It is `unknown` when no change was found but a layer was not compared. */
+  readonly status: 'added' | 'removed' | 'changed' | 'unchanged' | 'unknown';
+  readonly destructive: readonly Destruction[];
+  readonly downgrades: readonly Downgrade[];
+  readonly changes: readonly ObjectChange[];
+  readonly notCompared: readonly NotCompared[];
+}
+
+/** What `fluxcdk diff --format json` prints. */
+export interface RepositoryDiff {
+  /** There is no `commit` in a repository that has none yet. */
+  readonly base: { readonly ref: string; readonly commit?: string };
+  readonly clusters: readonly ClusterDiff[];
+}

@@ -1,0 +1,85 @@
+import type { ClusterModel, LayerModel } from '../../core/fleet';
+import { CRD, formatId, formatKind, type GroupKind, type ObjectId } from '../../core/identity';
+import { stringAt } from '../../core/json';
+import type { KindDefinition } from '../../core/kind';
+import { definedKind, type Manifest } from '../../core/manifest';
+import { groupBy } from '../../core/object-set';
+import { liveId } from '../facts/kinds';
+import { bundledKinds } from '../../kubernetes/bundled';
+import { Catalog } from '../../kubernetes/catalog';
+import { gapsOf, type Gap } from './gaps';
+
+/** An object as one layer applies it. */
+export interface Placed {
+  readonly manifest: Manifest;
+  readonly layer: LayerModel;
+  /** Its identity as the API server sees it: a cluster-scoped kind has no namespace, whatever its manifest says. */
+  readonly id: ObjectId;
+  /** Its identity together with the cluster that it goes to. */
+  readonly key: string;
+}
+
+/** All that a comparison needs of a CRD's definition: working out its schemas would only cost time. */
+function scopeOf(crd: Manifest): KindDefinition {
+  const scope = stringAt(crd.body, 'spec', 'scope') === 'Cluster' ? 'Cluster' : 'Namespaced';
+  return { ...definedKind(crd), plural: '', scope, versions: [] };
+}
+
+/** Tells apart the objects that a layer with a `kubeConfig` sends to another cluster. */
+export function targetOf({ kustomization }: LayerModel): string {
+  const config = (kind: string) => stringAt(kustomization.body, 'spec', 'kubeConfig', kind, 'name');
+  const name = config('secretRef') ?? config('configMapRef');
+  return name === undefined ? '' : `${kustomization.id.namespace}/${name} `;
+}
+
+/** One side of a comparison: a cluster, indexed. */
+export class Side {
+  readonly all: Placed[] = [];
+  readonly layers = new Map<string, LayerModel>();
+  readonly entry: LayerModel | undefined;
+  /** The layers whose objects are not all known, by name. */
+  readonly gaps: ReadonlyMap<string, Gap>;
+  private readonly byLayer = new Map<LayerModel, Placed[]>();
+  private readonly byKey: Map<string, Placed[]>;
+  private readonly byKustomization = new Map<string, LayerModel>();
+  private readonly crds = new Map<string, Manifest>();
+
+  constructor(cluster: ClusterModel | undefined) {
+    this.entry = cluster?.layers[0];
+    for (const crd of cluster?.objects.ofKind(CRD) ?? []) this.crds.set(formatKind(definedKind(crd)), crd);
+    const catalog = new Catalog([...[...this.crds.values()].map(scopeOf), ...bundledKinds()]);
+    for (const layer of cluster?.layers ?? []) this.add(layer, catalog);
+    this.gaps = gapsOf(cluster);
+    this.byKey = groupBy(this.all, (placed) => placed.key);
+  }
+
+  objectsOf(layer: LayerModel): readonly Placed[] {
+    return this.byLayer.get(layer) ?? [];
+  }
+
+  /** Each layer's copy of an object. */
+  find(key: string): readonly Placed[] {
+    return this.byKey.get(key) ?? [];
+  }
+
+  /** The layer that a Kustomization stands for. */
+  layerOf(kustomization: Placed): LayerModel | undefined {
+    return this.byKustomization.get(kustomization.key);
+  }
+
+  crdOf(kind: GroupKind): Manifest | undefined {
+    return this.crds.get(formatKind(kind));
+  }
+
+  private add(layer: LayerModel, catalog: Catalog): void {
+    const target = targetOf(layer);
+    const objects = layer.objects.map((manifest): Placed => {
+      const id = liveId(manifest.id, catalog);
+      return { manifest, layer, id, key: target + (id === manifest.id ? manifest.key : formatId(id)) };
+    });
+    for (const object of objects) this.all.push(object);
+    this.layers.set(layer.name, layer);
+    this.byLayer.set(layer, objects);
+    this.byKustomization.set(layer.kustomization.key, layer);
+  }
+}

@@ -1,0 +1,28 @@
+import { HELM_RELEASE } from '../../flux/kinds';
+import { CRD, NAMESPACE, isKind, type GroupKind } from '../../core/identity';
+import { isBuiltIn, isFluxKind } from '../facts/kinds';
+import type { Destruction } from './result';
+
+const VOLUMES = ['PersistentVolumeClaim', 'PersistentVolume'].map((kind) => ({ group: '', kind }));
+const HOLDERS = [...VOLUMES, NAMESPACE, CRD, HELM_RELEASE];
+
+/** A custom resource may stand for a database or a bucket. Flux's other kinds hold nothing. */
+export function holdsData(kind: GroupKind): boolean {
+  return stakeOf(kind) <= HOLDERS.length;
+}
+
+/** The order in which losses are listed: volumes first, then the rest that holds data, then what comes back as it was. */
+export function stakeOf(kind: GroupKind): number {
+  const rank = HOLDERS.findIndex((holder) => isKind(kind, holder));
+  return rank >= 0 ? rank : HOLDERS.length + Number(isBuiltIn(kind) || isFluxKind(kind));
+}
+
+/** The most that a destructive change puts at stake. What it takes along is in that order already. */
+export function worstOf({ object, takes: [first] }: Destruction): GroupKind {
+  return first && stakeOf(first.object) < stakeOf(object) ? first.object : object;
+}
+
+/** The start of a list that is in the order of its stakes: all that holds data, and then what the limit leaves room for. */
+export function dataAndUpTo<Item>(items: readonly Item[], limit: number, kindOf: (item: Item) => GroupKind): Item[] {
+  return items.filter((item, index) => index < limit || holdsData(kindOf(item)));
+}

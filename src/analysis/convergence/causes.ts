@@ -1,0 +1,141 @@
+import { HELM_RELEASE, KUSTOMIZATION } from '../../flux/kinds';
+import { releaseOf } from '../../flux/release';
+import type { Severity } from '../../core/finding';
+import type { ClusterModel } from '../../core/fleet';
+import { NAMESPACE, SECRET, formatId, isKind } from '../../core/identity';
+import type { Manifest } from '../../core/manifest';
+import type { WaitCycle } from './cycles';
+import { precedenceOf, resolvedNeedOf, type Event, type ResolvedNeed, type Run } from './events';
+import { isBuiltIn, isFluxKind } from '../facts/kinds';
+import type { Need } from '../facts/needs';
+import type { Timeline } from './timeline';
+import { unknownProvidersOf, type UnknownProvider } from './unknown-providers';
+
+interface RootCause {
+  /** `none`: it is usual, and is not reported. */
+  readonly severity: Severity | 'none';
+  /** Why the cluster may converge all the same. */
+  readonly uncertainty?: string;
+  /** The object to fix. */
+  readonly object: Manifest;
+  /** The first event that cannot happen. */
+  readonly event: Event;
+}
+
+/** Nothing provides something. The need that matters most comes first. */
+interface Missing extends RootCause {
+  readonly type: 'missing';
+  readonly needs: readonly Need[];
+}
+
+export interface Deadlock extends RootCause, WaitCycle {
+  readonly type: 'deadlock';
+}
+
+/** Flux never reconciles an object. `waiter` is a need that goes unmet for that. */
+export interface Suspension extends RootCause {
+  readonly type: 'suspended';
+  readonly waiter?: Need;
+  readonly layer: string;
+}
+
+/** Why something never becomes ready. */
+export type Cause = Missing | Deadlock | Suspension;
+
+/** Gives each missing object and each cycle its severity. `run` is one that was forced past all of them. */
+export function failureCauses(timeline: Timeline, run: Run, cycles: readonly WaitCycle[]): Cause[] {
+  if (timeline.missing.size === 0 && cycles.length === 0) return [];
+  const { cluster } = timeline.index;
+  const isApp = cluster.from === 'app';
+  const generating = namespacesWithGeneratedObjects(cluster);
+  const unknowns = unknownProvidersOf(timeline);
+  const marked = [...timeline.missing.values(), ...unknowns].map(({ event }) => event);
+  const onCycles = cycles.flatMap(({ cycle }) => cycle.map(({ from }) => from));
+  const precedes = precedenceOf(run, new Set(unknowns.length === 0 ? [] : [...marked, ...onCycles]));
+
+  /** Whether an unknown provider could meet a need without itself waiting for the event that the need blocks. */
+  const mayProvide = (unknown: UnknownProvider, need: Need, blocked: Event): boolean =>
+    unknown.couldMeet(need) && (unknown.event === blocked || !precedes(blocked, unknown.event));
+
+  /** Hand-written YAML does not say where CRDs come from. Waiting for something that may bring them is all it can do. */
+  const awaitsPossibleCrd = ({ need, attempt }: ResolvedNeed): boolean =>
+    !isApp &&
+    need.purpose === 'crd' &&
+    unknowns.some((unknown) => !unknown.outside && unknown.couldMeet(need) && precedes(unknown.event, attempt));
+
+  /** Of all that could install a CRD, what is named like its group, or else is no ordinary chart. */
+  function likelyCrdProvider(need: Need, event: Event): string | undefined {
+    const possible = unknowns.filter((unknown) => !unknown.outside && mayProvide(unknown, need, event));
+    const words = need.target.group.split('.').filter((word) => word.length > 3);
+    const namedAlike = possible.find(({ name }) => words.some((word) => name?.includes(word)));
+    return (namedAlike ?? possible.find((unknown) => !unknown.unlikely))?.description;
+  }
+
+  function severityOfMissing(need: Need, event: Event): Pick<RootCause, 'severity' | 'uncertainty'> {
+    const { purpose, target } = need;
+    // A ServiceAccount that does not exist is reported as that, and not for its bindings too.
+    if (purpose === 'roleBinding' && timeline.missing.has(formatId(target))) return { severity: 'none' };
+    // A repository cannot hold the key that decrypts it, and often does not hold what its Pods mount.
+    if (!isApp && (purpose === 'decryption' || purpose === 'workload')) return { severity: 'none' };
+
+    const uncertainty = unknowns.find((unknown) => mayProvide(unknown, need, event))?.description;
+    if (isOftenGenerated(need)) {
+      const plausible = generating.has(target.namespace) || (target.namespace === undefined && generating.size > 0);
+      if (plausible || uncertainty !== undefined) return { severity: 'none' };
+      return { severity: isApp && purpose === 'healthChecks' && generating.size === 0 ? 'error' : 'warning' };
+    }
+    // Secrets, ConfigMaps and ServiceAccounts are often made by hand, and a cloud brings CRDs of its own.
+    if (!isApp && !isFluxObject(need) && !isKind(target, NAMESPACE))
+      return { severity: 'warning', uncertainty: purpose === 'crd' ? likelyCrdProvider(need, event) : undefined };
+    return { severity: uncertainty === undefined ? 'error' : 'warning', uncertainty };
+  }
+
+  /** Why a need on a cycle may not block after all. */
+  function uncertaintyOf({ need, waiter, attempt }: ResolvedNeed): string | undefined {
+    if (need.purpose === 'consumer') return need.uncertain ? 'its storage class may bind at once' : undefined;
+    if (need.uncertain) return `Flux may not wait for what ${need.object.key} needs`;
+    if (need.purpose === 'dependsOn' || need.purpose === 'healthChecks') return undefined;
+    if (!isApp && isKind(need.target, SECRET)) return `Secret ${need.target.name} may first be made by hand`;
+    const isLikely = ({ unlikely, event }: UnknownProvider): boolean => !unlikely || precedes(event, attempt);
+    return unknowns.find((unknown) => mayProvide(unknown, need, waiter) && isLikely(unknown))?.description;
+  }
+
+  const missing = [...timeline.missing.values()].map(({ event, resolvedNeeds }): Missing => {
+    const unmet = resolvedNeeds.filter((resolved) => !awaitsPossibleCrd(resolved));
+    const all = (unmet.length > 0 ? unmet : resolvedNeeds).flatMap(({ need, others }) => [need, ...others]);
+    const needs = [...all.filter((need) => !isOftenGenerated(need)), ...all.filter(isOftenGenerated)];
+    const need = needs[0] as Need;
+    const severity = unmet.length > 0 ? severityOfMissing(need, event) : ({ severity: 'none' } as const);
+    return { type: 'missing', needs, object: need.object, event, ...severity };
+  });
+  const deadlocks = cycles.map((found): Deadlock => {
+    const resolvedNeeds = found.cycle.flatMap((wait) => resolvedNeedOf(wait) ?? []);
+    const uncertainty = resolvedNeeds.map(uncertaintyOf).find((each) => each !== undefined);
+    const { need, waiter } = found.culprit;
+    const severity = uncertainty === undefined ? 'error' : 'warning';
+    return { type: 'deadlock', ...found, object: need.object, event: waiter, severity, uncertainty };
+  });
+  return [...missing, ...deadlocks];
+}
+
+function isFluxObject({ purpose, target }: Need): boolean {
+  return purpose !== 'crd' && isFluxKind(target);
+}
+
+/** A need for something that charts and operators commonly make, without any manifest showing it. */
+function isOftenGenerated(need: Need): boolean {
+  return need.purpose === 'workload' || (need.purpose === 'healthChecks' && !isFluxObject(need));
+}
+
+/** The namespaces in which a chart, an operator or a Kustomization that was not followed may create objects. */
+function namespacesWithGeneratedObjects(cluster: ClusterModel): Set<string | undefined> {
+  const followed = new Set(cluster.layers.map((layer) => layer.kustomization.key));
+  const namespaces = new Set<string | undefined>();
+  for (const object of cluster.objects) {
+    const { id, key } = object;
+    if (isKind(id, HELM_RELEASE)) namespaces.add(releaseOf(object).targetNamespace);
+    else if (isFluxKind(id) ? isKind(id, KUSTOMIZATION) && !followed.has(key) : !isBuiltIn(id))
+      namespaces.add(id.namespace);
+  }
+  return namespaces;
+}

@@ -1,0 +1,92 @@
+import type { ClusterModel } from '../../core/fleet';
+import type { Catalog } from '../../kubernetes/catalog';
+import { failureCauses, type Cause } from './causes';
+import { findRaces, runToEnd } from './cycles';
+import { Run, type Event, type ResolvedNeed } from './events';
+import { isAwaited } from '../facts/needs';
+import { ProviderIndex } from '../facts/provider-index';
+import { suspensionCauses } from './suspensions';
+import { Timeline } from './timeline';
+
+/** What becomes of a fresh cluster. */
+export interface Simulation {
+  /** The layers that become ready, in an order in which they can. */
+  readonly ready: readonly string[];
+  /** The layers that never do, each with a root cause. A cause that is only a warning blocks nothing. */
+  readonly blocked: ReadonlyMap<string, Cause>;
+  /** Every root cause, once. */
+  readonly causes: readonly Cause[];
+  /** The needs that are met in the end, but not surely at the first try. */
+  readonly races: readonly ResolvedNeed[];
+  readonly timeline: Timeline;
+}
+
+const simulations = new WeakMap<ClusterModel, Simulation>();
+const timelines = new WeakMap<ClusterModel, Timeline>();
+
+/** Spares the simulation of a cluster from building a timeline that already describes it. */
+export function reuseTimeline(cluster: ClusterModel, timeline: Timeline): void {
+  timelines.set(cluster, timeline);
+}
+
+/** Plays through what Flux does on a fresh cluster. Several rules ask, so the answer is kept. */
+export function simulate(cluster: ClusterModel, catalog: Catalog): Simulation {
+  const known = simulations.get(cluster);
+  if (known?.timeline.index.catalog === catalog) return known;
+
+  const built = timelines.get(cluster);
+  const timeline = built?.index.catalog === catalog ? built : new Timeline(new ProviderIndex(cluster, catalog));
+  const { run: complete, cycles } = runToEnd(timeline);
+  const causes = [...failureCauses(timeline, complete, cycles), ...suspensionCauses(timeline, complete)];
+  const blocking = causes.filter((cause) => cause.severity === 'error' || cause.type === 'suspended');
+  const run = blocking.length === 0 ? complete : runPastWarnings(timeline, causes);
+
+  const causeOf = causeOfEachEvent(run, blocking);
+  const blocked = new Map<string, Cause>();
+  const ready: [time: number, layer: string][] = [];
+  for (const layer of timeline.index.layers) {
+    const event = timeline.reconciliationOf(layer).ready;
+    const cause = causeOf.get(event);
+    if (cause) blocked.set(layer.name, cause);
+    else ready.push([run.timeOf(event), layer.name]);
+  }
+
+  // If an uncertain deadlock is none, its CRD or namespace exists by other means, and so in time for everyone.
+  const uncertain = causes.flatMap((cause) => (cause.type === 'deadlock' && cause.uncertainty ? cause.culprit : []));
+  const early = new Set(uncertain.flatMap(({ providers }) => providers.map(({ object }) => object)));
+  const unawaited = timeline.resolvedNeeds
+    .filter(({ need, waiter }) => !isAwaited(need) && run.happened(waiter))
+    .filter(({ need, providers }) => !(need.blocksApply && providers.some(({ object }) => early.has(object))));
+  const simulation = {
+    ready: ready.sort(([a], [b]) => a - b).map(([, layer]) => layer),
+    blocked,
+    causes,
+    races: findRaces(timeline, complete, unawaited),
+    timeline,
+  };
+  simulations.set(cluster, simulation);
+  return simulation;
+}
+
+/** A run in which only errors and suspensions block. */
+function runPastWarnings({ graph }: Timeline, causes: readonly Cause[]): Run {
+  const warnings = causes.filter((cause) => cause.severity !== 'error');
+  const cuts = warnings.flatMap((cause) => (cause.type === 'deadlock' ? cause.cuts : []));
+  const run = new Run(graph, cuts);
+  for (const cause of warnings) if (cause.type === 'missing') run.force(cause.event);
+  return run;
+}
+
+/** For each event that never happens, the first cause that leads to it. */
+function causeOfEachEvent(run: Run, causes: readonly Cause[]): Map<Event, Cause> {
+  const causeOf = new Map<Event, Cause>();
+  for (const cause of causes) {
+    const pending = cause.type === 'deadlock' ? cause.cuts.map(({ from }) => from) : [cause.event];
+    for (let event = pending.pop(); event; event = pending.pop()) {
+      if (run.happened(event) || causeOf.has(event)) continue;
+      causeOf.set(event, cause);
+      for (const wait of event.waiters) if (!run.cuts.has(wait)) pending.push(wait.from);
+    }
+  }
+  return causeOf;
+}

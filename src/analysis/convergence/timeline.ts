@@ -1,0 +1,241 @@
+import { HELM_RELEASE, KUSTOMIZATION } from '../../flux/kinds';
+import { releaseOf } from '../../flux/release';
+import { isSkipped, stageOf } from '../../flux/stages';
+import { formatId, isKind } from '../../core/identity';
+import { listAt } from '../../core/json';
+import type { Manifest } from '../../core/manifest';
+import { EventGraph, type Event, type ResolvedNeed } from './events';
+import { isFluxKind, isHealthyOnceApplied, isStatic, isSuspended, waitsForAll } from '../facts/kinds';
+import { isAwaited, needsOf, needsOnlyNamespace, type Need, type Purpose } from '../facts/needs';
+import { LOCAL_CLUSTER, targetClusterOf } from '../facts/provider-index';
+import type { Layer, Placed, Provider, ProviderIndex } from '../facts/provider-index';
+import { unboundClaims } from '../facts/volume-claims';
+
+/**
+ * The steps of a Kustomization's first reconciliation.
+ * Reconcile, reconcile in https://github.com/fluxcd/kustomize-controller/blob/v1.8.5/internal/controller/kustomization_controller.go
+ */
+interface Reconciliation {
+  /** Its parent has applied it, and `checkDependencies` passes. */
+  readonly dependenciesReady: Event;
+  /** `getSource` and `build` are done: it has its artifact, decryption keys, variables and client. */
+  readonly built: Event;
+  /** When each stage of `apply` is done (see `stageOf`). Flux skips an empty stage: its event is the one before. */
+  readonly stages: readonly [Event, Event, Event];
+  /** `checkHealth` passes. */
+  readonly ready: Event;
+}
+
+/** What a Kustomization or a HelmRelease needs in the cluster of its `spec.kubeConfig`, rather than beside itself. */
+const ON_TARGET_CLUSTER = new Set<Purpose>(['namespace', 'serviceAccount', 'roleBinding', 'healthChecks']);
+/** These wait for the object of the repository, even if one of its name is there from the start. */
+const ORDERING = new Set<Purpose>(['order', 'healthChecks', 'dependsOn']);
+
+/** All that has to happen on a fresh cluster, and what waits for what. */
+export class Timeline {
+  readonly graph = new EventGraph();
+  readonly resolvedNeeds: ResolvedNeed[] = [];
+  /** For each target without a provider, a `never` event and the needs that wait for it. */
+  readonly missing = new Map<string, { readonly event: Event; readonly resolvedNeeds: ResolvedNeed[] }>();
+  /** For each object that Flux never reconciles, a `never` event that stands for `flux resume`. */
+  readonly suspended = new Map<Manifest, { readonly event: Event; readonly layer: Layer }>();
+  private readonly reconciliations = new Map<Layer, Reconciliation>();
+  private readonly byKustomization = new Map<string, Layer>();
+  private readonly health = new Map<Manifest, Event>();
+  /** For a HelmRelease with `dependsOn`, when its `checkDependencies` passes. */
+  private readonly releaseDependencies = new Map<Manifest, Event>();
+  private readonly alternatives = new Map<string, Event>();
+  private readonly shared = new Map<string, ResolvedNeed>();
+
+  constructor(readonly index: ProviderIndex) {
+    for (const layer of index.layers) this.addReconciliation(layer);
+    for (const layer of index.layers) this.addNeeds(layer);
+    for (const { need, layer, users } of unboundClaims(index))
+      this.resolve(need, layer, layer, users, `${layer.targetCluster}users of ${need.object.key}`);
+  }
+
+  reconciliationOf(layer: Layer): Reconciliation {
+    return this.reconciliations.get(layer) as Reconciliation;
+  }
+
+  /** The layer that an object defines, if it is a Kustomization that was followed. */
+  layerOf({ object, layer }: Placed): Layer | undefined {
+    return isKind(object.id, KUSTOMIZATION) ? this.byKustomization.get(layer.targetCluster + object.key) : undefined;
+  }
+
+  applied({ object, layer }: Placed): Event {
+    return this.reconciliationOf(layer).stages[stageOf(object.id)];
+  }
+
+  /** When a release is installed, a source has its artifact, or a layer is ready. */
+  healthy(place: Placed): Event {
+    const { object, layer } = place;
+    if (isHealthyOnceApplied(object.id)) return this.applied(place);
+    const own = this.layerOf(place);
+    if (own) return this.reconciliationOf(own).ready;
+    let event = this.health.get(object);
+    if (!event) {
+      this.health.set(object, (event = this.graph.add()));
+      this.graph.addWait(event, this.applied(place), { type: 'applies', layer, object });
+      if (isSuspended(object)) this.suspend(event, object, layer);
+      if (!isStatic(object)) this.await(layer, object, event);
+    }
+    return event;
+  }
+
+  /** What has to precede a need's first attempt. For a need that is awaited, the provider only has to exist. */
+  mustPrecede(need: Need, provider: Provider): Event {
+    return isAwaited(need) || isStatic(provider.object) ? this.applied(provider) : this.healthy(provider);
+  }
+
+  private addReconciliation(layer: Layer): void {
+    const { graph } = this;
+    const after = (previous: Event): Event => graph.addWait(graph.add(), previous).from;
+    const dependenciesReady = graph.add();
+    const built = after(dependenciesReady);
+    const has = (stage: number): boolean => layer.objects.some((object) => stageOf(object.id) === stage);
+    const definitions = has(0) ? after(built) : built;
+    const classes = has(1) ? after(definitions) : definitions;
+    const rest = has(2) ? after(classes) : classes;
+    this.reconciliations.set(layer, {
+      dependenciesReady,
+      built,
+      stages: [definitions, classes, rest],
+      ready: after(rest),
+    });
+
+    const { kustomization } = layer;
+    this.byKustomization.set((layer.parent?.targetCluster ?? LOCAL_CLUSTER) + kustomization.key, layer);
+    if (!layer.parent) return;
+    graph.addWait(dependenciesReady, this.reconciliationOf(layer.parent).stages[2], { type: 'creates', layer });
+    if (isSuspended(kustomization) || isSkipped(kustomization)) this.suspend(dependenciesReady, kustomization, layer);
+  }
+
+  private suspend(from: Event, object: Manifest, layer: Layer): void {
+    this.suspended.set(object, { event: this.graph.addWait(from, this.graph.add('never')).on, layer });
+  }
+
+  private await(layer: Layer, object: Manifest, event: Event): void {
+    if (!waitsForAll(layer.kustomization)) return;
+    this.graph.addWait(this.reconciliationOf(layer).ready, event, { type: 'awaits', layer, object });
+  }
+
+  private addNeeds(layer: Layer): void {
+    const { index } = this;
+    // Most objects need nothing but a namespace that is there anyway, so that is looked up once for each layer.
+    const settled = new Set<string | undefined>([undefined]);
+    for (const object of layer.objects) {
+      const { namespace } = object.id;
+      if (settled.has(namespace) && needsOnlyNamespace(object)) continue;
+      const own = this.layerOf({ object, layer });
+      if (own && own !== layer) this.await(layer, object, this.reconciliationOf(own).ready);
+      if (!own && (isKind(object.id, HELM_RELEASE) || isSuspended(object))) this.healthy({ object, layer });
+      for (const need of needsOf(object, index.catalog)) {
+        if (need.blocksApply && need.purpose === 'namespace') {
+          if (!settled.has(namespace) && !this.addNeed(need, layer, layer)) settled.add(namespace);
+        } else if (need.blocksApply || !own) this.addNeed(need, layer, layer);
+        // The entry layer is reconciled already. A second copy of a Kustomization adds nothing to the first.
+        else if (own.parent === layer) this.addNeed(need, layer, own);
+      }
+    }
+  }
+
+  /** False if the need is met from the start or by the layer itself. `owner` applies the object, and `layer` waits. */
+  private addNeed(need: Need, owner: Layer, layer: Layer): boolean {
+    const { index } = this;
+    const { purpose } = need;
+    const isOnTarget = !need.blocksApply && ON_TARGET_CLUSTER.has(purpose);
+    const cluster = isOnTarget ? targetClusterOf(need.object, owner.targetCluster) : owner.targetCluster;
+    const isRemote = cluster !== LOCAL_CLUSTER;
+    const key = index.keyOfNeed(need);
+    const preexists = !isRemote && index.preexists(need, key);
+    if (preexists && !ORDERING.has(purpose)) return false;
+    const providers = index.providersOf(need, cluster, key);
+    // Nothing is known of what a remote cluster has already.
+    if (providers.length === 0 && (preexists || isRemote)) return false;
+    if (layer === owner && providers.some((provider) => isAppliedInTime(need, layer, provider))) return false;
+
+    // A health check on an object that no manifest shows is most likely for what a chart of that layer installs.
+    const releases = purpose === 'healthChecks' && providers.length === 0 ? releasesThatMayHold(need, layer) : [];
+    if (releases.length > 0)
+      this.resolve({ ...need, uncertain: true }, layer.parent ?? layer, layer, releases, formatId(need.target));
+    else this.resolve(isRemote ? { ...need, uncertain: true } : need, owner, layer, providers, cluster + key);
+    // Any one binding lets a ServiceAccount start, but it may take all of them to apply everything.
+    for (const provider of purpose === 'roleBinding' && providers.length > 1 ? providers : []) {
+      if (provider.layer !== layer) this.resolve({ ...need, optional: true }, owner, layer, [provider], cluster + key);
+    }
+    return true;
+  }
+
+  /** Makes a need wait for its providers. `key` names the target, with its cluster. */
+  private resolve(need: Need, owner: Layer, layer: Layer, providers: readonly Provider[], key: string): void {
+    const [attempt, waiter] = this.eventsOf(need, owner, layer);
+    const resolved: ResolvedNeed = { type: 'needs', need, others: [], layer, providers, attempt, waiter };
+    if (need.blocksApply) {
+      const first = this.shared.get(`${waiter.index} ${key}`);
+      if (first) return void first.others.push(need);
+      this.shared.set(`${waiter.index} ${key}`, resolved);
+    }
+    this.resolvedNeeds.push(resolved);
+    // An optional need blocks nothing, but its events must exist before any run starts.
+    if (need.optional) for (const provider of providers) this.healthy(provider);
+    else resolved.wait = this.graph.addWait(waiter, this.providedEvent(resolved, key), resolved);
+  }
+
+  private eventsOf(need: Need, owner: Layer, layer: Layer): [attempt: Event, waiter: Event] {
+    const { dependenciesReady, built, stages, ready } = this.reconciliationOf(layer);
+    const { object } = need;
+    if (need.blocksApply) {
+      const stage = stageOf(object.id);
+      return [stages[stage - 1] ?? built, stages[stage]];
+    }
+    const step = need.purpose === 'dependsOn' ? dependenciesReady : need.purpose === 'healthChecks' ? ready : built;
+    if (layer !== owner) return [dependenciesReady, step];
+    const [applied, healthy] = [this.applied({ object, layer }), this.healthy({ object, layer })];
+    // helm-controller checks dependsOn before it reads the chart and the values.
+    // reconcileRelease in https://github.com/fluxcd/helm-controller/blob/v1.5.5/internal/controller/helmrelease_controller.go
+    if (!isFluxKind(object.id) || listAt(object.body, 'spec', 'dependsOn').length === 0) return [applied, healthy];
+    let started = this.releaseDependencies.get(object);
+    if (!started) {
+      this.releaseDependencies.set(object, (started = this.graph.add()));
+      this.graph.addWait(started, applied, { type: 'applies', layer, object });
+      this.graph.addWait(healthy, started);
+    }
+    return need.purpose === 'dependsOn' ? [applied, started] : [started, healthy];
+  }
+
+  /** The event that meets a need: that of its provider, of any of several, or one that never happens. */
+  private providedEvent(resolved: ResolvedNeed, key: string): Event {
+    const { need, providers } = resolved;
+    const eventOf = (provider: Provider): Event =>
+      need.existenceOnly || (need.purpose === 'healthChecks' && isStatic(provider.object))
+        ? this.applied(provider)
+        : this.healthy(provider);
+    if (providers.length === 1) return eventOf(providers[0] as Provider);
+    if (providers.length === 0) {
+      const missing = this.missing.get(key) ?? { event: this.graph.add('never'), resolvedNeeds: [] };
+      missing.resolvedNeeds.push(resolved);
+      this.missing.set(key, missing);
+      return missing.event;
+    }
+    const choice = `${need.purpose === 'healthChecks' || need.existenceOnly ? resolved.waiter.index : ''} ${key}`;
+    let event = this.alternatives.get(choice);
+    if (!event) {
+      this.alternatives.set(choice, (event = this.graph.add('any')));
+      for (const provider of providers) this.graph.addWait(event, eventOf(provider));
+    }
+    return event;
+  }
+}
+
+function releasesThatMayHold({ target }: Need, layer: Layer): Provider[] {
+  return (isFluxKind(target) ? [] : layer.objects)
+    .filter((object) => isKind(object.id, HELM_RELEASE) && releaseOf(object).targetNamespace === target.namespace)
+    .map((object) => ({ object, layer, viaController: true }));
+}
+
+/** Whether the layer itself applies the target early enough, which is by far the most common case. */
+function isAppliedInTime(need: Need, layer: Layer, provider: Provider): boolean {
+  if (provider.layer !== layer || provider.viaController || !isHealthyOnceApplied(provider.object.id)) return false;
+  return !need.blocksApply || stageOf(provider.object.id) < stageOf(need.object.id);
+}

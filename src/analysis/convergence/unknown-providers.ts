@@ -1,0 +1,128 @@
+import { HELM_RELEASE } from '../../flux/kinds';
+import { namespaceCreatedBy, releaseOf } from '../../flux/release';
+import { CRD, NAMESPACE, SECRET, formatId, formatKind, isKind } from '../../core/identity';
+import { stringAt } from '../../core/json';
+import { isUnknown, type Manifest } from '../../core/manifest';
+import { groupBy } from '../../core/object-set';
+import type { Event } from './events';
+import { isFluxKind } from '../facts/kinds';
+import type { Need } from '../facts/needs';
+import { LOCAL_CLUSTER, type Layer } from '../facts/provider-index';
+import { objectsMadeBy } from '../facts/provisions';
+import { grantsAccess, serviceAccountOf } from '../facts/service-accounts';
+import type { Timeline } from './timeline';
+
+/** A part of the cluster whose content is not known, and which may therefore meet a need. */
+export interface UnknownProvider {
+  /** Such as "it may come from layer crds, whose content is not fully known". */
+  readonly description: string;
+  /** The name of the layer or the chart, which may hint at what it holds. */
+  readonly name?: string;
+  /** When its content arrives. It cannot meet a need that has to be met before that. */
+  readonly event: Event;
+  /** An ordinary chart, which is unlikely to repeat what a known provider brings. */
+  readonly unlikely?: boolean;
+  /** It is outside the repository, so nothing can wait for it. */
+  readonly outside?: boolean;
+  couldMeet(need: Need): boolean;
+}
+
+const FLUX_INSTANCE = { group: 'fluxcd.controlplane.io', kind: 'FluxInstance' };
+const CLUSTER_EXTERNAL_SECRET = { group: 'external-secrets.io', kind: 'ClusterExternalSecret' };
+
+export function unknownProvidersOf(timeline: Timeline): UnknownProvider[] {
+  const { cluster, layers } = timeline.index;
+  const unseen = groupBy(cluster.unseen, (part) => part.layer);
+  const unknowns: UnknownProvider[] = [];
+  for (const layer of layers) {
+    const { built, stages } = timeline.reconciliationOf(layer);
+    const hasComponents = stringAt(layer.kustomization.body, 'spec', 'components', 0) !== undefined;
+    for (const { cause } of unseen.get(layer.name) ?? []) {
+      const description = `it may come from layer ${layer.name}, whose content is not fully known`;
+      const unknown = { name: layer.name, description };
+      if (cause === 'generated') unknowns.push({ ...unknown, event: stages[2], couldMeet: () => true });
+      else if (cause === 'patches' && cluster.from === 'app' && !hasComponents)
+        unknowns.push({ ...unknown, event: built, couldMeet: (need) => couldBePatched(need, layer) });
+      else if (['other-source', 'remote-base', 'build-failed', 'patches'].includes(cause))
+        unknowns.push({ ...unknown, event: built, couldMeet: permittedFor(timeline, layer) });
+    }
+    for (const object of layer.objects) {
+      if (isKind(object.id, CLUSTER_EXTERNAL_SECRET)) unknowns.push(clusterSecret(object, stages[2]));
+      if (object.unknown) unknowns.push(...unknownName(object, built));
+      if (cluster.from !== 'app' && isKind(object.id, HELM_RELEASE) && object.provides === undefined)
+        unknowns.push(unknownChart(object, timeline.healthy({ object, layer })));
+    }
+  }
+  const installer = cluster.from === 'app' ? undefined : layers.flatMap((layer) => layer.objects).find(installsFlux);
+  if (installer && layers[0])
+    unknowns.unshift(earlierBootstrap(installer, timeline.reconciliationOf(layers[0]).dependenciesReady));
+  return unknowns;
+}
+
+function installsFlux(object: Manifest): boolean {
+  const { id } = object;
+  if (!isKind(id, HELM_RELEASE)) return isKind(id, FLUX_INSTANCE);
+  return ['flux-operator', 'flux-instance', 'flux2'].includes(releaseOf(object).chart ?? id.name);
+}
+
+/** Flux cannot install itself, so a script has run first. Such scripts commonly bring CRDs and namespaces along. */
+function earlierBootstrap({ key }: Manifest, event: Event): UnknownProvider {
+  return {
+    description: `whatever first installs Flux (${key}) may install it too`,
+    event,
+    outside: true,
+    couldMeet: ({ purpose }) => purpose === 'crd' || purpose === 'namespace',
+  };
+}
+
+/** Patches add no object, but they can change what the layer's objects name. */
+function couldBePatched(need: Need, layer: Layer): boolean {
+  return need.purpose !== 'crd' && need.object.layer === layer.name;
+}
+
+/** A layer that was not read creates only what the bindings of its ServiceAccount allow. */
+function permittedFor({ index }: Timeline, layer: Layer): (need: Need) => boolean {
+  if (layer.targetCluster !== LOCAL_CLUSTER) return () => false;
+  const account = serviceAccountOf(layer.kustomization);
+  const bindings = account ? index.bindingsOf(account, layer.targetCluster).map((provider) => provider.object) : [];
+  return ({ purpose, target }) =>
+    bindings.length === 0 || grantsAccess(bindings, purpose === 'crd' ? undefined : target.namespace);
+}
+
+/** An object whose name, or the name of what it makes, holds an unknown variable may be any object of that kind. */
+function unknownName(object: Manifest, event: Event): UnknownProvider[] {
+  const kinds = new Set<string>();
+  if (['name', 'namespace'].some((key) => isUnknown(object, ['metadata', key]))) kinds.add(formatKind(object.id));
+  const naming = namespaceCreatedBy(object) ? ['targetNamespace'] : ['target', 'secretName', 'artifacts'];
+  if (kinds.size > 0 || naming.some((key) => isUnknown(object, ['spec', key])))
+    for (const made of objectsMadeBy(object)) kinds.add(formatKind(made));
+  if (kinds.size === 0) return [];
+  const description = `${formatId(object.id)} has a name that depends on a variable`;
+  const couldMeet = ({ purpose, target }: Need): boolean => kinds.has(formatKind(purpose === 'crd' ? CRD : target));
+  return [{ description, event, couldMeet }];
+}
+
+function unknownChart(release: Manifest, event: Event): UnknownProvider {
+  const { chart, targetNamespace } = releaseOf(release);
+  const names = `${chart ?? ''} ${release.id.name}`;
+  return {
+    description: `it may come from ${release.key}, whose chart's content is not known`,
+    event,
+    name: names,
+    unlikely: !/crd|namespace/.test(names),
+    couldMeet: ({ purpose, target }) => {
+      if (purpose === 'crd' || isKind(target, NAMESPACE)) return true;
+      return isFluxKind(target) ? /flux|tenant/.test(names) : target.namespace === targetNamespace;
+    },
+  };
+}
+
+/** Which namespaces it fills depends on their labels in the cluster. */
+function clusterSecret({ id, key, body }: Manifest, event: Event): UnknownProvider {
+  const name =
+    stringAt(body, 'spec', 'externalSecretSpec', 'target', 'name') ??
+    stringAt(body, 'spec', 'externalSecretName') ??
+    id.name;
+  const couldMeet = ({ target }: Need): boolean => isKind(target, SECRET) && target.name === name;
+  return { description: `it may come from ${key}`, event, couldMeet };
+}

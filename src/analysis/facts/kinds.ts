@@ -1,0 +1,74 @@
+import { FLUX_KINDS, HELM_REPOSITORY, ALERT, PROVIDER } from '../../flux/kinds';
+import { isKind, type GroupKind, type ObjectId } from '../../core/identity';
+import { stringAt, valueAt } from '../../core/json';
+import type { Manifest } from '../../core/manifest';
+import type { Catalog } from '../../kubernetes/catalog';
+
+const FLUX_GROUPS = new Set<string>(FLUX_KINDS.map((kind) => kind.group));
+
+// Other groups below k8s.io, such as Gateway API's, come from CRDs. These are listed rather than taken from a catalog,
+// so that importing a schema never reorders a file.
+const KUBERNETES_GROUPS = new Set(
+  `admissionregistration apiextensions apiregistration authentication authorization certificates coordination discovery
+   events flowcontrol.apiserver internal.apiserver networking node rbac.authorization resource scheduling storage
+   storagemigration`
+    .split(/\s+/)
+    .map((name) => `${name}.k8s.io`),
+);
+
+// The built-in kinds that take time to become healthy. kstatus passes an APIService at once, but its API comes later.
+// legacyTypes in https://github.com/fluxcd/cli-utils/blob/v0.37.2-flux.1/pkg/kstatus/status/core.go
+const SLOW_KINDS = new Set(
+  'APIService DaemonSet Deployment Job PersistentVolumeClaim Pod ReplicaSet Service StatefulSet'.split(' '),
+);
+
+export function isFluxKind({ group }: GroupKind): boolean {
+  return FLUX_GROUPS.has(group);
+}
+
+export function isBuiltIn({ group }: GroupKind): boolean {
+  // The group of a CRD must have a dot.
+  return !group.includes('.') || KUBERNETES_GROUPS.has(group);
+}
+
+/** The best guess without a CRD: `ClusterIssuer` is cluster-scoped, a database's `Cluster` is not. */
+export function soundsClusterScoped({ kind }: GroupKind): boolean {
+  return /^Cluster[A-Z]/.test(kind);
+}
+
+/** Asked for each object, and sorted objects come in runs of one kind, so the last answer is kept. */
+let lastScope: { kind: GroupKind; catalog: Catalog; isCluster: boolean } | undefined;
+
+export function isClusterScoped(kind: GroupKind, catalog: Catalog): boolean {
+  if (lastScope?.catalog === catalog && isKind(kind, lastScope.kind)) return lastScope.isCluster;
+  const scope = catalog.get(kind)?.scope;
+  lastScope = { kind, catalog, isCluster: scope === undefined ? soundsClusterScoped(kind) : scope === 'Cluster' };
+  return lastScope.isCluster;
+}
+
+/** The identity in the cluster. Kustomize gives a namespace to cluster-scoped kinds that it does not know. */
+export function liveId(id: ObjectId, catalog: Catalog): ObjectId {
+  if (id.namespace === undefined || !isClusterScoped(id, catalog)) return id;
+  return { group: id.group, kind: id.kind, name: id.name };
+}
+
+export function isHealthyOnceApplied(kind: GroupKind): boolean {
+  return isBuiltIn(kind) && !SLOW_KINDS.has(kind.kind);
+}
+
+// Flux's static objects, which no controller reconciles: a health check passes even while they cannot work.
+// migrationToStatic in https://github.com/fluxcd/source-controller/blob/v1.8.5/internal/controller/helmrepository_controller.go
+export function isStatic({ id, body }: Manifest): boolean {
+  if (isKind(id, HELM_REPOSITORY)) return stringAt(body, 'spec', 'type') === 'oci';
+  return isKind(id, ALERT) || isKind(id, PROVIDER);
+}
+
+export function isSuspended(object: Manifest): boolean {
+  return isFluxKind(object.id) && valueAt(object.body, 'spec', 'suspend') === true && !isStatic(object);
+}
+
+// With `spec.wait`, Flux checks the health of all that it applied, and ignores `spec.healthChecks`.
+// checkHealth in https://github.com/fluxcd/kustomize-controller/blob/v1.8.5/internal/controller/kustomization_controller.go
+export function waitsForAll(kustomization: Manifest): boolean {
+  return valueAt(kustomization.body, 'spec', 'wait') === true;
+}

@@ -1,0 +1,112 @@
+import { HELM_RELEASE, KUSTOMIZATION, SOURCE_KINDS } from '../../flux/kinds';
+import { referencesOf, type Reference } from '../../flux/references';
+import { namespaceCreatedBy } from '../../flux/release';
+import { NAMESPACE, SERVICE_ACCOUNT, formatId, isKind, type ObjectId } from '../../core/identity';
+import { stringAt, type FieldPath } from '../../core/json';
+import { isUnknown, type Manifest } from '../../core/manifest';
+import type { Catalog } from '../../kubernetes/catalog';
+import { isBuiltIn, isClusterScoped, isFluxKind, isHealthyOnceApplied, waitsForAll } from './kinds';
+import { workloadReferences } from './workloads';
+
+/** Why something is needed: mostly the field that names it. */
+export type Purpose =
+  | (typeof PURPOSES)[keyof typeof PURPOSES]
+  | 'crd'
+  | 'source'
+  | 'serviceAccount'
+  | 'roleBinding' // A binding for that ServiceAccount.
+  | 'reference' // Any other reference of a Flux object.
+  | 'workload' // What a Pod mounts or runs as, and what a well-known operator reads.
+  | 'consumer' // A Pod that mounts a claim, without which the claim does not bind.
+  | 'order'; // The program says that the target comes first.
+
+/** Something that has to be in the cluster for an object's sake. */
+export interface Need {
+  readonly object: Manifest;
+  readonly purpose: Purpose;
+  /** For `crd`, the object whose kind has to be defined. For `roleBinding`, the ServiceAccount. */
+  readonly target: ObjectId;
+  readonly field?: FieldPath;
+  /** The dry run of its whole apply stage fails without it. Otherwise the object is created, but not healthy. */
+  readonly blocksApply?: boolean;
+  /** It is better there first, but nothing fails without it. */
+  readonly optional?: boolean;
+  /** The target only has to exist, not to be ready. */
+  readonly existenceOnly?: boolean;
+  /** Flux may well go on without it. */
+  readonly uncertain?: boolean;
+}
+
+const NAMESPACE_FIELD = ['metadata', 'namespace'];
+
+export function needsOnlyNamespace({ id, after }: Manifest): boolean {
+  return after === undefined && isHealthyOnceApplied(id);
+}
+
+export function needsOf(object: Manifest, catalog: Catalog): Need[] {
+  const { id } = object;
+  const needs: Need[] = [];
+  if (id.namespace !== undefined && !isClusterScoped(id, catalog)) {
+    const target = { group: NAMESPACE.group, kind: NAMESPACE.kind, name: id.namespace };
+    needs.push({ object, purpose: 'namespace', target, field: NAMESPACE_FIELD, blocksApply: true });
+  }
+  // A standard install has Flux's CRDs, and those of its optional controllers are taken on trust.
+  if (!isBuiltIn(id) && !isFluxKind(id)) needs.push({ object, purpose: 'crd', target: id, blocksApply: true });
+  // Without its own namespace, which another rule reports, nothing that an object names can be placed.
+  if (id.namespace !== undefined) {
+    if (isFluxKind(id)) for (const reference of referencesOf(object)) addReference(needs, object, reference, catalog);
+    else for (const reference of workloadReferences(object)) needs.push({ object, purpose: 'workload', ...reference });
+  }
+  for (const target of object.after ?? []) needs.push({ object, purpose: 'order', target, optional: true });
+  return object.unknown ? needs.filter(isKnown) : needs;
+}
+
+function isKnown({ object, purpose, field }: Need): boolean {
+  if (field === undefined) return purpose !== 'crd' || !isUnknown(object, ['apiVersion']);
+  return !isUnknown(object, field) && !isUnknown(object, NAMESPACE_FIELD);
+}
+
+function addReference(needs: Need[], object: Manifest, found: Reference, catalog: Catalog): void {
+  const { field, target, reference, optional } = found;
+  if (reference.loose || (target.namespace === undefined && catalog.get(target)?.scope === 'Namespaced')) return;
+  const purpose = purposeOf(object, field, target);
+  // Flux leaves out a health check on the Kustomization itself: see `checkHealth`.
+  if (purpose === 'healthChecks' && (waitsForAll(object) || formatId(target) === object.key)) return;
+  // A Kustomization's objects each carry the target namespace, and the Namespace may be one of them.
+  if (purpose === 'namespace' && (isKind(object.id, KUSTOMIZATION) || namespaceCreatedBy(object) === target.name))
+    return;
+
+  const readyExpr = purpose === 'dependsOn' ? stringAt(object.body, ...field, 'readyExpr') : undefined;
+  if (readyExpr === undefined) needs.push({ object, purpose, target, field, optional });
+  // The expression replaces Flux's own test, and most ask for the Ready condition among other things.
+  // checkDependencies in https://github.com/fluxcd/kustomize-controller/blob/v1.8.5/internal/controller/kustomization_controller.go
+  else needs.push({ object, purpose, target, field, existenceOnly: !readyExpr.includes('Ready'), uncertain: true });
+  if (purpose === 'serviceAccount') needs.push({ object, purpose: 'roleBinding', target, field });
+}
+
+const PURPOSES = {
+  dependsOn: 'dependsOn',
+  healthChecks: 'healthChecks',
+  valuesFrom: 'valuesFrom',
+  postBuild: 'substituteFrom',
+  decryption: 'decryption',
+  kubeConfig: 'kubeConfig',
+  targetNamespace: 'namespace',
+  storageNamespace: 'namespace',
+} as const;
+
+function purposeOf({ id }: Manifest, field: FieldPath, target: ObjectId): Purpose {
+  if (Object.hasOwn(PURPOSES, field[1] as string)) return PURPOSES[field[1] as keyof typeof PURPOSES];
+  if (SOURCE_KINDS.some((kind) => isKind(target, kind))) return 'source';
+  const impersonates = isKind(id, KUSTOMIZATION) || isKind(id, HELM_RELEASE);
+  return impersonates && isKind(target, SERVICE_ACCOUNT) ? 'serviceAccount' : 'reference';
+}
+
+const AWAITED = new Set<Purpose>(['source', 'dependsOn', 'healthChecks', 'workload', 'consumer']);
+
+// Whether the object waits until the need is met: Flux watches sources, and polls dependencies and health checks.
+// Otherwise a target that comes late fails the reconciliation, which is retried only after `spec.retryInterval`.
+// Reconcile in https://github.com/fluxcd/kustomize-controller/blob/v1.8.5/internal/controller/kustomization_controller.go
+export function isAwaited({ purpose, blocksApply }: Need): boolean {
+  return !blocksApply && AWAITED.has(purpose);
+}

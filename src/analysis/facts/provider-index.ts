@@ -1,0 +1,194 @@
+import { GIT_REPOSITORY, HELM_RELEASE, RBAC_GROUP } from '../../flux/kinds';
+import { referencesOf } from '../../flux/references';
+import { isSkipped } from '../../flux/stages';
+import { FLUX_NAMESPACE, type ClusterModel, type LayerModel } from '../../core/fleet';
+import { CONFIG_MAP, CRD, NAMESPACE, SECRET, SERVICE_ACCOUNT } from '../../core/identity';
+import { compareText, formatId, formatKind, isKind, type ObjectId } from '../../core/identity';
+import { stringAt } from '../../core/json';
+import type { Manifest, Provision } from '../../core/manifest';
+import type { Catalog } from '../../kubernetes/catalog';
+import { isBuiltIn, liveId } from './kinds';
+import type { Need } from './needs';
+import { apisProvidedBy, objectsMadeBy } from './provisions';
+import { subjectsOfAccount, subjectsOfBinding } from './service-accounts';
+
+/** A layer, linked to the one that applies its Kustomization. */
+export interface Layer extends Omit<LayerModel, 'parent'> {
+  /** The objects that Flux creates, sorted, so that the order of the input decides nothing. */
+  readonly objects: readonly Manifest[];
+  readonly parent?: Layer;
+  /** Where its objects go: `LOCAL_CLUSTER`, or a name made of each `spec.kubeConfig` on the way. */
+  readonly targetCluster: string;
+}
+
+/** An object, with the layer that applies it. */
+export type Placed = { readonly object: Manifest; readonly layer: Layer };
+
+/** An object that meets a need. */
+export interface Provider extends Placed {
+  /** The object is not the target itself: a controller makes that once the object is healthy. */
+  readonly viaController: boolean;
+}
+
+export const LOCAL_CLUSTER = '';
+
+const NONE: readonly Provider[] = [];
+const NAMESPACES = [FLUX_NAMESPACE, 'default', 'kube-system', 'kube-public', 'kube-node-lease'];
+const CONTROLLERS = ['source', 'kustomize', 'helm', 'notification', 'image-reflector', 'image-automation'];
+
+// What Kubernetes and `flux bootstrap` put into every cluster.
+// Generate in https://github.com/fluxcd/flux2/blob/v2.8.8/pkg/manifestgen/sync/sync.go
+const BOOTSTRAPPED: readonly ObjectId[] = [
+  ...NAMESPACES.map((name) => ({ ...NAMESPACE, name })),
+  ...[GIT_REPOSITORY, SECRET].map((kind) => ({ ...kind, namespace: FLUX_NAMESPACE, name: FLUX_NAMESPACE })),
+  ...CONTROLLERS.map((name) => ({ ...SERVICE_ACCOUNT, namespace: FLUX_NAMESPACE, name: `${name}-controller` })),
+];
+
+/** The cluster on which a Kustomization or a HelmRelease acts, given the one that it lives in. */
+export function targetClusterOf({ id, body }: Manifest, livesIn: string): string {
+  const name =
+    stringAt(body, 'spec', 'kubeConfig', 'secretRef', 'name') ??
+    stringAt(body, 'spec', 'kubeConfig', 'configMapRef', 'name');
+  return name === undefined ? livesIn : `${livesIn}${id.namespace}/${name}>`;
+}
+
+/** Who provides what in a cluster. */
+export class ProviderIndex {
+  /** The entry layer first, then by name, with each parent before its children. */
+  readonly layers: Layer[] = [];
+  private readonly providers = new Map<string, Provider[]>();
+  private readonly preexisting = new Set<string>();
+
+  constructor(
+    readonly cluster: ClusterModel,
+    readonly catalog: Catalog,
+  ) {
+    this.addLayers();
+    for (const layer of this.layers) for (const object of layer.objects) this.register(object, layer);
+
+    const { namespaces, apis, objects } = cluster.existing;
+    const entry = cluster.layers[0]?.kustomization;
+    // The entry layer is being reconciled, so all that it refers to exists.
+    const running = entry ? [entry.id, ...referencesOf(entry).map(({ target }) => target)] : [];
+    for (const id of [...BOOTSTRAPPED, ...running, ...objects]) this.preexisting.add(this.keyOf(id));
+    for (const name of namespaces) this.preexisting.add(formatId({ ...NAMESPACE, name }));
+    // An existing object has a namespace. If a layer makes that, the object is added by hand once it is there.
+    for (const { namespace: name } of [...running, ...objects]) {
+      const key = name === undefined ? undefined : formatId({ ...NAMESPACE, name });
+      if (key !== undefined && !this.providers.has(key)) this.preexisting.add(key);
+    }
+    if (entry?.id.namespace !== undefined) this.preexisting.add(formatId({ ...NAMESPACE, name: entry.id.namespace }));
+    for (const api of apis) this.preexisting.add(apiKey(api));
+  }
+
+  /** Whether a need is met before Flux applies anything. */
+  preexists(need: Need, key = this.keyOfNeed(need)): boolean {
+    const { purpose, target } = need;
+    if (purpose === 'roleBinding') return this.preexisting.has(formatId(target));
+    if (purpose === 'crd') return this.preexisting.has(key) || this.preexisting.has(apiKey({ group: target.group }));
+    return this.preexisting.has(key) || isInEveryNamespace(target);
+  }
+
+  /** The objects that can meet a need, each of which is enough. */
+  providersOf({ purpose, target }: Need, targetCluster: string, key: string): readonly Provider[] {
+    if (purpose === 'crd') return this.find(targetCluster, [key, apiKey({ group: target.group })]);
+    if (purpose === 'roleBinding') return this.bindingsOf(target, targetCluster);
+    const providers = this.providers.get(targetCluster + key);
+    if (providers || !isKind(target, CRD)) return providers ?? NONE;
+    // A CRD is named `<plural>.<group>`, and a chart that provides the group may hold it.
+    return this.find(targetCluster, [`crds ${target.name.slice(target.name.indexOf('.') + 1)}`]);
+  }
+
+  bindingsOf(account: ObjectId, targetCluster: string): readonly Provider[] {
+    const keys = subjectsOfAccount(account).map((subject) => `rights ${subject}`);
+    return this.find(targetCluster, keys);
+  }
+
+  /** The objects that share an identity in one cluster, in the order of their layers. */
+  *duplicates(): Iterable<readonly Provider[]> {
+    for (const [key, providers] of this.providers) {
+      if (providers.length < 2) continue;
+      const copies = providers.filter(({ object, layer }) => layer.targetCluster + this.keyOf(object.id) === key);
+      if (copies.length > 1 && copies[0]?.object.id.name !== '') yield copies;
+    }
+  }
+
+  /** Needs with the same key have the same providers. */
+  keyOfNeed({ purpose, target }: Need): string {
+    if (purpose === 'crd') return apiKey(target);
+    return purpose === 'roleBinding' ? `rights ${formatId(target)}` : this.keyOf(target);
+  }
+
+  private keyOf(id: ObjectId): string {
+    return formatId(liveId(id, this.catalog));
+  }
+
+  private find(targetCluster: string, keys: readonly string[]): readonly Provider[] {
+    const lists = keys.map((key) => this.providers.get(targetCluster + key)).filter((list) => list !== undefined);
+    return lists.length > 1 ? lists.flat() : (lists[0] ?? NONE);
+  }
+
+  private addLayers(): void {
+    const [entry, ...others] = this.cluster.layers;
+    if (!entry) return;
+    const names = new Set(this.cluster.layers.map((layer) => layer.name));
+    const children = new Map<string, LayerModel[]>();
+    for (const layer of others.sort((a, b) => compareText(a.name, b.name))) {
+      append(children, layer.parent !== undefined && names.has(layer.parent) ? layer.parent : entry.name, layer);
+    }
+    const place = (layer: LayerModel, parent?: Layer): void => {
+      const objects = layer.objects.filter((object) => !isSkipped(object)).sort((a, b) => compareText(a.key, b.key));
+      const targetCluster = parent ? targetClusterOf(layer.kustomization, parent.targetCluster) : LOCAL_CLUSTER;
+      this.layers.push({ ...layer, objects, parent, targetCluster });
+    };
+    place(entry);
+    for (const layer of this.layers) {
+      for (const child of children.get(layer.name) ?? []) place(child, layer);
+      children.delete(layer.name);
+    }
+  }
+
+  private register(object: Manifest, layer: Layer): void {
+    const { id } = object;
+    const itself = { object, layer, viaController: false };
+    const add = (key: string, provider: Provider): void => append(this.providers, key, provider);
+    add(layer.targetCluster + (liveId(id, this.catalog) === id ? object.key : this.keyOf(id)), itself);
+    if (id.group === RBAC_GROUP)
+      for (const subject of subjectsOfBinding(object)) add(`${layer.targetCluster}rights ${subject}`, itself);
+    if (isBuiltIn(id) && !object.provides && !isKind(id, CRD)) return;
+
+    const targetCluster = isKind(id, HELM_RELEASE) ? targetClusterOf(object, layer.targetCluster) : layer.targetCluster;
+    const provider = isKind(id, CRD) ? itself : { object, layer, viaController: true };
+    for (const made of objectsMadeBy(object)) add(targetCluster + formatId(made), provider);
+    const apis = apisProvidedBy(object);
+    for (const api of apis) add(targetCluster + apiKey(api), provider);
+    if (!provider.viaController) return;
+    for (const group of new Set(apis.map((api) => api.group))) add(`${targetCluster}crds ${group}`, provider);
+  }
+}
+
+function apiKey({ group, kind }: Provision): string {
+  return `api ${formatKind({ group, kind: kind ?? '*' })}`;
+}
+
+// The ServiceAccount and the ConfigMap that the control plane keeps in each namespace.
+// https://kubernetes.io/docs/reference/access-authn-authz/service-accounts-admin/
+function isInEveryNamespace(id: ObjectId): boolean {
+  return id.name === 'default' ? isKind(id, SERVICE_ACCOUNT) : id.name === 'kube-root-ca.crt' && isKind(id, CONFIG_MAP);
+}
+
+function append<Value>(map: Map<string, Value[]>, key: string, value: Value): void {
+  const list = map.get(key);
+  if (list) list.push(value);
+  else map.set(key, [value]);
+}
+
+/** Whether one of two layers is the other or creates it. */
+export const areNested = (a: Layer, b: Layer): boolean => isWithin(a, b) || isWithin(b, a);
+
+/** Whether `inner` is `outer`, or is created by it, directly or through other layers. */
+export function isWithin(inner: Layer, outer: Layer): boolean {
+  let layer: Layer | undefined = inner;
+  while (layer && layer !== outer) layer = layer.parent;
+  return layer !== undefined;
+}

@@ -1,0 +1,76 @@
+import { ARTIFACT_GENERATOR, EXTERNAL_ARTIFACT, HELM_RELEASE } from '../../flux/kinds';
+import { namespaceCreatedBy, skipsCrds } from '../../flux/release';
+import { CONFIG_MAP, CRD, NAMESPACE, SECRET, formatKind, isKind } from '../../core/identity';
+import type { GroupKind, ObjectId } from '../../core/identity';
+import { listAt, stringAt, type JsonObject } from '../../core/json';
+import { definedKind, type Manifest, type Provision } from '../../core/manifest';
+
+/** A well-known custom resource whose controller makes Secrets or ConfigMaps beside it. */
+interface SecretProducer {
+  secrets(body: JsonObject, name: string): readonly (string | undefined)[];
+  /** It makes a ConfigMap of each name too. */
+  readonly configMaps?: boolean;
+  /** A CEL expression that holds once they are there. */
+  readonly current: string;
+}
+
+const condition = (type: string): string => `status.conditions.exists(c, c.type == '${type}' && c.status == 'True')`;
+
+const SECRET_PRODUCERS = new Map<string, SecretProducer>([
+  [
+    'ExternalSecret.external-secrets.io',
+    {
+      secrets: (body, name) =>
+        ['Merge', 'None'].includes(stringAt(body, 'spec', 'target', 'creationPolicy') ?? '')
+          ? []
+          : [stringAt(body, 'spec', 'target', 'name') ?? name],
+      current: condition('Ready'),
+    },
+  ],
+  ['SealedSecret.bitnami.com', { secrets: (_, name) => [name], current: condition('Synced') }],
+  [
+    'Certificate.cert-manager.io',
+    { secrets: (body) => [stringAt(body, 'spec', 'secretName')], current: condition('Ready') },
+  ],
+  ['Cluster.postgresql.cnpg.io', { secrets: (_, name) => [`${name}-app`, `${name}-ca`], current: condition('Ready') }],
+  [
+    'ObjectBucketClaim.objectbucket.io',
+    { secrets: (_, name) => [name], configMaps: true, current: "status.phase == 'Bound'" },
+  ],
+]);
+
+/** The objects that a controller makes for this one. */
+export function objectsMadeBy(object: Manifest): ObjectId[] {
+  const { id, body } = object;
+  if (isKind(id, HELM_RELEASE)) {
+    const name = namespaceCreatedBy(object);
+    return name === undefined ? [] : [{ ...NAMESPACE, name }];
+  }
+  const beside = (kind: GroupKind, names: readonly (string | undefined)[]): ObjectId[] =>
+    names.flatMap((name) => (name === undefined ? [] : { ...kind, namespace: id.namespace, name }));
+  if (isKind(id, ARTIFACT_GENERATOR)) {
+    const names = listAt(body, 'spec', 'artifacts').map((artifact) => stringAt(artifact, 'name'));
+    return beside(EXTERNAL_ARTIFACT, names);
+  }
+  const producer = SECRET_PRODUCERS.get(formatKind(id));
+  if (!producer) return [];
+  const names = producer.secrets(body, id.name);
+  return [...beside(SECRET, names), ...(producer.configMaps ? beside(CONFIG_MAP, names) : [])];
+}
+
+/** The APIs that an object brings: a CRD's own kind, or what a chart or an operator is said to install. */
+export function apisProvidedBy(object: Manifest): readonly Provision[] {
+  if (isKind(object.id, CRD)) return [definedKind(object)].filter(({ group, kind }) => group !== '' && kind !== '');
+  if (!object.provides || (isKind(object.id, HELM_RELEASE) && skipsCrds(object))) return [];
+  return object.provides;
+}
+
+/**
+ * The `healthCheckExprs` entry that makes Flux wait until this object has made its Secret. Without one, Flux takes a
+ * custom resource that has no status yet for healthy.
+ * Compute in https://github.com/fluxcd/cli-utils/blob/v0.37.2-flux.1/pkg/kstatus/status/status.go
+ */
+export function healthExpressionFor({ id, version }: Manifest): JsonObject | undefined {
+  const current = SECRET_PRODUCERS.get(formatKind(id))?.current;
+  return current === undefined ? undefined : { apiVersion: `${id.group}/${version}`, kind: id.kind, current };
+}

@@ -1,0 +1,40 @@
+import { HELM_CHART, HELM_RELEASE, HELM_REPOSITORY } from '../../../flux/kinds';
+import type { ClusterModel } from '../../../core/fleet';
+import type { FieldPath } from '../../../core/json';
+import type { Manifest } from '../../../core/manifest';
+import { has, knownText, targetOf } from './values';
+
+/** A request for a chart: a HelmChart's `spec`, or the template for one in a HelmRelease. */
+export interface ChartRequest {
+  readonly object: Manifest;
+  readonly spec: FieldPath;
+  readonly sourceKind: string | undefined;
+}
+
+const TEMPLATE = ['spec', 'chart', 'spec'];
+
+// Several rules ask.
+const cache = new WeakMap<ClusterModel, readonly ChartRequest[]>();
+
+function requestAt(object: Manifest, spec: FieldPath): ChartRequest {
+  return { object, spec, sourceKind: knownText(object, ...spec, 'sourceRef', 'kind') };
+}
+
+export function chartRequests(cluster: ClusterModel): readonly ChartRequest[] {
+  let requests = cache.get(cluster);
+  if (!requests) {
+    const releases = cluster.objects.ofKind(HELM_RELEASE).filter((release) => has(release, ...TEMPLATE));
+    requests = [
+      ...cluster.objects.ofKind(HELM_CHART).map((chart) => requestAt(chart, ['spec'])),
+      ...releases.map((release) => requestAt(release, TEMPLATE)),
+    ];
+    cache.set(cluster, requests);
+  }
+  return requests;
+}
+
+export function repositoryOf(cluster: ClusterModel, { object, spec, sourceKind }: ChartRequest): Manifest | undefined {
+  return sourceKind === HELM_REPOSITORY.kind
+    ? targetOf(cluster, object, HELM_REPOSITORY, ...spec, 'sourceRef')
+    : undefined;
+}

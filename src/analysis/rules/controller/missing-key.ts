@@ -1,0 +1,98 @@
+import * as kinds from '../../../flux/kinds';
+import type { ClusterModel } from '../../../core/fleet';
+import { CONFIG_MAP, SECRET, type GroupKind } from '../../../core/identity';
+import { formatField, valueAt, type FieldPath } from '../../../core/json';
+import type { Manifest } from '../../../core/manifest';
+import { didYouMean } from '../../../kubernetes/suggest';
+import { error, type Problem, type Rule } from '../rule';
+import { visibleAt, type Visible } from './secrets';
+import { has, itemsAt, knownText, knownTextOr } from './values';
+
+/** Keys of which one has to be there. */
+type AnyOf = readonly string[];
+
+/** What a controller reads from the Secret that an object names at `field`. */
+type RequiredKeys = (object: Manifest, field: FieldPath, keys: ReadonlySet<string>) => readonly AnyOf[];
+
+/** The key that a field names, else the defaults. */
+function namedKey(object: Manifest, field: FieldPath, ...defaults: string[]): AnyOf[] {
+  if (!has(object, ...field)) return [defaults];
+  const key = knownText(object, ...field);
+  return key === undefined ? [] : [[key]];
+}
+
+// BasicAuthFromSecret, TLSConfigFromSecret, ProxyURLFromSecret in https://github.com/fluxcd/pkg/blob/runtime/v0.100.4/runtime/secrets/converter.go
+const basicAuth: RequiredKeys = (_object, _field, keys) =>
+  !keys.has('.dockerconfigjson') && (keys.has('username') || keys.has('password')) ? [['username'], ['password']] : [];
+
+const certificates: RequiredKeys = (_object, _field, keys) => {
+  // Older releases of Flux read the same things under other names.
+  const isOld = keys.has('caFile') || keys.has('certFile');
+  return isOld ? [] : keys.has('tls.crt') ? [['tls.key']] : [['ca.crt', 'tls.crt']];
+};
+
+// ValidateSecret in https://github.com/fluxcd/source-controller/blob/v1.8.5/internal/bucket/minio/minio.go
+const bucket: RequiredKeys = (object) => {
+  const provider = knownTextOr('generic', object, 'spec', 'provider');
+  if (provider === 'gcp') return [['serviceaccount']];
+  return provider === 'generic' || provider === 'aws' ? [['accesskey'], ['secretkey']] : [];
+};
+
+const CLIENTS = [kinds.OCI_REPOSITORY, kinds.BUCKET, kinds.PROVIDER, kinds.IMAGE_REPOSITORY];
+
+const SECRET_REFS: readonly (readonly [readonly GroupKind[], string, RequiredKeys])[] = [
+  [[kinds.RECEIVER], 'secretRef', () => [['token']]],
+  [[kinds.BUCKET], 'secretRef', bucket],
+  [[kinds.HELM_REPOSITORY], 'secretRef', basicAuth],
+  [[...CLIENTS, kinds.HELM_REPOSITORY], 'certSecretRef', certificates],
+  [[...CLIENTS, kinds.GIT_REPOSITORY], 'proxySecretRef', () => [['address']]],
+  [
+    // getRESTConfigFromSecret in https://github.com/fluxcd/pkg/blob/runtime/v0.100.4/runtime/client/impersonator.go
+    [kinds.KUSTOMIZATION, kinds.HELM_RELEASE],
+    'kubeConfig.secretRef',
+    (object, field) => namedKey(object, [...field, 'key'], 'value', 'value.yaml'),
+  ],
+  [
+    // getSigningEntity in https://github.com/fluxcd/image-automation-controller/blob/v1.1.4/internal/source/git.go
+    [kinds.IMAGE_UPDATE_AUTOMATION],
+    'git.commit.signingKey.secretRef',
+    (object) =>
+      (knownText(object, 'spec', 'git', 'commit', 'signingKey', 'type') ?? 'gpg') === 'gpg' ? [['git.asc']] : [],
+  ],
+];
+
+function* unmet(object: Manifest, field: FieldPath, source: Visible, choices: readonly AnyOf[]): Iterable<Problem> {
+  for (const choice of choices) {
+    if (choice.some((key) => source.keys.has(key))) continue;
+    const wanted = choice.map((key) => JSON.stringify(key)).join(' or ');
+    const near = [...source.keys].find((key) => didYouMean(key, choice));
+    yield error(object, `${formatField(field)} needs the key ${wanted}, which ${source.key} does not have.`, {
+      field,
+      hint: near && `It has ${JSON.stringify(near)}.`,
+    });
+  }
+}
+
+// ChartValuesFromReferences in https://github.com/fluxcd/pkg/blob/chartutil/v1.22.1/chartutil/values.go
+function* checkValues(cluster: ClusterModel, release: Manifest): Iterable<Problem> {
+  for (const field of itemsAt(release, 'spec', 'valuesFrom')) {
+    const kind = [SECRET, CONFIG_MAP].find((candidate) => candidate.kind === knownText(release, ...field, 'kind'));
+    const source = kind && !valueAt(release.body, ...field, 'optional') && visibleAt(cluster, release, field, kind);
+    if (source) yield* unmet(release, field, source, namedKey(release, [...field, 'valuesKey'], 'values.yaml'));
+  }
+}
+
+export const missingKey: Rule = {
+  id: 'missing-key',
+  summary: 'A Secret or ConfigMap lacks a key that a Flux controller reads from it.',
+  *check(cluster) {
+    for (const [readers, path, required] of SECRET_REFS) {
+      const field = ['spec', ...path.split('.')];
+      for (const object of readers.flatMap((kind) => cluster.objects.ofKind(kind))) {
+        const secret = visibleAt(cluster, object, field);
+        if (secret) yield* unmet(object, field, secret, required(object, field, secret.keys));
+      }
+    }
+    for (const release of cluster.objects.ofKind(kinds.HELM_RELEASE)) yield* checkValues(cluster, release);
+  },
+};

@@ -1,0 +1,105 @@
+import type { ClusterModel } from '../../../core/fleet';
+import { formatId } from '../../../core/identity';
+import { formatField } from '../../../core/json';
+import { groupBy } from '../../../core/object-set';
+import type { Cause, Deadlock } from '../../convergence/causes';
+import type { Need } from '../../facts/needs';
+import type { Provider } from '../../facts/provider-index';
+import { simulate, type Simulation } from '../../convergence/simulate';
+import type { Timeline } from '../../convergence/timeline';
+import { listOf, nameOf } from '../../facts/wording';
+import type { Catalog } from '../../../kubernetes/catalog';
+import type { Problem } from '../rule';
+import { isWaived } from '../run';
+
+export interface Wording {
+  readonly lines: readonly string[];
+  readonly hint: string;
+}
+
+/** One problem for each target without a provider, at the first object that needs it. */
+export function* missingProblems(
+  rule: string,
+  cluster: ClusterModel,
+  catalog: Catalog,
+  word: (need: Need) => Wording | undefined,
+): Iterable<Problem> {
+  const simulation = simulate(cluster, catalog);
+  const missing = simulation.causes.filter((cause) => cause.type === 'missing');
+  // The kinds of an API group nearly always come from one place.
+  const groups = groupBy(missing, (cause) => {
+    const [need] = cause.needs;
+    return need?.purpose === 'crd' ? `${cause.severity} ${need.target.group}` : cause;
+  });
+  for (const causes of groups.values()) {
+    const needs = causes.flatMap((cause) => cause.needs);
+    yield* problemOf(rule, simulation, causes, needs, (need) => {
+      const wording = word(need);
+      const declared = need.purpose !== 'crd' && need.purpose !== 'roleBinding' && cluster.objects.get(need.target);
+      if (!wording || !declared) return wording;
+      const aside = `${formatId(need.target)} is declared, but Flux does not create it in this cluster.`;
+      return { ...wording, lines: [...wording.lines, aside] };
+    });
+  }
+}
+
+/** One problem for each cycle of waits, at the need that closes it. Cycles that one move breaks count as one. */
+export function* deadlockProblems(
+  rule: string,
+  cluster: ClusterModel,
+  catalog: Catalog,
+  word: (deadlock: Deadlock, provider: Provider) => Wording | undefined,
+): Iterable<Problem> {
+  const simulation = simulate(cluster, catalog);
+  const deadlocks = simulation.causes.filter((cause) => cause.type === 'deadlock');
+  const groups = groupBy(deadlocks, (deadlock) => {
+    const { need, layer } = deadlock.culprit;
+    const { key } = providerOnCycle(simulation.timeline, deadlock).object;
+    if (need.blocksApply) return `${deadlock.severity} ${need.purpose} ${layer.name} ${key}`;
+    // A ServiceAccount and its binding are two needs of one field.
+    return `${need.object.key} ${formatField(need.field ?? [])}`;
+  });
+  for (const causes of groups.values()) {
+    const needs = causes.flatMap(({ culprit }) => [culprit.need, ...culprit.others]);
+    const provider = providerOnCycle(simulation.timeline, causes[0]);
+    yield* problemOf(rule, simulation, causes, needs, () => word(causes[0], provider));
+  }
+}
+
+function problemOf(
+  rule: string,
+  simulation: Simulation,
+  causes: readonly [Cause, ...Cause[]],
+  needs: readonly Need[],
+  word: (need: Need) => Wording | undefined,
+): Problem[] {
+  const { severity } = causes[0];
+  if (severity === 'none') return [];
+  // A waiver speaks for its own object only.
+  const open = needs.filter(({ object }) => !isWaived({ severity, object, message: '' }, rule));
+  const [need] = open;
+  const wording = need && word(need);
+  if (!need || !wording) return [];
+
+  const others = new Set(open.filter(({ object }) => object !== need.object).map(({ object }) => nameOf(object.id)));
+  const also = others.size > 0 ? [`The same goes for ${listOf([...others], 2)}.`] : [];
+  const message = [...wording.lines, ...also, ...consequences(simulation, causes)].join('\n');
+  return [{ severity, object: need.object, field: need.field, message, hint: wording.hint }];
+}
+
+/** Of the providers that the culprit waits for, the one that the cycle runs through. */
+function providerOnCycle(timeline: Timeline, { culprit, cycle }: Deadlock): Provider {
+  const next = cycle[0]?.on.mode === 'any' ? cycle[1]?.on : cycle[0]?.on;
+  return culprit.providers.find((each) => timeline.healthy(each) === next) ?? (culprit.providers[0] as Provider);
+}
+
+const blockedLayers = new WeakMap<Simulation, Map<Cause, (readonly [layer: string, Cause])[]>>();
+
+/** The closing line of a finding: which layers it blocks, or why it may not. */
+export function consequences(simulation: Simulation, causes: readonly [Cause, ...Cause[]]): string[] {
+  if (causes[0].uncertainty !== undefined) return [`This is not certain: ${causes[0].uncertainty}.`];
+  const byCause = blockedLayers.get(simulation) ?? groupBy(simulation.blocked, ([, cause]) => cause);
+  blockedLayers.set(simulation, byCause);
+  const layers = causes.flatMap((cause) => byCause.get(cause) ?? []).map(([layer]) => layer);
+  return layers.length < 2 ? [] : [`Layers ${listOf(layers, 5)} never become ready.`];
+}

@@ -1,0 +1,24 @@
+import { groupBy } from '../../../core/object-set';
+import { formatOrigin } from '../../../core/origin';
+import { simulate } from '../../convergence/simulate';
+import { error, type Rule } from '../rule';
+
+export const duplicateObject: Rule = {
+  id: 'duplicate-object',
+  summary: 'A layer holds two objects with one identity.',
+  *check(cluster, { catalog }) {
+    for (const copies of simulate(cluster, catalog).timeline.index.duplicates()) {
+      for (const [first, ...others] of groupBy(copies, ({ layer }) => layer).values()) {
+        for (const { object } of others) {
+          const moved = [first.object, object].some(({ written, key }) => written && written.key !== key);
+          const lines = [
+            `The same layer already holds it (${formatOrigin(first.object.origin)}).`,
+            ...(moved ? ["The two become one through the layer's targetNamespace or substitution."] : []),
+            object.version === first.object.version ? 'The layer does not build.' : 'One overwrites the other.',
+          ];
+          yield error(object, lines.join('\n'), { hint: 'Remove or rename one of them.' });
+        }
+      }
+    }
+  },
+};

@@ -1,0 +1,79 @@
+import { formatKind } from '../../../core/identity';
+import type { Manifest } from '../../../core/manifest';
+import { groupBy } from '../../../core/object-set';
+import type { Layer, ProviderIndex } from '../../facts/provider-index';
+import { simulate } from '../../convergence/simulate';
+import { error, type Rule } from '../rule';
+
+interface Overlaps {
+  readonly pairs: readonly { readonly inner: Layer; readonly outer: Layer }[];
+  /** The outer layers' copies. What else is wrong with them follows from the overlap. */
+  readonly outerCopies: ReadonlySet<Manifest>;
+}
+
+const overlaps = new WeakMap<ProviderIndex, Overlaps>();
+
+export const nestedPath: Rule = {
+  id: 'nested-path',
+  summary: "A layer's folder lies inside another's, which applies its objects too.",
+  *check(cluster, { catalog }) {
+    for (const { inner, outer } of appliedTwice(simulate(cluster, catalog).timeline.index).pairs) {
+      const { name, path } = outer;
+      const where = path === inner.path ? 'is also' : `lies inside ${path},`;
+      const message = `Its folder ${inner.path} ${where} the folder of layer ${name}, so both apply its objects and overwrite each other.`;
+      const hint =
+        cluster.from === 'app' || path === inner.path
+          ? `Give it a path outside ${path}.`
+          : `Move the folder out of ${path}, or give ${path} a kustomization.yaml that does not list it.`;
+      yield error(inner.kustomization, message, { field: ['spec', 'path'], hint });
+    }
+  },
+};
+
+/** The layers whose files another layer really applies as well. */
+export function appliedTwice(index: ProviderIndex): Overlaps {
+  const known = overlaps.get(index);
+  if (known) return known;
+  const placed = index.layers.filter(({ path }) => path !== undefined);
+  const byFolder = groupBy(placed, ({ path }) => segmentsOf(path).join('/'));
+  const indexes = new Map<Layer, Map<string, Manifest[]>>();
+  const found = { pairs: [] as Overlaps['pairs'][number][], outerCopies: new Set<Manifest>() };
+
+  for (const inner of placed) {
+    const segments = segmentsOf(inner.path);
+    for (let depth = 0; depth <= segments.length; depth++) {
+      const same = depth === segments.length;
+      // Comparing each layer of a shared folder with the first one is enough.
+      const outer = byFolder.get(segments.slice(0, depth).join('/'))?.[0];
+      if (!outer || outer === inner || outer.targetCluster !== inner.targetCluster) continue;
+      // A generated layer lists its files, but the entry folder is scanned.
+      if (index.cluster.from === 'app') {
+        if (same || !outer.parent) found.pairs.push({ inner, outer });
+        continue;
+      }
+      const byName = indexes.get(outer) ?? groupBy(outer.objects, kindAndName);
+      indexes.set(outer, byName);
+      const copies = inner.objects.flatMap((object) =>
+        (byName.get(kindAndName(object)) ?? []).filter(
+          (copy) => (copy.key === object.key || (!same && copy.id.namespace === undefined)) && inOneFile(copy, object),
+        ),
+      );
+      for (const copy of copies) found.outerCopies.add(copy);
+      if (copies.length > 0) found.pairs.push({ inner, outer });
+    }
+  }
+  overlaps.set(index, found);
+  return found;
+}
+
+function segmentsOf(path = ''): string[] {
+  return path.split('/').filter((step) => step !== '' && step !== '.');
+}
+
+function kindAndName({ id }: Manifest): string {
+  return `${formatKind(id)} ${id.name}`;
+}
+
+function inOneFile(a: Manifest, b: Manifest): boolean {
+  return a.origin.locate()?.file === b.origin.locate()?.file;
+}

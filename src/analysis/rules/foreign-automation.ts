@@ -1,0 +1,141 @@
+import * as path from 'node:path';
+import { GIT_REPOSITORY, IMAGE_POLICY, IMAGE_REPOSITORY, IMAGE_UPDATE_AUTOMATION } from '../../flux/kinds';
+import type { Finding } from '../../core/finding';
+import type { ClusterModel, LayerModel } from '../../core/fleet';
+import { formatId } from '../../core/identity';
+import { jsonEquals, stringAt, valueAt, type JsonValue } from '../../core/json';
+import { isUnknown, type ImageMarker, type Manifest } from '../../core/manifest';
+import { isSuspended } from '../facts/kinds';
+import { sourceOf } from '../../repository/origin';
+import { repositoryKey, sourceIdOf } from '../../repository/sources';
+import { toPosix } from '../../core/system/paths';
+import { selects } from './production/image-marker';
+import { error, warning, type Problem } from './rule';
+import { findingOf, isWaived } from './run';
+
+/** A marker whose policy is in its own cluster. */
+interface Marked {
+  readonly cluster: ClusterModel;
+  readonly layer: LayerModel;
+  readonly object: Manifest;
+  readonly policy: Manifest;
+  /** Its file or, in an app, its folder. It starts at the source's root, and has a slash at both ends. */
+  readonly place: string;
+}
+
+const rooted = (...parts: string[]): string => path.posix.join('/', ...parts, '/');
+const pathOf = ({ kustomization }: LayerModel): string => rooted(stringAt(kustomization.body, 'spec', 'path') ?? '');
+
+function placeOf(
+  { field }: ImageMarker,
+  object: Manifest,
+  layer: LayerModel,
+  { layers }: ClusterModel,
+): string | undefined {
+  const source = sourceOf(object);
+  if (object.origin.construct !== undefined) {
+    // Only a Layer's Kustomization shows where the app's root lies in the source.
+    const child = layers[1];
+    const prefix = child ? pathOf(child).slice(0, -rooted(child.path ?? '').length) : '';
+    return layer.parent === undefined ? rooted(prefix, layer.path ?? '') : pathOf(layer);
+  }
+  // The marker may be in a patch, and so in another file than its object.
+  const [own, marked] = [object.origin.locate()?.file, object.origin.locate(field)?.file];
+  return source && own && marked && rooted(source.file, toPosix(path.relative(own, marked)));
+}
+
+function markedIn(cluster: ClusterModel): Marked[] {
+  return cluster.layers.flatMap((layer) =>
+    layer.objects.flatMap((object) =>
+      (object.markers ?? []).flatMap((marker) => {
+        const policy = cluster.objects.get({ ...IMAGE_POLICY, namespace: marker.namespace, name: marker.name });
+        const place = policy && placeOf(marker, object, layer, cluster);
+        return policy && place ? { cluster, layer, object, policy, place } : [];
+      }),
+    ),
+  );
+}
+
+/** All that decides which image a policy chooses. */
+function choiceOf({ id, body }: Manifest, { objects }: ClusterModel): JsonValue {
+  const { name = '', namespace = id.namespace } = (valueAt(body, 'spec', 'imageRepositoryRef') ?? {}) as Partial<
+    typeof id
+  >;
+  const image = stringAt(objects.get({ ...IMAGE_REPOSITORY, namespace, name })?.body, 'spec', 'image');
+  return [image ?? null, valueAt(body, 'spec', 'policy') ?? null, valueAt(body, 'spec', 'filterTags') ?? null];
+}
+
+/** Whether an automation edits the repository and the branch that a marker is read from, as far as that is known. */
+function sharesSource(automation: Manifest, cluster: ClusterModel, marked: Marked): boolean | undefined {
+  const id = { ...sourceIdOf(automation), ...GIT_REPOSITORY };
+  const [edited, read] = [cluster.objects.get(id), marked.cluster.objects.get(sourceIdOf(marked.layer.kustomization))];
+  const [ours, theirs] = [edited, read].map((source) => stringAt(source?.body, 'spec', 'url'));
+  if (ours && theirs && repositoryKey(ours) !== repositoryKey(theirs)) return false;
+
+  const git = valueAt(automation.body, 'spec', 'git');
+  const from = stringAt(git, 'checkout', 'ref', 'branch') ?? stringAt(edited?.body, 'spec', 'ref', 'branch');
+  const branch = stringAt(read?.body, 'spec', 'ref', 'branch');
+  if (from && branch && from !== branch && stringAt(git, 'push', 'branch') !== branch) return false;
+  const isOwn = cluster.layers.some(
+    ({ kustomization, path: folder }) => folder && formatId(sourceIdOf(kustomization)) === formatId(id),
+  );
+  return isOwn || cluster.from === 'app' || (ours && theirs) ? true : undefined;
+}
+
+function commonFolder([first = '/', ...others]: readonly string[]): string {
+  let folder = first.replace(/[^/]*\.ya?ml\/$/, '');
+  while (!others.every((other) => other.startsWith(folder))) folder = rooted(folder, '..');
+  return folder;
+}
+
+function judge(automation: Manifest, cluster: ClusterModel, all: readonly Marked[]): Problem | undefined {
+  const field = ['spec', 'update', 'path'];
+  if (isSuspended(automation) || isUnknown(automation, field)) return undefined;
+  const scope = rooted(stringAt(automation.body, ...field) ?? '');
+  const matching = all.filter(({ policy: { id } }) => {
+    const policy = id.namespace === automation.id.namespace ? cluster.objects.get(id) : undefined;
+    return policy && selects(automation, policy);
+  });
+  const own = matching.filter((marked) => marked.cluster === cluster);
+  // Clusters that share a file, and choose alike, write the same tag into it.
+  const isShared = ({ place, policy, cluster: other }: Marked): boolean =>
+    own.some(
+      (ours) =>
+        ours.place === place &&
+        ours.policy.key === policy.key &&
+        jsonEquals(choiceOf(ours.policy, cluster), choiceOf(policy, other)),
+    );
+  const foreign = matching.filter(
+    (marked) => marked.cluster !== cluster && !isShared(marked) && sharesSource(automation, cluster, marked) !== false,
+  );
+  const reached = foreign.find(({ place }) => place.startsWith(scope));
+  if (!reached) return undefined;
+
+  const folder = commonFolder(own.map(({ place }) => place));
+  const hint = foreign.some(({ place }) => place.startsWith(folder))
+    ? "Give each cluster's policies names of their own, or keep each automation to files that only its cluster reads."
+    : `Set spec.update.path to .${folder.slice(0, -1)}.`;
+  const isSure = sharesSource(automation, cluster, reached);
+  const message = `It ${isSure ? 'writes' : 'may write'} the tags of cluster ${cluster.name} into ${reached.object.key} of cluster ${reached.cluster.name} (${reached.place.slice(1, -1)}), since both clusters have ${reached.policy.key}.`;
+  return (isSure ? error : warning)(automation, message, { field, hint });
+}
+
+export const FOREIGN_AUTOMATION = {
+  id: 'foreign-automation',
+  summary: "One cluster's image automation writes its tags into the files of another.",
+} as const;
+
+/**
+ * An automation rewrites each marker below its path that names a policy of its own namespace, whoever reads the file.
+ * https://fluxcd.io/flux/components/image/imageupdateautomations/#update
+ */
+export function foreignAutomations(fleet: readonly ClusterModel[]): Finding[] {
+  let all: Marked[] | undefined;
+  const { id } = FOREIGN_AUTOMATION;
+  return fleet.flatMap((cluster) =>
+    cluster.objects.ofKind(IMAGE_UPDATE_AUTOMATION).flatMap((automation) => {
+      const problem = judge(automation, cluster, (all ??= fleet.flatMap(markedIn)));
+      return problem && !isWaived(problem, id) ? findingOf(problem, id, cluster.name) : [];
+    }),
+  );
+}

@@ -1,0 +1,117 @@
+import * as path from 'node:path';
+import { HELM_RELEASE, IMAGE_POLICY, IMAGE_UPDATE_AUTOMATION, KUSTOMIZATION } from '../../../flux/kinds';
+import type { ClusterModel, LayerModel } from '../../../core/fleet';
+import { CONFIG_MAP, formatId, isKind } from '../../../core/identity';
+import { objectAt, stringAt, type FieldPath, type JsonValue } from '../../../core/json';
+import { isUnknown, type ImageMarker, type Manifest } from '../../../core/manifest';
+import { didYouMean } from '../../../kubernetes/suggest';
+import { toPosix } from '../../../core/system/paths';
+import { error, warning, type Problem, type Rule } from '../rule';
+import { matchesSelector } from './selector';
+
+const NEVER = 'Nothing in this cluster updates this marked value';
+
+export const imageMarker: Rule = {
+  id: 'image-marker',
+  summary: 'No image automation would ever update a marked value.',
+  *check(cluster) {
+    const isAutomated = cluster.objects.ofKind(IMAGE_POLICY).length > 0;
+    // In a repository, a ConfigMap's text may come from a YAML file of its own, where markers do work.
+    const holders = [KUSTOMIZATION, HELM_RELEASE, ...(cluster.from === 'app' ? [CONFIG_MAP] : [])];
+    for (const layer of cluster.layers) {
+      for (const object of layer.objects) {
+        for (const marker of object.markers ?? []) {
+          const problem = judge(marker, object, layer, cluster);
+          if (problem) yield problem;
+        }
+        if (!isAutomated || !holders.some((kind) => isKind(object.id, kind))) continue;
+        for (const field of markersInText(object.body)) {
+          const hint = 'Move the value to a field of its own, such as a post-build variable, and mark that.';
+          yield warning(object, `${NEVER}: Flux does not see a marker inside a string.`, { field, hint });
+        }
+      }
+    }
+  },
+};
+
+function judge(marker: ImageMarker, object: Manifest, layer: LayerModel, cluster: ClusterModel): Problem | undefined {
+  const { field, namespace, name } = marker;
+  const never = (cause: string, hint?: string): Problem => warning(object, `${NEVER}: ${cause}.`, { field, hint });
+  if (namespace === '') return never('its marker names no namespace', 'Write `{"$imagepolicy": "namespace:name"}`.');
+
+  const id = { ...IMAGE_POLICY, namespace, name };
+  const policy = cluster.objects.get(id);
+  if (!policy) {
+    const policies = cluster.objects.ofKind(IMAGE_POLICY);
+    const mayExist = policies.some(
+      (other) => isUnknown(other, ['metadata', 'name']) || isUnknown(other, ['metadata', 'namespace']),
+    );
+    if (mayExist || cluster.existing.objects.some((other) => formatId(other) === formatId(id))) return undefined;
+    return never(
+      `there is no ${formatId(id)}`,
+      didYouMean(
+        `${namespace}:${name}`,
+        policies.map((other) => `${other.id.namespace}:${other.id.name}`),
+      ),
+    );
+  }
+
+  if (cluster.existing.objects.some((other) => isKind(other, IMAGE_UPDATE_AUTOMATION) && other.namespace === namespace))
+    return undefined;
+  const nearby = cluster.objects
+    .ofKind(IMAGE_UPDATE_AUTOMATION)
+    .filter((automation) => automation.id.namespace === namespace);
+  if (nearby.length === 0) {
+    return never(
+      `namespace ${namespace} has no ImageUpdateAutomation`,
+      'Add one there: it sees only the policies of its own namespace.',
+    );
+  }
+  const selecting = nearby.filter((automation) => selects(automation, policy));
+  if (selecting.length === 0) return never(`no ImageUpdateAutomation's \`policySelector\` selects ${policy.key}`);
+  if (!selecting.some((automation) => edits(automation, marker, object, layer, cluster))) {
+    return never(
+      'its file is outside the `update.path` of each ImageUpdateAutomation that sees its policy',
+      'Widen that path.',
+    );
+  }
+
+  const reflection = stringAt(policy.body, 'spec', 'digestReflectionPolicy') ?? 'Never';
+  if (marker.part !== 'digest' || reflection !== 'Never') return undefined;
+  const message = `${policy.key} does not reflect digests, so Flux would overwrite this value with an empty one.`;
+  return error(object, message, { field, hint: 'Set its `digestReflectionPolicy` to IfNotPresent or Always.' });
+}
+
+export function selects(automation: Manifest, policy: Manifest): boolean {
+  if (isUnknown(automation, ['spec', 'policySelector']) || isUnknown(policy, ['metadata', 'labels'])) return true;
+  return matchesSelector(
+    objectAt(automation.body, 'spec', 'policySelector') ?? {},
+    objectAt(policy.body, 'metadata', 'labels') ?? {},
+  );
+}
+
+function edits(
+  automation: Manifest,
+  { field }: ImageMarker,
+  object: Manifest,
+  layer: LayerModel,
+  { from }: ClusterModel,
+): boolean {
+  const rooted = (folder = ''): string => path.posix.join('/', folder, '/');
+  const scope = rooted(stringAt(automation.body, 'spec', 'update', 'path'));
+  if (scope === '/' || isUnknown(automation, ['spec', 'update', 'path'])) return true;
+  if (from === 'app') {
+    const folder = rooted(stringAt(layer.kustomization.body, 'spec', 'path') ?? layer.path);
+    return folder.startsWith(scope) || (/\.ya?ml\/$/.test(scope) && rooted(path.posix.dirname(scope)) === folder);
+  }
+  // The marker may be in a base or a patch outside the layer's folder, and its place is not relative to the source.
+  const file = object.origin.locate(field)?.file;
+  return file === undefined || rooted(toPosix(path.resolve(file))).includes(scope);
+}
+
+function markersInText(value: JsonValue, field: FieldPath = []): FieldPath[] {
+  if (typeof value === 'string') return /#\s*\{\s*"\$imagepolicy"/.test(value) ? [field] : [];
+  if (typeof value !== 'object' || value === null) return [];
+  const entries = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
+  return entries.flatMap(([step, item]) => markersInText(item, [...field, step]));
+}

@@ -1,0 +1,52 @@
+import { isSubstitutionDisabled, substituteObject, type Site } from '../../../flux/substitution-object';
+import { variablesOf, type Variables } from '../../../flux/substitution-variables';
+import { SUBSTITUTE_KEY } from '../../../flux/substitution';
+import type { ClusterModel, LayerModel } from '../../../core/fleet';
+import { SECRET, isKind } from '../../../core/identity';
+import type { Manifest } from '../../../core/manifest';
+
+/** A string that Flux substitutes in, with its surroundings. */
+export interface Substitution extends Site {
+  readonly object: Manifest;
+  readonly layer: LayerModel;
+  readonly variables: Variables;
+}
+
+interface Analysis {
+  readonly variables: Map<LayerModel, Variables>;
+  readonly substitutions: Substitution[];
+}
+
+const analyses = new WeakMap<ClusterModel, Analysis>();
+
+/** The variables of each layer, and each string that they are substituted in. Several rules share the one pass. */
+export function analyse(cluster: ClusterModel): Analysis {
+  let analysis = analyses.get(cluster);
+  if (analysis) return analysis;
+  analyses.set(cluster, (analysis = { variables: new Map(), substitutions: [] }));
+  for (const layer of cluster.layers) {
+    const variables = variablesOf(layer.kustomization, (id) => cluster.objects.get(id));
+    analysis.variables.set(layer, variables);
+    for (const object of variables.runs === 'no' ? [] : layer.objects) {
+      const { body } = object.written ?? object;
+      if (isSubstitutionDisabled(body)) continue;
+      for (const site of substituteObject(body, variables).sites) {
+        analysis.substitutions.push({ ...site, object, layer, variables });
+      }
+    }
+  }
+  return analysis;
+}
+
+/** Whether a message may quote the string. What looks like a variable in a Secret may be part of a password. */
+export function isQuotable({ object, field }: Pick<Substitution, 'object' | 'field'>): boolean {
+  return !isKind(object.id, SECRET) || field[0] === 'metadata';
+}
+
+/** How to keep Flux's hands off a text. */
+export function escapeHint({ from }: ClusterModel): string {
+  const escape =
+    from === 'app' ? 'wrap the text in literal(), give its YamlFile `substitute: false`' : 'double each `$`';
+  const mark = from === 'app' ? ' If it is, wrap it in placeholder().' : '';
+  return `If it is not meant for Flux, ${escape}, or annotate the object with \`${SUBSTITUTE_KEY}: disabled\`.${mark}`;
+}

@@ -1,0 +1,109 @@
+import { variablesUsed } from '../../../flux/substitution';
+import { ownNames } from '../../../flux/substitution-intent';
+import { isSubstitutionDisabled, mapTemplates } from '../../../flux/substitution-object';
+import { isDefault } from '../../../flux/substitution-parse';
+import type { ClusterModel } from '../../../core/fleet';
+import { formatField, type FieldPath } from '../../../core/json';
+import type { Manifest } from '../../../core/manifest';
+import { groupBy } from '../../../core/object-set';
+import { didYouMean } from '../../../kubernetes/suggest';
+import { error, warning, type Problem, type Rule } from '../rule';
+import { isSpecInDoubt } from './doubts';
+import { analyse, escapeHint, isQuotable, type Substitution } from './substitutions';
+
+export const undefinedVariable: Rule = {
+  id: 'undefined-variable',
+  summary: 'A `${…}` names no variable of its layer, so Flux blanks it, puts its default there or leaves it unfilled.',
+  *check(cluster) {
+    const reported = new Set<string>();
+    for (const substitution of analyse(cluster).substitutions) {
+      const problem = blanked(substitution, cluster);
+      if (!problem) continue;
+      reported.add(placeOf(substitution.object, substitution.field));
+      yield problem;
+    }
+    yield* unmarked(cluster, reported);
+    yield* unfilled(cluster);
+  },
+};
+
+const placeOf = ({ key }: Manifest, field: FieldPath): string => `${key} ${formatField(field)}`;
+
+function describe(names: readonly string[], place: Pick<Substitution, 'object' | 'field'>): string {
+  if (!isQuotable(place)) return 'a `${…}` in this value';
+  const shown = [...new Set(names)].map((name) => `\${${name}}`);
+  return `${shown.slice(0, 5).join(', ')}${shown.length > 5 ? ' and more' : ''}`;
+}
+
+function blanked(substitution: Substitution, cluster: ClusterModel): Problem | undefined {
+  const { object, field, text, variables, layer } = substitution;
+  const { defined, inherited, open } = variables;
+  const missing = substitution.expressions.filter(({ name }) => !defined.has(name) && !inherited.has(name));
+  if (missing.length === 0) return undefined;
+  const empty = open ? [] : missing.filter(({ operator }) => !isDefault(operator)).map(({ name }) => name);
+  const isApp = cluster.from === 'app';
+  if (empty.length === 0) {
+    const own = isApp ? [] : missing.map(({ name }) => name).filter(ownNames(text));
+    const message = `Flux replaces ${describe(own, substitution)} before the script or dashboard that it seems to belong to can see it.`;
+    return own.length > 0 ? warning(object, message, { field, hint: escapeHint(cluster) }) : undefined;
+  }
+  // In hand-written YAML an empty value may be just what is wanted.
+  const isCertain = isApp && (layer.kustomization.variables !== undefined || !isSpecInDoubt(cluster, layer));
+  const advice =
+    (isQuotable(substitution) ? didYouMean(empty[0] ?? '', defined.keys()) : undefined) ??
+    `Declare it, or give it a default: ${isApp ? "placeholder('${NAME:=default}')" : '`${NAME:=default}`'}.`;
+  const message = `The layer does not define ${describe(empty, substitution)}. Flux 2.8 puts nothing in its place, and Flux 2.9 fails.`;
+  return (isCertain ? error : warning)(object, message, { field, hint: `${advice} ${escapeHint(cluster)}` });
+}
+
+/** What an app neither declared nor marked, and Flux would replace all the same. */
+function* unmarked(cluster: ClusterModel, reported: ReadonlySet<string>): Iterable<Problem> {
+  const layers = analyse(cluster).variables;
+  const ofKustomization = new Map([...layers].map(([{ kustomization }, variables]) => [kustomization.key, variables]));
+  for (const [layer, variables] of layers) {
+    for (const object of layer.objects) {
+      if (!object.unmarked) continue;
+      // A Kustomization's patches see its own variables too.
+      const isDefined = (name: string): boolean =>
+        [variables, ofKustomization.get(object.key)].some(
+          (each) => each?.defined.has(name) || each?.inherited.has(name),
+        );
+      const missing = object.unmarked.flatMap(({ field, name }) => (!name || isDefined(name) ? [] : { field, name }));
+      for (const [place, uses] of groupBy(missing, ({ field }) => placeOf(object, field))) {
+        if (reported.has(place)) continue;
+        const [{ field }] = uses;
+        const subject = describe(
+          uses.map(({ name }) => name),
+          { object, field },
+        );
+        const message = `The layer substitutes variables, so Flux would replace ${subject}, which the app does not declare.`;
+        yield error(object, message, { field, hint: escapeHint(cluster) });
+      }
+    }
+  }
+}
+
+/** Another layer's variable, in a layer that has none: a Kustomization inherits nothing from its parent. */
+function* unfilled(cluster: ClusterModel): Iterable<Problem> {
+  const layers = [...analyse(cluster).variables];
+  const known = new Set(layers.flatMap(([, variables]) => [...variables.defined.keys()]));
+  if (known.size === 0) return;
+  const parents = new Set(cluster.layers.map(({ kustomization }) => kustomization.key));
+  for (const [layer, { runs, inherited }] of layers) {
+    if (runs !== 'no' || isSpecInDoubt(cluster, layer)) continue;
+    for (const object of layer.objects) {
+      // A child Kustomization's patches are substituted by that child.
+      if (parents.has(object.key) || isSubstitutionDisabled(object.body)) continue;
+      const problems: Problem[] = [];
+      mapTemplates(object.body, (text, _, field) => {
+        const isScript = text.includes('\n') || field.includes('command') || field.includes('args');
+        const name = isScript ? undefined : variablesUsed(text).find((used) => known.has(used) && !inherited.has(used));
+        const message = `\${${name}} stays as it is: it is a variable of another layer, and this one has none.`;
+        const hint = "Add it to `spec.postBuild` of this layer's Kustomization.";
+        if (name) problems.push(warning(object, message, { field, hint }));
+        return text;
+      });
+      yield* problems;
+    }
+  }
+}

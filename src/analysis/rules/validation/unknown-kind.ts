@@ -1,0 +1,52 @@
+import { LEGACY_HELM_RELEASE } from '../../../flux/api-versions';
+import { formatKind, isKind, type GroupKind } from '../../../core/identity';
+import { didYouMean } from '../../../kubernetes/suggest';
+import { error, warning, type Rule } from '../rule';
+import { isWaived } from '../run';
+import { bestApiVersion, isReservedGroup, mismatchOf } from './api-version';
+import { unmatchedKinds } from './pass';
+
+function howToGetSchema(kind: GroupKind): string {
+  const legacy = isKind(kind, LEGACY_HELM_RELEASE)
+    ? "It is Flux v1's kind: `fluxcdk adopt --upgrade` converts it.\n"
+    : '';
+  return `${legacy}Import its CRD with \`fluxcdk import <file, URL, helm:chart or cluster>\`, or pass it with --crds <path>.`;
+}
+
+export const unknownKind: Rule = {
+  id: 'unknown-kind',
+  summary: 'No schema is known for a kind, so its objects are not checked.',
+  *check(cluster, context) {
+    const reported = new Set<string>();
+    for (const objects of unmatchedKinds(cluster, context)) {
+      const { id } = objects[0];
+      if (mismatchOf(objects[0], context.catalog)) continue;
+      const siblings = context.catalog.all().filter(({ group }) => group === id.group);
+      const spelling = didYouMean(
+        id.kind,
+        siblings.map(({ kind }) => kind),
+      );
+
+      // A newer release may add a kind to its own group, but not one that is a slip away from another.
+      const isClosed = siblings.some(({ bundled }) => bundled !== undefined);
+      if (isReservedGroup(id.group) || (isClosed && spelling)) {
+        const message = `There is no kind ${JSON.stringify(id.kind)} in ${id.group === '' ? 'the core group' : `the group ${id.group}`}.`;
+        const hint = spelling ?? "A custom resource needs its CRD's whole group in apiVersion.";
+        for (const object of objects) yield error(object, message, { field: ['kind'], hint });
+        continue;
+      }
+
+      const namesake = context.catalog.all().find(({ kind, builtIn }) => kind === id.kind && !builtIn);
+      const other = namesake && `If you mean ${formatKind(namesake)}, use apiVersion: ${bestApiVersion(namesake)}.`;
+      const hint = [spelling ?? other, howToGetSchema(id)].filter(Boolean).join('\n');
+      const message = `There is no schema for ${formatKind(id)}, so only the metadata of such objects was checked.`;
+      for (const object of objects) {
+        if (reported.has(formatKind(id))) break;
+        const problem = warning(object, message, { field: ['kind'], hint });
+        if (isWaived(problem, unknownKind.id)) continue;
+        reported.add(formatKind(id));
+        yield problem;
+      }
+    }
+  },
+};

@@ -1,0 +1,22 @@
+import { objectAt, type JsonObject } from '../../core/json';
+import type { Waiver } from '../../core/manifest';
+
+/** The annotation `waive.fluxcdk/<rule>: <reason>` waives a rule for an object that is written as YAML. */
+export const WAIVER_PREFIX = 'waive.fluxcdk/';
+
+/** Every waiver that an object's annotations ask for. A reason that is missing or no text becomes `''`. */
+export function requestedWaivers(body: JsonObject): Waiver[] {
+  const annotations = objectAt(body, 'metadata', 'annotations');
+  if (!annotations) return [];
+  return Object.entries(annotations)
+    .filter(([key]) => key.startsWith(WAIVER_PREFIX))
+    .map(([key, reason]) => ({
+      rule: key.slice(WAIVER_PREFIX.length),
+      reason: typeof reason === 'string' ? reason.trim() : '',
+    }));
+}
+
+/** The waivers that count: those with a reason. */
+export function waiversOf(body: JsonObject): Waiver[] {
+  return requestedWaivers(body).filter(({ reason }) => reason !== '');
+}

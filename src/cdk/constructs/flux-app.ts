@@ -1,0 +1,196 @@
+import { App, YamlOutputType, type AppProps } from 'cdk8s';
+import * as path from 'node:path';
+import { unknownRules } from '../../analysis/rules/unknown-rules';
+import { loadSettings, type Settings } from '../../repository/settings/settings';
+import { FluxcdkError, codeOf, messageOf } from '../../core/errors';
+import { hasErrors, type Finding } from '../../core/finding';
+import type { ClusterModel } from '../../core/fleet';
+import type { Manifest } from '../../core/manifest';
+import { formatFindings } from '../../core/report/findings';
+import { wantsColor } from '../../core/report/terminal';
+import { watchConstruction } from '../resource/construction';
+import type { ResourceClass } from '../resource/resource-type';
+import type { Rule } from '../../analysis/rules/rule';
+import type { OutputFile } from '../../output/build';
+import type { Grouping } from '../../output/chart-layout';
+import { Disk } from '../../output/disk';
+import { History } from '../../output/history';
+import { currentRequest, sendReply } from '../../output/protocol';
+import { atLevels, publish, streamsOf } from '../../output/publish';
+import { Report } from '../../output/report';
+import { review, type Layout } from '../../output/review';
+import { SynthError } from '../../output/synth-error';
+import { gitRootOf } from '../../core/system/git';
+import { toPosix } from '../../core/system/paths';
+import { CONVERGING, withDefaults, type Defaults } from './defaults';
+import { inputsOf } from './inputs';
+import { checkProps, type Forms } from './known-props';
+import { setPart, type BuildSettings, type ClusterPart } from './parts';
+import { containStockSynthesis } from './stock-synthesis';
+import { compile } from '../tree/compile';
+import { explainUncaughtErrors } from './uncaught';
+
+export interface FluxAppProps extends AppProps {
+  /**
+   * The folder that the committed tree is written below.
+   * @default an explicit `outdir`, else the folder of `cdk8s.yaml`, else the working directory
+   */
+  readonly root?: string;
+  /** @default the ones that converge */
+  readonly defaults?: Defaults;
+  /**
+   * Your own rules, which run beside the built-in ones.
+   * @default none
+   */
+  readonly rules?: readonly Rule[];
+  /**
+   * Imported classes whose schemas are to judge their kinds even where the app makes no object of that class: your
+   * own Flux version's `Kustomization` for layers, say.
+   * @default the classes that the app uses
+   */
+  readonly schemas?: readonly ResourceClass[];
+}
+
+/** What an app comes to, before anything is written. */
+export interface Preview {
+  readonly findings: readonly Finding[];
+  readonly clusters: readonly ClusterModel[];
+  /** The files of the committed tree, by their path below the root. */
+  readonly files: { readonly [path: string]: string };
+  /** In the order of the output folder: each cluster's objects as Flux applies them, then those of other charts. */
+  readonly streams: readonly { readonly cluster?: string; readonly objects: readonly Manifest[] }[];
+}
+
+const GROUPINGS: Readonly<Record<YamlOutputType, Grouping>> = {
+  [YamlOutputType.FILE_PER_APP]: 'app',
+  [YamlOutputType.FILE_PER_CHART]: 'chart',
+  [YamlOutputType.FILE_PER_RESOURCE]: 'object',
+  [YamlOutputType.FOLDER_PER_CHART_FILE_PER_RESOURCE]: 'chart-folder',
+};
+
+const PROPS: Forms<FluxAppProps> = {
+  root: 'text',
+  defaults: 'map',
+  rules: 'list',
+  schemas: 'list',
+  outdir: 'text',
+  outputFileExtension: 'any',
+  yamlOutputType: 'any',
+  recordConstructMetadata: 'any',
+  resolvers: 'any',
+};
+
+/** Stands in for cdk8s's `App`. It orders and checks every chart, and writes each Cluster as a tree for Flux. */
+export class FluxApp extends App {
+  /** The absolute path of the folder that the committed tree is written below. */
+  readonly root: string;
+  private readonly settings: Settings;
+  private readonly options: FluxAppProps;
+
+  constructor(props: FluxAppProps = {}) {
+    // A newer cdk8s may have more props, so only what looks like a slip is refused.
+    checkProps('FluxApp', props, PROPS, { open: new.target === FluxApp ? 'but-for-slips' : true });
+    super({ ...props, outdir: props.outdir ?? currentRequest()?.outdir });
+    watchConstruction();
+    containStockSynthesis();
+    explainUncaughtErrors();
+    this.options = props;
+    this.settings = loadSettings();
+    this.root = path.resolve(props.root ?? props.outdir ?? this.settings.folder);
+    const pathPrefix = toPosix(path.relative(gitRootOf(this.root) ?? this.root, this.root)) || '.';
+    const defaults = withDefaults(CONVERGING, props.defaults);
+    setPart(this, { is: 'app', root: this.root, defaults, pathPrefix, buildSettings: () => this.buildSettings() });
+  }
+
+  /** Checks the app and writes it. Warnings go to stderr. On any error it throws a `SynthError`, and writes nothing. */
+  override synth(): void {
+    const request = currentRequest();
+    const report = new Report();
+    const layout = this.layOut(report, GROUPINGS[this.yamlOutputType], request?.resetImages);
+    const places = {
+      root: this.root,
+      outdir: path.resolve(this.outdir),
+      settings: this.settings,
+      inputs: inputsOf(this),
+    };
+    const extra = this.constructMetadata(layout);
+    const reply = explainingDiskErrors(() => publish(layout, places, request ?? { mode: 'write' }, report, extra));
+    if (request) sendReply(request, reply);
+    conclude(reply.findings, { quiet: request !== undefined });
+  }
+
+  /** The app as one ordered stream, or with several clusters one after the other. It writes no file. */
+  override synthYaml(): string {
+    const report = new Report();
+    const layout = this.layOut(report, 'app');
+    conclude(atLevels(report.findings, this.settings), { quiet: false });
+    return streamsOf(layout)
+      .flatMap(({ text }) => text || [])
+      .join('---\n');
+  }
+
+  /** Synthesizes in memory. It neither prints its findings nor throws on them. */
+  preview(): Preview {
+    const report = new Report();
+    const { clusters, charts } = this.layOut(report, GROUPINGS[this.yamlOutputType]);
+    const textOf = ({ content }: OutputFile): string =>
+      typeof content === 'string' ? content : Buffer.from(content).toString();
+    return {
+      findings: atLevels(report.findings, this.settings),
+      clusters: clusters.map(({ build }) => build.model),
+      files: Object.fromEntries(clusters.flatMap(({ files }) => files.map((file) => [file.path, textOf(file)]))),
+      streams: [
+        ...clusters.map(({ build, stream }) => ({ cluster: build.model.name, objects: stream.objects })),
+        ...(charts.length > 0 ? [{ objects: charts.flatMap(({ objects }) => objects) }] : []),
+      ],
+    };
+  }
+
+  private layOut(report: Report, grouping: Grouping, resetImages = false): Layout {
+    const { rules = [] } = this.options;
+    const build = compile(this, { report, ...this.buildSettings(resetImages) });
+    const everything = [
+      ...build.clusters.map(({ model }) => model.objects.all),
+      ...build.charts.map(({ objects }) => objects),
+    ];
+    report.addAll(unknownRules(this.settings, everything, rules));
+    return review(build, { grouping, extension: this.outputFileExtension, rules }, report);
+  }
+
+  private buildSettings(resetImages = false): BuildSettings {
+    const { schemas = [] } = this.options;
+    const history = new History(new Disk(this.root));
+    const revise = (cluster: ClusterPart, objects: readonly Manifest[], report: Report): readonly Manifest[] => {
+      if (resetImages || !objects.some(({ markers }) => markers)) return objects;
+      const { keepImages } = require('../../output/keep-images') as typeof import('../../output/keep-images');
+      return keepImages(objects, cluster, history, report);
+    };
+    return { revise, kinds: schemas.map(({ type }) => type.definition) };
+  }
+
+  /** The file in which cdk8s's validation plugins look up the construct of an object. */
+  private constructMetadata({ clusters, charts }: Layout): OutputFile[] {
+    const { recordConstructMetadata = process.env.CDK8S_RECORD_CONSTRUCT_METADATA === 'true' } = this.options;
+    if (!recordConstructMetadata) return [];
+    const objects = [...clusters.map(({ stream }) => stream), ...charts].flatMap((file) => file.objects);
+    const resources = Object.fromEntries(objects.map(({ id, origin }) => [id.name, { path: origin.construct }]));
+    return [{ path: 'construct-metadata.json', content: JSON.stringify({ version: '1.0.0', resources }), objects: [] }];
+  }
+}
+
+function explainingDiskErrors<Result>(job: () => Result): Result {
+  try {
+    return job();
+  } catch (error) {
+    if (!/^E[A-Z]+$/.test(codeOf(error) ?? '')) throw error;
+    const advice = 'No file is half-written. Run synth again once that is mended.';
+    throw new FluxcdkError(`The files cannot be written: ${messageOf(error)}.\n${advice}`, { cause: error });
+  }
+}
+
+function conclude(findings: readonly Finding[], { quiet }: { quiet: boolean }): void {
+  if (hasErrors(findings)) throw new SynthError(findings);
+  // `cdk8s synth` swallows the app's standard output.
+  if (findings.length > 0 && !quiet)
+    process.stderr.write(formatFindings(findings, { color: wantsColor(process.stderr) }));
+}

@@ -1,0 +1,134 @@
+import type { ApiObject } from 'cdk8s';
+import { Construct } from 'constructs';
+import {
+  GitRepository,
+  HelmRepository,
+  OCIRepository,
+  type GitRepositorySpec,
+  type HelmReleaseSpec,
+  type HelmRepositorySpec,
+  type OCIRepositorySpec,
+} from '../../../imports/flux';
+import { FluxcdkError } from '../../core/errors';
+import type { ConstructOf } from '../resource/reference';
+import type { ObjectMeta } from '../resource/resource';
+import { merge } from './defaults';
+import { checkProps } from './known-props';
+import { defaultsAt } from './parts';
+
+type Source<Kind extends string> = ConstructOf<'source.toolkit.fluxcd.io', Kind>;
+
+/** Where a chart comes from. A URL makes a source beside the release; a construct is used as it is. */
+export type ChartSource =
+  | string
+  | { readonly repository: string | Source<'HelmRepository'>; readonly name: string }
+  | { readonly git: string | Source<'GitRepository' | 'Bucket'>; readonly path: string; readonly branch?: string }
+  | Source<'OCIRepository' | 'HelmChart' | 'ExternalArtifact' | 'HelmRepository'>;
+
+/** More fields for the source that a HelmApp makes, such as `secretRef` or `verify`. */
+export type SourceSpec = Partial<
+  Omit<OCIRepositorySpec, 'url'> | Omit<HelmRepositorySpec, 'url'> | Omit<GitRepositorySpec, 'url'>
+>;
+
+export interface SourceRequest {
+  readonly chart: ChartSource;
+  /** The chart's name, for a repository that is given alone. */
+  readonly name: string;
+  readonly version?: string;
+  readonly spec?: SourceSpec;
+  readonly metadata: ObjectMeta & { readonly name: string };
+}
+
+export interface ChartPointer {
+  readonly source: ApiObject;
+  readonly spec: Pick<HelmReleaseSpec, 'chart' | 'chartRef'>;
+}
+
+const CHART_LAYER = { mediaType: 'application/vnd.cncf.helm.chart.content.v1.tar+gzip', operation: 'copy' };
+const EXACT_VERSION = /^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$/;
+// A hyphen makes a range only after a wildcard: `2024-01-02` is a tag.
+const RANGE = /^[\s<>=!~^*]|^v?(\d+|[xX])(\.(\d+|[xX*])){0,2}($|[\s,|]|(?<=[xX*])-)/;
+const COMMIT = /^[0-9a-f]{40}$/;
+
+/** Makes the source that a chart needs, if it has none yet, and gives the release's fields that point to it. */
+export function pointToChart(scope: Construct, request: SourceRequest): ChartPointer {
+  const { chart, version, metadata } = request;
+  const refuse = (problem: string): never => {
+    throw new FluxcdkError(`HelmApp ${metadata.name}: ${problem}`);
+  };
+  if (version !== undefined && typeof version !== 'string')
+    refuse('its version has to be a string: as a number, 1.10 is 1.1.');
+  const specOf = <Spec extends object>(own: Partial<Spec>): Spec =>
+    merge({ ...own, ...defaultsAt(scope).source }, request.spec) as Spec;
+  const given = (source: unknown, takesVersion: boolean): ApiObject => {
+    if (!Construct.isConstruct(source)) refuse('its chart needs a URL or a source construct.');
+    if (request.spec) refuse('`source` is for the source that it makes itself. Set those fields on your own source.');
+    if (version !== undefined && !takesVersion) refuse('its source decides the version. Set it there.');
+    return source as ApiObject;
+  };
+  const templated = (source: ApiObject, spec: object): ChartPointer => ({
+    source,
+    spec: { chart: { spec: { ...spec, sourceRef: source } } } as unknown as ChartPointer['spec'],
+  });
+  const direct = (source: ApiObject): ChartPointer => ({
+    source,
+    spec: { chartRef: source } as unknown as ChartPointer['spec'],
+  });
+
+  if (typeof chart === 'string') {
+    if (!chart.startsWith('oci://')) {
+      refuse(`a chart given as text starts with oci://. For a Helm repository, give { repository, name }.`);
+    }
+    const spec = specOf<OCIRepositorySpec>({
+      url: chart,
+      layerSelector: CHART_LAYER as OCIRepositorySpec['layerSelector'],
+    });
+    const ref = spec.ref && version === undefined ? spec.ref : { ...ociRef(version ?? '*'), ...spec.ref };
+    return direct(new OCIRepository(scope, metadata.name, { metadata, spec: { ...spec, ref } }));
+  }
+  if (typeof chart !== 'object' || chart === null) return refuse('it needs a `chart`.');
+  if ('node' in chart) {
+    const isRepository = chart.kind === 'HelmRepository';
+    const source = given(chart, isRepository);
+    return isRepository ? templated(source, { chart: request.name, version }) : direct(source);
+  }
+  const owner = `The chart of HelmApp ${metadata.name}`;
+  if ('repository' in chart) {
+    checkProps(owner, chart, { repository: 'any', name: 'any' }, { required: ['name'] });
+    const { repository: url, name } = chart;
+    if (typeof url !== 'string') return templated(given(url, true), { chart: name, version });
+    if (url.startsWith('oci://'))
+      return pointToChart(scope, { ...request, chart: `${url.replace(/\/$/, '')}/${name}` });
+    const source = new HelmRepository(scope, metadata.name, { metadata, spec: specOf<HelmRepositorySpec>({ url }) });
+    return templated(source, { chart: name, version });
+  }
+
+  const otherwise = 'Give { repository, name } or { git, path }.';
+  checkProps(owner, chart, { git: 'any', path: 'any', branch: 'any' }, { required: ['git', 'path'], otherwise });
+  // Without `Revision`, an edit in git ships only when the chart's own version changes.
+  const fromGit = { chart: chart.path, reconcileStrategy: 'Revision' };
+  if (chart.branch !== undefined && (version !== undefined || typeof chart.git !== 'string')) {
+    refuse('`branch` goes with a Git URL and no `version`.');
+  }
+  if (typeof chart.git !== 'string') return templated(given(chart.git, false), fromGit);
+  const spec = specOf<GitRepositorySpec>({ url: chart.git });
+  const ref = { ...gitRef(version, chart.branch ?? (spec.ref ? undefined : 'main')), ...spec.ref };
+  return templated(new GitRepository(scope, metadata.name, { metadata, spec: { ...spec, ref } }), fromGit);
+}
+
+function gitRef(version: string | undefined, branch: string | undefined): GitRepositorySpec['ref'] {
+  if (version === undefined) return { branch };
+  return COMMIT.test(version) ? { commit: version } : tagOrRange(version);
+}
+
+function tagOrRange(version: string): { tag: string } | { semver: string } {
+  return !EXACT_VERSION.test(version) && RANGE.test(version) ? { semver: version } : { tag: version };
+}
+
+function ociRef(version: string): OCIRepositorySpec['ref'] {
+  if (version.startsWith('sha256:')) return { digest: version };
+  // A variable may hold a version or a range, and `semver` takes both.
+  if (version.includes('${')) return { semver: version };
+  // A tag cannot hold a plus sign, so Helm pushes build metadata after an underscore.
+  return EXACT_VERSION.test(version) ? { tag: version.replace('+', '_') } : tagOrRange(version);
+}

@@ -1,0 +1,46 @@
+import type { IConstruct } from 'constructs';
+import { PRUNE_ANNOTATION } from '../../flux/retention';
+import { FluxcdkError } from '../../core/errors';
+import { isApiObject } from '../resource/own-type';
+import { addTraits, traitsOf } from '../resource/traits';
+import { partOf } from './parts';
+
+export { PRUNE_ANNOTATION };
+
+const RETAINS_ALL = Symbol.for('fluxcdk.retainsAll');
+
+/** Turns a rule off for an object, or for all that is inside a construct. A Namespace stands for itself alone. */
+export function waive(construct: IConstruct, ruleId: string, reason: string): void {
+  if (!construct?.node) throw new FluxcdkError('waive() takes (construct, ruleId, reason).');
+  if (typeof reason !== 'string' || reason.trim() === '') {
+    throw new FluxcdkError(`Waiving ${ruleId} on ${construct.node.path} needs a reason, for whoever reads it next.`);
+  }
+  const part = partOf(construct);
+  for (const target of part?.is === 'layer' ? [construct, part.kustomization] : [construct]) {
+    addTraits(target, { waivers: [...(traitsOf(target).waivers ?? []), { rule: ruleId, reason }] });
+  }
+}
+
+/**
+ * Keeps Flux from deleting an object, or all that is inside a construct, when it leaves the repository. A Layer gets
+ * `prune: false`. A Namespace stands for itself alone. It takes effect once Flux has applied it.
+ */
+export function retain(construct: IConstruct): void {
+  if (!construct?.node) throw new FluxcdkError('retain() takes one construct.');
+  addTraits(construct, { retained: true });
+  // Synth would add it too, but this way the object's own toJson() shows it.
+  if (isApiObject(construct)) construct.metadata.addAnnotation(PRUNE_ANNOTATION, 'disabled');
+}
+
+/**
+ * `retain` for every object and layer in a scope, also for those that are added later. Unlike `retain`, it goes into a
+ * Namespace and a Layer, so that a whole app can move with its protection on each object.
+ */
+export function retainAll(scope: IConstruct): void {
+  if (!scope?.node) throw new FluxcdkError('retainAll() takes one construct.');
+  Object.assign(scope, { [RETAINS_ALL]: true });
+}
+
+export function retainsAll(construct: IConstruct): boolean {
+  return RETAINS_ALL in construct;
+}

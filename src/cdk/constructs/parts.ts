@@ -1,0 +1,95 @@
+import type { ApiObject } from 'cdk8s';
+import type { IConstruct } from 'constructs';
+import type { Existing } from '../../core/fleet';
+import type { ObjectId } from '../../core/identity';
+import type { JsonObject } from '../../core/json';
+import type { KindDefinition } from '../../core/kind';
+import type { Manifest } from '../../core/manifest';
+import type { Ref } from '../resource/reference';
+import type { Report } from '../../output/report';
+import { CONVERGING, type ResolvedDefaults } from './defaults';
+
+// What the pass over the tree needs to know of our constructs. It is kept apart from their classes, which call that pass.
+
+export interface BuildSettings {
+  /** Kinds whose schemas count although no object of their class may be in the app. */
+  readonly kinds?: readonly KindDefinition[];
+  /** Has the last word on the objects as they are written. */
+  readonly revise?: (cluster: ClusterPart, objects: readonly Manifest[], report: Report) => readonly Manifest[];
+}
+
+export interface AppPart {
+  readonly is: 'app';
+  readonly defaults: ResolvedDefaults;
+  readonly root: string;
+  /** The app's root as a path in the source. */
+  readonly pathPrefix: string;
+  buildSettings(): BuildSettings;
+}
+
+export interface ClusterPart {
+  readonly is: 'cluster';
+  readonly name: string;
+  readonly path: string;
+  readonly layersPath: string;
+  readonly pathPrefix: string;
+  readonly source: ObjectId;
+  readonly defaults: ResolvedDefaults;
+  readonly decryption?: { readonly secretRef?: { readonly name: string }; readonly serviceAccountName?: string };
+  /** Settings of the Kustomization that syncs the entry. */
+  readonly sync?: JsonObject;
+  readonly lockdown: boolean;
+  readonly existing: Existing;
+  readonly removed: readonly string[];
+}
+
+export interface LayerPart {
+  readonly is: 'layer';
+  readonly path: string;
+  readonly files: 'single' | 'per-object';
+  readonly resources: readonly string[];
+  readonly kustomization: ApiObject;
+}
+
+export type Part = AppPart | ClusterPart | LayerPart;
+
+/** A post-build variable: its value, or the ConfigMap or Secret that holds it. */
+export type Variable =
+  | { readonly value: string; readonly isText: boolean }
+  | { readonly from: Ref | { readonly kind: string; readonly name: string } };
+
+const PART = Symbol.for('fluxcdk.part');
+const VARIABLES = Symbol.for('fluxcdk.variables');
+
+export function partOf(construct: IConstruct): Part | undefined {
+  return (construct as { [PART]?: Part })[PART];
+}
+
+export function setPart(construct: IConstruct, part: Part): void {
+  (construct as { [PART]?: Part })[PART] = part;
+}
+
+/** The nearest construct, from `start` upwards, that is one of these. */
+export function nearest<Is extends Part['is']>(
+  start: IConstruct | undefined,
+  ...kinds: Is[]
+): { construct: IConstruct; part: Extract<Part, { is: Is }> } | undefined {
+  for (let construct = start; construct; construct = construct.node.scope) {
+    const part = partOf(construct);
+    if (part && kinds.includes(part.is as Is)) return { construct, part: part as Extract<Part, { is: Is }> };
+  }
+  return undefined;
+}
+
+export function defaultsAt(scope: IConstruct): ResolvedDefaults {
+  return nearest(scope, 'cluster', 'app')?.part.defaults ?? CONVERGING;
+}
+
+/** The variables that were declared for a Layer, a Cluster or the app itself. */
+export function variablesOn(construct: IConstruct): ReadonlyMap<string, Variable> | undefined {
+  return (construct as { [VARIABLES]?: Map<string, Variable> })[VARIABLES];
+}
+
+export function addVariable(construct: IConstruct, name: string, variable: Variable): void {
+  ((construct as { [VARIABLES]?: Map<string, Variable> })[VARIABLES] ??= new Map()).set(name, variable);
+}

@@ -1,0 +1,43 @@
+import type { IConstruct } from 'constructs';
+import type { ObjectId } from '../../core/identity';
+import type { ChartValues, ImageMarker, Waiver } from '../../core/manifest';
+import type { Origin } from '../../core/origin';
+import type { Provided } from './provided';
+
+export interface CopiedFile {
+  readonly name: string;
+  readonly content: Uint8Array;
+  /** Whether its encrypted text uses variables, if the app says. */
+  readonly substitute?: boolean;
+}
+
+/** What synth has to know of a construct beyond its fields. Any construct can have these, not only ours. */
+export interface Traits {
+  readonly origin?: Origin;
+  /** One of our objects, though not of a generated class. */
+  readonly generic?: boolean;
+  /** The file that holds the object, which is copied rather than written anew. */
+  readonly copiedIn?: CopiedFile;
+  readonly provides?: readonly Provided[];
+  readonly chartValues?: ChartValues;
+  readonly waivers?: readonly Waiver[];
+  readonly retained?: boolean;
+  /** Markers that were comments in the YAML that it was read from. */
+  readonly markers?: readonly ImageMarker[];
+  /** On a chart: the cluster that it is part of. */
+  readonly cluster?: IConstruct;
+  /** On a chart: the identity that Flux gives to one of its objects. */
+  readonly rename?: (id: ObjectId) => ObjectId;
+}
+
+// A registered symbol, so that two copies of fluxcdk in one app understand each other.
+const TRAITS = Symbol.for('fluxcdk.traits');
+const NONE: Traits = {};
+
+export function traitsOf(construct: IConstruct): Traits {
+  return (construct as { [TRAITS]?: Traits })[TRAITS] ?? NONE;
+}
+
+export function addTraits(construct: IConstruct, traits: Traits): void {
+  (construct as { [TRAITS]?: Traits })[TRAITS] = { ...traitsOf(construct), ...traits };
+}

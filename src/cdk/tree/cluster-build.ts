@@ -1,0 +1,188 @@
+import type { ApiObject } from 'cdk8s';
+import { isRetention } from '../../flux/retention';
+import { isExemption } from '../../flux/substitution-exempt';
+import { FLUX_NAMESPACE, clusterOf, type Existing, type LayerModel, type Unseen } from '../../core/fleet';
+import { SECRET, formatId, type ObjectId } from '../../core/identity';
+import { listAt, valueAt, withValue } from '../../core/json';
+import { isEncrypted, type Manifest } from '../../core/manifest';
+import type { Origin } from '../../core/origin';
+import { inferDependencies } from '../../analysis/convergence/infer';
+import { isOurs } from '../resource/own-type';
+import { traitsOf, type CopiedFile } from '../resource/traits';
+import { error } from '../../analysis/rules/rule';
+import { catalogFor } from '../../kubernetes/catalog';
+import { applyFolders, entryKustomization } from '../../output/apply-folders';
+import type { ClusterBuild, Folder } from '../../output/build';
+import type { Report } from '../../output/report';
+import type { BuildSettings, ClusterPart, LayerPart } from '../constructs/parts';
+import { DeclaredOrder, contains, objectsIn } from './declared';
+import { change, draftsOf, dropClusterNamespace, type Draft } from './draft';
+import { checkForeign, checkOverride } from './foreign';
+import { wireVariables } from './post-build';
+import { retainCopies, withoutRetainedCopies } from './retain-copies';
+import type { ClusterGroups, Group, Tree } from './walk';
+
+export interface BuildOptions extends BuildSettings {
+  readonly report: Report;
+}
+
+export interface BuiltCluster extends ClusterBuild {
+  readonly drafts: ReadonlyMap<Group, readonly Draft[]>;
+  /** The name of the layer that each group became. */
+  readonly layerNames: ReadonlyMap<Group, string>;
+}
+
+/** From a cluster's constructs to its model. */
+export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildOptions): BuiltCluster {
+  const { part, groups } = cluster;
+  const { report } = options;
+  const order = new DeclaredOrder();
+  const drafts = new Map(groups.map((group) => [group, draftsOf(withoutRetainedCopies(group), order)]));
+  const all = [...drafts.values()].flat();
+  const byObject = new Map(all.map((draft) => [draft.object, draft]));
+  const catalog = catalogFor(
+    all.map(({ manifest }) => manifest),
+    { imported: [...(options.kinds ?? []), ...cluster.kinds] },
+  );
+  for (const draft of all) dropClusterNamespace(draft, catalog);
+
+  // Children first: a layer's Kustomization is an object of its parent, and has to be complete by then.
+  const layerOf = new Map<Origin, Group>();
+  for (const group of groups.toReversed()) {
+    const objects = drafts.get(group) ?? [];
+    const kustomization = group.part?.is === 'layer' ? byObject.get(group.part.kustomization) : undefined;
+    wireVariables(group, objects, kustomization, { declared: tree.variables, report });
+    if (!kustomization) continue;
+    completeKustomization(kustomization, group, objects, part, order);
+    retainCopies(group, objects, kustomization);
+    layerOf.set(kustomization.manifest.origin, group);
+  }
+  options
+    .revise?.(
+      part,
+      all.map(({ manifest }) => manifest),
+      report,
+    )
+    .forEach((manifest, index) => (all[index]!.manifest = manifest));
+
+  const folderOf = (group: Group): Folder => ({
+    path: group.part?.path ?? '',
+    objects: (drafts.get(group) ?? []).map(({ manifest }) => manifest),
+  });
+  const layers = applyFolders(entryKustomization(part.path, part.sync), folderOf(groups[0]), catalog, ({ origin }) => {
+    const group = layerOf.get(origin);
+    return group && folderOf(group);
+  });
+  const applied = new Map<Origin, Manifest>();
+  for (const { objects } of layers) for (const object of objects) applied.set(object.origin, object);
+  const appliedOf = (object: ApiObject): Manifest | undefined => {
+    const draft = byObject.get(object);
+    return draft && applied.get(draft.manifest.origin);
+  };
+  order.fill((object) => appliedOf(object)?.id);
+
+  for (const draft of all) {
+    const manifest = applied.get(draft.manifest.origin) ?? draft.manifest;
+    for (const { rule, message, ...details } of draft.problems) report.add(rule, error(manifest, message, details));
+    if (!isOurs(draft.object)) checkForeign({ ...draft, manifest }, true, report);
+  }
+  for (const chart of cluster.overriding) checkOverride(chart, report);
+  checkDependencies(cluster, tree, appliedOf, report);
+
+  const groupOf = (layer: LayerModel): Group => layerOf.get(layer.kustomization.origin) ?? groups[0];
+  const resourcesOf = (layer: LayerModel): readonly string[] =>
+    (groupOf(layer).part as Partial<LayerPart>).resources ?? [];
+  const given = clusterOf(part.name, layers, {
+    existing: existingOf(part, layers),
+    lockdown: part.lockdown,
+    unseen: layers.flatMap((layer) => [...patchesOf(layer), ...listedIn(layer, resourcesOf(layer))]),
+  });
+  const keep = part.defaults.inferDependencies ? undefined : new Set(layers.map(({ name }) => name));
+  const model = inferDependencies(given, catalog, { keep });
+
+  const isSplit = (layer: LayerModel): boolean => (groupOf(layer).part as Partial<LayerPart>).files === 'per-object';
+  const copies = new Map<Origin, CopiedFile>();
+  for (const { object, manifest } of all)
+    if (traitsOf(object).copiedIn) copies.set(manifest.origin, traitsOf(object).copiedIn!);
+  return {
+    model,
+    catalog,
+    path: part.path,
+    pathPrefix: part.pathPrefix,
+    removed: part.removed,
+    perObject: new Set(layers.filter(isSplit).map(({ name }) => name)),
+    resources: new Map(layers.map((layer) => [layer.name, resourcesOf(layer)])),
+    sync: part.sync,
+    copies,
+    drafts,
+    layerNames: new Map(layers.map((layer) => [groupOf(layer), layer.name])),
+  };
+}
+
+/** Adds what follows from a layer's contents, and from what was done to it after it was made. */
+function completeKustomization(
+  draft: Draft,
+  layer: Group,
+  objects: readonly Draft[],
+  cluster: ClusterPart,
+  order: DeclaredOrder,
+): void {
+  let { body } = draft.manifest;
+  const isUndecrypted = valueAt(body, 'spec', 'decryption') === undefined;
+  if (cluster.decryption && isUndecrypted && objects.some(({ manifest }) => isEncrypted(manifest.body))) {
+    const { secretRef, serviceAccountName } = cluster.decryption;
+    const decryption = {
+      ...(secretRef && { secretRef: { name: secretRef.name } }),
+      ...(serviceAccountName && { serviceAccountName }),
+    };
+    body = withValue(body, ['spec', 'decryption'], { provider: 'sops', ...decryption });
+  }
+  if (layer.retained) {
+    body = withValue(body, ['spec', 'prune'], false);
+    if (valueAt(body, 'spec', 'deletionPolicy')) body = withValue(body, ['spec', 'deletionPolicy'], 'Orphan');
+  }
+  change(draft, body);
+
+  const targets = layer.chart.node.dependencies.filter((target) => !contains(layer.chart, target));
+  if (targets.length === 0) return;
+  const own = targets.map((target) => ({ source: draft.object, target }));
+  draft.manifest = { ...draft.manifest, after: order.after(draft.object, [...draft.dependencies, ...own]) };
+}
+
+function checkDependencies(
+  { groups: [{ chart }] }: ClusterGroups,
+  tree: Tree,
+  appliedOf: (object: ApiObject) => Manifest | undefined,
+  report: Report,
+): void {
+  for (const { source, target } of tree.dependencies) {
+    if (!contains(chart, source) || contains(chart, target)) continue;
+    const [object] = objectsIn(source).flatMap((each) => appliedOf(each) ?? []);
+    const message = `It depends on ${target.node.path}, which is not in its cluster, so Flux cannot wait for that.`;
+    if (object) report.add('invalid-reference', error(object, message));
+  }
+}
+
+/** The source and the key get Flux going, so they come from outside unless the app says otherwise by making them. */
+function existingOf({ existing, source, decryption }: ClusterPart, layers: readonly LayerModel[]): Existing {
+  const given: ObjectId[] = [source];
+  if (decryption?.secretRef) given.push({ ...SECRET, namespace: FLUX_NAMESPACE, name: decryption.secretRef.name });
+  const isMade = (id: ObjectId): boolean => {
+    const key = formatId(id);
+    return layers.some(({ objects }) => objects.some((object) => object.key === key));
+  };
+  return { ...existing, objects: [...existing.objects, ...given.filter((id) => !isMade(id))] };
+}
+
+function listedIn({ name, kustomization: { origin } }: LayerModel, resources: readonly string[]): Unseen[] {
+  const description = 'It lists resources that only kustomize reads.';
+  return resources.length > 0 ? [{ layer: name, cause: 'remote-base', description, origin }] : [];
+}
+
+function patchesOf({ name, kustomization: { body, origin } }: LayerModel): Unseen[] {
+  const fields = ['patches', 'components'].filter((field) =>
+    listAt(body, 'spec', field).some((entry) => !isExemption(entry) && !isRetention(entry)),
+  );
+  const description = `Its ${fields.join(' and ')} take kustomize, which synth does not run. \`fluxcdk lint\` does.`;
+  return fields.length > 0 ? [{ layer: name, cause: 'patches', description, origin }] : [];
+}

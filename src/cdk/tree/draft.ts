@@ -1,0 +1,132 @@
+import type { ApiObject } from 'cdk8s';
+import type { IConstruct } from 'constructs';
+import { messageOf } from '../../core/errors';
+import { isObject, stringAt, withValue, type JsonObject } from '../../core/json';
+import { manifestOf, withBody, type Manifest } from '../../core/manifest';
+import type { Origin } from '../../core/origin';
+import { internalsOf, operationsOf } from '../resource/internals';
+import { settleLiterals } from '../resource/marks';
+import { isApiObject } from '../resource/own-type';
+import { provisionOf } from '../resource/provided';
+import { hasOwnRendering, ownJsonOf, render, renderResult, type Rendered } from '../resource/render';
+import type { RenderProblem } from '../resource/resolve';
+import { traitsOf } from '../resource/traits';
+import type { Catalog } from '../../kubernetes/catalog';
+import { PRUNE_ANNOTATION } from '../constructs/markings';
+import type { DeclaredOrder } from './declared';
+import type { Dependency, Entry } from './walk';
+
+/** An object on its way from construct to manifest. */
+export interface Draft {
+  /** An ApiObject, or the chart whose own `toJson` made the object up. */
+  readonly object: IConstruct;
+  manifest: Manifest;
+  readonly dependencies: readonly Dependency[];
+  hasLiterals: boolean;
+  readonly hasNulls: boolean;
+  readonly problems: RenderProblem[];
+  /** The namespace that it was given although its kind has none. */
+  droppedNamespace?: string;
+}
+
+/** A `List`, as Helm charts and `kubectl get` make them, stands for its items: that is what gets applied. */
+export function draftsOf(entries: readonly Entry[], order: DeclaredOrder): Draft[] {
+  const drafts: Draft[] = [];
+  for (const entry of entries) {
+    const { object } = entry;
+    const origin = traitsOf(object).origin ?? { construct: object.node.path, locate: () => undefined };
+    const rendered = renderAny(object);
+    const items = rendered.problems.length === 0 ? itemsOf(rendered.body) : undefined;
+    if (!items) drafts.push(draftOf(entry, rendered, origin, order));
+    items?.forEach((body, index) => {
+      const markers = rendered.markers
+        .filter(({ field }) => field[1] === index)
+        .map((marker) => ({ ...marker, field: marker.field.slice(2) }));
+      // Objects are told apart by their origins.
+      const own = { construct: origin.construct, locate: () => origin.locate() };
+      drafts.push(draftOf(entry, { ...rendered, body, markers }, own, order));
+    });
+  }
+  return drafts;
+}
+
+function itemsOf({ kind, items }: JsonObject): JsonObject[] | undefined {
+  if (typeof kind !== 'string' || !kind.endsWith('List')) return undefined;
+  if (!Array.isArray(items)) return kind === 'List' && (items ?? null) === null ? [] : undefined;
+  const objects = items.filter((item): item is JsonObject => isObject(item) && stringAt(item, 'kind') !== undefined);
+  return objects.length === items.length ? objects : undefined;
+}
+
+function draftOf({ object, inherited }: Entry, rendered: Rendered, origin: Origin, order: DeclaredOrder): Draft {
+  const traits = traitsOf(object);
+  const problems = [...rendered.problems];
+  let { body } = rendered;
+  if (inherited.retained && traits.copiedIn) {
+    const message = 'retain() cannot mark an encrypted file, which is copied as it is.';
+    const hint = `Add the annotation ${PRUNE_ANNOTATION}: disabled with \`sops edit\`.`;
+    problems.push({ rule: 'unwritable-value', field: [], message, hint });
+  } else if (traits.copiedIn && internalsOf(object).patches.length > 0) {
+    const message = 'A JSON patch cannot change an encrypted file, which is copied as it is.';
+    problems.push({ rule: 'unwritable-value', field: [], message, hint: 'Change it with `sops edit`.' });
+  } else if (inherited.retained) body = withValue(body, ['metadata', 'annotations', PRUNE_ANNOTATION], 'disabled');
+
+  const markers = traits.markers?.length ? [...traits.markers, ...rendered.markers] : rendered.markers;
+  const { id, key, version } = manifestOf(body, origin);
+  const manifest: Manifest = {
+    id,
+    key,
+    version,
+    body,
+    origin,
+    waivers: inherited.waivers.length > 0 ? inherited.waivers : undefined,
+    provides: traits.provides?.length ? traits.provides.map(provisionOf) : undefined,
+    after: order.after(object, inherited.dependencies),
+    markers: markers.length > 0 ? markers : undefined,
+    chartValues: traits.chartValues,
+    // What stands in for a value that could not be written must not be blamed a second time.
+    unknown: problems.length > 0 ? problems.map(({ field }) => field) : undefined,
+  };
+  const { hasLiterals, hasNulls } = rendered;
+  return { object, manifest, dependencies: inherited.dependencies, hasLiterals, hasNulls, problems };
+}
+
+function renderAny(object: ApiObject): Rendered {
+  if (!hasOwnRendering(object)) return render(object, true);
+  let rendered: Rendered;
+  try {
+    rendered = renderResult(object, ownJsonOf(object));
+  } catch (error) {
+    // cdk8s's message goes on to print the whole object, which may be a Secret.
+    const [, cause] = /^Failed serializing construct .*? with name '.*?': (.*)/.exec(messageOf(error)) ?? [];
+    if (cause === undefined) throw error;
+    const { apiVersion, kind, name, metadata } = object;
+    const hint = internalsOf(object).patches.length > 0 ? 'Check the paths of its JSON patches.' : undefined;
+    const problem = { rule: 'unwritable-value', field: [], message: `cdk8s cannot write it: ${cause}`, hint } as const;
+    const head = renderResult(object, { apiVersion, kind, metadata: { name, namespace: metadata.namespace } });
+    return { ...head, problems: [problem] };
+  }
+  // A subclass of ours has its markers taken off by the `super.toJson()` that it calls.
+  return rendered.markers.length > 0 || !('group' in object)
+    ? rendered
+    : { ...rendered, markers: render(object).markers };
+}
+
+export function change(draft: Draft, body: JsonObject): void {
+  draft.manifest = withBody(draft.manifest, body);
+}
+
+/** Only a kind's definition says whether it has a namespace, so this waits until all CRDs are known. */
+export function dropClusterNamespace(draft: Draft, catalog: Catalog): void {
+  const { id, body } = draft.manifest;
+  if (id.namespace === undefined || catalog.get(id)?.scope !== 'Cluster' || traitsOf(draft.object).copiedIn) return;
+  // A patch that sets the namespace can only be meant.
+  if (isApiObject(draft.object) && operationsOf(draft.object).some(({ path }) => path === '/metadata/namespace'))
+    return;
+  const { namespace: _, ...metadata } = body.metadata as JsonObject;
+  draft.droppedNamespace = id.namespace;
+  change(draft, { ...body, metadata });
+}
+
+export function settle(draft: Draft, substituted: boolean): void {
+  if (draft.hasLiterals) change(draft, settleLiterals(draft.manifest.body, substituted));
+}

@@ -1,0 +1,96 @@
+import type { ApiObject, Chart } from 'cdk8s';
+import { isObject, valueAt, type FieldPath } from '../../core/json';
+import { isUnknown, type Manifest } from '../../core/manifest';
+import { describeInstance, isPlain, isWrapper } from '../resource/instances';
+import { internalsOf, operationsOf } from '../resource/internals';
+import { isApiObject, isOurs } from '../resource/own-type';
+import { fieldOfPointer } from '../resource/patch';
+import { hasOwnRendering } from '../resource/render';
+import { error, warning } from '../../analysis/rules/rule';
+import type { Report } from '../../output/report';
+import type { Draft } from './draft';
+
+/** Warns where a construct from another library loses a value, or would get its object pruned. */
+export function checkForeign(draft: Draft, inCluster: boolean, report: Report): void {
+  const { object, manifest, droppedNamespace } = draft;
+  if (isOurs(object) || !isApiObject(object)) return;
+  if (hasOwnRendering(object)) checkDroppedValues(object, manifest, report);
+
+  if (inCluster) {
+    if (internalsOf(object).props.metadata?.name || manifest.id.name !== object.name) return;
+    const message = "Its name comes from the construct's path, so moving the construct makes Flux delete the object.";
+    report.add('generated-name', warning(manifest, message, { hint: 'Set metadata.name.' }));
+    return;
+  }
+
+  // Outside a cluster FluxApp stands in for cdk8s's App, where these two differences can change what is live.
+  if (droppedNamespace !== undefined) {
+    const message = `Its kind is cluster-scoped, so the namespace ${droppedNamespace} that cdk8s would write is left off.`;
+    report.add('dropped-namespace', warning(manifest, message, { field: ['metadata', 'namespace'] }));
+  }
+  if (!draft.hasNulls || hasOwnRendering(object)) return;
+  const patched = operationsOf(object).map(({ path }) => fieldOfPointer(path));
+  for (const field of nullsIn(manifest.body)) {
+    if (isUnknown(manifest, field) || patched.some((path) => path.every((step, index) => step === field[index])))
+      continue;
+    const message =
+      'This null is written, where cdk8s would drop it. In Helm values, it removes the default of the chart.';
+    report.add('kept-null', warning(manifest, message, { field, hint: 'To write nothing, give `undefined`.' }));
+  }
+}
+
+export function checkOverride(chart: Chart, report: Report): void {
+  report.addPlain('dropped-value', {
+    severity: 'warning',
+    construct: chart.node.path,
+    message: `${chart.constructor.name} overrides toJson(), which synth does not call inside a Cluster. What it changes is not written.`,
+    hint: 'Make the change with a JSON patch, or in the toJson() of the objects.',
+  });
+}
+
+/** The classes of `cdk8s import` write only the fields that they know, and never a null. */
+function checkDroppedValues(object: ApiObject, manifest: Manifest, report: Report): void {
+  const operations = operationsOf(object);
+  const undone = operations.findLastIndex(({ op }) => op === 'remove' || op === 'move');
+  const patched = operations.slice(undone + 1).flatMap(({ op, path }) => (op === 'test' ? [] : [fieldOfPointer(path)]));
+  const { metadata: _, ...props } = internalsOf(object).props;
+  for (const [field, instance] of find(props, isCollapsed)) {
+    const message = `${describeInstance(instance as object)} would be cut down to its \`value\` by cdk8s.`;
+    report.add('unwritable-value', error(manifest, message, { field, hint: 'Give a plain object.' }));
+  }
+  for (const field of [...nullsIn(props), ...patched.filter((path) => !path.includes('-'))]) {
+    if (valueAt(manifest.body, ...field) !== undefined || isUnknown(manifest, field)) continue;
+    const message = `Its class, ${object.constructor.name}, drops this value.`;
+    const hint = "Use the class that `fluxcdk import` or 'fluxcdk/k8s' has for this kind.";
+    report.add('dropped-value', warning(manifest, message, { field, hint }));
+  }
+}
+
+/** cdk8s takes each instance with a `value` for one of its unions. */
+function isCollapsed(item: object | null): boolean {
+  if (item === null || isPlain(item) || 'resolve' in item || !('value' in item) || isWrapper(item)) return false;
+  return ['string', 'number'].includes(typeof item.value) && Object.keys(item).length > 1;
+}
+
+/** The map entries that are null. cdk8s keeps a null in a list. */
+function nullsIn(root: unknown): FieldPath[] {
+  return find(root, (item, key) => item === null && typeof key === 'string').map(([field]) => field);
+}
+
+function find(root: unknown, test: (item: object | null, key: string | number) => boolean): [FieldPath, unknown][] {
+  const found: [FieldPath, unknown][] = [];
+  const path: (string | number)[] = [];
+  const visit = (value: unknown): void => {
+    if (!Array.isArray(value) && !(isObject(value) && isPlain(value))) return;
+    for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+      const item: unknown = (value as Record<string | number, unknown>)[key];
+      if (typeof item !== 'object') continue;
+      path.push(key);
+      if (test(item, key)) found.push([[...path], item]);
+      else visit(item);
+      path.pop();
+    }
+  };
+  visit(root);
+  return found;
+}

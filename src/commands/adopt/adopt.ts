@@ -1,0 +1,188 @@
+import * as path from 'node:path';
+import { IGNORE_FILE } from '../../flux/ignore';
+import { isFluxGroup } from '../../flux/api-versions';
+import { FluxcdkError, UsageError } from '../../core/errors';
+import type { Finding } from '../../core/finding';
+import type { ClusterModel } from '../../core/fleet';
+import { CRD, isKind } from '../../core/identity';
+import { stringAt } from '../../core/json';
+import { dependencyOnSelf } from '../init/dependency';
+import { findEntries, realPath } from '../../repository/entries';
+import { filesBelow, isBelow, nameOf, typeOf, type Files } from '../../repository/files';
+import { Kustomize, type BuildCache } from '../../repository/kustomize';
+import { provenanceOf } from '../../repository/provenance';
+import { readRepository } from '../../repository/read';
+import { SourceFiles } from '../../repository/source-file';
+import { formatFindings } from '../../core/report/findings';
+import { safeName } from '../../output/file-names';
+import { displayPath, isInside, toPosix } from '../../core/system/paths';
+import { STATE_FILE } from '../../repository/state-file';
+import { loadCrds } from '../../repository/crds';
+import { readManifestPaths } from '../../core/yaml/manifests';
+import { OBSOLETE_FILE, offersFor, stepsOf } from './advice';
+import { keepInGit, refuseUsed, writeOutput } from './output';
+import { choosePlaces } from './places';
+import { ProjectWriter, type Tree } from './project';
+import { attemptSwitch } from './proof/attempt';
+import { Rehearsal, replacedIn } from './proof/rehearsal';
+import type { AdoptOptions, AdoptResult } from './types';
+
+export async function adoptRepository(options: AdoptOptions): Promise<AdoptResult> {
+  const { upgrade = false, onProgress = () => {} } = options;
+  const output = path.resolve(options.output);
+  refuseUsed(output);
+  const faults = loadCrds(options.crds ?? []).findings.filter(({ severity }) => severity === 'error');
+  if (faults.length > 0)
+    throw new FluxcdkError(`The CRDs cannot be read.\n${formatFindings(faults, { format: 'text' })}`);
+
+  onProgress('Reading the repository');
+  const builds: BuildCache = new Map();
+  const {
+    fleet,
+    root,
+    findings: reading,
+  } = await readRepository({ root: options.root, entries: options.entries, builds });
+  const { clusters } = fleet;
+  const entries = clusters.map((cluster) => provenanceOf(cluster).entry);
+  const { files: repository } = provenanceOf(clusters[0] as ClusterModel);
+  if (typeOf(repository, STATE_FILE))
+    throw new FluxcdkError(
+      `${displayPath(path.join(root, STATE_FILE))} shows that an app writes this repository already.`,
+    );
+  refuseSynced(output, root, clusters);
+
+  const places = choosePlaces(clusters, repository);
+  const dependency = options.fluxcdk === undefined ? await dependencyOnSelf() : { spec: options.fluxcdk, files: {} };
+  const crds = [
+    ...clusters.flatMap(({ objects }) => objects.all),
+    ...readManifestPaths(options.crds ?? []).manifests,
+  ].filter(
+    // An upgrade aims at the bundled Flux, whatever the repository runs now.
+    ({ id, body }) => isKind(id, CRD) && !(upgrade && isFluxGroup(stringAt(body, 'spec', 'group') ?? '')),
+  );
+  const writer = new ProjectWriter({
+    name: path.basename(root),
+    fluxcdk: dependency.spec,
+    root,
+    repository,
+    places,
+    crds,
+  });
+  const [kustomize, rehearsal] = [new Kustomize(builds), new Rehearsal(repository)];
+  try {
+    const attempt = await attemptSwitch(clusters, {
+      kustomize,
+      sourceFiles: new SourceFiles(root),
+      layersPath: ({ name }) => `${places.layers}/${safeName(name)}`,
+      upgrade,
+      writer,
+      rehearsal,
+      onProgress,
+      read: async () =>
+        (
+          await readRepository({
+            root,
+            entries: entries.map((entry) => path.join(root, entry)),
+            files: rehearsal.files(),
+            builds,
+          })
+        ).fleet.clusters,
+    });
+
+    // What is still read goes along, so that the project is a whole repository by itself too.
+    const switched = rehearsal.files();
+    const stillRead = new Set(filesRead(attempt.after));
+    const ignoreFiles = [...filesBelow(repository, '')].filter((file) => nameOf(file) === IGNORE_FILE);
+    const tree: Tree = new Map([...stillRead, ...ignoreFiles].map((file) => [file, switched.read(file)]));
+    for (const [file, content] of [...attempt.files, ...Object.entries(dependency.files)]) tree.set(file, content);
+    keepInGit(tree, root, repository);
+    const others = await filesOfOthers(root, repository, entries, builds);
+    const isReplaced = ([file, content]: [string, string | Uint8Array]): boolean =>
+      typeOf(repository, file) === 'file' && !Buffer.from(content).equals(repository.read(file));
+    const inTheWay = entries.flatMap(replacedIn).filter((file) => typeOf(repository, file) && !tree.has(file));
+    const files = {
+      replaced: [...tree]
+        .filter(isReplaced)
+        .map(([file]) => file)
+        .sort(),
+      obsolete: [...new Set(filesRead(clusters))]
+        .filter((file) => !tree.has(file) && !others.has(file) && !inTheWay.includes(file))
+        .sort(),
+    };
+    if (files.obsolete.length > 0)
+      tree.set(OBSOLETE_FILE, files.obsolete.map((file) => `${file.replace(/[\\*?[]/g, '\\$&')}\n`).join(''));
+    writeOutput(output, tree);
+
+    const { plans, upgrades } = attempt;
+    const shared = files.replaced.filter((file) => others.has(file));
+    const differences = [
+      ...attempt.differences,
+      ...shared.map((file) => ({
+        message: `The switch replaces ${file}, which another cluster reads. Adopt that one too.`,
+      })),
+    ];
+    const inOutput = (finding: Finding): Finding =>
+      finding.file ? { ...finding, file: displayPath(path.resolve(output, finding.file)) } : finding;
+    const steps = stepsOf(plans, {
+      output: displayPath(output),
+      root: displayPath(root),
+      layers: places.layers,
+      files,
+      upgrades,
+      inTheWay,
+    });
+    return {
+      proven: differences.length === 0,
+      output,
+      clusters: clusters.map(({ name, layers, objects }) => ({
+        name,
+        layers: layers.length,
+        objects: objects.all.length,
+      })),
+      differences,
+      allowed: attempt.allowed,
+      carried: plans.flatMap(({ carried }) => carried),
+      upgrades,
+      // The waivers have moved the lines.
+      waived: attempt.waived.map((finding) => inOutput({ ...finding, line: undefined })),
+      findings: [...reading, ...attempt.warnings.map(inOutput), ...plans.flatMap(offersFor)],
+      files,
+      steps: differences.length === 0 ? steps : [],
+    };
+  } finally {
+    rehearsal.close();
+    await kustomize.close();
+  }
+}
+
+function refuseSynced(output: string, root: string, clusters: readonly ClusterModel[]): void {
+  const real = path.join(realPath(path.dirname(output)), path.basename(output));
+  const inRoot = isInside(root, real) ? toPosix(path.relative(root, real)) : undefined;
+  const isAround = (folder: string | undefined): boolean =>
+    inRoot !== undefined && folder !== undefined && isBelow(folder === '.' ? '' : folder, inRoot);
+  const layer = clusters.flatMap(({ layers }) => layers).find(({ path: folder }) => isAround(folder));
+  if (layer)
+    throw new UsageError(
+      `${displayPath(output)} lies in ${layer.path}, which Flux applies. Choose an --output outside the repository.`,
+    );
+}
+
+function filesRead(clusters: readonly ClusterModel[]): string[] {
+  const opened = clusters.flatMap((cluster) =>
+    provenanceOf(cluster).builds.flatMap(({ inputs }) => [...(inputs?.opened.values() ?? [])]),
+  );
+  return opened.map(({ repositoryPath }) => repositoryPath);
+}
+
+/** Clusters that are not being adopted may share folders with those that are. */
+async function filesOfOthers(
+  root: string,
+  files: Files,
+  entries: readonly string[],
+  builds: BuildCache,
+): Promise<Set<string>> {
+  const others = findEntries(files).filter((entry) => !entries.includes(entry));
+  if (others.length === 0) return new Set();
+  const { fleet } = await readRepository({ root, entries: others.map((entry) => path.join(root, entry)), builds });
+  return new Set(filesRead(fleet.clusters));
+}

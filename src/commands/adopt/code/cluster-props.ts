@@ -1,0 +1,137 @@
+import { isFluxGroup } from '../../../flux/api-versions';
+import { GIT_REPOSITORY } from '../../../flux/kinds';
+import { referencesOf } from '../../../flux/references';
+import { withChartApis } from '../../../analysis/facts/charts';
+import { FLUX_NAMESPACE } from '../../../core/fleet';
+import {
+  CONFIG_MAP,
+  NAMESPACE,
+  SECRET,
+  SERVICE_ACCOUNT,
+  formatId,
+  isKind,
+  type ObjectId,
+} from '../../../core/identity';
+import { isObject, objectAt, type JsonObject, type JsonValue } from '../../../core/json';
+import { apisProvidedBy, objectsMadeBy } from '../../../analysis/facts/provisions';
+import { sourceIdOf } from '../../../repository/sources';
+import { bundledKinds } from '../../../kubernetes/bundled';
+import { safeName } from '../../../output/file-names';
+import { adoptedIn, type ClusterPlan } from '../plan/model';
+import type { Entry, Expression } from './expression';
+
+const REMARKS: Readonly<Record<string, string>> = {
+  pathPrefix: 'This project lies at the root of the repository.',
+  defaults: 'Nothing is added to what the YAML said. Take these out, one at a time, for what fluxcdk would add.',
+  existing: 'What the objects use, and nothing in this program makes.',
+  apiGroups: "If a chart installs one of these, move it to that release's `provides`, so that the order is checked.",
+};
+const CONTROLLER_ACCOUNT = /^(source|kustomize|helm|notification|image-reflector|image-automation)-controller$/;
+
+export function sourceOfCluster({ layers }: ClusterPlan): ObjectId {
+  return sourceIdOf(layers[0].model.kustomization);
+}
+
+export function clusterProps(plan: ClusterPlan, namespace: string | undefined): Expression {
+  const { model, entry, layersPath } = plan;
+  const source = sourceOfCluster(plan);
+  const isUsual =
+    source.kind === GIT_REPOSITORY.kind && source.name === FLUX_NAMESPACE && source.namespace === FLUX_NAMESPACE;
+  const { decryption, postBuild } = objectAt(plan.layers[0].model.kustomization.body, 'spec') ?? {};
+  const existing = existingOf(plan);
+  return plain(
+    {
+      ...(entry !== `clusters/${safeName(model.name)}` && { path: entry || '.' }),
+      ...(layersPath !== `layers/${safeName(model.name)}` && { layersPath }),
+      pathPrefix: '.',
+      ...(namespace !== undefined && { namespace }),
+      ...(!isUsual && {
+        source: {
+          kind: source.kind,
+          name: source.name,
+          ...(source.namespace !== FLUX_NAMESPACE && { namespace: source.namespace ?? '' }),
+        },
+      }),
+      ...((decryption ?? postBuild) && {
+        sync: { ...(decryption && { decryption }), ...(postBuild && { postBuild }) },
+      }),
+      ...(model.lockdown && { lockdown: true }),
+      defaults: { layer: false, release: false, inferDependencies: false },
+      ...(Object.keys(existing).length > 0 && { existing }),
+    },
+    true,
+  );
+}
+
+function plain(value: JsonValue, hasRemarks = false): Expression {
+  if (Array.isArray(value)) return { is: 'list', entries: value.map((item) => ({ value: plain(item) })) };
+  if (!isObject(value)) return { is: 'scalar', value: value as string };
+  const entries = Object.entries(value).map(([key, item]): Entry => ({
+    key,
+    value: plain(item, key === 'existing'),
+    before: hasRemarks && Object.hasOwn(REMARKS, key) ? [REMARKS[key] as string] : [],
+  }));
+  return { is: 'map', entries };
+}
+
+/** A YAML repository need not say where a Secret, a namespace or a CRD comes from. An app has to. */
+function existingOf(plan: ClusterPlan): JsonObject {
+  const charts = withChartApis(plan.model, {}).objects;
+  const adopted = adoptedIn(plan);
+  const objects = adopted.map(({ id, written }) => ({
+    ...(charts.get(id) ?? written),
+    id,
+    provides: written.provides,
+  }));
+  const made = new Set(objects.flatMap((object) => [object.id, ...objectsMadeBy(object)]).map(formatId));
+  made.add(formatId(sourceOfCluster(plan)));
+  const provided = objects.flatMap(apisProvidedBy);
+  const builtIn = new Set(bundledKinds().flatMap(({ group, builtIn: is }) => (is ? [group] : [])));
+  const isInstalled = (group: string): boolean =>
+    builtIn.has(group) || (isFluxGroup(group) && !/^(image|source\.extensions)\./.test(group));
+  const groups = objects
+    .filter(
+      ({ id }) =>
+        !isInstalled(id.group) && !provided.some(({ group, kind = id.kind }) => group === id.group && kind === id.kind),
+    )
+    .map(({ id }) => id.group)
+    .filter((group) => /^[a-z0-9.-]+$/.test(group));
+
+  const needed = [...objects, plan.layers[0].model.kustomization].flatMap((object): ObjectId[] => [
+    ...(object.id.namespace === undefined ? [] : [{ ...NAMESPACE, name: object.id.namespace }]),
+    ...referencesOf(object).flatMap(({ target, optional, reference }) =>
+      optional || reference.loose || reference.targets.length === 0 ? [] : target,
+    ),
+  ]);
+  const absent = [...new Map(needed.map((id) => [formatId(id), id]))]
+    .filter(([key]) => !made.has(key))
+    .map(([, id]) => id);
+  const isStandard = ({ name }: ObjectId): boolean =>
+    /^(default|flux-system|kube-(system|public|node-lease))$/.test(name);
+  const isSecret = (id: ObjectId): boolean =>
+    isKind(id, SECRET) && id.namespace !== undefined && !id.name.includes('/');
+  const isAccount = (id: ObjectId): boolean => isKind(id, SERVICE_ACCOUNT) && !CONTROLLER_ACCOUNT.test(id.name);
+  // A source or a Kustomization that is nowhere is a fault, and is reported as one.
+  const others = absent.filter(
+    (id) =>
+      !isKind(id, NAMESPACE) &&
+      !isSecret(id) &&
+      !isKind(id, SERVICE_ACCOUNT) &&
+      (isKind(id, CONFIG_MAP) || plan.model.objects.get(id)),
+  );
+  const lists: Record<string, JsonValue[]> = {
+    namespaces: absent
+      .filter((id) => isKind(id, NAMESPACE) && !isStandard(id))
+      .map(({ name }) => name)
+      .sort(),
+    apiGroups: [...new Set(groups)].sort(),
+    secrets: absent
+      .filter(isSecret)
+      .map(({ namespace, name }) => `${namespace}/${name}`)
+      .sort(),
+    objects: [...others, ...absent.filter((id) => isAccount(id) && plan.model.objects.get(id))].map(
+      ({ group, kind, namespace, name }) => ({ group, kind, ...(namespace && { namespace }), name }),
+    ),
+  };
+  return Object.fromEntries(Object.entries(lists).filter(([, items]) => items.length > 0));
+}

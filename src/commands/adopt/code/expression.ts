@@ -1,0 +1,161 @@
+import { escapeInvisible, literal } from '../../import/text';
+import type { Remarks } from '../comments';
+import type { Slot } from './slots';
+
+/** A name that a module exports. A `module` that starts with `./` is a path below the project. */
+export interface Export {
+  readonly module: string;
+  readonly name: string;
+}
+
+export const own = (name: string): Export => ({ module: 'fluxcdk', name });
+
+export interface Entry extends Partial<Remarks> {
+  /** A list's items have none, and neither has a spread. */
+  readonly key?: string;
+  readonly value: Expression;
+}
+
+/** Code that is not yet text. Values from YAML can enter it only as `scalar`s, keys and comments. */
+export type Expression = {
+  /** Its TypeScript type, where that is short. */
+  readonly type?: string;
+} & (
+  | { readonly is: 'scalar'; readonly value: string | number | bigint | boolean | null }
+  | { readonly is: 'list'; readonly entries: readonly Entry[] }
+  | {
+      readonly is: 'map';
+      readonly entries: readonly Entry[];
+      readonly isDictionary?: boolean;
+      readonly isWhole?: boolean;
+    }
+  | { readonly is: 'call'; readonly callee: Export; readonly args: readonly Expression[] }
+  | {
+      readonly is: 'link';
+      readonly target: Slot;
+      readonly plain: Expression;
+      readonly fields?: Expression;
+      readonly needsRef: boolean;
+    }
+  /** Texts with the value of a setting between them. */
+  | { readonly is: 'template'; readonly name: string; readonly parts: readonly string[] }
+  | { readonly is: 'setting'; readonly name: string; readonly isSpread?: boolean }
+);
+
+export interface Scope {
+  /** Imports a name, and gives what it is called in this file. */
+  use(name: Export): string;
+  variableOf(slot: Slot): string;
+}
+
+export const text = (value: string): Expression => ({ is: 'scalar', value, type: 'string' });
+
+export const list = (items: readonly Expression[]): Expression => ({
+  is: 'list',
+  entries: items.map((value) => ({ value })),
+});
+
+/** A map without the keys that have no value. */
+export function map(fields: Readonly<Record<string, Expression | undefined>>): Expression {
+  return { is: 'map', entries: Object.entries(fields).flatMap(([key, value]) => (value ? { key, value } : [])) };
+}
+
+export function isEmpty(expression: Expression): boolean {
+  return 'entries' in expression && expression.entries.length === 0;
+}
+
+export function print(expression: Expression, scope: Scope): string {
+  switch (expression.is) {
+    case 'scalar':
+      return printScalar(expression.value);
+    case 'list':
+      return `[${printEntries(expression.entries, scope, false)}]`;
+    case 'map':
+      return `{${printEntries(expression.entries, scope, isTall(expression))}}`;
+    case 'call':
+      return `${scope.use(expression.callee)}(${expression.args.map((arg) => print(arg, scope)).join(', ')})`;
+    case 'setting':
+      return `${expression.isSpread ? '...' : ''}props.${expression.name}`;
+    case 'template':
+      return `\`${expression.parts.map(templateText).join(`\${props.${expression.name}}`)}\``;
+    case 'link': {
+      const { target, fields, needsRef } = expression;
+      const args = [scope.variableOf(target), ...(fields ? [print(fields, scope)] : [])];
+      return fields || needsRef ? `${scope.use(own('ref'))}(${args.join(', ')})` : args.join();
+    }
+  }
+}
+
+function sizeOf(expression: Expression): number {
+  return 'entries' in expression ? expression.entries.reduce((sum, { value }) => sum + sizeOf(value), 0) : 1;
+}
+
+/** Prettier keeps a map open that starts with a line break, which suits all but small ones. */
+const isTall = (expression: Expression): boolean => sizeOf(expression) > 3;
+
+function printEntries(entries: readonly Entry[], scope: Scope, tall: boolean): string {
+  const hasComments = entries.some(({ before, inline }) => before?.length || inline);
+  const lines = entries.map(({ key, value, before = [], inline }) => {
+    const code = print(value, scope);
+    const pair = key === undefined || (key === code && value.is === 'link') ? code : `${printKey(key)}: ${code}`;
+    const trails = inline !== undefined && !('entries' in value) && !code.includes('\n');
+    const above = printComments(inline !== undefined && !trails ? [...before, inline] : before);
+    return `${above}${pair},${trails ? ` ${printComments([inline]).trimEnd()}` : ''}`;
+  });
+  return tall || hasComments ? `\n${lines.join('\n')}\n` : lines.join(' ');
+}
+
+function printKey(key: string): string {
+  // Written plainly, this key would set the prototype.
+  if (key === '__proto__') return `[${literal(key)}]`;
+  return /^[A-Za-z_$][\w$]*$/.test(key) ? key : literal(key);
+}
+
+export function printScalar(value: string | number | bigint | boolean | null): string {
+  if (typeof value === 'bigint') return `${value}n`;
+  if (typeof value !== 'string' || !value.trimEnd().includes('\n')) return literal(value);
+  return `\`${templateText(value)}\``;
+}
+
+function templateText(value: string): string {
+  // Editors strip spaces at the end of a line.
+  const escaped = value.replace(/\\|`|\$(?=\{|$)/g, '\\$&').replace(/ (?=\n)/g, '\\x20');
+  return escapeInvisible(escaped.replaceAll('\t', '\\t'));
+}
+
+/** Line comments, none of which a compiler, a formatter or a linter takes for an order. */
+export function printComments(comments: readonly string[]): string {
+  const lines = comments.flatMap((comment) => comment.split('\n'));
+  const inert = (line: string): string =>
+    escapeInvisible(line.replaceAll('\t', '  '))
+      .replace(/@(?=ts-|jsx)/g, '@ ')
+      .replace(/^\s*(?=prettier-|eslint|oxlint|[#@]\s*source)/, '- ');
+  return lines.map((line) => `${`// ${inert(line)}`.trimEnd()}\n`).join('');
+}
+
+/** Equal for expressions that give the same value, whatever their comments. */
+export function fingerprint(expression: Expression | undefined): string {
+  if (!expression) return '';
+  if (expression.is === 'link') return `<${expression.target.serial}>${fingerprint(expression.plain)}`;
+  if (expression.is === 'call') return `${expression.callee.name}(${expression.args.map(fingerprint).join()})`;
+  if (expression.is === 'setting' || expression.is === 'template') return JSON.stringify(expression);
+  if (expression.is === 'scalar')
+    return typeof expression.value === 'string' ? JSON.stringify(expression.value) : String(expression.value);
+  const parts = expression.entries.map(({ key, value }) => `${JSON.stringify(key ?? '')}:${fingerprint(value)}`);
+  return expression.is === 'map' ? `{${parts.sort().join()}}` : `[${parts.join()}]`;
+}
+
+/** The same with the references that `isCut` picks written out. */
+export function unlink(expression: Expression, isCut: (target: Slot) => boolean): Expression {
+  if (expression.is === 'link') return isCut(expression.target) ? expression.plain : expression;
+  if (!('entries' in expression)) return expression;
+  return {
+    ...expression,
+    entries: expression.entries.map((entry) => ({ ...entry, value: unlink(entry.value, isCut) })),
+  };
+}
+
+export function linksIn(expression: Expression | undefined): Slot[] {
+  if (expression?.is === 'link') return [expression.target];
+  return expression && 'entries' in expression ? expression.entries.flatMap(({ value }) => linksIn(value)) : [];
+}

@@ -1,0 +1,178 @@
+import { KUSTOMIZATION } from '../../../flux/kinds';
+import { CONFIG_MAP, CRD, isKind } from '../../../core/identity';
+import {
+  jsonEquals,
+  objectAt,
+  stringAt,
+  valueAt,
+  withoutValue,
+  type FieldPath,
+  type JsonObject,
+} from '../../../core/json';
+import type { Schema } from '../../../core/kind';
+import { isEncrypted } from '../../../core/manifest';
+import { sourceOf } from '../../../repository/origin';
+import { findUnsafe } from '../../../core/yaml/unsafe';
+import type { Adopted } from '../plan/model';
+import { sopsFilesOf } from '../sops';
+import type { Classes, TypedClass } from './classes';
+import { own, type Export } from './expression';
+import { METADATA, misfitsOf } from './fit';
+
+/** One construct: the form that one object, or one file of them, takes in the code. */
+export interface Form {
+  readonly is: 'typed' | 'generic' | 'layer' | 'files' | 'sops' | 'yaml';
+  readonly objects: readonly [Adopted, ...Adopted[]];
+  readonly id: string;
+  readonly class: Export;
+  readonly props?: Export;
+  /** Of the object without `apiVersion` and `kind`. */
+  readonly schema: Schema;
+  /** The fields that its props have no room for, and that a patch therefore sets. */
+  readonly misfits: readonly FieldPath[];
+  readonly isClusterScoped?: boolean;
+  /** The namespace that the code has to give it. */
+  readonly namespace?: string;
+  readonly remark?: string;
+}
+
+const OPEN: Schema = {
+  type: 'object',
+  'x-kubernetes-preserve-unknown-fields': true,
+  properties: { metadata: METADATA },
+};
+const NAMESPACE_FIELD = ['metadata', 'namespace'];
+
+export function fieldsOf({ apiVersion: _version, kind: _kind, ...fields }: JsonObject): JsonObject {
+  return fields;
+}
+
+function schemaOf({ schema }: TypedClass): Schema {
+  const { apiVersion: _version, kind: _kind, ...properties } = schema.properties ?? {};
+  return {
+    ...schema,
+    type: 'object',
+    'x-kubernetes-embedded-resource': false,
+    properties: { ...properties, metadata: METADATA },
+  };
+}
+
+export interface FormOptions {
+  readonly classes: Classes;
+  /** The namespace that Flux gives to each object anyway. */
+  readonly target?: string;
+  /** Whether CRDs stay YAML. Thousands of lines of schema are nothing that anyone edits as code. */
+  readonly crdFiles: boolean;
+}
+
+export function formsOf(objects: readonly Adopted[], options: FormOptions): Form[] {
+  const plain = objects.filter(({ written, layer }) => !layer && !isEncrypted(written.body));
+  const crds = options.crdFiles ? plain.filter(({ id, written }) => isKind(id, CRD) && !written.id.namespace) : [];
+  const file = { schema: OPEN, misfits: [], isClusterScoped: true };
+  const [first, ...others] = crds;
+  return [
+    ...(first
+      ? [{ ...file, is: 'yaml', objects: [first, ...others], id: 'crds.yaml', class: own('YamlFile') } as const]
+      : []),
+    ...sopsFilesOf(objects).map(({ id, objects: inFile }): Form => ({
+      ...file,
+      is: 'sops',
+      objects: inFile,
+      id,
+      class: own('SopsFile'),
+    })),
+    ...plain.filter((object) => !crds.includes(object)).map((object) => formOf(object, options)),
+  ];
+}
+
+function formOf(object: Adopted, { classes, target }: FormOptions): Form {
+  const { id, version, body } = object.written;
+  const typed = classes.find(id, version);
+  const isClusterScoped = typed?.definition.scope === 'Cluster';
+  const isGiven = target !== undefined && id.namespace === target && !(isClusterScoped && typed?.definition.builtIn);
+  const namespace = isGiven ? undefined : id.namespace;
+  const base = {
+    objects: [object],
+    id: id.name,
+    isClusterScoped,
+    namespace: isClusterScoped ? undefined : namespace,
+  } as const;
+  const ignored = isClusterScoped && namespace !== undefined ? [NAMESPACE_FIELD] : [];
+  const fields = fieldsOf(body);
+  const remark = object.keptBecause && `Flux applies this from where it did before. ${object.keptBecause}`;
+
+  const misfits = typed && misfitsOf(fields, schemaOf(typed));
+  if (!typed || !misfits || misfits.some(([key, inner]) => key === 'spec' && inner === undefined)) {
+    return {
+      ...base,
+      is: 'generic',
+      class: own('GenericResource'),
+      schema: OPEN,
+      misfits: [...(misfitsOf(fields, OPEN) ?? []), ...ignored],
+      remark: remark ?? (typed && `It does not fit the schema of the class ${typed.class.name}.`),
+    };
+  }
+  const form = {
+    ...base,
+    class: typed.class,
+    props: typed.props,
+    schema: schemaOf(typed),
+    misfits: [...misfits, ...ignored],
+    remark,
+  };
+  if (!holdsFiles(object) || misfits.length > 0) return { ...form, is: 'typed' };
+  const hashed = /-[a-z0-9]{10}$/.test(id.name) && /\d|[^aeiou]{10}$/.test(id.name.slice(-10));
+  const note = 'The name keeps the hash that kustomize gave it. With `hash: true` it would follow the content again.';
+  return {
+    ...form,
+    is: 'files',
+    class: own('FilesConfigMap'),
+    props: own('FilesConfigMapProps'),
+    remark: hashed ? note : undefined,
+  };
+}
+
+/** Whether this is a ConfigMap that was generated from files, and can be again. */
+function holdsFiles({ written }: Adopted): boolean {
+  const data = objectAt(written.body, 'data') ?? {};
+  const isFile = ([key, value]: [string, unknown]): boolean =>
+    /^\w[\w.-]*$/.test(key) &&
+    !/\.[cm]?tsx?$|^package\.json$/.test(key) &&
+    typeof value === 'string' &&
+    value.includes('\n') &&
+    !value.includes('\0');
+  return (
+    isKind(written.id, CONFIG_MAP) &&
+    Boolean(sourceOf(written)?.generatedFrom?.length) &&
+    jsonEquals(Object.keys(fieldsOf(written.body)).sort(), ['data', 'metadata']) &&
+    Object.keys(data).length > 0 &&
+    Object.entries(data).every(isFile) &&
+    findUnsafe(data).length === 0
+  );
+}
+
+export function layerForm(object: Adopted, classes: Classes): Form {
+  const { body, id } = object.written;
+  const whole = schemaOf(classes.find(KUSTOMIZATION, 'v1') as TypedClass);
+  const spec = { ...whole.properties?.spec, required: [] };
+  const schema: Schema = { type: 'object', properties: { metadata: METADATA, spec } };
+  // A layer leaves out an empty list.
+  const empty = jsonEquals(valueAt(body, 'spec', 'dependsOn'), []) ? [['spec', 'dependsOn']] : [];
+  const misfits = [...(misfitsOf(fieldsOf(body), schema) ?? []), ...empty];
+  const namespace = stringAt(body, ...NAMESPACE_FIELD) ?? object.id.namespace;
+  return {
+    is: 'layer',
+    objects: [object],
+    id: id.name,
+    class: own('Layer'),
+    props: own('LayerProps'),
+    schema,
+    misfits,
+    namespace,
+  };
+}
+
+/** What goes into its props, but for its name and its namespace. */
+export function propsOf({ objects: [{ written }], misfits }: Form): JsonObject {
+  return [...misfits, ['metadata', 'name'], NAMESPACE_FIELD].reduce(withoutValue, fieldsOf(written.body));
+}

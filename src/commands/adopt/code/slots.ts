@@ -1,0 +1,167 @@
+import { posix } from 'node:path';
+import { referencesOf } from '../../../flux/references';
+import { NAMESPACE, formatId, formatKind, isKind } from '../../../core/identity';
+import { formatField, stringAt, valueAt } from '../../../core/json';
+import { groupBy } from '../../../core/object-set';
+import { topologicalSort } from '../../../core/graph';
+import { sourceOf } from '../../../repository/origin';
+import type { ClusterPlan, LayerPlan } from '../plan/model';
+import type { Classes } from './classes';
+import { fingerprint } from './expression';
+import { ANYTHING } from './fit';
+import { formsOf, layerForm, type Form } from './forms';
+import { Values } from './values';
+
+/** What one call of a module's function makes: a layer of one cluster, or a part of a large one. */
+export interface Unit {
+  /** Plain manifests have neither a cluster nor a layer. */
+  readonly cluster?: string;
+  readonly layer?: LayerPlan;
+  /** The unit that makes the layer itself has none. */
+  readonly part?: string;
+  /** A layer's own comes first. */
+  readonly forms: readonly Form[];
+  /** The namespace that the layer gives to its objects. */
+  readonly namespace?: string;
+}
+
+/** One statement of a module, with what it makes in each cluster. */
+export interface Slot {
+  readonly serial: number;
+  readonly module: Module;
+  readonly forms: ReadonlyMap<Unit, Form>;
+}
+
+/** A file with one function, which the clusters that have its units share. */
+export interface Module {
+  readonly units: readonly [Unit, ...Unit[]];
+  readonly slots: Slot[];
+}
+
+export const firstForm = (slot: Slot): Form => slot.forms.values().next().value as Form;
+export const isCommon = ({ forms, module }: Slot): boolean => forms.size === module.units.length;
+export const isNamespace = ({ is, objects }: Form): boolean => is === 'typed' && isKind(objects[0].id, NAMESPACE);
+
+/** With more objects than this, a layer gets a file for each of its apps. */
+const LARGE = 10;
+
+/** A cluster's units, each after its parent and, as far as that can be, after all that it refers to. */
+export function unitsOf(cluster: ClusterPlan, classes: Classes): Unit[] {
+  const units = cluster.layers.flatMap((layer): Unit[] => {
+    // Synth knows nothing of the entry's own target namespace.
+    const target = layer.parent && stringAt(layer.model.kustomization.body, 'spec', 'targetNamespace');
+    const forms = formsOf(layer.objects, { classes, target, crdFiles: true });
+    const base = { cluster: cluster.model.name, layer, namespace: soleNamespace(forms) };
+    const parts = partsOf(forms);
+    const main = [
+      ...(layer.kustomization ? [layerForm(layer.kustomization, classes)] : []),
+      ...(parts.get(undefined) ?? []),
+    ];
+    const others = [...parts].flatMap(([part, inPart]) => (part === undefined ? [] : { ...base, part, forms: inPart }));
+    return main.length > 0 ? [{ ...base, forms: main }, ...others] : others;
+  });
+  const makers = new Map(
+    units.flatMap((unit) => unit.forms.map(({ objects }) => [formatId(objects[0].id), unit] as const)),
+  );
+  const mains = new Map(units.filter(({ part, layer }) => !part && layer?.parent).map((unit) => [unit.layer, unit]));
+  const needs = (unit: Unit): Unit[] => {
+    const references = unit.forms.flatMap(({ objects: [{ written, id }] }) => referencesOf({ ...written, id }));
+    const targets = references
+      .filter(({ reference }) => crossesFiles(reference))
+      .map(({ target }) => makers.get(formatId(target)));
+    const around = unit.part ? unit.layer : unit.layer?.parent;
+    return [around && mains.get(around), ...targets].filter(
+      (other): other is Unit => other !== undefined && other !== unit,
+    );
+  };
+  const { sorted } = topologicalSort(units, needs);
+  return [...new Set([...sorted, ...units])];
+}
+
+/** Names and health checks are not worth a parameter, and often point at what comes later. */
+export function crossesFiles({
+  shape,
+  loose,
+  targets,
+}: {
+  shape: string;
+  loose?: boolean;
+  targets: readonly unknown[];
+}): boolean {
+  return shape !== 'string' && !loose && targets.length > 0;
+}
+
+function soleNamespace(forms: readonly Form[]): string | undefined {
+  const namespaces = new Set(forms.filter(({ isClusterScoped }) => !isClusterScoped).map(({ namespace }) => namespace));
+  const [only] = namespaces;
+  return namespaces.size === 1 && !forms.some((form) => isNamespace(form) && form.id === only) ? only : undefined;
+}
+
+function partsOf(forms: readonly Form[]): Map<string | undefined, Form[]> {
+  const declared = new Set(forms.filter(isNamespace).map(({ id }) => id));
+  const partOf = (form: Form): string => {
+    const namespace = isNamespace(form) ? form.id : form.namespace;
+    if (declared.size > 1 && namespace !== undefined && declared.has(namespace)) return namespace;
+    return posix.basename(posix.dirname(sourceOf(form.objects[0].written)?.file ?? ''));
+  };
+  const groups = groupBy(forms, partOf);
+  const isSplit = forms.length > LARGE && groups.size > 1;
+  return groupBy(forms, (form) => (isSplit && (groups.get(partOf(form))?.length ?? 0) > 1 ? partOf(form) : undefined));
+}
+
+/** Puts together the units of different clusters that are much the same. */
+export function modulesOf(units: readonly Unit[]): Module[] {
+  const keys = new Map(units.map((unit) => [unit, keysOf(unit)]));
+  const groups: [Unit, ...Unit[]][] = [];
+  const byName = new Map<string, [Unit, ...Unit[]][]>();
+  for (const unit of units) {
+    const { layer, part = '', cluster } = unit;
+    const names = layer?.parent ? [`name ${layer.model.name}`, `path ${layer.model.path}`] : ['entry'];
+    const own = [...(keys.get(unit)?.keys() ?? [])];
+    const isAlike = (group: readonly [Unit, ...Unit[]]): boolean => {
+      const other = keys.get(group[0]) ?? new Map<string, Form>();
+      const isSameLayer = unit.forms[0]?.is !== 'layer' || other.has(own[0] ?? '');
+      const shared = own.filter((key) => other.has(key)).length;
+      return (
+        isSameLayer && shared * 2 >= Math.min(own.length, other.size) && group.every((each) => each.cluster !== cluster)
+      );
+    };
+    const found = names.flatMap((name) => byName.get(`${name} ${part}`) ?? []).find(isAlike);
+    if (found) found.push(unit);
+    else groups.push([unit]);
+    for (const name of names)
+      byName.set(`${name} ${part}`, [...(byName.get(`${name} ${part}`) ?? []), found ?? groups.at(-1)!]);
+  }
+
+  let serial = 0;
+  return groups.map((group) => {
+    const module: Module = { units: group, slots: [] };
+    const all = group.flatMap((unit) => [...(keys.get(unit) ?? [])].map(([key, form]) => ({ key, unit, form })));
+    for (const same of groupBy(all, ({ key }) => key).values())
+      module.slots.push({ serial: serial++, module, forms: new Map(same.map(({ unit, form }) => [unit, form])) });
+    return module;
+  });
+}
+
+/** Forms with one key can be one statement. An overlay may rename an object, so the key has the name in its file. */
+function keysOf({ forms }: Unit): Map<string, Form> {
+  const keys = new Map<string, Form>();
+  for (const form of forms) {
+    const { written } = form.objects[0];
+    const name = sourceOf(written)?.document()?.id.name ?? form.id.replace(/-[a-z0-9]{10}$/, '');
+    const values = new Values(written, { head: [], fields: new Map() });
+    const patches = form.misfits.map(
+      (field) => formatField(field) + fingerprint(values.of(valueAt(written.body, ...field) ?? null, ANYTHING, field)),
+    );
+    let key = JSON.stringify([
+      form.is,
+      formatKind(written.id),
+      written.version,
+      form.is === 'layer' || form.is === 'yaml' ? '' : name,
+      patches,
+    ]);
+    while (keys.has(key)) key += '+';
+    keys.set(key, form);
+  }
+  return keys;
+}

@@ -1,0 +1,199 @@
+import { posix } from 'node:path';
+import { referencesOf } from '../../../flux/references';
+import { encryptedText } from '../../../flux/sops';
+import { isSubstitutionDisabled } from '../../../flux/substitution-object';
+import { FLUX_NAMESPACE } from '../../../core/fleet';
+import { formatId, formatKind, type ObjectId } from '../../../core/identity';
+import { jsonEquals, objectAt, stringAt, valueAt, withoutValue, type FieldPath } from '../../../core/json';
+import { topologicalSort } from '../../../core/graph';
+import { sourceOf } from '../../../repository/origin';
+import { safeName } from '../../../output/file-names';
+import { emitManifests } from '../../../core/yaml/emit';
+import { commentsOn } from '../comments';
+import { isEmpty, list, map, text, type Entry, type Expression } from './expression';
+import { ANYTHING } from './fit';
+import { propsOf, type Form } from './forms';
+import type { Links } from './links';
+import { firstForm, isCommon, isNamespace, type Module, type Slot, type Unit } from './slots';
+import { Values } from './values';
+
+/** What one slot is in one cluster. */
+export interface Statement {
+  readonly id: Expression;
+  readonly props: Expression;
+  readonly comments: readonly string[];
+  readonly patches: readonly { readonly field: FieldPath; readonly value?: Expression }[];
+}
+
+export interface StatementContext {
+  readonly links: Links;
+  /** The ids that are in use in the cluster. */
+  readonly ids: Set<string>;
+  /** The source that its layers have unless they name another. */
+  readonly source?: ObjectId;
+  readonly read: (file: string) => Uint8Array | undefined;
+  /** Puts a file beside a module, and gives its path. */
+  readonly store: (slot: Slot, name: string, content: string | Uint8Array) => string;
+}
+
+/** The Namespace that a slot is made in, if it is the same one in each cluster. */
+export function scopeOf(slot: Slot): Slot | undefined {
+  if (firstForm(slot).is === 'layer') return undefined;
+  return slot.module.slots.find(
+    (other) =>
+      isNamespace(firstForm(other)) &&
+      isCommon(other) &&
+      [...slot.forms].every(([unit, { namespace }]) => other.forms.get(unit)?.id === namespace),
+  );
+}
+
+/** The layer first, then Namespaces, and each object after those that it refers to. */
+export function orderSlots({ slots }: Module): Slot[] {
+  const rank = (slot: Slot): number => (firstForm(slot).is === 'layer' ? 0 : isNamespace(firstForm(slot)) ? 1 : 2);
+  const ranked = slots.toSorted((a, b) => rank(a) - rank(b));
+  const byId = new Map(
+    slots.flatMap((slot) => [...slot.forms.values()].map(({ objects }) => [formatId(objects[0].id), slot] as const)),
+  );
+  const needs = (slot: Slot): Slot[] => {
+    const [{ written, id }] = firstForm(slot).objects;
+    const references = rank(slot) < 2 ? [] : referencesOf({ ...written, id });
+    return references.flatMap(({ target }) => byId.get(formatId(target)) ?? []).filter((other) => other !== slot);
+  };
+  return [...new Set([...topologicalSort(ranked, needs).sorted, ...ranked])];
+}
+
+export function statementOf(slot: Slot, unit: Unit, form: Form, context: StatementContext): Statement {
+  const [{ written }] = form.objects;
+  const scope = scopeOf(slot)?.forms.get(unit)?.id;
+  const id = claimId(form, unit, scope, context.ids);
+  if (form.is === 'yaml' || form.is === 'sops') {
+    const source = sourceOf(written);
+    const path =
+      form.is === 'yaml'
+        ? context.store(slot, 'crds.yaml', emitManifests(form.objects.map((each) => each.written)))
+        : source
+          ? context.store(slot, posix.basename(source.file), source.content)
+          : (written.origin.locate()?.file ?? '');
+    // Flux substitutes in the decrypted text today, and that may be meant.
+    const isSubstituted = form.is === 'sops' && isSubstitutedIn(unit, form);
+    const props = map({ path: text(path), substitute: isSubstituted ? TRUE : undefined });
+    const remark =
+      'Flux substitutes in it, as before. If it uses no variables, `false` keeps a `$` in a password safe.';
+    return { id: text(id), props, comments: isSubstituted ? [remark] : [], patches: [] };
+  }
+
+  const comments = commentsOn(written, context.read);
+  const values = new Values(written, comments, context.links.refiner(slot, form, unit));
+  let body = propsOf(form);
+  // Under a target namespace, a layer spells its default source differently.
+  const isMoved = stringAt(unit.layer?.parent?.kustomization?.written.body, 'spec', 'targetNamespace') !== undefined;
+  if (form.is === 'layer' && !isMoved && hasSource(form, context.source))
+    body = withoutValue(body, ['spec', 'sourceRef']);
+  const whole = values.of(body, form.schema, []);
+  const fields = 'entries' in whole ? whole.entries : [];
+  const inherited = form.is === 'layer' ? FLUX_NAMESPACE : (scope ?? unit.namespace);
+  const identity = {
+    name: id === form.id ? undefined : text(form.id),
+    namespace: form.namespace === undefined || form.namespace === inherited ? undefined : text(form.namespace),
+  };
+  const given = fields.find(({ key }) => key === 'metadata');
+  const metadata: Expression = { is: 'map', entries: [...entriesOf(map(identity)), ...entriesOf(given?.value)] };
+  const head = isEmpty(metadata) ? [] : [{ key: 'metadata', value: metadata }];
+  const rest = fields.filter((entry) => entry !== given);
+
+  const moved = ['metadata', 'metadata.name', 'metadata.namespace'].flatMap((field) => {
+    const { before = [], inline = [] } = comments.fields.get(field) ?? {};
+    return [...before, inline].flat();
+  });
+  const exact = new Values(written, comments);
+  const patches = form.misfits.map((field) => ({
+    field,
+    value: exact.of(valueAt(written.body, ...field) ?? null, ANYTHING, field),
+  }));
+  const absent =
+    form.is === 'layer' ? ['interval', 'prune'].filter((key) => valueAt(written.body, 'spec', key) === undefined) : [];
+  return {
+    id: text(id),
+    props: { is: 'map', entries: arrange(slot, unit, form, head, rest, context) },
+    comments: [...comments.head, ...moved, ...(form.remark ? [form.remark] : [])],
+    patches: [...patches, ...absent.map((key) => ({ field: ['spec', key] }))],
+  };
+}
+
+const TRUE: Expression = { is: 'scalar', value: true, type: 'boolean' };
+
+function isSubstitutedIn({ layer }: Unit, { objects }: Form): boolean {
+  const hasVariables = valueAt(layer?.model.kustomization.body, 'spec', 'postBuild') !== undefined;
+  return hasVariables && objects.some(({ written }) => !isSubstitutionDisabled(written.body) && encryptedText(written));
+}
+
+const entriesOf = (expression: Expression | undefined): readonly Entry[] =>
+  expression && 'entries' in expression ? expression.entries : [];
+
+/** Puts an object's fields where its class takes them. */
+function arrange(
+  slot: Slot,
+  unit: Unit,
+  form: Form,
+  head: Entry[],
+  rest: Entry[],
+  { store }: StatementContext,
+): Entry[] {
+  const { body, id, version, provides } = form.objects[0].written;
+  const apiVersion = text(stringAt(body, 'apiVersion') ?? '');
+  if (form.is === 'generic') return [...entriesOf(map({ apiVersion, kind: text(id.kind) })), ...head, ...rest];
+  if (form.is === 'files') {
+    const data = Object.entries(objectAt(body, 'data') ?? {}) as [string, string][];
+    const files = data.map(([key, content]) => ({ key, value: text(store(slot, key, content)) }));
+    const isNamed = files.every(
+      ({ key, value }) => value.is === 'scalar' && posix.basename(String(value.value)) === key,
+    );
+    const paths: Expression = isNamed
+      ? { ...list(files.map(({ value }) => value)), type: 'string[]' }
+      : { is: 'map', entries: files, isWhole: true };
+    // Without this, each `$` would be doubled in a layer that has variables.
+    const substitute = data.some(([, content]) => content.includes('$')) ? TRUE : undefined;
+    return [...head, ...entriesOf(map({ files: paths, substitute }))];
+  }
+  if (form.is === 'typed') {
+    const apis =
+      provides?.map(({ group, kind }) => (kind ? map({ group: text(group), kind: text(kind) }) : text(group))) ?? [];
+    return [...head, ...entriesOf(map({ provides: apis.length > 0 ? list(apis) : undefined })), ...rest];
+  }
+
+  const spec = rest.find(({ key }) => key === 'spec');
+  const dependsOn = entriesOf(spec?.value).filter(({ key }) => key === 'dependsOn');
+  const settings: Expression = { is: 'map', entries: entriesOf(spec?.value).filter(({ key }) => key !== 'dependsOn') };
+  const listed = (unit.layer?.resources ?? []).map(({ entry, comments }) => ({ before: comments, value: text(entry) }));
+  const own = map({
+    apiVersion: version === 'v1' ? undefined : { ...apiVersion, type: undefined },
+    namespace: unit.namespace === undefined ? undefined : text(unit.namespace),
+    resources: listed.length > 0 ? { is: 'list', entries: listed, type: 'string[]' } : undefined,
+  });
+  return [...entriesOf(own), ...head, ...dependsOn, { ...spec, key: 'spec', value: settings }];
+}
+
+function hasSource({ objects: [{ written }], namespace }: Form, source: ObjectId | undefined): boolean {
+  if (!source) return false;
+  const usual = {
+    kind: source.kind,
+    name: source.name,
+    ...(source.namespace !== namespace && { namespace: source.namespace ?? '' }),
+  };
+  return jsonEquals(valueAt(written.body, 'spec', 'sourceRef'), usual);
+}
+
+/** Its name, unless another of its kind in that scope has it already. */
+function claimId(form: Form, unit: Unit, scope: string | undefined, ids: Set<string>): string {
+  const layer = form.is === 'layer' ? unit.layer?.parent : unit.layer;
+  const prefix = JSON.stringify([
+    layer?.folder,
+    scope,
+    form.is === 'sops' || form.is === 'yaml' ? form.is : formatKind(form.objects[0].id),
+  ]);
+  let id = form.is === 'yaml' && unit.part ? `${safeName(unit.part)}-${form.id}` : form.id;
+  for (let count = 1; ids.has(prefix + id); count++)
+    id = count === 1 && form.namespace ? `${form.namespace}-${form.id}` : `${form.id}-${count + 1}`;
+  ids.add(prefix + id);
+  return id;
+}

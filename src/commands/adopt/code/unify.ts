@@ -1,0 +1,205 @@
+import { literal } from '../../import/text';
+import { jsonEquals, type FieldPath } from '../../../core/json';
+import { fingerprint, text, unlink, type Entry, type Export, type Expression, type Scope } from './expression';
+import { NameScope, camelCase } from './names';
+import type { Module, Unit } from './slots';
+
+/** A value that differs between the clusters that share a module, and so is passed in. */
+export interface Setting {
+  readonly name: string;
+  readonly type: (scope: Scope) => string;
+  readonly values: ReadonlyMap<Unit, Entry>;
+}
+
+interface Place {
+  /** The name of the object. */
+  readonly owner: string;
+  readonly props?: Export;
+  readonly field: FieldPath;
+}
+
+type Variants = ReadonlyMap<Unit, Entry>;
+
+const VAGUE = new Set([
+  'name',
+  'value',
+  'enabled',
+  'id',
+  'tag',
+  'path',
+  'range',
+  'url',
+  'key',
+  'type',
+  'metadata',
+  'spec',
+]);
+
+/** Finds what the clusters' expressions have in common, and makes settings of the rest. */
+export class Unifier {
+  readonly settings: Setting[] = [];
+  readonly paths: (readonly string[])[] = [];
+  private readonly names = new NameScope(['constructor', 'clusterName']);
+  private readonly shared = new Map<string, string>();
+
+  constructor(
+    private readonly module: Module,
+    /** The paths of all the module's settings, from an earlier pass, so that each name can tell them apart. */
+    private readonly rivals: readonly (readonly string[])[] = [],
+  ) {}
+
+  /** `count` is the number of units in which the surrounding map or statement exists. */
+  unify(variants: Variants, count: number, place: Place): Entry {
+    const entries = [...variants.values()];
+    const [first] = entries as [Entry];
+    const values = entries.map(({ value }) => value);
+    const remarks = entries.find(({ before, inline }) => before?.length || inline) ?? first;
+    if (entries.length < count) return this.setting(variants, place);
+    if (entries.length === 1 || isSame(values)) return { ...remarks, value: remarks.value };
+    const plain = values.map((value) => unlink(value, () => true));
+    if (values.some(({ is }) => is === 'link') && isSame(plain)) return { ...remarks, value: plain[0] as Expression };
+
+    const template = this.template(variants);
+    if (template) return { ...remarks, value: template };
+
+    const inner = (pick: (entries: readonly Entry[]) => Entry | undefined): Variants =>
+      new Map(
+        [...variants].flatMap(([unit, { value }]) =>
+          'entries' in value && pick(value.entries) ? [[unit, pick(value.entries) as Entry] as const] : [],
+        ),
+      );
+    const below = (step: string | number): Place => ({ ...place, field: [...place.field, step] });
+    const { value: model } = first;
+    if (model.is === 'list' && values.every((value) => hasSameItems(value, model))) {
+      const items = model.entries.map((_, index) =>
+        this.unify(
+          inner((all) => all[index]),
+          count,
+          below(index),
+        ),
+      );
+      return { ...remarks, value: { ...model, entries: items } };
+    }
+    if (model.is !== 'map' || !values.every((value) => value.is === 'map' && !value.isWhole))
+      return this.setting(variants, place);
+
+    const keys = [
+      ...new Set(values.flatMap((value) => ('entries' in value ? value.entries.map(({ key = '' }) => key) : []))),
+    ];
+    const byKey = keys.map((key) => ({ key, found: inner((all) => all.find((entry) => entry.key === key)) }));
+    // A dictionary's values cannot be undefined, so the keys that only some clusters have are spread into it.
+    const odd = new Set(
+      model.isDictionary ? byKey.filter(({ found }) => found.size < count).map(({ key }) => key) : [],
+    );
+    const fields: Entry[] = byKey
+      .filter(({ key }) => !odd.has(key))
+      .map(({ key, found }) => ({ ...this.unify(found, count, below(key)), key }));
+    if (odd.size > 0) {
+      const extras = [...variants].flatMap(([unit, { value }]) => {
+        const own = 'entries' in value ? value.entries.filter(({ key = '' }) => odd.has(key)) : [];
+        return own.length > 0 ? [[unit, { value: { ...model, entries: own } }] as const] : [];
+      });
+      const { value } = this.setting(new Map(extras), place);
+      fields.push({ value: value.is === 'setting' ? { ...value, isSpread: true } : value });
+    }
+    return { ...remarks, value: { ...model, entries: fields } };
+  }
+
+  /** Texts that differ only in the name of their cluster are one text. */
+  private template(variants: Variants): Expression | undefined {
+    const split = [...variants].map(([{ cluster = '' }, { value, before, inline }]) => {
+      const isText = value.is === 'scalar' && value.type === 'string' && !before?.length && !inline;
+      return isText ? String(value.value).split(cluster) : [];
+    });
+    const [parts = []] = split;
+    if (parts.length < 2 || !split.every((other) => jsonEquals(other, parts))) return undefined;
+    const name = 'clusterName';
+    if (!this.settings.some((setting) => setting.name === name)) {
+      const values = new Map(this.module.units.map((unit) => [unit, { value: text(unit.cluster ?? '') }]));
+      this.settings.unshift({ name, type: () => 'string', values });
+    }
+    return jsonEquals(parts, ['', '']) ? { is: 'setting', name } : { is: 'template', name, parts };
+  }
+
+  /** A switch for the statements that only some of the clusters have. */
+  flag(units: readonly Unit[], wish: string): string {
+    const signature = `flag ${units.map((unit) => this.module.units.indexOf(unit)).join()}`;
+    const name = this.shared.get(signature) ?? this.names.claim(camelCase(`with-${wish}`));
+    const values = new Map(units.map((unit): [Unit, Entry] => [unit, { value: { is: 'scalar', value: true } }]));
+    if (!this.shared.has(signature)) this.settings.push({ name, type: () => 'boolean', values });
+    this.shared.set(signature, name);
+    return name;
+  }
+
+  /** The shortest end of a path that no other setting has. */
+  private nameOf(steps: readonly string[]): string {
+    this.paths.push(steps);
+    const endOf = (path: readonly string[], length: number): string => camelCase(path.slice(-length).join('-'));
+    const isOwn = (wish: string, index: number): boolean =>
+      !VAGUE.has(wish) && this.rivals.filter((rival) => endOf(rival, index + 1) === wish).length <= 1;
+    const wishes = steps.map((_, index) => endOf(steps, index + 1));
+    return this.names.claim(...wishes.filter(isOwn), endOf(steps, 2));
+  }
+
+  private setting(variants: Variants, { owner, props, field }: Place): Entry {
+    // The caller cannot refer to what the function has yet to make.
+    const values = new Map(
+      [...variants].map(([unit, entry]) => [
+        unit,
+        { ...entry, value: unlink(entry.value, ({ module }) => module === this.module) },
+      ]),
+    );
+    const types = [...new Set([...values.values()].map(({ value }) => value.type))];
+    // One key with the same texts in every cluster is one thing. Numbers and switches may agree by chance.
+    const key = field.at(-1) === 'namespace' ? 'name' : field.at(-1);
+    const isText =
+      types.join() === 'string' && [...values.values()].every(({ before, inline }) => !before?.length && !inline);
+    const signature =
+      isText && values.size > 1
+        ? JSON.stringify([key, ...this.module.units.map((unit) => fingerprint(values.get(unit)?.value))])
+        : undefined;
+    let name = signature && this.shared.get(signature);
+    if (!name) {
+      const steps = [
+        owner,
+        ...field.filter((step) => typeof step === 'string' && step !== 'spec' && step !== 'metadata'),
+      ].map(String);
+      name = this.nameOf(steps);
+      const type = (scope: Scope): string =>
+        types.includes(undefined) && props
+          ? indexedType(scope, props, field)
+          : types.includes('unknown') || types.includes(undefined)
+            ? 'unknown'
+            : types.join(' | ');
+      this.settings.push({ name, type, values });
+      if (signature) this.shared.set(signature, name);
+    }
+    return { value: { is: 'setting', name } };
+  }
+}
+
+function isSame(values: readonly Expression[]): boolean {
+  return new Set(values.map(fingerprint)).size === 1;
+}
+
+/** Whether two lists hold the same things in the same order, so that it makes sense to compare them item by item. */
+function hasSameItems(value: Expression, model: Expression): boolean {
+  if (value.is !== 'list' || model.is !== 'list' || value.entries.length !== model.entries.length) return false;
+  const nameOf = ({ value: item }: Entry): string | undefined =>
+    item.is === 'map' && !item.isWhole ? fingerprint(item.entries.find(({ key }) => key === 'name')?.value) : undefined;
+  return value.entries.every(
+    (entry, index) => nameOf(entry) !== undefined && nameOf(entry) === nameOf(model.entries[index] as Entry),
+  );
+}
+
+function indexedType(scope: Scope, props: Export, field: FieldPath): string {
+  const hasSpecType = props.module === 'fluxcdk' && field[0] === 'spec' && props.name !== 'NamespaceProps';
+  const root = scope.use(hasSpecType ? { ...props, name: props.name.replace(/Props$/, 'Spec') } : props);
+  return field
+    .slice(hasSpecType ? 1 : 0)
+    .reduce<string>(
+      (type, step, index) =>
+        `${index === 0 ? type : `NonNullable<${type}>`}[${typeof step === 'number' ? 'number' : literal(step)}]`,
+      root,
+    );
+}

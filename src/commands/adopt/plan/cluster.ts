@@ -1,0 +1,134 @@
+import { upgradeObject } from '../../../flux/upgrade';
+import { withChartApis } from '../../../analysis/facts/charts';
+import { FluxcdkError } from '../../../core/errors';
+import { FLUX_NAMESPACE, type ClusterModel, type LayerModel } from '../../../core/fleet';
+import { formatId, type ObjectId } from '../../../core/identity';
+import { withoutValue } from '../../../core/json';
+import { isEncrypted, withBody, type Manifest } from '../../../core/manifest';
+import type { Build } from '../../../repository/build';
+import { provenanceOf } from '../../../repository/provenance';
+import { safeName } from '../../../output/file-names';
+import { LAYERS_FILE, MANIFESTS_FILE } from '../../../output/layout';
+import { sopsFilesOf } from '../sops';
+import type { AdoptNote } from '../types';
+import { generatorOf, redirectArtifacts } from './artifacts';
+import { contentsOf, type BuildTools, type LayerContents } from './layer';
+import { Unconvertible, type Adopted, type ClusterPlan, type LayerPlan } from './model';
+import { writeEntry, writeResidue } from './residue-files';
+
+export interface PlanOptions extends BuildTools {
+  readonly layersPath: string;
+  /** Layers that are to stay as they are, with the reason. */
+  readonly kept: ReadonlyMap<string, string>;
+  /** Takes what an upgrade changes. Without it, nothing is upgraded. */
+  readonly upgrades?: { readonly changes: AdoptNote[]; readonly losses: AdoptNote[] };
+}
+
+/** Decides for each layer and object of a cluster whether it becomes code, and in what form. */
+export async function planCluster(model: ClusterModel, options: PlanOptions): Promise<ClusterPlan> {
+  const { entry, builds } = provenanceOf(model);
+  const { layersPath } = options;
+  const charts = withChartApis(model, {}).objects;
+  const plans = new Map<string, LayerPlan>();
+  const carried: AdoptNote[] = [];
+  const files = new Map<string, string | Uint8Array>();
+  let entryResidue: LayerContents['residue'];
+
+  for (const [index, layer] of model.layers.entries()) {
+    const note = (message: string): number => carried.push({ cluster: model.name, layer: layer.name, message });
+    const parent = plans.get(layer.parent ?? '');
+    const kustomization = parent?.objects.find(({ id }) => formatId(id) === layer.kustomization.key);
+    if (index > 0 && !kustomization) {
+      note('Its Kustomization is in YAML that stays, so its folder stays too.');
+      continue;
+    }
+    let contents: LayerContents;
+    try {
+      const reason = options.kept.get(layer.name);
+      if (reason !== undefined) throw new Unconvertible(reason);
+      contents = await contentsOf(layer, builds[index] as Build, kustomization?.written, model, options);
+    } catch (error) {
+      if (!(error instanceof Unconvertible)) throw error;
+      if (!kustomization) throw new FluxcdkError(`The entry ${entry || '.'} cannot be adopted. ${error.message}`);
+      kustomization.keptBecause = error.message;
+      note(`${error.message.replace(/\.?$/, '.')} It stays a plain Kustomization, with its path.`);
+      continue;
+    }
+
+    for (const message of contents.notes) note(message);
+    const objects = contents.objects.flatMap(({ applied, written }) =>
+      adopt({ ...written, provides: charts.get(applied.id)?.provides }, applied.id, layer, model, options),
+    );
+    const { residue, folded } = contents;
+    const folder = kustomization ? `${layersPath}/${folderName(kustomization.written.id)}` : entry;
+    const resources = kustomization && residue ? writeResidue(residue, folder, files) : [];
+    const plan: LayerPlan = { model: layer, parent, kustomization, folder, objects, resources, folded };
+    plans.set(layer.name, plan);
+    if (index === 0) entryResidue = residue;
+    if (!kustomization) continue;
+    const fields = ['path', ...withUpgradedNames(folded)];
+    const body = fields.reduce((rest, field) => withoutValue(rest, ['spec', field]), kustomization.written.body);
+    Object.assign(kustomization, { layer: plan, written: withBody(kustomization.written, body) });
+  }
+
+  const layers = [...plans.values()] as [LayerPlan, ...LayerPlan[]];
+  // Only now is it known whether a layer's generator becomes code, which it must if its copy paths are to change.
+  const converted = new Set(layers.flatMap(({ objects }) => objects.map(({ id }) => formatId(id))));
+  const stranded = layers.slice(1).filter((layer) => {
+    const generator = generatorOf(layer.model, model);
+    return generator && !converted.has(generator.key);
+  });
+  if (stranded.length > 0) {
+    const reason = 'Its ArtifactGenerator is in YAML that stays.';
+    const kept = new Map([...options.kept, ...stranded.map((layer) => [layer.model.name, reason] as const)]);
+    for (const notes of Object.values(options.upgrades ?? {})) notes.length = 0;
+    return planCluster(model, { ...options, kept });
+  }
+  writeEntry(entryResidue, entry, filesOfEntry(layers[0]), files);
+  return {
+    model,
+    entry,
+    layersPath,
+    layers,
+    files,
+    carried,
+    generators: redirectArtifacts(layers, model),
+    waivers: new Map(),
+  };
+}
+
+function adopt(
+  written: Manifest,
+  id: ObjectId,
+  layer: LayerModel,
+  cluster: ClusterModel,
+  { upgrades }: PlanOptions,
+): Adopted[] {
+  if (!upgrades || isEncrypted(written.body)) return [{ written, id, waivers: new Map() }];
+  const { objects, changes, losses } = upgradeObject(written, (other) => cluster.objects.get(other) !== undefined);
+  const about = { cluster: cluster.name, layer: layer.name, object: id };
+  upgrades.changes.push(...changes.map((message) => ({ ...about, message })));
+  upgrades.losses.push(...losses.map((message) => ({ ...about, message })));
+  return objects.map((object) => {
+    const { group, kind, name } = object.id;
+    return {
+      written: object,
+      id: { ...id, group, kind, ...(name !== written.id.name && { name }) },
+      waivers: new Map(),
+    };
+  });
+}
+
+/** An upgrade moves the two old lists of patches into `patches`. */
+function withUpgradedNames(folded: readonly string[]): readonly string[] {
+  return folded.some((field) => field.startsWith('patches')) ? [...folded, 'patches'] : folded;
+}
+
+function folderName({ namespace = FLUX_NAMESPACE, name }: ObjectId): string {
+  return namespace === FLUX_NAMESPACE ? safeName(name) : safeName(namespace, name);
+}
+
+function filesOfEntry({ objects }: LayerPlan): string[] {
+  const hasManifests = objects.some(({ layer, written }) => !layer && !isEncrypted(written.body));
+  return [...(hasManifests ? [MANIFESTS_FILE] : []), ...sopsFilesOf(objects).map(({ copy }) => copy), LAYERS_FILE];
+}

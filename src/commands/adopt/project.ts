@@ -1,0 +1,90 @@
+import * as path from 'node:path';
+import { printKindModule } from '../import/kind-module';
+import { IGNORE_FILE } from '../../flux/ignore';
+import { CRD, isKind } from '../../core/identity';
+import { stringAt } from '../../core/json';
+import type { KindDefinition } from '../../core/kind';
+import type { Manifest } from '../../core/manifest';
+import { projectFiles } from '../init/files';
+import { withLines, withPackageFields } from '../init/merge';
+import { textOf, typeOf, type Files } from '../../repository/files';
+import { definitionOfCrd } from '../../kubernetes/crd';
+import { toPosix } from '../../core/system/paths';
+import { emitManifests } from '../../core/yaml/emit';
+import { Classes } from './code/classes';
+import { writeProgram } from './code/program';
+import { STYLE, format } from './code/source-file';
+import type { Places } from './places';
+import type { ClusterPlan } from './plan/model';
+
+export type Tree = Map<string, string | Uint8Array>;
+
+export interface ProjectSettings {
+  readonly name: string;
+  readonly fluxcdk: string;
+  readonly root: string;
+  readonly repository: Files;
+  readonly places: Places;
+  /** Of two for one kind, the earlier wins. */
+  readonly crds: readonly Manifest[];
+}
+
+export function definitionsOf(crds: readonly Manifest[]): Map<KindDefinition, Manifest> {
+  const usable = crds
+    .filter(({ id }) => isKind(id, CRD))
+    .map((crd) => [definitionOfCrd(crd.body).definition, crd] as const);
+  return new Map(usable.flatMap(([definition, crd]) => (definition?.versions.length ? [[definition, crd]] : [])));
+}
+
+/** Gives a project's files. It is asked again once the waivers are known, so it remembers what takes time. */
+export class ProjectWriter {
+  private readonly formatted = new Map<string, string>();
+  private readonly modules = new Map<string, string>();
+  private readonly definitions: Map<KindDefinition, Manifest>;
+
+  constructor(private readonly settings: ProjectSettings) {
+    // Clusters that share a folder share its CRDs.
+    const first = new Map(settings.crds.toReversed().map((crd) => [stringAt(crd.body, 'metadata', 'name'), crd]));
+    this.definitions = definitionsOf([...first.values()]);
+  }
+
+  async files(clusters: readonly ClusterPlan[]): Promise<Tree> {
+    const { name, fluxcdk, root, repository, places } = this.settings;
+    const classes = new Classes([...this.definitions.keys()]);
+    const read = (shown: string): Uint8Array | undefined => {
+      const file = toPosix(path.relative(root, path.resolve(shown)));
+      return typeOf(repository, file) === 'file' ? repository.read(file) : undefined;
+    };
+    const { code, assets } = writeProgram(clusters, { folder: places.code, classes, read });
+    const tree: Tree = new Map([...assets, ...clusters.flatMap(({ files }) => [...files])]);
+    for (const [file, text] of code) {
+      if (!this.formatted.has(text)) this.formatted.set(text, await format(text));
+      tree.set(file, this.formatted.get(text) as string);
+    }
+
+    const imports: string[] = [];
+    for (const [module, kinds] of classes.imported) {
+      if (!this.modules.has(module)) this.modules.set(module, printKindModule(kinds));
+      tree.set(`imports/${module}.ts`, this.modules.get(module) as string);
+      const source = `${places.code}/crds/${module}.yaml`;
+      tree.set(source, emitManifests(kinds.flatMap((kind) => this.definitions.get(kind) ?? [])));
+      imports.push(`./${source}`);
+    }
+
+    const textAt = (file: string): string | undefined =>
+      typeOf(repository, file) === 'file' ? textOf(repository.read(file)) : undefined;
+    for (const [file, text] of Object.entries(projectFiles({ name, fluxcdk, imports: imports.sort() }))) {
+      const existing = textAt(file);
+      if (existing !== undefined && file === 'package.json') tree.set(file, withPackageFields(existing, text, file));
+      else
+        tree.set(
+          file,
+          existing !== undefined && file.startsWith('.git') && !file.includes('/') ? withLines(existing, text) : text,
+        );
+    }
+    const hasStyle = [...repository.list('').keys()].some((file) => /^\.?prettier(rc|\.config)/.test(file));
+    if (!hasStyle) tree.set('.prettierrc', `${JSON.stringify(STYLE, undefined, 2)}\n`);
+    if (places.sourceIgnore) tree.set(IGNORE_FILE, places.sourceIgnore);
+    return tree;
+  }
+}

@@ -1,0 +1,108 @@
+import { FluxcdkError } from '../../../core/errors';
+import type { Finding } from '../../../core/finding';
+import type { ClusterModel } from '../../../core/fleet';
+import { formatFindings } from '../../../core/report/findings';
+import { planCluster } from '../plan/cluster';
+import type { BuildTools } from '../plan/layer';
+import type { ClusterPlan } from '../plan/model';
+import type { ProjectWriter, Tree } from '../project';
+import type { AdoptNote } from '../types';
+import { compareCluster, type Comparison } from './compare';
+import type { Rehearsal } from './rehearsal';
+import { addWaiver } from './waivers';
+
+export interface AttemptContext extends BuildTools {
+  readonly layersPath: (cluster: ClusterModel) => string;
+  readonly upgrade: boolean;
+  readonly writer: ProjectWriter;
+  readonly rehearsal: Rehearsal;
+  /** Reads the clusters as the rehearsal has left them. */
+  readonly read: () => Promise<readonly ClusterModel[]>;
+  readonly onProgress: (stage: string) => void;
+}
+
+export interface Attempt extends Comparison {
+  readonly plans: readonly ClusterPlan[];
+  /** The project, and what its synth wrote. */
+  readonly files: Tree;
+  readonly after: readonly ClusterModel[];
+  readonly upgrades: { readonly changes: AdoptNote[]; readonly losses: AdoptNote[] };
+  readonly waived: readonly Finding[];
+  readonly warnings: readonly Finding[];
+}
+
+type Kept = ReadonlyMap<string, Map<string, string>>;
+
+/** Writes the project, runs it and compares. A layer that cannot be made to come out the same is left as it is. */
+export async function attemptSwitch(
+  clusters: readonly ClusterModel[],
+  context: AttemptContext,
+  kept: Kept = new Map(clusters.map(({ name }) => [name, new Map()])),
+): Promise<Attempt> {
+  const { upgrade, writer, rehearsal, onProgress } = context;
+  const plans: ClusterPlan[] = [];
+  const upgrades: Attempt['upgrades'] = { changes: [], losses: [] };
+  for (const cluster of clusters) {
+    const own = upgrade ? { changes: [], losses: [] } : undefined;
+    plans.push(
+      await planCluster(cluster, {
+        ...context,
+        layersPath: context.layersPath(cluster),
+        kept: kept.get(cluster.name) ?? new Map(),
+        upgrades: own,
+      }),
+    );
+    upgrades.changes.push(...(own?.changes ?? []));
+    upgrades.losses.push(...(own?.losses ?? []));
+  }
+  const keep = (notes: readonly AdoptNote[], reason: (note: AdoptNote) => string): boolean => {
+    const fresh = notes.filter(({ cluster, layer }) =>
+      plans.some(
+        ({ model, layers }) =>
+          model.name === cluster && layers.some((each) => each.parent && each.model.name === layer),
+      ),
+    );
+    for (const note of fresh.toReversed()) kept.get(note.cluster ?? '')?.set(note.layer ?? '', reason(note));
+    return fresh.length > 0;
+  };
+
+  const waived: Finding[] = [];
+  for (;;) {
+    onProgress(waived.length === 0 ? 'Writing and running the program' : 'Running it again with its waivers');
+    const project = await writer.files(plans);
+    const { findings, written } = await rehearsal.run(
+      project,
+      plans.map(({ entry }) => entry),
+    );
+    const errors = findings.filter(({ severity }) => severity === 'error');
+    if (errors.map((error) => addWaiver(error, plans)).includes(true)) {
+      waived.push(...errors);
+      continue;
+    }
+    if (keep(errors, ({ message }) => `Synth refuses it: ${message.split('\n')[0]}`))
+      return attemptSwitch(clusters, context, kept);
+    if (errors.length > 0)
+      throw new FluxcdkError(
+        `The generated program does not synthesize, so nothing was written.\n\n${formatFindings(errors, { format: 'text' })}`,
+      );
+
+    onProgress('Comparing before and after');
+    const after = await context.read();
+    const comparisons = plans.map((plan, index) => compareCluster(plan, after[index] as ClusterModel, upgrade));
+    const differences = comparisons.flatMap((comparison) => comparison.differences);
+    const describe = ({ object, field, message }: AdoptNote): string =>
+      `As code it would differ${object ? ` in ${[object.kind, object.name, field ?? []].flat().join(' ')}` : ''}: ${message}`;
+    if (keep(differences, describe)) return attemptSwitch(clusters, context, kept);
+    const allowed = comparisons.flatMap((comparison) => comparison.allowed);
+    return {
+      plans,
+      files: new Map([...project, ...written]),
+      after,
+      upgrades,
+      waived,
+      warnings: findings,
+      differences,
+      allowed,
+    };
+  }
+}

@@ -1,0 +1,102 @@
+import * as fs from 'node:fs';
+import { upgradeObject } from '../../flux/upgrade';
+import { FluxcdkError } from '../../core/errors';
+import { hasErrors, type Finding } from '../../core/finding';
+import { formatId } from '../../core/identity';
+import { isEncrypted, type Manifest } from '../../core/manifest';
+import { readFileBytes } from '../../core/system/read';
+import { loadCrds } from '../../repository/crds';
+import { readBytes } from '../../core/yaml/files';
+import { readManifestPaths, readManifests } from '../../core/yaml/manifests';
+import { Classes } from './code/classes';
+import { formsOf } from './code/forms';
+import { Links } from './code/links';
+import { printRoutine, routineOf, variablesOf, type Naming } from './code/module';
+import { modulesOf, type Module, type Slot, type Unit } from './code/slots';
+import { SourceFile, format } from './code/source-file';
+import { orderSlots, statementOf, type Statement } from './code/statements';
+import type { Adopted } from './plan/model';
+import { definitionsOf } from './project';
+import type { AdoptNote, ConvertOptions, ConvertResult } from './types';
+
+const STDIN = '<stdin>';
+const DIALECT = { dialect: 'kustomize' } as const;
+
+export async function printSnippet(paths: readonly string[], options: ConvertOptions): Promise<ConvertResult> {
+  const crds = loadCrds(options.crds ?? []);
+  // Standard input can be read only once, and its comments are needed later.
+  const input = paths.includes('-') ? readBytes('-') : undefined;
+  const reads = [
+    readManifestPaths(
+      paths.filter((each) => each !== '-'),
+      DIALECT,
+    ),
+    ...(input ? [readManifests(input, STDIN, DIALECT)] : []),
+  ];
+  const all = reads.flatMap(({ manifests }) => manifests);
+  const isOverlay = ({ id, origin }: Manifest): boolean =>
+    id.group === 'kustomize.config.k8s.io' ||
+    (id.kind === '' && /kustomization\.ya?ml$/.test(origin.locate()?.file ?? ''));
+  const manifests = all.filter((object) => !isOverlay(object));
+  const findings = [...crds.findings, ...reads.flatMap((read) => read.findings), ...manifests.flatMap(faultsOf)];
+  for (const { origin } of all.filter(isOverlay)) {
+    const hint = 'Pipe `kustomize build` into `fluxcdk adopt -`, or adopt the whole repository with --output.';
+    findings.push({
+      rule: 'ignored-setting',
+      severity: 'warning',
+      message: 'This overlay is not applied.',
+      hint,
+      ...origin.locate(),
+    });
+  }
+  const upgrades = { changes: [] as AdoptNote[], losses: [] as AdoptNote[] };
+  if (hasErrors(findings)) return { code: '', findings, upgrades };
+  if (manifests.length === 0) throw new FluxcdkError('There is no Kubernetes object in the input.');
+
+  const keys = new Set(manifests.map(({ key }) => key));
+  const objects = manifests.flatMap((object): Adopted[] => {
+    const upgraded =
+      options.upgrade && !isEncrypted(object.body) ? upgradeObject(object, (id) => keys.has(formatId(id))) : undefined;
+    for (const list of ['changes', 'losses'] as const)
+      upgrades[list].push(...(upgraded?.[list] ?? []).map((message) => ({ object: object.id, message })));
+    return (upgraded?.objects ?? [object]).map((written) => ({ written, id: written.id, waivers: new Map() }));
+  });
+  const classes = new Classes([...definitionsOf(manifests).keys(), ...crds.definitions]);
+  const unit: Unit = { forms: formsOf(objects, { classes, crdFiles: false }) };
+  const [module] = modulesOf([unit]) as [Module];
+  const contents = new Map<string, Uint8Array | undefined>([[STDIN, input]]);
+  const read = (file: string): Uint8Array | undefined => {
+    if (!contents.has(file))
+      contents.set(file, fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileBytes(file) : undefined);
+    return contents.get(file);
+  };
+  const context = { links: new Links(), ids: new Set<string>(), read, store: () => '' };
+  const statements = new Map<Slot, Statement>();
+  for (const slot of orderSlots(module)) {
+    for (const form of slot.forms.values()) {
+      statements.set(slot, statementOf(slot, unit, form, context));
+      context.links.add(slot, form, unit);
+    }
+  }
+
+  const routine = routineOf(module, (slot) => statements.get(slot) as Statement);
+  const scope: Naming['scope'] = (file) => ({
+    name: 'scope',
+    type: file.use({ module: 'constructs', name: 'Construct' }),
+  });
+  const naming = { name: 'addManifests', shared: new Map<Slot, string>(), scope };
+  const variables = variablesOf(routine, naming);
+  const file = new SourceFile('main.ts', (slot) => variables.get(slot) ?? '');
+  const body = printRoutine(routine, naming, variables, file);
+  const note = classes.imported.size > 0 ? '// `fluxcdk import <the CRDs>` writes the modules in ./imports.\n' : '';
+  return { code: await format(note + file.finish(body)), findings, upgrades };
+}
+
+function faultsOf({ id, version, body, origin }: Manifest): Finding[] {
+  const place = origin.locate();
+  const message =
+    !version || !id.kind || !id.name
+      ? 'An object needs apiVersion, kind and metadata.name.'
+      : isEncrypted(body) && place?.file === STDIN && 'An encrypted object has to stay in its file. Name that file.';
+  return message ? [{ rule: 'not-a-manifest', severity: 'error', message, ...place }] : [];
+}

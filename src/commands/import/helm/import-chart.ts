@@ -1,0 +1,60 @@
+import { FluxcdkError } from '../../../core/errors';
+import type { Finding } from '../../../core/finding';
+import { temporaryFolder } from '../../../core/system/write';
+import { entryOfPath, type SourceContext } from '../sources/context';
+import type { FoundKinds } from '../sources/crds';
+import { displayUrl } from '../sources/download';
+import { findApis } from './apis';
+import { unpackChart, type ChartFiles } from './archive';
+import { readChart, type Chart, type Warn } from './chart';
+import { formatChartLocation, type ImportedChart } from './chart-module';
+import { fetchChart } from './fetch';
+import { parseChartReference } from './reference';
+
+export interface ChartSource extends FoundKinds {
+  readonly chart: ImportedChart;
+  readonly entry?: string;
+}
+
+function open(archive: Uint8Array, shown: string, warn: Warn): [Chart, ChartFiles] {
+  try {
+    const files = unpackChart(archive);
+    return [readChart(files, warn), files];
+  } catch (error) {
+    throw error instanceof FluxcdkError ? new FluxcdkError(`${shown} is not a usable chart: ${error.message}.`) : error;
+  }
+}
+
+/** Reads the chart that follows `helm:` in a source. */
+export async function importChart(text: string, { base, project }: SourceContext): Promise<ChartSource> {
+  const reference = parseChartReference(text, base);
+  const shown = displayUrl(text);
+  const findings: Finding[] = [];
+  const warn: Warn = (file, message) => {
+    findings.push({ rule: 'broken-chart', severity: 'warning', message, file: `${shown}/${file}` });
+  };
+
+  const scratch = temporaryFolder('chart');
+  try {
+    const { archive, location } = await fetchChart(reference, scratch.path);
+    const [chart, files] = open(archive, shown, warn);
+    const found = await findApis(chart, files, scratch.path, warn);
+
+    // With the version that was found, so that the next import gives the same module.
+    let entry = location && `${formatChartLocation(location)}@${chart.version}`;
+    if ('path' in reference) entry = entryOfPath(reference.path, project);
+    else if (reference.type === 'archive-url' && shown === text) entry = text;
+    const source = location ? undefined : 'path' in reference ? reference.path : shown;
+    // Helm lets the last of two equal keys win.
+    for (const one of found.findings)
+      findings.push(one.rule === 'duplicate-key' ? { ...one, severity: 'warning' } : one);
+    return {
+      chart: { ...chart, location, source, apis: found.apis },
+      kinds: found.kinds,
+      findings,
+      ...(entry && { entry: `helm:${entry}` }),
+    };
+  } finally {
+    scratch.remove();
+  }
+}

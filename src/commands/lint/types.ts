@@ -1,0 +1,54 @@
+import type { RuleLevels } from '../../repository/settings/levels';
+import type { Finding } from '../../core/finding';
+import type { Unseen } from '../../core/fleet';
+import type { ChartApis } from '../../analysis/facts/charts';
+
+export interface LintOptions {
+  /**
+   * The root of Flux's source, against which each `spec.path` resolves.
+   * @default - the top of the git work tree
+   */
+  readonly root?: string;
+  /**
+   * For each cluster, the folder that Flux syncs, from the working directory or from the root.
+   * @default - each `clusters/*`
+   */
+  readonly entries?: readonly string[];
+  /**
+   * Lets kustomize fetch remote bases.
+   * @default false
+   */
+  readonly network?: boolean;
+  /**
+   * Files and folders of CRDs to take schemas from.
+   * @default - the CRDs in the repository, and the bundled Flux and Kubernetes schemas
+   */
+  readonly crds?: readonly string[];
+  /**
+   * The level of each rule.
+   * @default - `fluxcdk.rules` of the nearest `cdk8s.yaml`
+   */
+  readonly rules?: RuleLevels;
+  /**
+   * What charts install, beyond the well-known ones.
+   * @default - `fluxcdk.charts` of the nearest `cdk8s.yaml`
+   */
+  readonly charts?: ChartApis;
+}
+
+/** A part of a cluster that cannot be read offline. */
+export interface NotChecked {
+  readonly cause: Unseen['cause'];
+  readonly description: string;
+  readonly cluster: string;
+  readonly layer: string;
+  readonly file?: string;
+  readonly line?: number;
+}
+
+export interface LintResult {
+  readonly findings: Finding[];
+  readonly notChecked: NotChecked[];
+  /** What was checked. */
+  readonly clusters: { readonly name: string; readonly layers: number; readonly objects: number }[];
+}

@@ -1,0 +1,99 @@
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import { SETTINGS_FILE, loadSettings, type Settings } from '../../repository/settings/settings';
+import { FluxcdkError } from '../../core/errors';
+import { hasErrors } from '../../core/finding';
+import { displayPath, isInside } from '../../core/system/paths';
+import { runProgram } from '../../core/system/run';
+import { STATE_FILE } from '../../repository/state-file';
+import { temporaryFolder } from '../../core/system/write';
+import { parseAppCommand } from './app-command';
+import { Disk, removeEmptyFolders } from '../../output/disk';
+import { REQUEST_VARIABLE, type SynthOptions, type SynthReply, type SynthRequest } from '../../output/protocol';
+import { HEADER } from '../../output/text';
+
+/** Runs the app of cdk8s.yaml, and gives what its FluxApps replied. */
+export async function runApp({ cwd, mode = 'write', resetImages, overwrite }: SynthOptions): Promise<SynthReply> {
+  const settings = loadSettings(cwd);
+  const commands = parseAppCommand(appOf(settings), settings.folder);
+  const outdir = path.resolve(settings.folder, settings.output);
+  if (isInside(outdir, settings.folder)) {
+    throw new FluxcdkError(
+      `The \`output\` of ${SETTINGS_FILE} holds the project, and \`cdk8s synth\` would delete it. Use dist.`,
+    );
+  }
+
+  const scratch = temporaryFolder('synth');
+  try {
+    const request: SynthRequest = { mode, outdir, resetImages, overwrite, replies: path.join(scratch.path, 'replies') };
+    // A plain cdk8s App knows nothing of the request, so keep it from writing when nothing may be written.
+    const shared = {
+      [REQUEST_VARIABLE]: JSON.stringify(request),
+      CDK8S_OUTDIR: mode === 'write' ? outdir : scratch.path,
+    };
+    let status: number | null = 0;
+    for (const { program, args, env } of commands) {
+      if (status !== 0) break;
+      ({ status } = await runProgram(program, args, {
+        cwd: settings.folder,
+        env: { ...env, ...shared },
+        passThrough: true,
+      }));
+    }
+
+    const lines = fs.existsSync(request.replies) ? fs.readFileSync(request.replies, 'utf8').trimEnd().split('\n') : [];
+    const reply = combine(
+      lines.map((line) => JSON.parse(line) as SynthReply),
+      settings.folder,
+    );
+    if (hasErrors(reply.findings)) return reply;
+    if (status !== 0) throw new FluxcdkError(`The app, \`${settings.app}\`, failed.`);
+    if (lines.length === 0) {
+      throw new FluxcdkError(
+        `The app, \`${settings.app}\`, synthesized no FluxApp. It has to make one and call app.synth().`,
+      );
+    }
+    if (mode === 'write') removeStaleOutput(outdir, reply.outputs);
+    return reply;
+  } finally {
+    scratch.remove();
+  }
+}
+
+function appOf({ app, file, folder }: Settings): string {
+  if (app) return app;
+  if (file) throw new FluxcdkError(`${displayPath(file)} names no app. Add \`app: npx tsx main.ts\`.`);
+  throw new FluxcdkError(`There is no ${SETTINGS_FILE} in ${folder} or above it. \`fluxcdk init\` makes a project.`);
+}
+
+/** The app gave its paths from the project's folder, which need not be our working directory. */
+function combine(replies: readonly SynthReply[], folder: string): SynthReply {
+  const here = (file: string): string => displayPath(path.resolve(folder, file));
+  return {
+    findings: replies.flatMap(({ findings }) =>
+      findings.map((each) => (each.file ? { ...each, file: here(each.file) } : each)),
+    ),
+    changes: replies.flatMap(({ changes }) => changes.map((change) => ({ ...change, path: here(change.path) }))),
+    outputs: replies.flatMap(({ outputs }) => outputs),
+    owned: replies.flatMap(({ owned }) => owned),
+    streams: replies.flatMap(({ streams }) => streams),
+  };
+}
+
+/** Only here is it known that all apps have run, and so which of the generated files none of them wants any more. */
+function removeStaleOutput(outdir: string, outputs: readonly string[]): void {
+  const [disk, wanted] = [new Disk(outdir), new Set(outputs)];
+  const stale: string[] = [];
+  const folders = ['.'];
+  for (const folder of folders) {
+    for (const [name, entry] of disk.list(folder)) {
+      const file = path.posix.join(folder, name);
+      if (entry.isDirectory() && folder === '.') folders.push(file);
+      else if (!wanted.has(disk.absolute(file)) && disk.text(file)?.startsWith(HEADER)) stale.push(file);
+    }
+  }
+  // An app with its own `outdir` may keep its whole tree in here, and that has an owner already.
+  if (outputs.some((file) => !isInside(outdir, file)) || disk.entryAt(STATE_FILE)) return;
+  for (const file of stale) fs.rmSync(disk.absolute(file));
+  removeEmptyFolders(outdir, stale);
+}

@@ -1,0 +1,87 @@
+import { applyLevels, type RuleLevels } from '../../repository/settings/levels';
+import { loadSettings } from '../../repository/settings/settings';
+import { UsageError } from '../../core/errors';
+import type { Finding } from '../../core/finding';
+import { looseObjects } from '../../core/fleet';
+import type { Manifest } from '../../core/manifest';
+import { runRules } from '../../analysis/rules/run';
+import { validationRules } from '../../analysis/rules/validation';
+import { catalogFor } from '../../kubernetes/catalog';
+import { displayPath } from '../../core/system/paths';
+import { readManifestPaths } from '../../core/yaml/manifests';
+import { loadCrds } from '../../repository/crds';
+import { isForKustomize, kustomizeInputs } from '../../repository/kustomize-files';
+
+export interface ValidateOptions {
+  /**
+   * Files and folders of CRDs to take schemas from.
+   * @default - the CRDs among the objects, and the bundled Flux and Kubernetes schemas
+   */
+  readonly crds?: readonly string[];
+  /**
+   * The level of each rule.
+   * @default - `fluxcdk.rules` of the nearest `cdk8s.yaml`, from the working directory upwards
+   */
+  readonly rules?: RuleLevels;
+}
+
+export interface ValidateResult {
+  readonly findings: Finding[];
+  /** How many objects were checked. */
+  readonly objects: number;
+  /** The files that were read. */
+  readonly files: string[];
+  /** The files that were left out because a kustomization uses them as a patch, generator input or setting. */
+  readonly skipped: string[];
+}
+
+const NOT_A_MANIFEST = 'not-a-manifest';
+
+/** A document with a header is a faulty object at worst; Helm's `Chart.yaml` has only the `apiVersion`. */
+function isMeantAsObject({ body }: Manifest): boolean {
+  return body.metadata !== undefined || (body.apiVersion !== undefined && (body.kind ?? body.spec) !== undefined);
+}
+
+function otherDocument({ origin }: Manifest): Finding {
+  const message = 'A Kubernetes object has apiVersion, kind and metadata, but this document does not.';
+  return { rule: NOT_A_MANIFEST, severity: 'error', message, ...origin.locate() };
+}
+
+/** Checks the objects in files, folders and `-` (standard input) as the API server would judge them. */
+export function validate(paths: readonly string[], options: ValidateOptions = {}): ValidateResult {
+  const { crds: crdPaths = [], rules = loadSettings().rules } = options;
+  if (paths.includes('-') && crdPaths.includes('-')) {
+    throw new UsageError('Standard input can hold the objects or the CRDs, not both.');
+  }
+  const read = readManifestPaths(paths);
+  if (read.files.length === 0 && read.findings.length === 0) {
+    throw new UsageError(`There is no YAML or JSON file in ${paths.join(', ') || 'an empty list of paths'}.`);
+  }
+  const crds = loadCrds(crdPaths);
+
+  const inputs = kustomizeInputs(read.manifests);
+  const isInput = (place: { readonly file?: string } | undefined): boolean => inputs.has(place?.file ?? '');
+  const documents = read.manifests.filter(
+    (manifest) => !isForKustomize(manifest) && !(inputs.size > 0 && isInput(manifest.origin.locate())),
+  );
+  const objects = documents.filter(isMeantAsObject);
+
+  // A folder may hold any YAML, whereas a file that is named was meant to hold objects.
+  const named = new Set(paths.map((path) => (path === '-' ? '<stdin>' : displayPath(path))));
+  const reading = read.findings
+    .filter((finding) => !isInput(finding))
+    .concat(documents.filter((document) => !isMeantAsObject(document)).map(otherDocument))
+    .map((finding): Finding => {
+      const isStray = finding.rule === NOT_A_MANIFEST && !named.has(finding.file ?? '');
+      return isStray ? { ...finding, severity: 'warning', hint: 'It was not checked.' } : finding;
+    });
+
+  const catalog = catalogFor(objects, { crds: crds.definitions });
+  const findings = crds.findings.concat(reading, runRules(validationRules, looseObjects(objects), { catalog }));
+  return {
+    findings: applyLevels(findings, rules),
+    objects: objects.length,
+    files: read.files.filter((file) => !inputs.has(file)),
+    skipped: read.files.filter((file) => inputs.has(file)),
+  };
+}

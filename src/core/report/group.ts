@@ -1,0 +1,64 @@
+import type { Finding } from '../finding';
+import { compareText, formatId } from '../identity';
+import { groupBy } from '../object-set';
+import { count } from './terminal';
+
+/** One spot in the source. Clusters that share a file report it once each. */
+export interface Place {
+  readonly finding: Finding;
+  readonly clusters: readonly string[];
+}
+
+/** The places at which one rule says the same thing. */
+export type FindingGroup = readonly [Place, ...Place[]];
+
+function compareFindings(a: Finding, b: Finding): number {
+  return (
+    compareText(a.severity, b.severity) ||
+    Number(!a.losesData) - Number(!b.losesData) ||
+    compareText(a.file ?? '', b.file ?? '') ||
+    (a.line ?? 0) - (b.line ?? 0)
+  );
+}
+
+const causeOf = ({ severity, rule, message, hint }: Finding): string => JSON.stringify([severity, rule, message, hint]);
+
+function placeOf(finding: Finding): string {
+  const { file, line, object, field, layer } = finding;
+  return JSON.stringify([causeOf(finding), file, line, object && formatId(object), field, layer]);
+}
+
+/** Groups repeats, with errors first and then by file and line. */
+export function groupFindings(findings: readonly Finding[]): FindingGroup[] {
+  const places = [...groupBy(findings.toSorted(compareFindings), placeOf).values()].map((same) => ({
+    finding: same[0],
+    clusters: [...new Set(same.flatMap(({ cluster }) => cluster ?? []))],
+  }));
+  return [...groupBy(places, ({ finding }) => causeOf(finding)).values()];
+}
+
+/** `ClusterIssuer.cert-manager.io letsencrypt (cluster staging, layer controllers)`. */
+export function describePlace({ finding, clusters }: Place): string {
+  const { object, layer, construct } = finding;
+  const context = [
+    clusters.length > 3 ? count(clusters.length, 'cluster') : undefined,
+    clusters.length > 0 && clusters.length <= 3
+      ? `${clusters.length === 1 ? 'cluster' : 'clusters'} ${clusters.join(', ')}`
+      : undefined,
+    layer && `layer ${layer}`,
+    // The cluster and the layer already say where it is in the tree.
+    construct && !layer ? `construct ${construct}` : undefined,
+  ].filter(Boolean);
+  const subject = object ? formatId(object).trim() : '';
+  return context.length === 0 ? subject : `${subject} (${context.join(', ')})`.trimStart();
+}
+
+/** `2 errors, 1 warning`: each place counts once. */
+export function countFindings(groups: readonly FindingGroup[]): string {
+  return (['error', 'warning'] as const)
+    .map((severity) => {
+      const places = groups.filter(([{ finding }]) => finding.severity === severity).flat();
+      return count(places.length, severity);
+    })
+    .join(', ');
+}

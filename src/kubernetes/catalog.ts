@@ -1,0 +1,47 @@
+import { CRD, formatKind, isKind, type GroupKind } from '../core/identity';
+import type { KindDefinition } from '../core/kind';
+import type { Manifest } from '../core/manifest';
+import { bundledKinds } from './bundled';
+import { definitionOfCrd } from './crd';
+
+/** The kinds that are known, by group and kind. */
+export class Catalog {
+  private readonly kinds = new Map<string, KindDefinition>();
+
+  /** @internal Of two definitions of a kind, the earlier wins. */
+  constructor(definitions: Iterable<KindDefinition>) {
+    for (const definition of definitions) {
+      const key = formatKind(definition);
+      if (!this.kinds.has(key)) this.kinds.set(key, definition);
+    }
+  }
+
+  get(kind: GroupKind): KindDefinition | undefined {
+    return this.kinds.get(formatKind(kind));
+  }
+
+  /** @internal */
+  all(): KindDefinition[] {
+    return [...this.kinds.values()];
+  }
+}
+
+/** Definitions that do not come from the objects themselves. */
+export interface CatalogSources {
+  /** Those of the classes that the app uses. */
+  readonly imported?: Iterable<KindDefinition>;
+  /** Those given with `--crds`. */
+  readonly crds?: Iterable<KindDefinition>;
+}
+
+/** The kinds for judging these objects: imported classes first, then CRDs among the objects, `--crds`, bundled ones. */
+export function catalogFor(objects: Iterable<Manifest>, { imported = [], crds = [] }: CatalogSources = {}): Catalog {
+  // Using one of our own classes is no choice of schema, so it must not hide a CRD that the user supplies.
+  const own = [...imported].filter((definition) => definition.bundled === undefined);
+  const declared: KindDefinition[] = [];
+  for (const object of objects) {
+    const definition = isKind(object.id, CRD) ? definitionOfCrd(object.body).definition : undefined;
+    if (definition) declared.push(definition);
+  }
+  return new Catalog([...own, ...declared, ...crds, ...bundledKinds()]);
+}

@@ -1,0 +1,154 @@
+import { posix } from 'node:path';
+import { compareText } from '../core/identity';
+import { jsonEquals } from '../core/json';
+import type { Manifest } from '../core/manifest';
+import { displayPath } from '../core/system/paths';
+import { STATE_FILE, STATE_VERSION, type ClusterState, type ObjectFacts, type State } from '../repository/state-file';
+import type { ClusterBuild, OutputFile } from './build';
+import { manifestsIn } from './committed';
+import { checkOtherEntries } from './conflicts';
+import { digestsOf } from './digests';
+import type { Disk } from './disk';
+import { LAYERS_FILE } from './layout';
+import type { Report } from './report';
+import { removable } from './stale';
+import { HEADER } from './text';
+
+export interface ClusterFiles {
+  readonly build: ClusterBuild;
+  readonly files: readonly OutputFile[];
+}
+
+/** What has to happen to the committed tree. */
+export interface Changes {
+  readonly write: readonly OutputFile[];
+  readonly remove: readonly string[];
+  readonly before: State;
+  readonly after: State;
+}
+
+/** The record of a cluster's last synth. A cluster that was renamed is known by its entry folder. */
+export function recordOf(
+  state: State,
+  { name, path }: { name: string; path: string },
+): [string, ClusterState] | undefined {
+  const records = Object.entries(state.clusters);
+  return records.find(([, record]) => record.path === path) ?? records.find(([recorded]) => recorded === name);
+}
+
+/** An entry folder that was moved by hand, to where its cluster now says, is still that cluster's. */
+export function followMoves(state: State, clusters: readonly ClusterFiles[], disk: Disk): State {
+  const records = Object.entries(state.clusters).map(([name, record]) => {
+    const path = clusters.find(({ build }) => build.model.name === name)?.build.path ?? record.path;
+    const hasLayers = (folder: string): boolean =>
+      disk.read(posix.join(folder, LAYERS_FILE))?.includes(HEADER.trim()) ?? false;
+    if (path === record.path || hasLayers(record.path) || !hasLayers(path)) return [name, record] as const;
+    const move = (file: string): string =>
+      posix.dirname(file) === record.path ? posix.join(path, posix.basename(file)) : file;
+    const digests = record.digests && { ...record.digests, [path]: record.digests[record.path] ?? {} };
+    return [name, { ...record, path, files: record.files.map(move), digests }] as const;
+  });
+  return { ...state, clusters: Object.fromEntries(records) };
+}
+
+export function planChanges(clusters: readonly ClusterFiles[], before: State, disk: Disk, report: Report): Changes {
+  const kept = new Map(Object.entries(before.clusters));
+  const owned = new Set<string>();
+  for (const { build } of clusters) {
+    for (const [name, record] of Object.entries(before.clusters)) {
+      if (name !== build.model.name && record.path !== build.path) continue;
+      kept.delete(name);
+      for (const file of record.files) owned.add(file);
+    }
+  }
+  for (const [name, record] of kept) {
+    // Once its files have been deleted by hand, there is nothing left to remember.
+    if (!record.files.some((file) => disk.entryAt(file))) kept.delete(name);
+    else reportLeftCluster(name, record, report);
+  }
+
+  const others = new Map([...kept].flatMap(([name, { files }]) => files.map((file) => [file, name])));
+  const write: OutputFile[] = [];
+  const wanted = new Set<string>();
+  for (const { build, files } of clusters) {
+    const refuse = (file: string, message: string, hint: string): void =>
+      report
+        .about(build.model.name)
+        .addPlain('foreign-file', { file: displayPath(disk.absolute(file)), message, hint });
+    for (const file of files) {
+      wanted.add(file.path);
+      const obstacle = disk.obstacleTo(file.path);
+      if (obstacle) {
+        const what =
+          obstacle.is === 'link' ? 'a symbolic link, which synth and Flux do not follow' : `a ${obstacle.is}`;
+        refuse(obstacle.path, `This is in the way of ${file.path}: it is ${what}.`, 'Move it, or set another `path`.');
+      } else if (others.has(file.path)) {
+        refuse(file.path, `This file belongs to cluster ${others.get(file.path)}.`, 'Set another `path`.');
+      } else if (!isCurrent(file, disk)) {
+        if (owned.has(file.path) || disk.entryAt(file.path) !== 'file') write.push(file);
+        else
+          refuse(
+            file.path,
+            `Synth has to write this file, but ${STATE_FILE} does not list it as synth's own.`,
+            'Move or delete it, or set another `path`.',
+          );
+      }
+    }
+  }
+
+  const stale = [...owned].filter((file) => !wanted.has(file) && !others.has(file) && disk.entryAt(file) === 'file');
+  const remove = removable(stale, wanted, before, disk, report);
+  for (const { build } of clusters) checkOtherEntries(build, kept, report);
+  const records = [...kept, ...clusters.map((cluster) => [cluster.build.model.name, stateOf(cluster)] as const)];
+  const after = { version: STATE_VERSION, clusters: Object.fromEntries(records.sort(([a], [b]) => compareText(a, b))) };
+  return { write, remove, before, after };
+}
+
+function reportLeftCluster(name: string, { path }: ClusterState, report: Report): void {
+  report.about(name).addPlain('cluster-left', {
+    severity: 'warning',
+    message: `The app does not declare cluster ${name}, so its files are left as they are.`,
+    hint: `If the cluster is gone for good, delete ${path} and its layers' folders.`,
+  });
+}
+
+function isCurrent({ path, content, objects }: OutputFile, disk: Disk): boolean {
+  if (disk.holds(path, content)) return true;
+  if (typeof content !== 'string' || !objects.some(({ markers }) => markers)) return false;
+
+  // Flux reformats a file when it commits a new image. Writing it back would only start a tug of war.
+  const committed = manifestsIn(disk, path);
+  const isSame = (a: Manifest, b: Manifest | undefined): boolean =>
+    jsonEquals(a.body, b?.body) && markersOf(a) === markersOf(b);
+  return (
+    committed?.length === objects.length && objects.every((object, i) => isSame(object.written ?? object, committed[i]))
+  );
+}
+
+function markersOf(manifest: Manifest | undefined): string {
+  const markers = manifest?.markers?.map(({ field, namespace, name, part }) =>
+    JSON.stringify([field, namespace, name, part]),
+  );
+  return markers?.sort().join() ?? '';
+}
+
+function stateOf({ build: { model, path }, files }: ClusterFiles): ClusterState {
+  const sorted = <Value>(entries: [string, Value][]): Record<string, Value> =>
+    Object.fromEntries(entries.sort(([a], [b]) => compareText(a, b)));
+  const facts = model.objects.all.flatMap(({ key, provides, waivers, variables }): [string, ObjectFacts][] =>
+    provides || waivers || variables ? [[key, { provides, waivers, variables }]] : [],
+  );
+  return {
+    path,
+    layers: sorted(model.layers.slice(1).map((layer) => [layer.name, layer.path ?? ''])),
+    files: files.map((file) => file.path).sort(),
+    existing: model.existing,
+    ...(model.lockdown && { lockdown: true }),
+    ...(facts.length > 0 && { objects: sorted(facts) }),
+    digests: digestsOf(files),
+  };
+}
+
+export function formatState(state: State): string {
+  return `${JSON.stringify(state, undefined, 2)}\n`;
+}

@@ -1,0 +1,17 @@
+import type { Manifest } from '../core/manifest';
+import { displayPath } from '../core/system/paths';
+import type { Disk } from './disk';
+
+const parsed = new WeakMap<Buffer, readonly Manifest[] | undefined>();
+
+/** The objects in a file of the tree as it is now. A file that is missing or broken gives no result. */
+export function manifestsIn(disk: Disk, file: string): readonly Manifest[] | undefined {
+  const content = disk.read(file);
+  if (!content) return undefined;
+  if (!parsed.has(content)) {
+    const { readManifests } = require('../core/yaml/manifests') as typeof import('../core/yaml/manifests');
+    const { manifests, findings } = readManifests(content, displayPath(disk.absolute(file)), { dialect: 'kustomize' });
+    parsed.set(content, findings.some(({ severity }) => severity === 'error') ? undefined : manifests);
+  }
+  return parsed.get(content);
+}

@@ -1,0 +1,91 @@
+import * as path from 'node:path';
+import { KUSTOMIZATION } from '../flux/kinds';
+import { referencesOf } from '../flux/references';
+import type { ClusterModel, LayerModel } from '../core/fleet';
+import { isKind, type ObjectId } from '../core/identity';
+import { listAt } from '../core/json';
+import type { Manifest } from '../core/manifest';
+import { groupBy } from '../core/object-set';
+import type { Origin } from '../core/origin';
+import { emitDocument } from '../core/yaml/emit';
+import type { ClusterBuild, OutputFile } from './build';
+import { objectFileName } from './file-names';
+import type { Report } from './report';
+import { sequence } from './sequence';
+import { HEADER, type Printer } from './text';
+
+export const LAYERS_FILE = 'layers.yaml';
+export const MANIFESTS_FILE = 'manifests.yaml';
+export const KUSTOMIZATION_FILE = 'kustomization.yaml';
+
+const layerOrigins = new WeakMap<ClusterModel, ReadonlySet<Origin>>();
+
+function isLayerOf(cluster: ClusterModel, { origin }: Manifest): boolean {
+  const origins = layerOrigins.get(cluster) ?? new Set(cluster.layers.map((layer) => layer.kustomization.origin));
+  layerOrigins.set(cluster, origins);
+  return origins.has(origin);
+}
+
+/** Kustomizations are listed in the order in which Flux gets to them. */
+function afterOf(object: Manifest): readonly ObjectId[] | undefined {
+  if (!isKind(object.id, KUSTOMIZATION)) return object.after;
+  if (listAt(object.body, 'spec', 'dependsOn').length === 0) return object.after;
+  const references = referencesOf(object).filter(({ field }) => field[1] === 'dependsOn');
+  return [...references.map(({ target }) => target), ...(object.after ?? [])];
+}
+
+/** A layer's objects in the order of its files. */
+export function orderLayer(layer: LayerModel, cluster: ClusterModel, report: Report): Manifest[] {
+  const { objects } = layer;
+  // A cycle among Kustomizations is for the proof to explain.
+  const isFlux = ({ id }: Manifest): boolean => isKind(id, KUSTOMIZATION);
+  const plain = sequence(objects, report, (object) => (isFlux(object) ? undefined : object.after));
+  const ordered = objects.some(isFlux) ? sequence(objects, undefined, afterOf) : plain;
+  if (layer.parent !== undefined) return ordered;
+  return [
+    ...ordered.filter((object) => !isLayerOf(cluster, object)),
+    ...ordered.filter((object) => isLayerOf(cluster, object)),
+  ];
+}
+
+/** All of a cluster's objects as Flux applies them, in an order that `kubectl` can follow. */
+export function orderCluster(cluster: ClusterModel): Manifest[] {
+  return sequence(cluster.objects.all, undefined, afterOf);
+}
+
+/** The files of a cluster's committed tree. */
+export function layOutCluster(build: ClusterBuild, printer: Printer, report: Report): OutputFile[] {
+  const { model } = build;
+  return model.layers.flatMap((layer) => {
+    const place = (name: string): string => path.posix.join(layer.path ?? '', name);
+    const fileOf = (name: string, objects: readonly Manifest[]): OutputFile => {
+      const written = objects.map((object) => object.written ?? object);
+      return { path: place(name), content: printer.fileOf(written), objects };
+    };
+
+    const files: OutputFile[] = [];
+    const isEntry = layer.parent === undefined;
+    const nameOf = (object: Manifest): string => {
+      if (isEntry) return isLayerOf(model, object) ? LAYERS_FILE : MANIFESTS_FILE;
+      return build.perObject.has(layer.name) ? `${objectFileName((object.written ?? object).id)}.yaml` : MANIFESTS_FILE;
+    };
+    const groups = groupBy(
+      orderLayer(layer, model, report),
+      (object) => build.copies.get(object.origin) ?? nameOf(object),
+    );
+    for (const [key, objects] of groups) {
+      files.push(
+        typeof key === 'string' ? fileOf(key, objects) : { path: place(key.name), content: key.content, objects },
+      );
+    }
+    // Git keeps no empty folder, and Flux fails on a path that is missing.
+    if (isEntry) return groups.has(LAYERS_FILE) ? files : [...files, fileOf(LAYERS_FILE, [])];
+
+    const resources = [
+      ...files.map((file) => path.posix.basename(file.path)),
+      ...(build.resources.get(layer.name) ?? []),
+    ];
+    const list = { apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization', resources };
+    return [...files, { path: place(KUSTOMIZATION_FILE), content: HEADER + emitDocument(list), objects: [], list }];
+  });
+}

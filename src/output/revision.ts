@@ -1,0 +1,53 @@
+import { FluxcdkError } from '../core/errors';
+import type { CommitFiles } from '../core/system/commit';
+import { utf8Of } from '../core/system/read';
+import { STATE_FILE, parseState, type State } from '../repository/state-file';
+
+/** The tree as a commit, one side of a merge or the disk has it. */
+export class Revision {
+  private readonly texts = new Map<string, string | undefined>();
+  private parsed?: { state?: State };
+
+  constructor(
+    readonly read: (file: string) => Uint8Array | string | undefined,
+    readonly commit?: string,
+    /** Makes many reads that follow quick. */
+    readonly fetch: (files: readonly string[]) => void = () => {},
+  ) {}
+
+  static ofCommit(commit: string, list: () => CommitFiles): Revision {
+    let listed: { files: CommitFiles; names: ReadonlySet<string> } | undefined;
+    const open = (): NonNullable<typeof listed> => {
+      const files = listed?.files ?? list();
+      return (listed ??= { files, names: new Set(files.names) });
+    };
+    const read = (file: string): Buffer | undefined => (open().names.has(file) ? open().files.read(file) : undefined);
+    return new Revision(read, commit, (files) => open().files.fetch(files));
+  }
+
+  /** A file's text, whatever a checkout or an editor did to its line ends. What is not UTF-8 gives no valid YAML. */
+  text(file: string): string | undefined {
+    if (!this.texts.has(file)) {
+      const content = this.read(file);
+      this.texts.set(file, content === undefined ? undefined : plainText(content));
+    }
+    return this.texts.get(file);
+  }
+
+  /** Its record of what synth owns, unless that is missing or damaged. */
+  get state(): State | undefined {
+    try {
+      const text = this.parsed ? undefined : this.text(STATE_FILE);
+      this.parsed ??= { state: text === undefined ? undefined : parseState(text, STATE_FILE) };
+    } catch (error) {
+      if (!(error instanceof FluxcdkError)) throw error;
+      this.parsed = {};
+    }
+    return this.parsed.state;
+  }
+}
+
+export function plainText(content: Uint8Array | string): string {
+  const text = typeof content === 'string' ? content : (utf8Of(content) ?? '\0');
+  return text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n');
+}

@@ -1,0 +1,53 @@
+import * as fs from 'node:fs';
+import { posix } from 'node:path';
+import { displayPath } from '../core/system/paths';
+import { STATE_FILE, type State } from '../repository/state-file';
+import type { Disk } from './disk';
+import type { Report } from './report';
+import { HEADER } from './text';
+
+const OWN_NAME = /^(layers|manifests|kustomization|.+_.+_.+)\.yaml$/;
+
+/** The listed files that are no longer wanted and can go. The list alone is not enough: anyone may have edited it. */
+export function removable(
+  stale: readonly string[],
+  wanted: ReadonlySet<string>,
+  state: State,
+  disk: Disk,
+  report: Report,
+): string[] {
+  if (stale.length === 0) return [];
+  const folders = new Set(
+    Object.values(state.clusters).flatMap(({ path, layers }) => [path, ...Object.values(layers)]),
+  );
+  const spellings = new Map([...wanted].map((file) => [file.toLowerCase(), file]));
+  const isGenerated = (file: string): boolean =>
+    file.endsWith('.sops.yaml') ||
+    (folders.has(posix.dirname(file)) && OWN_NAME.test(posix.basename(file))) ||
+    disk.read(file)?.includes(HEADER.trim()) === true;
+
+  return stale.filter((file) => {
+    const shown = displayPath(disk.absolute(file));
+    const twin = spellings.get(file.toLowerCase());
+    if (twin !== undefined && isSameFile(disk.absolute(file), disk.absolute(twin))) {
+      report.addPlain('path-conflict', {
+        file: shown,
+        message: `This file is now to be ${twin}. Here that is the same file, but for git and Flux it is not.`,
+        hint: 'Change more than the case of the path, or go by way of a third name.',
+      });
+      return false;
+    }
+    if (isGenerated(file)) return true;
+    report.addPlain('foreign-file', {
+      severity: 'warning',
+      file: shown,
+      message: `${STATE_FILE} lists this file, but synth did not write it, so it is left as it is.`,
+    });
+    return false;
+  });
+}
+
+function isSameFile(a: string, b: string): boolean {
+  const [first, second] = [a, b].map((file) => fs.lstatSync(file, { bigint: true, throwIfNoEntry: false })?.ino);
+  return first === second;
+}

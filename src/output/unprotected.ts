@@ -1,0 +1,70 @@
+import { listOfLosses } from '../analysis/changes/findings';
+import { mayLackProtection, orphanedBy, whyProtected } from '../analysis/changes/policy';
+import type { Destruction } from '../analysis/changes/result';
+import { holdsData } from '../analysis/changes/stakes';
+import { KUSTOMIZATION } from '../flux/kinds';
+import { layerName, type ClusterModel } from '../core/fleet';
+import { formatId, isKind, type ObjectId } from '../core/identity';
+import type { Manifest } from '../core/manifest';
+import { error, type Problem } from '../analysis/rules/rule';
+
+const LEAVING = new Set<Destruction['cause']>(['pruned', 'layer-removed', 'layer-renamed', 'owner-changed']);
+
+/** An object of the model. The layer's `targetNamespace` may have given a cluster-scoped one a namespace there. */
+function find({ objects }: ClusterModel, id: ObjectId): Manifest | undefined {
+  return objects.get(id) ?? objects.ofKind(id).find((other) => id.namespace === undefined && other.id.name === id.name);
+}
+
+function isLayer({ layers }: ClusterModel, id: ObjectId): boolean {
+  return isKind(id, KUSTOMIZATION) && layers.some(({ name }) => name === layerName(id));
+}
+
+/** `retain(shopData)`: the program's own name for the construct is not known, so this is a likely one. */
+function call(name: string, what: string): string {
+  return `  retain(${name.replace(/[^a-z\d]+(.?)/gi, (_, next: string) => next.toUpperCase()).replace(/^\d/, '_$&')}); // ${what}`;
+}
+
+/** The calls that would have prevented a loss, had they been committed. */
+function protectionOf(subject: ObjectId, held: readonly Manifest[], before: ClusterModel): string[] {
+  const ofLayer = (name = ''): string => call(name, `the Layer ${name}`);
+  if (isLayer(before, subject)) return [ofLayer(layerName(subject))];
+  const root = find(before, subject)!;
+  const moved = held.flatMap(({ id, layer }) => {
+    const old = find(before, id)!;
+    return old.layer !== layer && (!whyProtected(old) || mayLackProtection(old)) ? old : [];
+  });
+  const calls = [root, ...moved].map((old) =>
+    mayLackProtection(old) ? ofLayer(old.layer) : call(old.id.name, old.key),
+  );
+  return [...new Set(calls)];
+}
+
+/** An error, if a destructive change takes data that the app still holds. Nobody means to delete that. */
+export function refusalOf(destruction: Destruction, before: ClusterModel, after: ClusterModel): Problem | undefined {
+  const { cause, object, takes, message, hint } = destruction;
+  if (cause === 'release-taken') return error(find(after, object)!, message, { hint });
+  if (!LEAVING.has(cause)) return undefined;
+
+  // A Kustomization that is no Layer, such as a tenant's, takes along whatever it applied.
+  const isAtStake = (id: ObjectId): boolean =>
+    holdsData(id) || (isKind(id, KUSTOMIZATION) && !isLayer(before, id) && !orphanedBy(find(before, id)!));
+  const ids = [object, ...takes.map((loss) => loss.object)];
+  const held = ids.flatMap((id) => (isAtStake(id) && find(after, id)) || []);
+  if (!held[0]) return undefined;
+
+  const others = held.filter(({ key }) => key !== formatId(object));
+  const subject = find(after, object);
+  const lines = [
+    subject ? message : `${formatId(object)}: ${message}`,
+    ...(others.length > 0 ? ['The app still holds:', ...listOfLosses(others.map(({ id }) => id))] : []),
+  ];
+  const calls = protectionOf(object, held, before);
+  return error(subject ?? held[0], lines.join('\n'), {
+    hint: [
+      'Undo this change for now, and add:',
+      ...calls,
+      ...(calls.length > 1 ? ['or retainAll(scope) for a scope that has them all.'] : []),
+      'Synthesize and commit that. Once Flux has applied it, make the change, with the protection still in place.',
+    ].join('\n'),
+  });
+}

@@ -1,0 +1,94 @@
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import { hasConflictMarkers } from '../core/system/conflict-markers';
+import { holdSignals } from '../core/system/exit';
+import { STATE_FILE, mergeRecords, type ClusterState, type State } from '../repository/state-file';
+import type { OutputFile } from './build';
+import { formatState, type Changes } from './changes';
+import { removeEmptyFolders, type Disk } from './disk';
+
+export function isStateCurrent({ after }: Changes, disk: Disk): boolean {
+  return disk.holds(STATE_FILE, formatState(after));
+}
+
+/** Whether only digests and empty facts differ. The first release wrote neither, and a merge may keep one side's. */
+export function isStateEnough({ after }: Changes, disk: Disk): boolean {
+  const isEmpty = (value: unknown): boolean => typeof value === 'object' && Object.keys(value ?? {}).length === 0;
+  const essence = (text: string): string =>
+    JSON.stringify(
+      JSON.parse(text, (key, value: unknown) => (key === 'digests' || isEmpty(value) ? undefined : value)),
+    );
+  const text = disk.text(STATE_FILE);
+  return text !== undefined && !hasConflictMarkers(text) && essence(text) === essence(formatState(after));
+}
+
+/**
+ * Changes the committed tree so that a kill or a full disk at any point does no harm. All content is written to the
+ * scratch folder first and only renamed into place, and the state lists a file from before it appears until it is gone.
+ */
+export function writeTree(changes: Changes, disk: Disk, scratch: string): void {
+  const { write, remove, before, after } = changes;
+  if (write.length === 0 && remove.length === 0 && isStateCurrent(changes, disk)) return;
+  let count = 0;
+  const stage = (content: string | Uint8Array): string => {
+    const file = path.join(scratch, String(count++));
+    fs.writeFileSync(file, content);
+    return file;
+  };
+  const staged = write.map((file) => stage(file.content));
+  const final = stage(formatState(after));
+  const meanwhile = write.length + remove.length > 0 ? stage(formatState(union(before, after))) : undefined;
+
+  if (meanwhile || !isStateCurrent(changes, disk)) fs.renameSync(meanwhile ?? final, disk.absolute(STATE_FILE));
+  const ensure = folderMaker();
+  write.forEach((file, index) => fs.renameSync(staged[index]!, ensure(disk.absolute(file.path))));
+  for (const file of remove) fs.rmSync(disk.absolute(file), { force: true });
+  removeEmptyFolders(disk.root, remove);
+  if (meanwhile) fs.renameSync(final, disk.absolute(STATE_FILE));
+}
+
+/** The new state, but still owning the files that are about to go, and knowing those that are about to change. */
+function union(before: State, after: State): State {
+  const widen = (name: string, record: ClusterState): ClusterState => {
+    const old = Object.entries(before.clusters).filter(
+      ([was, { path: entry }]) => was === name || entry === record.path,
+    );
+    const { files, digests } = old.reduce((merged, [, other]) => mergeRecords(merged, other), record);
+    return { ...record, files, digests };
+  };
+  return {
+    ...after,
+    clusters: Object.fromEntries(Object.entries(after.clusters).map(([name, record]) => [name, widen(name, record)])),
+  };
+}
+
+function folderMaker(): (file: string) => string {
+  const made = new Set<string>();
+  return (file) => {
+    const folder = path.dirname(file);
+    if (!made.has(folder)) fs.mkdirSync(folder, { recursive: true });
+    made.add(folder);
+    return file;
+  };
+}
+
+/** Writes cdk8s's output folder, leaving alone the files that are as they should be. */
+export function writeOutput(files: readonly OutputFile[], disk: Disk): void {
+  // `cdk8s synth` fails when the folder is missing, even if the app has no objects.
+  fs.mkdirSync(disk.root, { recursive: true });
+  holdSignals();
+  const ensure = folderMaker();
+  const draft = disk.absolute(`.fluxcdk-draft.${process.pid}`);
+  for (const { path: name, content } of files) {
+    if (disk.holds(name, content)) continue;
+    const file = ensure(disk.absolute(name));
+    // This folder gets applied, and some commit it, so here too a file appears whole or not at all.
+    try {
+      fs.writeFileSync(draft, content);
+      fs.renameSync(draft, file);
+    } catch (error) {
+      fs.rmSync(draft, { force: true });
+      throw error;
+    }
+  }
+}

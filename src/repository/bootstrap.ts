@@ -1,0 +1,211 @@
+import { FLUX_KINDS, GIT_REPOSITORY, HELM_RELEASE, KUSTOMIZATION } from '../flux/kinds';
+import { FLUX_NAMESPACE, type Existing } from '../core/fleet';
+import { SECRET, SERVICE_ACCOUNT, formatId, isKind, type ObjectId } from '../core/identity';
+import { listAt, stringAt, valueAt, type FieldPath, type JsonObject, type JsonValue } from '../core/json';
+import { manifestOf, type Manifest } from '../core/manifest';
+import type { Origin } from '../core/origin';
+import { folderOf } from './build';
+import { clampPath } from './files';
+import type { BuildInputs } from './inputs';
+import { originOfField } from './problems';
+import { sourceIdOf } from './sources';
+
+export const FLUX_INSTANCE = { group: 'fluxcd.controlplane.io', kind: 'FluxInstance' };
+const DEPLOYMENT = { group: 'apps', kind: 'Deployment' };
+const CONTROLLERS = ['source', 'kustomize', 'helm', 'notification', 'image-reflector', 'image-automation'];
+
+/** The Kustomization that starts a cluster, and what comes with it. */
+export interface Bootstrap {
+  readonly kustomization: Manifest;
+  /** Its source, when that is known and no build gives it. */
+  readonly source?: Manifest;
+  /** Patches that the repository has for it, although it does not hold the object itself. */
+  readonly patches?: readonly JsonValue[];
+  /** `assumed`: nothing in the repository describes it. */
+  readonly from: 'repository' | 'instance' | 'assumed';
+}
+
+function syncKustomization(id: { namespace?: string; name: string }, entry: string, sourceRef: JsonObject): JsonObject {
+  return {
+    apiVersion: `${KUSTOMIZATION.group}/v1`,
+    kind: KUSTOMIZATION.kind,
+    metadata: { name: id.name, namespace: id.namespace ?? FLUX_NAMESPACE },
+    spec: { interval: '10m0s', path: `./${entry}`, prune: true, sourceRef },
+  };
+}
+
+/** What `flux bootstrap` makes for an entry. */
+export function assumedBootstrap(entry: string, origin: Origin, source?: ObjectId): Bootstrap {
+  const { kind = GIT_REPOSITORY.kind, name = FLUX_NAMESPACE, namespace = FLUX_NAMESPACE } = source ?? {};
+  const body = syncKustomization({ namespace, name: FLUX_NAMESPACE }, entry, { kind, name });
+  return { kustomization: manifestOf(body, origin), from: 'assumed' };
+}
+
+/** The settings of a Flux Operator instance, whether it is written out or comes from its chart. */
+function instanceOf({ id, body, origin }: Manifest, isChart: boolean): { spec: JsonValue; origin: Origin } | undefined {
+  const field: FieldPath = isKind(id, FLUX_INSTANCE) ? ['spec'] : ['spec', 'values', 'instance'];
+  const spec = isKind(id, FLUX_INSTANCE) || isChart ? valueAt(body, ...field) : undefined;
+  return spec ? { spec, origin: originOfField(origin, field) } : undefined;
+}
+
+function instancesAmong(objects: readonly Manifest[]): { spec: JsonValue; origin: Origin; namespace: string }[] {
+  return objects.flatMap((object) => {
+    const { id, body } = object;
+    const names = [
+      stringAt(body, 'spec', 'chart', 'spec', 'chart'),
+      stringAt(body, 'spec', 'chartRef', 'name'),
+      id.name,
+    ];
+    const instance = instanceOf(
+      object,
+      isKind(id, HELM_RELEASE) && names.some((name) => name?.endsWith('flux-instance')),
+    );
+    const namespace = stringAt(body, 'spec', 'targetNamespace') ?? id.namespace ?? FLUX_NAMESPACE;
+    return instance ? { ...instance, namespace } : [];
+  });
+}
+
+/** The entries that the Flux Operator instances among these objects sync. */
+export function instancePaths(objects: readonly Manifest[]): string[] {
+  return instancesAmong(objects)
+    .flatMap(({ spec }) => stringAt(spec, 'sync', 'path') ?? [])
+    .map(clampPath);
+}
+
+/** The pair that Flux Operator makes from an instance's `sync`. */
+function instanceBootstrap(entry: string, objects: readonly Manifest[]): Bootstrap | undefined {
+  const instance = instancesAmong(objects).find(
+    ({ spec }) => clampPath(stringAt(spec, 'sync', 'path') ?? '\0') === entry,
+  );
+  if (!instance) return undefined;
+  const { spec, namespace } = instance;
+  const place = originOfField(instance.origin, ['sync']);
+  const origin = { locate: () => place.locate() };
+  const name = stringAt(spec, 'sync', 'name') ?? namespace;
+  const kind = stringAt(spec, 'sync', 'kind') ?? GIT_REPOSITORY.kind;
+  const secret = stringAt(spec, 'sync', 'pullSecret');
+  const source = {
+    apiVersion: `${GIT_REPOSITORY.group}/v1`,
+    kind,
+    metadata: { name, namespace },
+    spec: {
+      url: stringAt(spec, 'sync', 'url') ?? '',
+      ref: { name: stringAt(spec, 'sync', 'ref') ?? '' },
+      ...(secret !== undefined && { secretRef: { name: secret } }),
+    },
+  };
+  return {
+    kustomization: manifestOf(syncKustomization({ namespace, name }, entry, { kind, name }), origin),
+    source: manifestOf(source, origin),
+    patches: syncPatches(listAt(spec, 'kustomize', 'patches')),
+    from: 'instance',
+  };
+}
+
+function syncPatches(patches: readonly JsonValue[]): JsonValue[] {
+  const isForSync = (patch: JsonValue): boolean =>
+    /Kustomization|Repository|Bucket/.test(stringAt(patch, 'target', 'kind') ?? '');
+  return patches.filter((patch) => isForSync(patch) && stringAt(patch, 'patch') !== undefined);
+}
+
+/** The patches in the entry's `flux-system` folder, which apply to files that `flux bootstrap` has yet to fill. */
+function bootstrapPatches(inputs: BuildInputs | undefined): readonly JsonValue[] {
+  const settings = inputs?.settings.find(({ file, folder }) => file && /(?:^|\/)flux-system$/.test(folder));
+  return listAt(settings?.body, 'patches');
+}
+
+/** The Kustomization among these objects that syncs the entry itself. */
+export function ownKustomization(entry: string, objects: readonly Manifest[]): Manifest | undefined {
+  const candidates = objects.filter(
+    (object) => isKind(object.id, KUSTOMIZATION) && valueAt(object.body, 'spec', 'kubeConfig') === undefined,
+  );
+  return (
+    candidates.find(({ id }) => id.name === FLUX_NAMESPACE && id.namespace === FLUX_NAMESPACE) ??
+    // The root of another source is a common path, and says nothing about this one.
+    candidates.find((candidate) => entry !== '' && folderOf(candidate) === entry)
+  );
+}
+
+/** What the entry's own objects say about how the cluster starts. */
+export function bootstrapOfEntry(assumed: Bootstrap, objects: readonly Manifest[], inputs?: BuildInputs): Bootstrap {
+  const entry = folderOf(assumed.kustomization);
+  const described = describedBootstrap(entry, objects);
+  if (described) return described;
+
+  // Without bootstrap's files, a source that all of the entry uses and nothing defines must be the one that syncs it.
+  const defined = new Set(objects.map(({ key }) => key));
+  const used = objects.filter(({ id }) => isKind(id, KUSTOMIZATION)).map(sourceIdOf);
+  const [first] = used;
+  const isBootstrapped = [...(inputs?.opened.keys() ?? [])].some((file) => file.endsWith('/gotk-sync.yaml'));
+  const isSole = first && used.every((id) => formatId(id) === formatId(first)) && !defined.has(formatId(first));
+  const source = isSole && !isBootstrapped && first.kind !== 'ExternalArtifact' ? first : undefined;
+  return {
+    ...assumedBootstrap(entry, assumed.kustomization.origin, source),
+    patches: syncPatches(bootstrapPatches(inputs)),
+  };
+}
+
+export function describedBootstrap(entry: string, objects: readonly Manifest[]): Bootstrap | undefined {
+  const kustomization = ownKustomization(entry, objects);
+  return kustomization ? { kustomization, from: 'repository' } : instanceBootstrap(entry, objects);
+}
+
+/** What is in a cluster before Flux applies anything. */
+export function bootstrapFacts(
+  kustomization: Manifest,
+  source: Manifest | undefined,
+  objects: readonly Manifest[],
+): Existing {
+  const { namespace = FLUX_NAMESPACE } = kustomization.id;
+  const sourceId = sourceIdOf(kustomization);
+  const secret = source ? stringAt(source.body, 'spec', 'secretRef', 'name') : sourceId.name;
+  // A repository that holds Flux's own manifests shows which controllers there are.
+  const holdsFlux = objects.some(({ id }) => id.name === `kustomizations.${KUSTOMIZATION.group}`);
+  const groups = holdsFlux ? [] : [...new Set(FLUX_KINDS.map(({ group }) => group))];
+  const operator = instancesAmong(objects).length > 0 ? [FLUX_INSTANCE.group] : [];
+  return {
+    namespaces: [namespace],
+    apis: [...groups, ...operator].map((group) => ({ group })),
+    objects: [
+      kustomization.id,
+      sourceId,
+      ...(secret === undefined ? [] : [{ ...sourceId, ...SECRET, name: secret }]),
+      ...CONTROLLERS.map((name) => ({ ...SERVICE_ACCOUNT, namespace, name: `${name}-controller` })),
+    ],
+  };
+}
+
+export interface ControllerFlags {
+  readonly lockdown: boolean;
+  readonly noRemoteBases: boolean;
+}
+
+/** The flags of kustomize-controller: from its Deployment, else from whatever patches or makes that. */
+export function controllerFlags(objects: readonly Manifest[], inputs: BuildInputs | undefined): ControllerFlags {
+  const deployment = objects.find(({ id }) => isKind(id, DEPLOYMENT) && id.name === 'kustomize-controller');
+  const instances = instancesAmong(objects).map(({ spec }) => spec);
+  if (instances.some((spec) => valueAt(spec, 'cluster', 'multitenant') === true))
+    return { lockdown: true, noRemoteBases: true };
+
+  const patches = [
+    ...bootstrapPatches(inputs),
+    ...instances.flatMap((spec) => listAt(spec, 'kustomize', 'patches')),
+    ...objects.filter(({ id }) => isKind(id, KUSTOMIZATION)).flatMap(({ body }) => listAt(body, 'spec', 'patches')),
+  ];
+  const isForController = (patch: JsonValue): boolean =>
+    stringAt(patch, 'target', 'kind') === DEPLOYMENT.kind &&
+    /kustomize|part-of=flux/.test(
+      stringAt(patch, 'target', 'name') ?? stringAt(patch, 'target', 'labelSelector') ?? '',
+    );
+  const texts = deployment
+    ? listAt(deployment.body, 'spec', 'template', 'spec', 'containers').flatMap((container) =>
+        listAt(container, 'args'),
+      )
+    : patches.filter(isForController).map((patch) => stringAt(patch, 'patch')?.replace(/^\s*#.*/gm, ''));
+  const has = (flag: RegExp): boolean => texts.some((text) => typeof text === 'string' && flag.test(text));
+  return {
+    // With only one of the two, the lockdown's rules would report faults that are none.
+    lockdown: has(/--no-cross-namespace-refs(?!=false)/) && has(/--default-service-account=default(?![\w-])/),
+    noRemoteBases: has(/--no-remote-bases(?!=false)/),
+  };
+}

@@ -1,0 +1,51 @@
+import { jsonEquals, valueAt } from '../core/json';
+import type { Manifest } from '../core/manifest';
+import type { Origin } from '../core/origin';
+import type { Artifact } from './artifact';
+import { startBuild, type Build } from './build';
+import type { BuildJob, BuildOutput } from './kustomize';
+import type { SourceFiles } from './source-file';
+
+/** Work that stops whenever it needs kustomize, so that the same code serves with and without it. */
+export type Steps<Result> = Generator<readonly BuildJob[], Result, readonly BuildOutput[]>;
+
+export interface BuildRequest {
+  readonly kustomization: Manifest;
+  readonly artifact: Artifact;
+}
+
+/** Builds Kustomizations, and remembers them for when a cluster is followed again. */
+export class Builder {
+  private readonly done = new WeakMap<Origin, BuildRequest & { build: Build }>();
+
+  constructor(
+    private readonly sourceFiles: SourceFiles,
+    private readonly network: boolean,
+  ) {}
+
+  *buildAll(requests: readonly BuildRequest[]): Steps<Build[]> {
+    const { sourceFiles, network } = this;
+    const pending = requests.map((request) => {
+      const known = this.done.get(request.kustomization.origin);
+      const isSame = known?.artifact === request.artifact && jsonEquals(specOf(known), specOf(request));
+      const options = { artifact: request.artifact, sourceFiles, network };
+      const started = isSame ? { finish: () => known.build } : startBuild(request.kustomization, options);
+      return { request, job: undefined, ...started };
+    });
+    const jobs = pending.flatMap(({ job }) => job ?? []);
+    const outputs = jobs.length > 0 ? yield jobs : [];
+    let next = 0;
+    return pending.map(({ request, job, finish }) => {
+      const build = finish(job && outputs[next++]);
+      this.done.set(request.kustomization.origin, { ...request, build });
+      return build;
+    });
+  }
+
+  *build(kustomization: Manifest, artifact: Artifact): Steps<Build> {
+    const [build] = yield* this.buildAll([{ kustomization, artifact }]);
+    return build as Build;
+  }
+}
+
+const specOf = ({ kustomization }: BuildRequest) => valueAt(kustomization.body, 'spec');

@@ -1,0 +1,108 @@
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import { readFileBytes, utf8Of } from '../core/system/read';
+
+export type EntryType = 'file' | 'folder' | 'link';
+
+/** A tree of files. Paths are relative to its root, which is `''`, and have forward slashes. */
+export interface Files {
+  /** What a folder holds, by name. It is empty for anything else than a folder. */
+  list(folder: string): ReadonlyMap<string, EntryType>;
+  read(file: string): Uint8Array;
+  /** Whether it is missing because git ignores it. */
+  isIgnored?(file: string): boolean;
+}
+
+export function childOf(folder: string, name: string): string {
+  return folder === '' ? name : `${folder}/${name}`;
+}
+
+export function parentOf(file: string): string {
+  return file.slice(0, Math.max(0, file.lastIndexOf('/')));
+}
+
+export function nameOf(file: string): string {
+  return file.slice(file.lastIndexOf('/') + 1);
+}
+
+export function isBelow(folder: string, file: string): boolean {
+  return folder === '' || file === folder || file.startsWith(`${folder}/`);
+}
+
+/** A `spec.path` as Flux takes it: neither `../` nor a leading slash leads out of the source. */
+export function clampPath(written: string): string {
+  return path.posix.join('/', written).replace(/^\/|\/$/g, '');
+}
+
+/** Names are compared exactly, as in the controller's file system, whatever this one does about case. */
+export function typeOf(files: Files, file: string): EntryType | undefined {
+  return file === '' ? 'folder' : files.list(parentOf(file)).get(nameOf(file));
+}
+
+/** The files below a folder. */
+export function* filesBelow(files: Files, folder: string, skip?: (name: string) => boolean): Generator<string> {
+  for (const [name, type] of files.list(folder)) {
+    if (type === 'file') yield childOf(folder, name);
+    else if (type === 'folder' && !skip?.(name)) yield* filesBelow(files, childOf(folder, name), skip);
+  }
+}
+
+/** For searching a file. One that is not UTF-8 has no text, and is refused where it is parsed. */
+export function textOf(content: Uint8Array): string {
+  return utf8Of(content) ?? '';
+}
+
+export function memoize<Value>(compute: (key: string) => Value): (key: string) => Value {
+  const values = new Map<string, Value>();
+  return (key) => {
+    if (!values.has(key)) values.set(key, compute(key));
+    return values.get(key) as Value;
+  };
+}
+
+/** How files on disk are seen, by their absolute paths. */
+interface View {
+  isIgnored(file: string): boolean;
+  read(file: string): Uint8Array;
+}
+
+/** A folder on disk. Links are never followed, so nothing outside it is read. */
+export function filesOnDisk(root: string, view: View = { isIgnored: () => false, read: readFileBytes }): Files {
+  const isIgnored = (file: string): boolean => view.isIgnored(path.join(root, file));
+  const files: Files = {
+    list: memoize((folder) => {
+      const entries = new Map<string, EntryType>();
+      if (typeOf(files, folder) !== 'folder') return entries;
+      for (const entry of fs.readdirSync(path.join(root, folder), { withFileTypes: true })) {
+        if (entry.name === '.git' || isIgnored(childOf(folder, entry.name))) continue;
+        entries.set(entry.name, entry.isFile() ? 'file' : entry.isDirectory() ? 'folder' : 'link');
+      }
+      return entries;
+    }),
+    read: memoize((file) => view.read(path.join(root, file))),
+    isIgnored,
+  };
+  return files;
+}
+
+/** The listing of a tree that holds these files. */
+export function listingOf(paths: Iterable<string>): Files['list'] {
+  const folders = new Map<string, Map<string, EntryType>>();
+  for (const file of paths) {
+    for (let child = file; child !== ''; child = parentOf(child)) {
+      const entries = folders.get(parentOf(child)) ?? new Map<string, EntryType>();
+      folders.set(parentOf(child), entries.set(nameOf(child), child === file ? 'file' : 'folder'));
+    }
+  }
+  return (folder) => folders.get(folder) ?? new Map();
+}
+
+export function filesInMemory(contents: ReadonlyMap<string, string | Uint8Array>): Files {
+  return {
+    list: listingOf(contents.keys()),
+    read: memoize((file) => {
+      const content = contents.get(file) ?? '';
+      return typeof content === 'string' ? Buffer.from(content) : content;
+    }),
+  };
+}

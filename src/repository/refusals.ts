@@ -1,0 +1,28 @@
+import type { Finding } from '../core/finding';
+import { listAt, stringAt } from '../core/json';
+import { parseYaml } from '../core/yaml/read';
+import type { BuildInputs } from './inputs';
+import { PATCH_FIELDS } from './patches';
+
+/** Whether we declined to read something. Unlike with a fault of syntax, Flux may well build it. */
+export function isRefusal({ rule }: Finding): boolean {
+  return rule === 'yaml-limit' || rule === 'unreadable-file' || rule === 'build-limit';
+}
+
+/** The YAML of a build that is past a limit or not UTF-8, and must not reach kustomize. */
+export function refusedYaml({ resources, configurations, settings }: BuildInputs): Finding[] {
+  const inline = [...new Map(settings.map((each) => [each.file ?? each, each])).values()].flatMap(({ body, origin }) =>
+    [...PATCH_FIELDS, 'generators', 'transformers', 'validators'].flatMap((field) =>
+      listAt(body, field).flatMap((entry, index) => {
+        const text = typeof entry === 'string' ? entry : (stringAt(entry, 'patch') ?? '');
+        const refusals = parseYaml(text, '').findings.filter(isRefusal);
+        return refusals.map((finding) => ({ ...finding, ...origin.locate([field, index]) }));
+      }),
+    ),
+  );
+  return [
+    ...[...new Set(resources)].flatMap((file) => file.objects().findings),
+    ...[...configurations].flatMap((file) => file.yaml().findings),
+    ...inline,
+  ].filter(isRefusal);
+}
