@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { KUSTOMIZATION } from '../flux/kinds';
 import { tenantProblems, tenantWithoutLockdown } from '../analysis/rules/convergence/tenant-without-lockdown';
-import { findingOf, isWaived } from '../analysis/rules/run';
+import { findingsOf } from '../core/rule';
 import type { ClusterBuild } from './build';
 import type { Disk } from './disk';
 import { KUSTOMIZATION_FILE } from './layout';
@@ -13,7 +13,6 @@ const FLAGS = [/--no-cross-namespace-refs(?!=false)/, /--default-service-account
 export function checkLockdown({ model, path }: ClusterBuild, disk: Disk, report: Report): void {
   const folder = posix.join(path, 'flux-system');
   if (!model.lockdown || disk.entryAt(posix.join(folder, 'gotk-components.yaml')) !== 'file') return;
-  const { id } = tenantWithoutLockdown;
   const problems = tenantProblems(model, `The cluster has lockdown: true, but nothing in ${folder} turns that on`);
   if (problems.length === 0) return;
 
@@ -37,5 +36,5 @@ export function checkLockdown({ model, path }: ClusterBuild, disk: Disk, report:
   const isSet = (flag: RegExp): boolean =>
     texts.some((text) => new RegExp(`(?:-|value"?:|[[,])\\s*\\\\?["']?${flag.source}`).test(text));
   if (reachesOut || FLAGS.every(isSet)) return;
-  report.addAll(problems.flatMap((problem) => (isWaived(problem, id) ? [] : findingOf(problem, id, model.name))));
+  report.addAll(findingsOf(problems, tenantWithoutLockdown, model.name));
 }

@@ -6,7 +6,7 @@ import { displayPath, isInside } from '../core/system/paths';
 import { STATE_FILE, readState } from '../repository/state-file';
 import type { OutputFile } from './build';
 import { followMoves, formatState, planChanges, recordOf, type Changes } from './changes';
-import { isFixed } from '../analysis/rules/synth';
+import { isFixed } from '../analysis/rules/registry';
 import { checkOutputFolder, type Places } from './conflicts';
 import { Disk } from './disk';
 import { describeChanges } from './drift';

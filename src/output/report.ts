@@ -1,7 +1,8 @@
 import type { Finding } from '../core/finding';
-import type { Problem } from '../analysis/rules/rule';
-import { findingOf, isWaived } from '../analysis/rules/run';
-import { isFixed, type CheckId } from '../analysis/rules/synth';
+import { findingsOf, type Problem } from '../core/rule';
+import * as checks from '../analysis/rules/synth';
+
+export type CheckId = (typeof checks)[keyof typeof checks]['id'];
 
 /** Gathers the findings of synth's own checks. */
 export class Report {
@@ -16,7 +17,13 @@ export class Report {
   }
 
   add(rule: CheckId, problem: Problem): void {
-    if (isFixed(rule) || !isWaived(problem, rule)) this.findings.push(findingOf(problem, rule, this.cluster));
+    this.addAll(
+      findingsOf(
+        [problem],
+        Object.values(checks).find(({ id }) => id === rule)!,
+        this.cluster,
+      ),
+    );
   }
 
   /** A finding that is about a file rather than an object. It is an error unless it says otherwise. */

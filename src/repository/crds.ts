@@ -2,10 +2,11 @@ import { UsageError } from '../core/errors';
 import type { Finding } from '../core/finding';
 import { CRD, isKind } from '../core/identity';
 import type { KindDefinition } from '../core/kind';
-import { warning } from '../analysis/rules/rule';
-import { findingOf } from '../analysis/rules/run';
+import { defineRule, findingOf, warning } from '../core/rule';
 import { definitionOfCrd } from '../kubernetes/crd';
 import { readManifestPaths } from '../core/yaml/manifests';
+
+export const unusableCrd = defineRule({ id: 'unusable-crd', summary: 'A CRD from `--crds` cannot be used in full.' });
 
 export interface LoadedCrds {
   readonly definitions: KindDefinition[];
@@ -30,7 +31,7 @@ export function loadCrds(paths: readonly string[]): LoadedCrds {
       const { definition, warnings } = definitionOfCrd(crd.body);
       if (definition) definitions.push(definition);
       for (const { field, message } of warnings) {
-        findings.push(findingOf(warning(crd, message, { field }), 'unusable-crd'));
+        findings.push(findingOf(warning(crd, message, { field }), unusableCrd));
       }
     }
   }

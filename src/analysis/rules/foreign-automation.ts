@@ -10,8 +10,7 @@ import { sourceOf } from '../../repository/origin';
 import { repositoryKey, sourceIdOf } from '../../repository/sources';
 import { toPosix } from '../../core/system/paths';
 import { selects } from './production/image-marker';
-import { error, warning, type Problem } from './rule';
-import { findingOf, isWaived } from './run';
+import { defineRule, error, findingsOf, warning, type Problem } from '../../core/rule';
 
 /** A marker whose policy is in its own cluster. */
 interface Marked {
@@ -120,10 +119,10 @@ function judge(automation: Manifest, cluster: ClusterModel, all: readonly Marked
   return (isSure ? error : warning)(automation, message, { field, hint });
 }
 
-export const FOREIGN_AUTOMATION = {
+export const foreignAutomation = defineRule({
   id: 'foreign-automation',
   summary: "One cluster's image automation writes its tags into the files of another.",
-} as const;
+});
 
 /**
  * An automation rewrites each marker below its path that names a policy of its own namespace, whoever reads the file.
@@ -131,11 +130,10 @@ export const FOREIGN_AUTOMATION = {
  */
 export function foreignAutomations(fleet: readonly ClusterModel[]): Finding[] {
   let all: Marked[] | undefined;
-  const { id } = FOREIGN_AUTOMATION;
   return fleet.flatMap((cluster) =>
     cluster.objects.ofKind(IMAGE_UPDATE_AUTOMATION).flatMap((automation) => {
       const problem = judge(automation, cluster, (all ??= fleet.flatMap(markedIn)));
-      return problem && !isWaived(problem, id) ? findingOf(problem, id, cluster.name) : [];
+      return findingsOf(problem ? [problem] : [], foreignAutomation, cluster.name);
     }),
   );
 }

@@ -3,11 +3,13 @@ import { applyRules } from './apply';
 import { READER_RULES } from '../../repository/problems';
 import { controllerRules } from './controller';
 import { convergenceRules } from './convergence';
-import { FOREIGN_AUTOMATION } from './foreign-automation';
+import { foreignAutomation } from './foreign-automation';
 import { helmRules } from './helm';
 import { productionRules } from './production';
 import { validationRules } from './validation';
-import { SYNTH_CHECKS } from './synth';
+import * as synthRules from './synth';
+import { unknownRule } from './unknown-rules';
+import { unusableCrd } from '../../repository/crds';
 
 export interface RuleEntry {
   readonly id: string;
@@ -35,23 +37,20 @@ export const RULE_GROUPS: readonly RuleGroup[] = [
   {
     title: 'Secrets, variables and images',
     commands: ['synth', 'lint'],
-    rules: [...productionRules, FOREIGN_AUTOMATION],
+    rules: [...productionRules, foreignAutomation],
   },
   {
     title: 'Constructs and files',
     commands: ['synth'],
-    rules: [
-      ...Object.entries(SYNTH_CHECKS).map(([id, check]) => ({ id, ...check })),
-      { id: 'drift', summary: 'With `--check`: a committed file differs from what the app gives.', fixed: true },
-    ],
+    rules: Object.values(synthRules),
   },
   { title: 'Destructive changes', commands: ['synth', 'diff'], rules: DESTRUCTIVE_RULES },
   {
     title: 'Settings',
     commands: ['synth', 'lint'],
-    rules: entriesOf({ 'unknown-rule': 'A waiver, or a level in cdk8s.yaml, names a rule that does not exist.' }),
+    rules: [unknownRule],
   },
-  { title: 'Repositories', commands: ['lint'], rules: READER_RULES },
+  { title: 'Repositories', commands: ['lint'], rules: [...READER_RULES, unusableCrd] },
   {
     title: 'YAML',
     commands: ['validate', 'lint', 'apply', 'import'],
@@ -91,3 +90,6 @@ export const RULE_GROUPS: readonly RuleGroup[] = [
     ],
   },
 ];
+
+export const isFixed = (id: string): boolean =>
+  RULE_GROUPS.some(({ rules }) => rules.some((rule) => rule.id === id && rule.fixed));

@@ -1,12 +1,12 @@
 import { HIDDEN } from '../../core/credentials';
-import { wordsOf, type Finding } from '../../core/finding';
+import type { Finding } from '../../core/finding';
 import type { ClusterModel } from '../../core/fleet';
 import { SECRET, isKind } from '../../core/identity';
-import { formatField, stringAt, valueAt } from '../../core/json';
-import { hideValues, isStrayValue, secretValues } from '../../core/secret-values';
+import { stringAt } from '../../core/json';
+import { findingOf, isWaived } from '../../core/rule';
+import { hideValues, secretValues } from '../../core/secret-values';
 import { once } from '../../core/stored-kind';
 import type { Problem, Rule, RuleContext } from './rule';
-import { waiversOf } from './waivers';
 
 /** Runs rules on a cluster, leaving out what is waived. */
 export function runRules(rules: readonly Rule[], cluster: ClusterModel, context: RuleContext): Finding[] {
@@ -14,7 +14,7 @@ export function runRules(rules: readonly Rule[], cluster: ClusterModel, context:
   const secrets = once(() => secretsOf(cluster));
   for (const rule of rules) {
     for (const problem of rule.check(cluster, context)) {
-      if (!isWaived(problem, rule.id)) findings.push(findingOf(withoutCopies(problem, secrets), rule.id, cluster.name));
+      if (!isWaived(problem, rule)) findings.push(findingOf(withoutCopies(problem, secrets), rule, cluster.name));
     }
   }
   return findings;
@@ -40,30 +40,4 @@ function withoutCopies(problem: Problem, secrets: () => readonly string[]): Prob
   const hidePart = (quoted: string): string => (text.startsWith(quoted.slice(1, -1).slice(0, 12)) ? HIDDEN : quoted);
   const hide = (words: string): string => hideValues(words.replace(/"(?:[^"\\]|\\.)+"/g, hidePart), copies);
   return { ...problem, message: hide(message), hint: hint && hide(hint) };
-}
-
-export function isWaived({ object }: Problem, rule: string): boolean {
-  return [...(object.waivers ?? []), ...waiversOf(object.body)].some((waiver) => waiver.rule === rule);
-}
-
-export function findingOf(problem: Problem, rule: string, cluster?: string): Finding {
-  const { severity, hint, field = [], object } = problem;
-  const key = String(field.at(-1));
-  const isStray =
-    isKind(object.id, SECRET) &&
-    field.length === 2 &&
-    field[0] !== 'metadata' &&
-    isStrayValue(key, valueAt(object.body, ...field));
-  const message = isStray ? hideValues(problem.message, [key]) : problem.message;
-  return {
-    rule,
-    severity,
-    ...wordsOf(message, hint),
-    ...object.origin.locate(problem.field),
-    ...(field.length > 0 ? { field: formatField(isStray ? field.slice(0, 1) : field) } : {}),
-    object: object.id,
-    ...(cluster && { cluster }),
-    ...(object.layer && { layer: object.layer }),
-    ...(object.origin.construct && { construct: object.origin.construct }),
-  };
 }

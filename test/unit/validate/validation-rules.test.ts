@@ -2,7 +2,7 @@ import { looseObjects } from '../../../src/core/fleet';
 import { NO_ORIGIN } from '../../../src/core/origin';
 import { runRules } from '../../../src/analysis/rules/run';
 import { validationRules } from '../../../src/analysis/rules/validation';
-import { waiversOf } from '../../../src/analysis/rules/waivers';
+import { waiversOf } from '../../../src/core/waivers';
 import { catalogFor } from '../../../src/kubernetes/catalog';
 import { brief, findingsOf, flux, manifest, wordsOf } from './objects';
 
@@ -259,7 +259,7 @@ test('an annotation waives a rule only with a reason', () => {
     other: 'x',
   };
   const body = { ...bare('v1', 'ConfigMap', { name: 'A', annotations }), extra: 1 };
-  expect(waiversOf(body)).toEqual([{ rule: 'unknown-field', reason: 'A fork has it.' }]);
+  expect(waiversOf({ body })).toEqual([{ rule: 'unknown-field', reason: 'A fork has it.' }]);
   expect(brief(check(body))).toEqual([
     'error invalid-value metadata.name',
     'warning waiver-without-reason metadata.annotations["waive.fluxcdk/invalid-value"]',

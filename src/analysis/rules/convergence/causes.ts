@@ -9,8 +9,8 @@ import { simulate, type Simulation } from '../../convergence/simulate';
 import type { Timeline } from '../../convergence/timeline';
 import { listOf, nameOf } from '../../facts/wording';
 import type { Catalog } from '../../../kubernetes/catalog';
-import type { Problem } from '../rule';
-import { isWaived } from '../run';
+import type { Problem, Rule } from '../rule';
+import { isWaived } from '../../../core/rule';
 
 export interface Wording {
   readonly lines: readonly string[];
@@ -19,7 +19,7 @@ export interface Wording {
 
 /** One problem for each target without a provider, at the first object that needs it. */
 export function* missingProblems(
-  rule: string,
+  rule: Rule,
   cluster: ClusterModel,
   catalog: Catalog,
   word: (need: Need) => Wording | undefined,
@@ -45,7 +45,7 @@ export function* missingProblems(
 
 /** One problem for each cycle of waits, at the need that closes it. Cycles that one move breaks count as one. */
 export function* deadlockProblems(
-  rule: string,
+  rule: Rule,
   cluster: ClusterModel,
   catalog: Catalog,
   word: (deadlock: Deadlock, provider: Provider) => Wording | undefined,
@@ -67,7 +67,7 @@ export function* deadlockProblems(
 }
 
 function problemOf(
-  rule: string,
+  rule: Rule,
   simulation: Simulation,
   causes: readonly [Cause, ...Cause[]],
   needs: readonly Need[],
@@ -76,7 +76,7 @@ function problemOf(
   const { severity } = causes[0];
   if (severity === 'none') return [];
   // A waiver speaks for its own object only.
-  const open = needs.filter(({ object }) => !isWaived({ severity, object, message: '' }, rule));
+  const open = needs.filter((need) => !isWaived(need, rule));
   const [need] = open;
   const wording = need && word(need);
   if (!need || !wording) return [];

@@ -7,7 +7,7 @@ export const claimNotBound: Rule = {
   id: 'claim-not-bound',
   summary: 'A layer waits for a volume claim that binds only once a Pod from a later layer uses it.',
   check: (cluster, { catalog }) =>
-    deadlockProblems(claimNotBound.id, cluster, catalog, (deadlock, user) => {
+    deadlockProblems(claimNotBound, cluster, catalog, (deadlock, user) => {
       if (deadlock.culprit.need.purpose !== 'consumer') return undefined;
       const layer = user.layer.name;
       const first = `It is healthy only once bound, which takes a Pod of ${formatId(user.object.id)} in layer ${layer}.`;

@@ -7,7 +7,7 @@ export const crdNotReady: Rule = {
   id: 'crd-not-ready',
   summary: 'A custom resource blocks the chart or the layer that would install its CRD.',
   check: (cluster, { catalog }) =>
-    deadlockProblems(crdNotReady.id, cluster, catalog, (deadlock, provider) => {
+    deadlockProblems(crdNotReady, cluster, catalog, (deadlock, provider) => {
       if (deadlock.culprit.need.purpose !== 'crd') return undefined;
       const [from, layer] = [`Its CRD comes from ${formatId(provider.object.id)}`, provider.layer.name];
       const move =

@@ -16,7 +16,7 @@ export const danglingReference: Rule = {
   summary: 'An object names a source, dependency, Secret, ConfigMap or account that nothing provides.',
   *check(cluster, { catalog }) {
     let suggestions = SUGGESTIONS;
-    yield* missingProblems(danglingReference.id, cluster, catalog, (need) => {
+    yield* missingProblems(danglingReference, cluster, catalog, (need) => {
       if (need.purpose === 'crd' || need.purpose === 'namespace') return undefined;
       const guess = need.purpose !== 'roleBinding' && suggestions-- > 0 ? nearMiss(cluster, need.target) : undefined;
       return { lines: [sentenceFor(need)], hint: `${guess === undefined ? '' : `${guess}\n`}${fixFor(cluster, need)}` };

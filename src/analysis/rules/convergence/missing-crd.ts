@@ -8,7 +8,7 @@ export const missingCrd: Rule = {
   id: 'missing-crd',
   summary: 'Nothing installs the CRD of a custom resource.',
   check: (cluster, { catalog }) =>
-    missingProblems(missingCrd.id, cluster, catalog, ({ purpose, target }) => {
+    missingProblems(missingCrd, cluster, catalog, ({ purpose, target }) => {
       if (purpose !== 'crd') return undefined;
       const lines = [
         `Nothing ${cluster.from === 'app' ? 'installs' : 'before it is known to install'} the CRD of ${formatKind(target)}.`,

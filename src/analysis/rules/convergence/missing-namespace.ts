@@ -16,7 +16,7 @@ export const missingNamespace: Rule = {
   id: 'missing-namespace',
   summary: 'An object or a release goes into a namespace that nothing creates.',
   check: (cluster, { catalog }) =>
-    missingProblems(missingNamespace.id, cluster, catalog, ({ object, purpose, target, field }) => {
+    missingProblems(missingNamespace, cluster, catalog, ({ object, purpose, target, field }) => {
       if (purpose !== 'namespace') return undefined;
       const lines = [`Nothing creates the namespace ${target.name}.`];
       const declare = declareNamespace(cluster, target.name);

@@ -8,7 +8,7 @@ export const namespaceNotReady: Rule = {
   id: 'namespace-not-ready',
   summary: 'An object blocks the release or the layer that would create its namespace.',
   check: (cluster, { catalog }) =>
-    deadlockProblems(namespaceNotReady.id, cluster, catalog, (deadlock, provider) => {
+    deadlockProblems(namespaceNotReady, cluster, catalog, (deadlock, provider) => {
       const { need, others, layer } = deadlock.culprit;
       if (need.purpose !== 'namespace') return undefined;
       const { name } = need.target;

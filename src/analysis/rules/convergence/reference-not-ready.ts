@@ -8,7 +8,7 @@ export const referenceNotReady: Rule = {
   id: 'reference-not-ready',
   summary: 'A source, Secret, ConfigMap or account arrives only after the object that needs it is ready.',
   check: (cluster, { catalog }) =>
-    deadlockProblems(referenceNotReady.id, cluster, catalog, (deadlock, provider) => {
+    deadlockProblems(referenceNotReady, cluster, catalog, (deadlock, provider) => {
       const { need } = deadlock.culprit;
       if (['crd', 'namespace', 'dependsOn', 'healthChecks', 'consumer'].includes(need.purpose)) return undefined;
       const providerId = formatId(provider.object.id);

@@ -2,7 +2,7 @@ import { LEGACY_HELM_RELEASE } from '../../../flux/api-versions';
 import { formatKind, isKind, type GroupKind } from '../../../core/identity';
 import { didYouMean } from '../../../kubernetes/suggest';
 import { error, warning, type Rule } from '../rule';
-import { isWaived } from '../run';
+import { isWaived } from '../../../core/rule';
 import { bestApiVersion, isReservedGroup, mismatchOf } from './api-version';
 import { unmatchedKinds } from './pass';
 
@@ -43,7 +43,7 @@ export const unknownKind: Rule = {
       for (const object of objects) {
         if (reported.has(formatKind(id))) break;
         const problem = warning(object, message, { field: ['kind'], hint });
-        if (isWaived(problem, unknownKind.id)) continue;
+        if (isWaived(problem, unknownKind)) continue;
         reported.add(formatKind(id));
         yield problem;
       }

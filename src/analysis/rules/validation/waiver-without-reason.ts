@@ -1,5 +1,5 @@
 import { warning, type Rule } from '../rule';
-import { WAIVER_PREFIX, requestedWaivers } from '../waivers';
+import { WAIVER_PREFIX, requestedWaivers } from '../../../core/waivers';
 
 export const waiverWithoutReason: Rule = {
   id: 'waiver-without-reason',

@@ -1,7 +1,7 @@
 import { isFluxGroup } from '../../../flux/api-versions';
 import type { Finding } from '../../../core/finding';
 import { isKind } from '../../../core/identity';
-import { isFixed } from '../../../analysis/rules/synth';
+import { isFixed } from '../../../analysis/rules/registry';
 import type { ClusterPlan } from '../plan/model';
 
 const OLDER_FLUX = 'This cluster runs an older Flux. Remove this once its objects use the newest API versions.';

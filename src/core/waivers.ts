@@ -1,5 +1,5 @@
-import { objectAt, type JsonObject } from '../../core/json';
-import type { Waiver } from '../../core/manifest';
+import { objectAt, type JsonObject } from './json';
+import type { Manifest, Waiver } from './manifest';
 
 /** The annotation `waive.fluxcdk/<rule>: <reason>` waives a rule for an object that is written as YAML. */
 export const WAIVER_PREFIX = 'waive.fluxcdk/';
@@ -16,7 +16,7 @@ export function requestedWaivers(body: JsonObject): Waiver[] {
     }));
 }
 
-/** The waivers that count: those with a reason. */
-export function waiversOf(body: JsonObject): Waiver[] {
-  return requestedWaivers(body).filter(({ reason }) => reason !== '');
+/** The waivers that count: those of an app, and the annotations that give a reason. */
+export function waiversOf({ body, waivers = [] }: Pick<Manifest, 'body' | 'waivers'>): Waiver[] {
+  return [...waivers, ...requestedWaivers(body).filter(({ reason }) => reason !== '')];
 }
