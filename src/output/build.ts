@@ -1,3 +1,4 @@
+import type { Finding } from '../core/finding';
 import type { ClusterModel } from '../core/fleet';
 import type { JsonObject } from '../core/json';
 import type { Manifest } from '../core/manifest';
@@ -44,6 +45,8 @@ export interface ChartBuild {
 export interface ChartsBuild {
   readonly charts: readonly ChartBuild[];
   readonly catalog: Catalog;
+  /** What was found on the way from constructs to objects. */
+  readonly findings: readonly Finding[];
 }
 
 export interface AppBuild extends ChartsBuild {
@@ -57,4 +60,8 @@ export interface OutputFile {
   readonly objects: readonly Manifest[];
   /** What a `kustomization.yaml` holds. */
   readonly list?: JsonObject;
+}
+
+export function inCluster(cluster: string, findings: readonly Finding[]): Finding[] {
+  return findings.map((finding) => ({ ...finding, cluster }));
 }

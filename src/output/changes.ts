@@ -1,4 +1,7 @@
 import { posix } from 'node:path';
+import type { Finding } from '../core/finding';
+import { fileFinding } from '../core/rule';
+import { clusterLeft, foreignFile } from '../analysis/rules/synth';
 import { compareText } from '../core/identity';
 import { jsonEquals } from '../core/json';
 import type { Manifest } from '../core/manifest';
@@ -10,7 +13,6 @@ import { checkOtherEntries } from './conflicts';
 import { digestsOf } from './digests';
 import type { Disk } from './disk';
 import { LAYERS_FILE } from './layout';
-import type { Report } from './report';
 import { removable } from './stale';
 import { HEADER } from './text';
 
@@ -25,6 +27,8 @@ export interface Changes {
   readonly remove: readonly string[];
   readonly before: State;
   readonly after: State;
+  /** What stands in the way, and what is left alone. */
+  readonly findings: readonly Finding[];
 }
 
 /** The record of a cluster's last synth. A cluster that was renamed is known by its entry folder. */
@@ -51,7 +55,8 @@ export function followMoves(state: State, clusters: readonly ClusterFiles[], dis
   return { ...state, clusters: Object.fromEntries(records) };
 }
 
-export function planChanges(clusters: readonly ClusterFiles[], before: State, disk: Disk, report: Report): Changes {
+export function planChanges(clusters: readonly ClusterFiles[], before: State, disk: Disk): Changes {
+  const findings: Finding[] = [];
   const kept = new Map(Object.entries(before.clusters));
   const owned = new Set<string>();
   for (const { build } of clusters) {
@@ -64,17 +69,17 @@ export function planChanges(clusters: readonly ClusterFiles[], before: State, di
   for (const [name, record] of kept) {
     // Once its files have been deleted by hand, there is nothing left to remember.
     if (!record.files.some((file) => disk.entryAt(file))) kept.delete(name);
-    else reportLeftCluster(name, record, report);
+    else findings.push(leftCluster(name, record));
   }
 
   const others = new Map([...kept].flatMap(([name, { files }]) => files.map((file) => [file, name])));
   const write: OutputFile[] = [];
   const wanted = new Set<string>();
   for (const { build, files } of clusters) {
-    const refuse = (file: string, message: string, hint: string): void =>
-      report
-        .about(build.model.name)
-        .addPlain('foreign-file', { file: displayPath(disk.absolute(file)), message, hint });
+    const cluster = build.model.name;
+    const refuse = (file: string, message: string, hint: string): void => {
+      findings.push(fileFinding(foreignFile, message, { cluster, file: displayPath(disk.absolute(file)), hint }));
+    };
     for (const file of files) {
       wanted.add(file.path);
       const obstacle = disk.obstacleTo(file.path);
@@ -97,17 +102,17 @@ export function planChanges(clusters: readonly ClusterFiles[], before: State, di
   }
 
   const stale = [...owned].filter((file) => !wanted.has(file) && !others.has(file) && disk.entryAt(file) === 'file');
-  const remove = removable(stale, wanted, before, disk, report);
-  for (const { build } of clusters) checkOtherEntries(build, kept, report);
+  const { remove, findings: left } = removable(stale, wanted, before, disk);
+  for (const { build } of clusters) left.push(...checkOtherEntries(build, kept));
   const records = [...kept, ...clusters.map((cluster) => [cluster.build.model.name, stateOf(cluster)] as const)];
   const after = { version: STATE_VERSION, clusters: Object.fromEntries(records.sort(([a], [b]) => compareText(a, b))) };
-  return { write, remove, before, after };
+  return { write, remove, before, after, findings: [...findings, ...left] };
 }
 
-function reportLeftCluster(name: string, { path }: ClusterState, report: Report): void {
-  report.about(name).addPlain('cluster-left', {
+function leftCluster(cluster: string, { path }: ClusterState): Finding {
+  return fileFinding(clusterLeft, `The app does not declare cluster ${cluster}, so its files are left as they are.`, {
+    cluster,
     severity: 'warning',
-    message: `The app does not declare cluster ${name}, so its files are left as they are.`,
     hint: `If the cluster is gone for good, delete ${path} and its layers' folders.`,
   });
 }

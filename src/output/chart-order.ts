@@ -1,9 +1,10 @@
+import type { Finding } from '../core/finding';
+import { error, fileFinding, findingsOf } from '../core/rule';
+import { chartCycle, orderCycle } from '../analysis/rules/synth';
 import { formatOrigin } from '../core/origin';
 import type { Manifest } from '../core/manifest';
 import { findCycle, topologicalSort } from '../core/graph';
-import { error } from '../analysis/rules/rule';
 import type { ChartBuild } from './build';
-import type { Report } from './report';
 import { prerequisitesAmong } from './sequence';
 
 /** For each chart that one needs, an object that needs it and the Namespace or CRD that it needs. */
@@ -13,10 +14,11 @@ export interface ChartOrder {
   readonly charts: readonly ChartBuild[];
   /** Whether any chart has to come after another, so that file names have to sort. */
   readonly matters: boolean;
+  readonly findings: readonly Finding[];
 }
 
 /** Puts each chart after those that it depends on, and after those with the Namespaces and CRDs of its objects. */
-export function orderCharts(charts: readonly ChartBuild[], report: Report): ChartOrder {
+export function orderCharts(charts: readonly ChartBuild[]): ChartOrder {
   const needs = needsOf(charts);
   const hard = (chart: ChartBuild): ChartBuild[] => [...chart.needs, ...(needs.get(chart)?.keys() ?? [])];
   const all = (chart: ChartBuild): ChartBuild[] => [...hard(chart), ...chart.children];
@@ -27,8 +29,8 @@ export function orderCharts(charts: readonly ChartBuild[], report: Report): Char
   const second = topologicalSort(first.stuck, hard);
   const third = topologicalSort(second.stuck, (chart) => chart.needs);
   const cycle = findCycle(third.stuck, (chart) => chart.needs) ?? findCycle(second.stuck, hard);
-  if (cycle) reportCycle(cycle, needs, report);
-  return { charts: [...first.sorted, ...second.sorted, ...third.sorted, ...third.stuck], matters };
+  const findings = cycle ? explainCycle(cycle, needs) : [];
+  return { charts: [...first.sorted, ...second.sorted, ...third.sorted, ...third.stuck], matters, findings };
 }
 
 function needsOf(charts: readonly ChartBuild[]): Map<ChartBuild, Needs> {
@@ -48,7 +50,7 @@ function needsOf(charts: readonly ChartBuild[]): Map<ChartBuild, Needs> {
   return needs;
 }
 
-function reportCycle(cycle: readonly ChartBuild[], needs: ReadonlyMap<ChartBuild, Needs>, report: Report): void {
+function explainCycle(cycle: readonly ChartBuild[], needs: ReadonlyMap<ChartBuild, Needs>): Finding[] {
   const steps = cycle.map((chart, index) => {
     const next = cycle[(index + 1) % cycle.length]!;
     const pair = chart.needs.includes(next) ? undefined : needs.get(chart)?.get(next);
@@ -62,11 +64,9 @@ function reportCycle(cycle: readonly ChartBuild[], needs: ReadonlyMap<ChartBuild
   if (user && steps.every((step) => step.user)) {
     const message = ['These charts need each other, so no order of their files can be applied:', ...lines].join('\n');
     const hint = 'Move the Namespaces and CRDs into a chart of their own, or use YamlOutputType.FILE_PER_APP.';
-    report.add('chart-cycle', error(user, message, { hint }));
-    return;
+    return findingsOf([error(user, message, { hint })], chartCycle);
   }
   const message = ['No order satisfies this cycle:', ...lines].join('\n');
   const hint = 'Remove one of the declared dependencies.';
-  if (user) report.add('order-cycle', error(user, message, { hint }));
-  else report.addPlain('order-cycle', { message, hint });
+  return user ? findingsOf([error(user, message, { hint })], orderCycle) : [fileFinding(orderCycle, message, { hint })];
 }

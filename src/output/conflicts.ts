@@ -1,60 +1,62 @@
 import * as path from 'node:path';
+import type { Finding } from '../core/finding';
+import { fileFinding } from '../core/rule';
+import { outputOverlap, pathConflict } from '../analysis/rules/synth';
 import type { Settings } from '../repository/settings/settings';
 import { displayPath, isInside } from '../core/system/paths';
 import type { ClusterState } from '../repository/state-file';
 import type { ClusterBuild, OutputFile } from './build';
-import type { Report } from './report';
 
 /** Two files in one place. Case does not count, since it does not on Windows and macOS. */
-export function checkFiles(files: readonly OutputFile[], report: Report): void {
+export function* checkFiles(files: readonly OutputFile[]): Iterable<Finding> {
   const taken = new Map<string, OutputFile>();
   for (const file of files) {
     const other = taken.get(file.path.toLowerCase());
     taken.set(file.path.toLowerCase(), file);
     if (!other) continue;
     const [first, second] = [other, file].map(({ objects: [object] }) => object?.key ?? 'a list of files');
-    report.addPlain('path-conflict', { file: file.path, message: `This file would hold both ${first} and ${second}.` });
+    yield fileFinding(pathConflict, `This file would hold both ${first} and ${second}.`, { file: file.path });
   }
 }
 
 /** Folders that would make Flux apply something twice, or that are Flux's own. */
-export function checkFolders(clusters: readonly ClusterBuild[], report: Report): void {
+export function* checkFolders(clusters: readonly ClusterBuild[]): Iterable<Finding> {
   const owners = new Map<string, string>();
   const entries = new Map(clusters.map((cluster) => [cluster.path.toLowerCase(), cluster.model.name]));
   for (const { model } of clusters) {
     for (const { name, parent, path: folder = '', kustomization } of model.layers) {
       const owner = parent === undefined ? `cluster ${model.name}` : `layer ${name} of cluster ${model.name}`;
-      const refuse = (message: string): void => {
+      const refuse = (message: string): Finding => {
         const place = { ...kustomization.origin.locate(), ...(parent !== undefined && { layer: name }) };
-        report.about(model.name).addPlain('path-conflict', { ...place, message, hint: 'Give it another `path`.' });
+        return fileFinding(pathConflict, message, { ...place, cluster: model.name, hint: 'Give it another `path`.' });
       };
       const key = folder.toLowerCase();
-      if (owners.has(key)) refuse(`The folder ${folder} belongs to both ${owners.get(key)} and ${owner}.`);
+      if (owners.has(key)) yield refuse(`The folder ${folder} belongs to both ${owners.get(key)} and ${owner}.`);
       owners.set(key, owner);
       for (let inner = key; inner !== '.'; inner = path.posix.dirname(inner)) {
         const cluster = entries.get(path.posix.dirname(inner));
         if (cluster === undefined) continue;
-        if (path.posix.basename(inner) === 'flux-system') refuse(`The folder ${folder} is Flux's own.`);
+        if (path.posix.basename(inner) === 'flux-system') yield refuse(`The folder ${folder} is Flux's own.`);
         else if (cluster !== model.name)
-          refuse(`The folder ${folder} lies in the entry of cluster ${cluster}, which would apply it too.`);
+          yield refuse(`The folder ${folder} lies in the entry of cluster ${cluster}, which would apply it too.`);
       }
     }
   }
 }
 
 /** The same for the entries of clusters that an earlier synth wrote, and that this app does not declare. */
-export function checkOtherEntries(
+export function* checkOtherEntries(
   { model }: ClusterBuild,
   others: ReadonlyMap<string, ClusterState>,
-  report: Report,
-): void {
+): Iterable<Finding> {
   for (const [name, { path: entry }] of others) {
     const inner = model.layers.find((layer) => layer.path?.startsWith(`${entry}/`));
     if (!inner) continue;
-    report.about(model.name).addPlain('path-conflict', {
-      message: `The folder ${inner.path} lies in the entry of cluster ${name}, which would apply it too.`,
-      hint: 'Give it another `path`.',
-    });
+    yield fileFinding(
+      pathConflict,
+      `The folder ${inner.path} lies in the entry of cluster ${name}, which would apply it too.`,
+      { cluster: model.name, hint: 'Give it another `path`.' },
+    );
   }
 }
 
@@ -67,11 +69,10 @@ export interface Places {
 }
 
 /** `cdk8s synth` deletes its output folder before the app even starts, so nothing committed may lie in it. */
-export function checkOutputFolder(
+export function* checkOutputFolder(
   clusters: readonly ClusterBuild[],
   { root, outdir, settings }: Places,
-  report: Report,
-): void {
+): Iterable<Finding> {
   const outputs = new Set(settings.file ? [path.resolve(settings.folder, settings.output)] : []);
   // An explicit `outdir` is the root as well, which is how tests stay out of the repository.
   if (outdir !== root) outputs.add(outdir);
@@ -81,10 +82,13 @@ export function checkOutputFolder(
       folder.startsWith(output) ? isInside(output, folder) : output.startsWith(folder) && isInside(folder, output),
     );
     if (overlap === undefined) continue;
-    report.addPlain('output-overlap', {
-      ...(settings.file && { file: displayPath(settings.file) }),
-      message: `The output folder ${displayPath(output)} overlaps ${displayPath(overlap)}, which is committed. \`cdk8s synth\` deletes its output folder.`,
-      hint: "Set `output: dist` in cdk8s.yaml, and leave the app's `root` outside it.",
-    });
+    yield fileFinding(
+      outputOverlap,
+      `The output folder ${displayPath(output)} overlaps ${displayPath(overlap)}, which is committed. \`cdk8s synth\` deletes its output folder.`,
+      {
+        ...(settings.file && { file: displayPath(settings.file) }),
+        hint: "Set `output: dist` in cdk8s.yaml, and leave the app's `root` outside it.",
+      },
+    );
   }
 }

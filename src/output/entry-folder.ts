@@ -1,13 +1,22 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { posix } from 'node:path';
+import type { Finding } from '../core/finding';
+import { error, fileFinding, findingsOf } from '../core/rule';
+import {
+  entryDuplicate,
+  foreignFile,
+  ignoredFile,
+  missingResource,
+  unlistedFile,
+  unreadEntry,
+} from '../analysis/rules/synth';
 import { sourceIgnore } from '../flux/ignore';
 import { KUSTOMIZATION_FILES } from '../flux/kustomization-files';
 import { FluxcdkError } from '../core/errors';
 import { listAt } from '../core/json';
 import type { Manifest } from '../core/manifest';
 import { formatOrigin } from '../core/origin';
-import { error } from '../analysis/rules/rule';
 import { ignoredByGit } from '../core/system/git';
 import { displayPath } from '../core/system/paths';
 import { STATE_FILE, filesOf } from '../repository/state-file';
@@ -17,7 +26,6 @@ import { manifestsIn } from './committed';
 import type { Disk } from './disk';
 import { safeName } from './file-names';
 import { KUSTOMIZATION_FILE, MANIFESTS_FILE } from './layout';
-import type { Report } from './report';
 import { HEADER } from './text';
 
 /** A folder's kustomization file and what it lists. Without one, Flux takes all the YAML that it finds. */
@@ -41,25 +49,27 @@ export function withListedFiles(cluster: ClusterFiles, owned: readonly string[],
 }
 
 /** A layer's further `resources` are kept by hand, and one that is not there fails the build of the whole layer. */
-export function checkListedResources({ model, resources }: ClusterBuild, disk: Disk, report: Report): void {
+export function* checkListedResources({ model, resources }: ClusterBuild, disk: Disk): Iterable<Finding> {
   for (const { name, path: folder = '', kustomization } of model.layers) {
     for (const entry of resources.get(name) ?? []) {
       const { isRemote } = require('../repository/paths') as typeof import('../repository/paths');
       const file = disk.absolute(posix.join(folder, entry));
       if (isRemote(entry) || fs.existsSync(file)) continue;
       const message = `Its layer lists ${entry} in \`resources\`, but there is no ${displayPath(file)}.`;
-      report.add('missing-resource', error(kustomization, message, { hint: "The path starts at the layer's folder." }));
+      yield* findingsOf(
+        [error(kustomization, message, { hint: "The path starts at the layer's folder." })],
+        missingResource,
+      );
     }
   }
 }
 
 /** Looks at what else is in the entry folder: it can keep Flux from applying the tree, or make it apply a part twice. */
-export function checkEntryFolder(
+export function* checkEntryFolder(
   { build, files }: ClusterFiles,
   owned: readonly string[],
   disk: Disk,
-  report: Report,
-): void {
+): Iterable<Finding> {
   const up = upFrom(build.pathPrefix, disk.root);
   const isIgnored = sourceIgnore(path.resolve(disk.root, ...up));
   const inSource = (file: string): string => (up.length > 0 ? posix.join(build.pathPrefix, file) : file);
@@ -68,23 +78,29 @@ export function checkEntryFolder(
   const hidden = files.filter((file) => isIgnored(inSource(file.path)));
   if (hidden[0]) {
     const more = hidden.length > 1 ? ` and ${hidden.length - 1} more` : '';
-    report.addPlain('ignored-file', {
-      file: show(hidden[0].path),
-      message: `Flux would never see this file${more}: a .sourceignore, or Flux's default ignore list, hides it.`,
-      hint: `Add \`!/${inSource(hidden[0].path).split('/')[0]}/\` to the .sourceignore, or set another \`path\`.`,
-    });
+    yield fileFinding(
+      ignoredFile,
+      `Flux would never see this file${more}: a .sourceignore, or Flux's default ignore list, hides it.`,
+      {
+        file: show(hidden[0].path),
+        hint: `Add \`!/${inSource(hidden[0].path).split('/')[0]}/\` to the .sourceignore, or set another \`path\`.`,
+      },
+    );
   }
 
   const { name: id } = build.model;
   const isCleaned = build.path === `clusters/${safeName(id)}` && safeName(id) !== id;
   const isBootstrapped = (folder: string): boolean => disk.list(folder).has('flux-system');
   if (isCleaned && !isBootstrapped(build.path) && disk.list('clusters').has(id) && isBootstrapped(`clusters/${id}`)) {
-    report.addPlain('unread-entry', {
-      severity: 'warning',
-      file: show(build.path),
-      message: `The cluster's entry is here, but Flux was bootstrapped in clusters/${id}, and reads that.`,
-      hint: `Move the files there, and give the cluster path: ${JSON.stringify(`clusters/${id}`)}.`,
-    });
+    yield fileFinding(
+      unreadEntry,
+      `The cluster's entry is here, but Flux was bootstrapped in clusters/${id}, and reads that.`,
+      {
+        severity: 'warning',
+        file: show(build.path),
+        hint: `Move the files there, and give the cluster path: ${JSON.stringify(`clusters/${id}`)}.`,
+      },
+    );
   }
 
   const list = listIn(disk, build.path);
@@ -93,9 +109,8 @@ export function checkEntryFolder(
   );
   if (list && unlisted.length > 0) {
     const names = unlisted.map((file) => posix.basename(file.path)).join(' and ');
-    report.addPlain('unlisted-file', {
+    yield fileFinding(unlistedFile, `Flux builds only what this file lists, and it does not list ${names}.`, {
       file: show(list.file),
-      message: `Flux builds only what this file lists, and it does not list ${names}.`,
       hint: `Add ${names} to its \`resources\`.`,
     });
   }
@@ -103,11 +118,11 @@ export function checkEntryFolder(
   for (const { path: folder = '' } of build.model.layers.slice(1)) {
     const second = KUSTOMIZATION_FILES.find((name) => name !== KUSTOMIZATION_FILE && disk.list(folder).has(name));
     if (second === undefined) continue;
-    report.addPlain('foreign-file', {
-      file: show(posix.join(folder, second)),
-      message: `kustomize refuses a folder that has this file beside synth's ${KUSTOMIZATION_FILE}.`,
-      hint: 'Move or delete it, or set another `path`.',
-    });
+    yield fileFinding(
+      foreignFile,
+      `kustomize refuses a folder that has this file beside synth's ${KUSTOMIZATION_FILE}.`,
+      { file: show(posix.join(folder, second)), hint: 'Move or delete it, or set another `path`.' },
+    );
   }
 
   const twice = files.find(
@@ -116,23 +131,26 @@ export function checkEntryFolder(
       list?.resources.some((item) => item === file.path || item === posix.dirname(file.path)),
   );
   if (list && twice && build.path !== '.') {
-    report.addPlain('entry-duplicate', {
-      file: show(list.file),
-      message: `This file lists what is in ${posix.dirname(twice.path)}, which its own layer applies too.`,
-      hint: 'Take that out of its `resources`.',
-    });
+    yield fileFinding(
+      entryDuplicate,
+      `This file lists what is in ${posix.dirname(twice.path)}, which its own layer applies too.`,
+      { file: show(list.file), hint: 'Take that out of its `resources`.' },
+    );
   }
 
   const ours = new Set([...owned, ...files.map((file) => file.path)]);
   const others = appliedFiles(disk, build.path).filter((file) => !ours.has(file) && !isIgnored(inSource(file)));
   for (const [object, other] of duplicatesIn(others, files, disk)) {
     const message = `${formatOrigin(other.origin)} holds this object too, and Flux applies that file from the entry folder.`;
-    report.add('entry-duplicate', error(object, message, { hint: 'Delete it there, or take it out of the app.' }));
+    yield* findingsOf(
+      [error(object, message, { hint: 'Delete it there, or take it out of the app.' })],
+      entryDuplicate,
+    );
   }
 }
 
 /** A .gitignore with `secrets/` or `logs` would keep a layer of that name out of the commit, and so from Flux. */
-export function checkGitIgnore({ write, after }: Changes, disk: Disk, report: Report): void {
+export function* checkGitIgnore({ write, after }: Changes, disk: Disk): Iterable<Finding> {
   const ignored = (files: readonly string[]): string[] => {
     try {
       return ignoredByGit(disk.root, files);
@@ -146,12 +164,15 @@ export function checkGitIgnore({ write, after }: Changes, disk: Disk, report: Re
   if (first === undefined) return;
   // A tree that is ignored as a whole is not meant for git: a test's, or one that is pushed as an OCI artifact.
   const isWhole = ignored(filesOf(after)).length === filesOf(after).length;
-  report.addPlain('ignored-file', {
-    severity: isWhole ? 'warning' : 'error',
-    file: displayPath(disk.absolute(first)),
-    message: `Git ignores this file${others.length > 0 ? ` and ${others.length} more` : ''}, so a commit would leave it out.`,
-    hint: 'See which line does that with `git check-ignore -v`, or set another `path`.',
-  });
+  yield fileFinding(
+    ignoredFile,
+    `Git ignores this file${others.length > 0 ? ` and ${others.length} more` : ''}, so a commit would leave it out.`,
+    {
+      severity: isWhole ? 'warning' : 'error',
+      file: displayPath(disk.absolute(first)),
+      hint: 'See which line does that with `git check-ignore -v`, or set another `path`.',
+    },
+  );
 }
 
 /** The way up from the root to the source's root, if the prefix describes the folders on disk. */

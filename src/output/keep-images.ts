@@ -1,9 +1,11 @@
 import { posix } from 'node:path';
+import type { Finding } from '../core/finding';
+import { error, findingsOf } from '../core/rule';
+import { imageReset } from '../analysis/rules/synth';
 import { FluxcdkError } from '../core/errors';
 import { withValue } from '../core/json';
 import { withBody, type Manifest } from '../core/manifest';
 import { groupBy } from '../core/object-set';
-import { error } from '../analysis/rules/rule';
 import { hasConflictMarkers } from '../core/system/conflict-markers';
 import { isCommitted } from '../core/system/git';
 import { displayPath } from '../core/system/paths';
@@ -15,7 +17,6 @@ import type { Disk } from './disk';
 import type { History, Merge } from './history';
 import { Policies, matchSites, partsOf, sitesOf, type Match, type Site } from './image-sites';
 import { MANIFESTS_FILE } from './layout';
-import type { Report } from './report';
 import type { Revision } from './revision';
 
 /** How many changes of a file are searched for a value that the tree has lost. */
@@ -26,11 +27,11 @@ export function keepImages(
   objects: readonly Manifest[],
   cluster: { name: string; path: string },
   history: History,
-  report: Report,
-): readonly Manifest[] {
-  const finder = new ImageFinder(objects, cluster, history, report);
+): { objects: readonly Manifest[]; findings: readonly Finding[] } {
+  const finder = new ImageFinder(objects, cluster, history);
+  const { findings } = finder;
   const byObject = groupBy([...finder.find()], ([{ object }]) => object);
-  return objects.map((object) => {
+  const kept = objects.map((object) => {
     let { body } = object;
     for (const [{ marker, value: initial }, { value, isDoubtful }] of byObject.get(object) ?? []) {
       if (value === initial) continue;
@@ -38,13 +39,15 @@ export function keepImages(
       if (!isDoubtful) continue;
       const message = `Its policy has changed, and the committed value, ${String(value)}, may be of another image.`;
       const hint = `To keep it, make it the initial value. To start from ${String(initial)}, put that in the generated YAML first.`;
-      report.add('image-reset', error(object, message, { field: marker.field, hint }));
+      findings.push(...findingsOf([error(object, message, { field: marker.field, hint })], imageReset));
     }
     return withBody(object, body);
   });
+  return { objects: kept, findings };
 }
 
 class ImageFinder {
+  readonly findings: Finding[] = [];
   private readonly disk: Disk;
   private readonly reader = new PieceReader();
   private readonly sites: readonly Site[];
@@ -57,7 +60,6 @@ class ImageFinder {
     objects: readonly Manifest[],
     private readonly cluster: { name: string; path: string },
     private readonly history: History,
-    private readonly report: Report,
   ) {
     this.disk = history.disk;
     this.sites = sitesOf(objects);
@@ -129,7 +131,10 @@ class ImageFinder {
           const message = `Both sides of the merge changed this image, to ${String(our.value)} and ${String(their.value)}, and neither is known to be newer.`;
           const hint = 'Settle the conflict in the generated YAML, commit the merge, and run synth again.';
           if (now) winner = now;
-          else this.report.add('image-reset', error(site.object, message, { field: site.marker.field, hint }));
+          else
+            this.findings.push(
+              ...findingsOf([error(site.object, message, { field: site.marker.field, hint })], imageReset),
+            );
         }
       }
       if (winner) found.set(site, winner);
@@ -187,7 +192,7 @@ class ImageFinder {
       const message = `${gone} was deleted, and the history that would show the last image is not at hand.`;
       const hint =
         'Restore the file or fetch the history. `fluxcdk synth --reset-images` goes back to the initial values.';
-      this.report.add('image-reset', error(object, message, { field: marker.field, hint }));
+      this.findings.push(...findingsOf([error(object, message, { field: marker.field, hint })], imageReset));
     }
   }
 

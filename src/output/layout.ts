@@ -1,4 +1,5 @@
 import * as path from 'node:path';
+import type { Finding } from '../core/finding';
 import { KUSTOMIZATION } from '../flux/kinds';
 import { referencesOf } from '../flux/references';
 import type { ClusterModel, LayerModel } from '../core/fleet';
@@ -8,10 +9,9 @@ import type { Manifest } from '../core/manifest';
 import { groupBy } from '../core/object-set';
 import type { Origin } from '../core/origin';
 import { emitDocument } from '../core/yaml/emit';
-import type { ClusterBuild, OutputFile } from './build';
+import { inCluster, type ClusterBuild, type OutputFile } from './build';
 import { objectFileName } from './file-names';
-import type { Report } from './report';
-import { sequence } from './sequence';
+import { sequence, type Sequence } from './sequence';
 import { HEADER, type Printer } from './text';
 
 export const LAYERS_FILE = 'layers.yaml';
@@ -35,28 +35,27 @@ function afterOf(object: Manifest): readonly ObjectId[] | undefined {
 }
 
 /** A layer's objects in the order of its files. */
-export function orderLayer(layer: LayerModel, cluster: ClusterModel, report: Report): Manifest[] {
+export function orderLayer(layer: LayerModel, cluster: ClusterModel): Sequence {
   const { objects } = layer;
   // A cycle among Kustomizations is for the proof to explain.
   const isFlux = ({ id }: Manifest): boolean => isKind(id, KUSTOMIZATION);
-  const plain = sequence(objects, report, (object) => (isFlux(object) ? undefined : object.after));
-  const ordered = objects.some(isFlux) ? sequence(objects, undefined, afterOf) : plain;
-  if (layer.parent !== undefined) return ordered;
-  return [
-    ...ordered.filter((object) => !isLayerOf(cluster, object)),
-    ...ordered.filter((object) => isLayerOf(cluster, object)),
-  ];
+  const plain = sequence(objects, (object) => (isFlux(object) ? undefined : object.after));
+  const ordered = objects.some(isFlux) ? sequence(objects, afterOf).objects : plain.objects;
+  // The entry's layers have a file of their own, which comes last.
+  const rankOf = (object: Manifest): number => Number(isLayerOf(cluster, object));
+  return { ...plain, objects: layer.parent === undefined ? ordered.sort((a, b) => rankOf(a) - rankOf(b)) : ordered };
 }
 
 /** All of a cluster's objects as Flux applies them, in an order that `kubectl` can follow. */
 export function orderCluster(cluster: ClusterModel): Manifest[] {
-  return sequence(cluster.objects.all, undefined, afterOf);
+  return sequence(cluster.objects.all, afterOf).objects;
 }
 
 /** The files of a cluster's committed tree. */
-export function layOutCluster(build: ClusterBuild, printer: Printer, report: Report): OutputFile[] {
+export function layOutCluster(build: ClusterBuild, printer: Printer): { files: OutputFile[]; findings: Finding[] } {
   const { model } = build;
-  return model.layers.flatMap((layer) => {
+  const orders = model.layers.map((layer) => orderLayer(layer, model));
+  const tree = model.layers.flatMap((layer, index) => {
     const place = (name: string): string => path.posix.join(layer.path ?? '', name);
     const fileOf = (name: string, objects: readonly Manifest[]): OutputFile => {
       const written = objects.map((object) => object.written ?? object);
@@ -69,10 +68,7 @@ export function layOutCluster(build: ClusterBuild, printer: Printer, report: Rep
       if (isEntry) return isLayerOf(model, object) ? LAYERS_FILE : MANIFESTS_FILE;
       return build.perObject.has(layer.name) ? `${objectFileName((object.written ?? object).id)}.yaml` : MANIFESTS_FILE;
     };
-    const groups = groupBy(
-      orderLayer(layer, model, report),
-      (object) => build.copies.get(object.origin) ?? nameOf(object),
-    );
+    const groups = groupBy(orders[index]!.objects, (object) => build.copies.get(object.origin) ?? nameOf(object));
     for (const [key, objects] of groups) {
       files.push(
         typeof key === 'string' ? fileOf(key, objects) : { path: place(key.name), content: key.content, objects },
@@ -88,4 +84,11 @@ export function layOutCluster(build: ClusterBuild, printer: Printer, report: Rep
     const list = { apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization', resources };
     return [...files, { path: place(KUSTOMIZATION_FILE), content: HEADER + emitDocument(list), objects: [], list }];
   });
+  return {
+    files: tree,
+    findings: inCluster(
+      model.name,
+      orders.flatMap(({ findings }) => findings),
+    ),
+  };
 }

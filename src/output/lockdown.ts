@@ -1,16 +1,16 @@
 import { posix } from 'node:path';
+import type { Finding } from '../core/finding';
+import { findingsOf } from '../core/rule';
 import { KUSTOMIZATION } from '../flux/kinds';
 import { tenantProblems, tenantWithoutLockdown } from '../analysis/rules/convergence/tenant-without-lockdown';
-import { findingsOf } from '../core/rule';
 import type { ClusterBuild } from './build';
 import type { Disk } from './disk';
 import { KUSTOMIZATION_FILE } from './layout';
-import type { Report } from './report';
 
 const FLAGS = [/--no-cross-namespace-refs(?!=false)/, /--default-service-account/];
 
 /** `lockdown: true` only says so. Where bootstrap's files are in the entry folder, they have to agree. */
-export function checkLockdown({ model, path }: ClusterBuild, disk: Disk, report: Report): void {
+export function* checkLockdown({ model, path }: ClusterBuild, disk: Disk): Iterable<Finding> {
   const folder = posix.join(path, 'flux-system');
   if (!model.lockdown || disk.entryAt(posix.join(folder, 'gotk-components.yaml')) !== 'file') return;
   const problems = tenantProblems(model, `The cluster has lockdown: true, but nothing in ${folder} turns that on`);
@@ -36,5 +36,5 @@ export function checkLockdown({ model, path }: ClusterBuild, disk: Disk, report:
   const isSet = (flag: RegExp): boolean =>
     texts.some((text) => new RegExp(`(?:-|value"?:|[[,])\\s*\\\\?["']?${flag.source}`).test(text));
   if (reachesOut || FLAGS.every(isSet)) return;
-  report.addAll(findingsOf(problems, tenantWithoutLockdown, model.name));
+  yield* findingsOf(problems, tenantWithoutLockdown);
 }

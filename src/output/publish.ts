@@ -1,10 +1,12 @@
 import * as path from 'node:path';
+import { hasErrors, type Finding } from '../core/finding';
+import { fileFinding } from '../core/rule';
+import { foreignFile } from '../analysis/rules/synth';
 import { applyLevels } from '../repository/settings/levels';
 import type { Settings } from '../repository/settings/settings';
-import { hasErrors, type Finding } from '../core/finding';
 import { displayPath, isInside } from '../core/system/paths';
 import { STATE_FILE, readState } from '../repository/state-file';
-import type { OutputFile } from './build';
+import { inCluster, type OutputFile } from './build';
 import { followMoves, formatState, planChanges, recordOf, type Changes } from './changes';
 import { isFixed } from '../analysis/rules/registry';
 import { checkOutputFolder, type Places } from './conflicts';
@@ -17,7 +19,6 @@ import { whileLocked } from './lock';
 import { checkLockdown } from './lockdown';
 import { checkHandEdits, checkInputs, listedFiles } from './protect';
 import type { SynthReply, SynthRequest } from './protocol';
-import type { Report } from './report';
 import type { Layout } from './review';
 import { HEADER } from './text';
 import { isStateCurrent, isStateEnough, writeOutput, writeTree } from './write';
@@ -32,15 +33,21 @@ export function publish(
   layout: Layout,
   places: Places,
   { mode, overwrite }: Pick<SynthRequest, 'mode' | 'overwrite'>,
-  report: Report,
   extra: readonly OutputFile[],
 ): SynthReply {
   const { root, outdir, settings, inputs } = places;
   const outputs = [...layout.clusters.map(({ stream }) => stream), ...layout.charts, ...extra];
   const output = new Disk(outdir);
-  const failed = (): boolean => hasErrors(atLevels(report.findings, settings));
+  const findings = [
+    ...layout.findings,
+    ...checkOutputFolder(
+      layout.clusters.map(({ build }) => build),
+      places,
+    ),
+  ];
+  const failed = (): boolean => hasErrors(atLevels(findings, settings));
   const reply = (more: Partial<SynthReply> = {}): SynthReply => ({
-    findings: atLevels(report.findings, settings),
+    findings: atLevels(findings, settings),
     changes: [],
     outputs: [
       ...outputs.map((file) => output.absolute(file.path)),
@@ -51,26 +58,23 @@ export function publish(
     ...more,
   });
 
-  checkOutputFolder(
-    layout.clusters.map(({ build }) => build),
-    places,
-    report,
-  );
   for (const file of outputs) {
     const obstacle = output.obstacleTo(file.path);
     if (obstacle)
-      report.addPlain('foreign-file', {
-        file: displayPath(output.absolute(obstacle.path)),
-        message: `This is in the way of ${file.path}.`,
-      });
+      findings.push(
+        fileFinding(foreignFile, `This is in the way of ${file.path}.`, {
+          file: displayPath(output.absolute(obstacle.path)),
+        }),
+      );
   }
   if (mode === 'write' && inputs.size > 0) {
     const replaced = outputs.filter((file) => !output.holds(file.path, file.content));
-    checkInputs(
-      replaced.map((file) => file.path),
-      inputs,
-      output,
-      report,
+    findings.push(
+      ...checkInputs(
+        replaced.map((file) => file.path),
+        inputs,
+        output,
+      ),
     );
   }
   if (failed()) return reply();
@@ -78,7 +82,7 @@ export function publish(
 
   if (layout.clusters.length === 0) {
     // It has nothing to change in the tree, but warns of the clusters that are there.
-    planChanges([], readState(root), new Disk(root), report);
+    findings.push(...planChanges([], readState(root), new Disk(root)).findings);
     // With no committed tree, the output folder is all that there is to check.
     const write = layout.charts.filter((file) => !output.holds(file.path, file.content));
     const changes = describeChanges({ write, remove: [] }, output, mode === 'check');
@@ -89,10 +93,13 @@ export function publish(
   const run = (scratch?: string): SynthReply => {
     const disk = new Disk(root);
     const history = new History(disk);
-    const changes = compare(layout, history, disk, report);
-    checkInputs([...changes.write.map((file) => file.path), ...changes.remove], inputs, disk, report);
-    if (changes.remove.length > 0) checkInputs(changes.remove, listedFiles(layout.clusters, disk), disk, report);
-    if (!overwrite) checkHandEdits(changes, disk, history, report, mode === 'check');
+    const changes = compare(layout, history, disk);
+    findings.push(
+      ...changes.findings,
+      ...checkInputs([...changes.write.map((file) => file.path), ...changes.remove], inputs, disk),
+      ...(changes.remove.length > 0 ? checkInputs(changes.remove, listedFiles(layout.clusters, disk), disk) : []),
+      ...(overwrite ? [] : checkHandEdits(changes, disk, history, mode === 'check')),
+    );
     if (failed()) return reply();
     const state =
       isStateCurrent(changes, disk) || (mode === 'check' && isStateEnough(changes, disk))
@@ -113,28 +120,29 @@ export function publish(
   return mode === 'write' ? whileLocked(root, run) : run();
 }
 
-function compare(layout: Layout, history: History, disk: Disk, report: Report): Changes {
+function compare(layout: Layout, history: History, disk: Disk): Changes {
   const state = followMoves(history.state(), layout.clusters, disk);
   const records = layout.clusters.map(
     ({ build }) => recordOf(state, { name: build.model.name, path: build.path })?.[1],
   );
   const clusters = layout.clusters.map((cluster, index) => withListedFiles(cluster, records[index]?.files ?? [], disk));
-  const changes = planChanges(clusters, state, disk, report);
-  clusters.forEach((cluster, index) => {
-    const [record, about] = [records[index], report.about(cluster.build.model.name)];
-    checkListedResources(cluster.build, disk, about);
-    checkEntryFolder(cluster, record?.files ?? [], disk, about);
-    checkLockdown(cluster.build, disk, about);
+  const changes = planChanges(clusters, state, disk);
+  const findings = clusters.flatMap((cluster, index) => {
+    const [record, { build }] = [records[index], cluster];
     const { checkClusterMove, checkLosses } = require('./losses') as typeof import('./losses');
-    if (!record || !checkClusterMove(cluster.build, record, disk, about))
-      checkLosses(cluster, record, history, disk, about);
+    const moved = record ? [...checkClusterMove(build, record, disk)] : [];
     // It may have moved into the entry of another cluster, and so be known by that one's record.
-    const named = state.clusters[cluster.build.model.name];
-    if (named && named !== record && changes.remove.includes(path.posix.join(named.path, LAYERS_FILE)))
-      checkClusterMove(cluster.build, named, disk, about);
+    const named = state.clusters[build.model.name];
+    const hasLeft = named && named !== record && changes.remove.includes(path.posix.join(named.path, LAYERS_FILE));
+    return inCluster(build.model.name, [
+      ...checkListedResources(build, disk),
+      ...checkEntryFolder(cluster, record?.files ?? [], disk),
+      ...checkLockdown(build, disk),
+      ...(moved.length > 0 ? moved : checkLosses(cluster, record, history, disk)),
+      ...(hasLeft ? checkClusterMove(build, named, disk) : []),
+    ]);
   });
-  checkGitIgnore(changes, disk, report);
-  return changes;
+  return { ...changes, findings: [...changes.findings, ...findings, ...checkGitIgnore(changes, disk)] };
 }
 
 export function streamsOf({ clusters, charts }: Layout): SynthReply['streams'] {

@@ -1,9 +1,10 @@
+import type { Finding } from '../core/finding';
+import { error, findingsOf } from '../core/rule';
+import { orderCycle } from '../analysis/rules/synth';
 import { CRD, NAMESPACE, formatId, formatKind, isKind, type ObjectId } from '../core/identity';
 import { definedKind, type Manifest } from '../core/manifest';
 import { findCycle, topologicalSort } from '../core/graph';
 import { orderObjects } from './order';
-import { error } from '../analysis/rules/rule';
-import type { Report } from './report';
 
 /** Finds the Namespace and the CRD without which an object cannot be applied. */
 export function prerequisitesAmong(objects: Iterable<Manifest>): (object: Manifest) => Manifest[] {
@@ -24,22 +25,24 @@ type Hub = readonly ObjectId[];
 type Node = Manifest | Hub;
 const isHub = (node: Node): node is Hub => Array.isArray(node);
 
-/**
- * The order of a file: by kind and identity, but with each object after those that it is declared to depend on.
- * Without a report, a cycle is left for someone else to find.
- */
+export interface Sequence {
+  readonly objects: Manifest[];
+  /** A cycle, if there is one. */
+  readonly findings: Finding[];
+}
+
+/** The order of a file: by kind and identity, but with each object after those that it is declared to depend on. */
 export function sequence(
   objects: readonly Manifest[],
-  report?: Report,
   afterOf: (object: Manifest) => Hub | undefined = (object) => object.after,
-): Manifest[] {
+): Sequence {
   const ordered = orderObjects(objects);
   const hubOf = new Map<Manifest, Hub>();
   for (const object of ordered) {
     const hub = afterOf(object);
     if (hub?.length) hubOf.set(object, hub);
   }
-  if (hubOf.size === 0) return ordered;
+  if (hubOf.size === 0) return { objects: ordered, findings: [] };
 
   const byKey = new Map(ordered.map((object) => [object.key, object]));
   const prerequisitesOf = prerequisitesAmong(ordered);
@@ -51,19 +54,19 @@ export function sequence(
   const { sorted, stuck } = topologicalSort<Node>([...new Set(hubOf.values()), ...ordered], needs);
   const onlyObjects = (nodes: readonly Node[]): Manifest[] => nodes.filter((node): node is Manifest => !isHub(node));
 
-  const cycle = report && stuck.length > 0 ? findCycle(stuck, needs) : undefined;
-  const [first] = onlyObjects(cycle ?? []);
-  if (report && cycle && first) {
-    const steps = cycle.flatMap((node, index) => {
-      if (isHub(node)) return [];
-      const next = cycle[(index + 1) % cycle.length]!;
-      const why = isHub(next) ? 'is declared to depend on' : `needs its ${isKind(next.id, CRD) ? 'CRD' : 'Namespace'}`;
-      return [`  ${node.key} ${why}`];
-    });
-    const message = ['No order satisfies this cycle:', ...steps, `  ${first.key}`].join('\n');
-    report.add('order-cycle', error(first, message, { hint: 'Remove one of the declared dependencies.' }));
-  }
-  return onlyObjects([...sorted, ...stuck]);
+  const result = onlyObjects([...sorted, ...stuck]);
+  const cycle = findCycle(stuck, needs) ?? [];
+  const [first] = onlyObjects(cycle);
+  if (!first) return { objects: result, findings: [] };
+  const steps = cycle.flatMap((node, index) => {
+    if (isHub(node)) return [];
+    const next = cycle[(index + 1) % cycle.length]!;
+    const why = isHub(next) ? 'is declared to depend on' : `needs its ${isKind(next.id, CRD) ? 'CRD' : 'Namespace'}`;
+    return [`  ${node.key} ${why}`];
+  });
+  const message = ['No order satisfies this cycle:', ...steps, `  ${first.key}`].join('\n');
+  const problem = error(first, message, { hint: 'Remove one of the declared dependencies.' });
+  return { objects: result, findings: findingsOf([problem], orderCycle) };
 }
 
 const keySets = new WeakMap<Hub, ReadonlySet<string>>();

@@ -1,9 +1,11 @@
 import * as fs from 'node:fs';
 import { posix } from 'node:path';
+import type { Finding } from '../core/finding';
+import { fileFinding } from '../core/rule';
+import { foreignFile, pathConflict } from '../analysis/rules/synth';
 import { displayPath } from '../core/system/paths';
 import { STATE_FILE, type State } from '../repository/state-file';
 import type { Disk } from './disk';
-import type { Report } from './report';
 import { HEADER } from './text';
 
 const OWN_NAME = /^(layers|manifests|kustomization|.+_.+_.+)\.yaml$/;
@@ -14,9 +16,8 @@ export function removable(
   wanted: ReadonlySet<string>,
   state: State,
   disk: Disk,
-  report: Report,
-): string[] {
-  if (stale.length === 0) return [];
+): { remove: string[]; findings: Finding[] } {
+  const findings: Finding[] = [];
   const folders = new Set(
     Object.values(state.clusters).flatMap(({ path, layers }) => [path, ...Object.values(layers)]),
   );
@@ -26,25 +27,29 @@ export function removable(
     (folders.has(posix.dirname(file)) && OWN_NAME.test(posix.basename(file))) ||
     disk.read(file)?.includes(HEADER.trim()) === true;
 
-  return stale.filter((file) => {
+  const remove = stale.filter((file) => {
     const shown = displayPath(disk.absolute(file));
     const twin = spellings.get(file.toLowerCase());
     if (twin !== undefined && isSameFile(disk.absolute(file), disk.absolute(twin))) {
-      report.addPlain('path-conflict', {
-        file: shown,
-        message: `This file is now to be ${twin}. Here that is the same file, but for git and Flux it is not.`,
-        hint: 'Change more than the case of the path, or go by way of a third name.',
-      });
+      findings.push(
+        fileFinding(
+          pathConflict,
+          `This file is now to be ${twin}. Here that is the same file, but for git and Flux it is not.`,
+          { file: shown, hint: 'Change more than the case of the path, or go by way of a third name.' },
+        ),
+      );
       return false;
     }
     if (isGenerated(file)) return true;
-    report.addPlain('foreign-file', {
-      severity: 'warning',
-      file: shown,
-      message: `${STATE_FILE} lists this file, but synth did not write it, so it is left as it is.`,
-    });
+    findings.push(
+      fileFinding(foreignFile, `${STATE_FILE} lists this file, but synth did not write it, so it is left as it is.`, {
+        severity: 'warning',
+        file: shown,
+      }),
+    );
     return false;
   });
+  return { remove, findings };
 }
 
 function isSameFile(a: string, b: string): boolean {

@@ -1,9 +1,9 @@
 import { App, YamlOutputType, type AppProps } from 'cdk8s';
 import * as path from 'node:path';
+import { hasErrors, type Finding } from '../../core/finding';
 import { unknownRules } from '../../analysis/rules/unknown-rules';
 import { loadSettings, type Settings } from '../../repository/settings/settings';
 import { FluxcdkError, codeOf, messageOf } from '../../core/errors';
-import { hasErrors, type Finding } from '../../core/finding';
 import type { ClusterModel } from '../../core/fleet';
 import type { Manifest } from '../../core/manifest';
 import { formatFindings } from '../../core/report/findings';
@@ -17,7 +17,6 @@ import { Disk } from '../../output/disk';
 import { History } from '../../output/history';
 import { currentRequest, sendReply } from '../../output/protocol';
 import { atLevels, publish, streamsOf } from '../../output/publish';
-import { Report } from '../../output/report';
 import { review, type Layout } from '../../output/review';
 import { SynthError } from '../../output/synth-error';
 import { gitRootOf } from '../../core/system/git';
@@ -25,7 +24,7 @@ import { toPosix } from '../../core/system/paths';
 import { CONVERGING, withDefaults, type Defaults } from './defaults';
 import { inputsOf } from './inputs';
 import { checkProps, type Forms } from './known-props';
-import { setPart, type BuildSettings, type ClusterPart } from './parts';
+import { setPart, type BuildSettings } from './parts';
 import { containStockSynthesis } from './stock-synthesis';
 import { compile } from '../tree/compile';
 import { explainUncaughtErrors } from './uncaught';
@@ -105,8 +104,7 @@ export class FluxApp extends App {
   /** Checks the app and writes it. Warnings go to stderr. On any error it throws a `SynthError`, and writes nothing. */
   override synth(): void {
     const request = currentRequest();
-    const report = new Report();
-    const layout = this.layOut(report, GROUPINGS[this.yamlOutputType], request?.resetImages);
+    const layout = this.layOut(GROUPINGS[this.yamlOutputType], request?.resetImages);
     const places = {
       root: this.root,
       outdir: path.resolve(this.outdir),
@@ -114,16 +112,15 @@ export class FluxApp extends App {
       inputs: inputsOf(this),
     };
     const extra = this.constructMetadata(layout);
-    const reply = explainingDiskErrors(() => publish(layout, places, request ?? { mode: 'write' }, report, extra));
+    const reply = explainingDiskErrors(() => publish(layout, places, request ?? { mode: 'write' }, extra));
     if (request) sendReply(request, reply);
     conclude(reply.findings, { quiet: request !== undefined });
   }
 
   /** The app as one ordered stream, or with several clusters one after the other. It writes no file. */
   override synthYaml(): string {
-    const report = new Report();
-    const layout = this.layOut(report, 'app');
-    conclude(atLevels(report.findings, this.settings), { quiet: false });
+    const layout = this.layOut('app');
+    conclude(atLevels(layout.findings, this.settings), { quiet: false });
     return streamsOf(layout)
       .flatMap(({ text }) => text || [])
       .join('---\n');
@@ -131,12 +128,11 @@ export class FluxApp extends App {
 
   /** Synthesizes in memory. It neither prints its findings nor throws on them. */
   preview(): Preview {
-    const report = new Report();
-    const { clusters, charts } = this.layOut(report, GROUPINGS[this.yamlOutputType]);
+    const { clusters, charts, findings } = this.layOut(GROUPINGS[this.yamlOutputType]);
     const textOf = ({ content }: OutputFile): string =>
       typeof content === 'string' ? content : Buffer.from(content).toString();
     return {
-      findings: atLevels(report.findings, this.settings),
+      findings: atLevels(findings, this.settings),
       clusters: clusters.map(({ build }) => build.model),
       files: Object.fromEntries(clusters.flatMap(({ files }) => files.map((file) => [file.path, textOf(file)]))),
       streams: [
@@ -146,24 +142,24 @@ export class FluxApp extends App {
     };
   }
 
-  private layOut(report: Report, grouping: Grouping, resetImages = false): Layout {
+  private layOut(grouping: Grouping, resetImages = false): Layout {
     const { rules = [] } = this.options;
-    const build = compile(this, { report, ...this.buildSettings(resetImages) });
+    const build = compile(this, this.buildSettings(resetImages));
     const everything = [
       ...build.clusters.map(({ model }) => model.objects.all),
       ...build.charts.map(({ objects }) => objects),
     ];
-    report.addAll(unknownRules(this.settings, everything, rules));
-    return review(build, { grouping, extension: this.outputFileExtension, rules }, report);
+    const findings = [...build.findings, ...unknownRules(this.settings, everything, rules)];
+    return review({ ...build, findings }, { grouping, extension: this.outputFileExtension, rules });
   }
 
   private buildSettings(resetImages = false): BuildSettings {
     const { schemas = [] } = this.options;
     const history = new History(new Disk(this.root));
-    const revise = (cluster: ClusterPart, objects: readonly Manifest[], report: Report): readonly Manifest[] => {
-      if (resetImages || !objects.some(({ markers }) => markers)) return objects;
+    const revise: BuildSettings['revise'] = (cluster, objects) => {
+      if (resetImages || !objects.some(({ markers }) => markers)) return { objects, findings: [] };
       const { keepImages } = require('../../output/keep-images') as typeof import('../../output/keep-images');
-      return keepImages(objects, cluster, history, report);
+      return keepImages(objects, cluster, history);
     };
     return { revise, kinds: schemas.map(({ type }) => type.definition) };
   }

@@ -1,12 +1,12 @@
 import type { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
+import type { Finding } from '../../core/finding';
 import type { Existing } from '../../core/fleet';
 import type { ObjectId } from '../../core/identity';
 import type { JsonObject } from '../../core/json';
 import type { KindDefinition } from '../../core/kind';
 import type { Manifest } from '../../core/manifest';
 import type { Ref } from '../resource/reference';
-import type { Report } from '../../output/report';
 import { CONVERGING, type ResolvedDefaults } from './defaults';
 
 // What the pass over the tree needs to know of our constructs. It is kept apart from their classes, which call that pass.
@@ -15,7 +15,10 @@ export interface BuildSettings {
   /** Kinds whose schemas count although no object of their class may be in the app. */
   readonly kinds?: readonly KindDefinition[];
   /** Has the last word on the objects as they are written. */
-  readonly revise?: (cluster: ClusterPart, objects: readonly Manifest[], report: Report) => readonly Manifest[];
+  readonly revise?: (
+    cluster: ClusterPart,
+    objects: readonly Manifest[],
+  ) => { readonly objects: readonly Manifest[]; readonly findings: readonly Finding[] };
 }
 
 export interface AppPart {

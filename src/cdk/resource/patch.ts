@@ -1,6 +1,7 @@
 import type { Operation } from 'fast-json-patch';
 import { messageOf } from '../../core/errors';
 import type { FieldPath, JsonObject } from '../../core/json';
+import { unwritableValue } from '../../analysis/rules/synth';
 import type { Resolver } from './resolve';
 
 export function fieldOfPointer(pointer: string): FieldPath {
@@ -25,7 +26,7 @@ export function applyPatches(body: JsonObject, operations: readonly Operation[],
       // The library's message goes on to print the whole object, which may be a Secret.
       const cause = error instanceof TypeError ? 'the path does not exist' : messageOf(error).split('\n')[0];
       const message = `The JSON patch "${operation.op} ${operation.path}" cannot be applied: ${cause}.`;
-      resolver.problems.push({ rule: 'unwritable-value', field, message });
+      resolver.problems.push({ rule: unwritableValue, field, message });
     }
   }
   return patched;

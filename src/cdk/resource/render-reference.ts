@@ -4,6 +4,7 @@ import { ARTIFACT_GENERATOR } from '../../flux/kinds';
 import { referenceFields, type ReferenceField } from '../../flux/reference-fields';
 import { formatId, formatKind, isKind, parseApiVersion, type GroupKind, type ObjectId } from '../../core/identity';
 import type { FieldPath } from '../../core/json';
+import { invalidReference } from '../../analysis/rules/synth';
 import { appliedIdOf, placementOf } from './identify';
 import { isApiObject } from './own-type';
 import type { Ref } from './reference';
@@ -31,7 +32,7 @@ function fieldAt(kind: GroupKind, path: FieldPath): ReferenceField | undefined {
 /** Gives the value that a reference field needs in order to name a construct. */
 export function renderReference(from: ApiObject, reference: Ref, path: FieldPath, problems: RenderProblem[]): unknown {
   const report = (message: string, hint?: string): null => {
-    problems.push({ rule: 'invalid-reference', field: path, message, hint });
+    problems.push({ rule: invalidReference, field: path, message, hint });
     return null;
   };
   const construct = reference.referenceTo;

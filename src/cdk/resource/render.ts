@@ -3,6 +3,7 @@ import type { IConstruct } from 'constructs';
 import { FluxcdkError } from '../../core/errors';
 import { emptyObject, formatField, isObject, objectAt, setKey, type JsonObject, type JsonValue } from '../../core/json';
 import type { ImageMarker } from '../../core/manifest';
+import { unwritableValue } from '../../analysis/rules/synth';
 import { internalsOf, operationsOf, rawMetadataOf, withOthers } from './internals';
 import { holdsMarkedImage, mapStrings, settleLiterals, unmarkImage } from './marks';
 import { isOurs } from './own-type';
@@ -83,7 +84,7 @@ function checkMap(given: unknown, key: string, { problems }: Resolver): void {
   if (!given || (typeof given === 'object' && !(Symbol.iterator in given))) return;
   if (Array.isArray(given) && given.length === 0) return;
   problems.push({
-    rule: 'unwritable-value',
+    rule: unwritableValue,
     field: ['metadata', key],
     message: `The ${key} have to be a plain object.`,
   });
@@ -110,7 +111,7 @@ function finish(body: JsonObject, { problems, sawMark, sawNull: hasNulls }: Reso
     if (marked) markers.push({ field, ...marked.marker });
     else {
       const message = "An ImagePolicy's value is part of a longer text here, but Flux can only replace a whole field.";
-      problems.push({ rule: 'unwritable-value', field, message, hint: 'Use policy.image() for the whole reference.' });
+      problems.push({ rule: unwritableValue, field, message, hint: 'Use policy.image() for the whole reference.' });
     }
     return marked?.value ?? '';
   });

@@ -10,6 +10,8 @@ import {
 } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
 import { emptyObject, setKey, type FieldPath, type JsonObject, type JsonValue } from '../../core/json';
+import type { RuleInfo } from '../../core/rule';
+import { unwritableValue } from '../../analysis/rules/synth';
 import { describeInstance, isPlain, isWrapper, resolveToken, type Token } from './instances';
 import { MARK } from './marks';
 import { isOurs } from './own-type';
@@ -17,7 +19,7 @@ import { isRef, ref, type Ref } from './reference';
 
 /** A value that cannot be written. */
 export interface RenderProblem {
-  readonly rule: 'unwritable-value' | 'invalid-reference';
+  readonly rule: RuleInfo;
   readonly field: FieldPath;
   readonly message: string;
   readonly hint?: string;
@@ -186,7 +188,7 @@ export class Resolver {
 
   private refuse(message: string, hint?: string): null {
     this.sawNull = true;
-    this.problems.push({ rule: 'unwritable-value', field: [...this.path], message, hint });
+    this.problems.push({ rule: unwritableValue, field: [...this.path], message, hint });
     return null;
   }
 }

@@ -3,18 +3,17 @@ import type { IConstruct } from 'constructs';
 import { compareText } from '../../core/identity';
 import { manifestOf, withBody } from '../../core/manifest';
 import { renderResult } from '../resource/render';
-import { error } from '../../analysis/rules/rule';
 import { catalogFor } from '../../kubernetes/catalog';
 import type { ChartBuild, ChartsBuild } from '../../output/build';
-import type { BuildOptions } from './cluster-build';
+import type { BuildSettings } from '../constructs/parts';
 import { DeclaredOrder } from './declared';
 import { draftsOf, dropClusterNamespace, settle, type Draft } from './draft';
-import { checkForeign } from './foreign';
+import { checkDraft } from './foreign';
 import { checkUnwired } from './post-build';
 import type { Group, Tree } from './walk';
 
 /** From the charts outside any cluster to their objects. */
-export function buildCharts(tree: Tree, { report, kinds = [] }: BuildOptions): ChartsBuild {
+export function buildCharts(tree: Tree, { kinds = [] }: BuildSettings): ChartsBuild {
   const order = new DeclaredOrder();
   const groups = tree.charts.toSorted((a, b) => compareText(a.chart.node.path, b.chart.node.path));
   const drafts = groups.map((group) => draftsOfChart(group, order));
@@ -23,14 +22,12 @@ export function buildCharts(tree: Tree, { report, kinds = [] }: BuildOptions): C
     all.map(({ manifest }) => manifest),
     { imported: [...kinds, ...tree.chartKinds] },
   );
-  for (const draft of all) {
+  const findings = all.flatMap((draft) => {
     dropClusterNamespace(draft, catalog);
-    if (tree.variables.size > 0) checkUnwired(draft, { declared: tree.variables, report });
+    const unwired = tree.variables.size > 0 ? checkUnwired(draft, tree.variables) : [];
     settle(draft, false);
-    for (const { rule, message, ...details } of draft.problems)
-      report.add(rule, error(draft.manifest, message, details));
-    checkForeign(draft, false, report);
-  }
+    return [...unwired, ...checkDraft(draft, false)];
+  });
   if (tree.dependencies.length > 0) {
     const byObject = new Map(all.map((draft) => [draft.object, draft]));
     order.fill((object) => byObject.get(object)?.manifest.id);
@@ -51,7 +48,7 @@ export function buildCharts(tree: Tree, { report, kinds = [] }: BuildOptions): C
     const [user, needed] = [around(source), around(target)];
     if (user && needed && user !== needed) user.needs.push(needed);
   }
-  return { charts: [...charts.values()], catalog };
+  return { charts: [...charts.values()], catalog, findings };
 }
 
 function draftsOfChart({ chart, entries }: Group, order: DeclaredOrder): Draft[] {

@@ -1,4 +1,7 @@
 import type { ApiObject } from 'cdk8s';
+import type { Finding } from '../../core/finding';
+import { error, findingsOf } from '../../core/rule';
+import { invalidReference } from '../../analysis/rules/synth';
 import { isRetention } from '../../flux/retention';
 import { isExemption } from '../../flux/substitution-exempt';
 import { FLUX_NAMESPACE, clusterOf, type Existing, type LayerModel, type Unseen } from '../../core/fleet';
@@ -7,35 +10,29 @@ import { listAt, valueAt, withValue } from '../../core/json';
 import { isEncrypted, type Manifest } from '../../core/manifest';
 import type { Origin } from '../../core/origin';
 import { inferDependencies } from '../../analysis/convergence/infer';
-import { isOurs } from '../resource/own-type';
 import { traitsOf, type CopiedFile } from '../resource/traits';
-import { error } from '../../analysis/rules/rule';
 import { catalogFor } from '../../kubernetes/catalog';
 import { applyFolders, entryKustomization } from '../../output/apply-folders';
-import type { ClusterBuild, Folder } from '../../output/build';
-import type { Report } from '../../output/report';
+import { inCluster, type ClusterBuild, type Folder } from '../../output/build';
 import type { BuildSettings, ClusterPart, LayerPart } from '../constructs/parts';
 import { DeclaredOrder, contains, objectsIn } from './declared';
 import { change, draftsOf, dropClusterNamespace, type Draft } from './draft';
-import { checkForeign, checkOverride } from './foreign';
+import { checkDraft, checkOverride } from './foreign';
 import { wireVariables } from './post-build';
 import { retainCopies, withoutRetainedCopies } from './retain-copies';
 import type { ClusterGroups, Group, Tree } from './walk';
 
-export interface BuildOptions extends BuildSettings {
-  readonly report: Report;
-}
-
 export interface BuiltCluster extends ClusterBuild {
+  readonly findings: readonly Finding[];
   readonly drafts: ReadonlyMap<Group, readonly Draft[]>;
   /** The name of the layer that each group became. */
   readonly layerNames: ReadonlyMap<Group, string>;
 }
 
 /** From a cluster's constructs to its model. */
-export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildOptions): BuiltCluster {
+export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildSettings): BuiltCluster {
   const { part, groups } = cluster;
-  const { report } = options;
+  const findings: Finding[] = [];
   const order = new DeclaredOrder();
   const drafts = new Map(groups.map((group) => [group, draftsOf(withoutRetainedCopies(group), order)]));
   const all = [...drafts.values()].flat();
@@ -51,19 +48,18 @@ export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildO
   for (const group of groups.toReversed()) {
     const objects = drafts.get(group) ?? [];
     const kustomization = group.part?.is === 'layer' ? byObject.get(group.part.kustomization) : undefined;
-    wireVariables(group, objects, kustomization, { declared: tree.variables, report });
+    findings.push(...wireVariables(group, objects, kustomization, tree.variables));
     if (!kustomization) continue;
     completeKustomization(kustomization, group, objects, part, order);
     retainCopies(group, objects, kustomization);
     layerOf.set(kustomization.manifest.origin, group);
   }
-  options
-    .revise?.(
-      part,
-      all.map(({ manifest }) => manifest),
-      report,
-    )
-    .forEach((manifest, index) => (all[index]!.manifest = manifest));
+  const revised = options.revise?.(
+    part,
+    all.map(({ manifest }) => manifest),
+  );
+  revised?.objects.forEach((manifest, index) => (all[index]!.manifest = manifest));
+  findings.push(...(revised?.findings ?? []));
 
   const folderOf = (group: Group): Folder => ({
     path: group.part?.path ?? '',
@@ -83,11 +79,9 @@ export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildO
 
   for (const draft of all) {
     const manifest = applied.get(draft.manifest.origin) ?? draft.manifest;
-    for (const { rule, message, ...details } of draft.problems) report.add(rule, error(manifest, message, details));
-    if (!isOurs(draft.object)) checkForeign({ ...draft, manifest }, true, report);
+    findings.push(...checkDraft({ ...draft, manifest }, true));
   }
-  for (const chart of cluster.overriding) checkOverride(chart, report);
-  checkDependencies(cluster, tree, appliedOf, report);
+  findings.push(...cluster.overriding.map(checkOverride), ...checkDependencies(cluster, tree, appliedOf));
 
   const groupOf = (layer: LayerModel): Group => layerOf.get(layer.kustomization.origin) ?? groups[0];
   const resourcesOf = (layer: LayerModel): readonly string[] =>
@@ -114,6 +108,7 @@ export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildO
     resources: new Map(layers.map((layer) => [layer.name, resourcesOf(layer)])),
     sync: part.sync,
     copies,
+    findings: inCluster(part.name, findings),
     drafts,
     layerNames: new Map(layers.map((layer) => [groupOf(layer), layer.name])),
   };
@@ -149,17 +144,16 @@ function completeKustomization(
   draft.manifest = { ...draft.manifest, after: order.after(draft.object, [...draft.dependencies, ...own]) };
 }
 
-function checkDependencies(
+function* checkDependencies(
   { groups: [{ chart }] }: ClusterGroups,
   tree: Tree,
   appliedOf: (object: ApiObject) => Manifest | undefined,
-  report: Report,
-): void {
+): Iterable<Finding> {
   for (const { source, target } of tree.dependencies) {
     if (!contains(chart, source) || contains(chart, target)) continue;
     const [object] = objectsIn(source).flatMap((each) => appliedOf(each) ?? []);
     const message = `It depends on ${target.node.path}, which is not in its cluster, so Flux cannot wait for that.`;
-    if (object) report.add('invalid-reference', error(object, message));
+    if (object) yield* findingsOf([error(object, message)], invalidReference);
   }
 }
 

@@ -1,10 +1,9 @@
 import type { ApiObject, Chart } from 'cdk8s';
-import { FluxcdkError } from '../../core/errors';
 import { hasErrors } from '../../core/finding';
+import { FluxcdkError } from '../../core/errors';
 import type { JsonObject } from '../../core/json';
 import { Resolver } from '../resource/resolve';
 import { orderLayer } from '../../output/layout';
-import { Report } from '../../output/report';
 import { SynthError } from '../../output/synth-error';
 import { nearest } from '../constructs/parts';
 import { buildCluster } from './cluster-build';
@@ -47,17 +46,17 @@ export function contentsOf(chart: Chart): Contents {
     return { constructs, toJson: () => constructs.map((object) => object.toJson() as JsonObject) };
   }
 
-  const report = new Report();
-  const options = { report, ...nearest(chart, 'app')?.part.buildSettings() };
-  const { model, drafts, layerNames } = whileBuilding(() => buildCluster(cluster, tree, options));
+  const options = nearest(chart, 'app')?.part.buildSettings() ?? {};
+  const { model, drafts, layerNames, findings: built } = whileBuilding(() => buildCluster(cluster, tree, options));
   const layer = model.layers.find(({ name }) => name === layerNames.get(group));
-  const objects = layer ? orderLayer(layer, model, report) : [];
+  const { objects, findings } = layer ? orderLayer(layer, model) : { objects: [], findings: [] };
   const constructs = new Map(drafts.get(group)?.map(({ manifest, object }) => [manifest.origin, object as ApiObject]));
   return {
     constructs: [...new Set(objects.flatMap(({ origin }) => constructs.get(origin) ?? []))],
     toJson() {
       throwIfInvalid(walk(chart.node.root, { validate: true }));
-      if (hasErrors(report.findings)) throw new SynthError(report.findings);
+      const all = [...built, ...findings];
+      if (hasErrors(all)) throw new SynthError(all);
       // The caller may change these, and a body shares parts with the props that it was made from.
       return objects.map(
         (object) => new Resolver(chart, { resolved: true }).at([], (object.written ?? object).body) as JsonObject,

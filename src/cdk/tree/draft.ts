@@ -13,6 +13,7 @@ import type { RenderProblem } from '../resource/resolve';
 import { traitsOf } from '../resource/traits';
 import type { Catalog } from '../../kubernetes/catalog';
 import { PRUNE_ANNOTATION } from '../constructs/markings';
+import { unwritableValue } from '../../analysis/rules/synth';
 import type { DeclaredOrder } from './declared';
 import type { Dependency, Entry } from './walk';
 
@@ -64,10 +65,10 @@ function draftOf({ object, inherited }: Entry, rendered: Rendered, origin: Origi
   if (inherited.retained && traits.copiedIn) {
     const message = 'retain() cannot mark an encrypted file, which is copied as it is.';
     const hint = `Add the annotation ${PRUNE_ANNOTATION}: disabled with \`sops edit\`.`;
-    problems.push({ rule: 'unwritable-value', field: [], message, hint });
+    problems.push({ rule: unwritableValue, field: [], message, hint });
   } else if (traits.copiedIn && internalsOf(object).patches.length > 0) {
     const message = 'A JSON patch cannot change an encrypted file, which is copied as it is.';
-    problems.push({ rule: 'unwritable-value', field: [], message, hint: 'Change it with `sops edit`.' });
+    problems.push({ rule: unwritableValue, field: [], message, hint: 'Change it with `sops edit`.' });
   } else if (inherited.retained) body = withValue(body, ['metadata', 'annotations', PRUNE_ANNOTATION], 'disabled');
 
   const markers = traits.markers?.length ? [...traits.markers, ...rendered.markers] : rendered.markers;
@@ -101,7 +102,7 @@ function renderAny(object: ApiObject): Rendered {
     if (cause === undefined) throw error;
     const { apiVersion, kind, name, metadata } = object;
     const hint = internalsOf(object).patches.length > 0 ? 'Check the paths of its JSON patches.' : undefined;
-    const problem = { rule: 'unwritable-value', field: [], message: `cdk8s cannot write it: ${cause}`, hint } as const;
+    const problem = { rule: unwritableValue, field: [], message: `cdk8s cannot write it: ${cause}`, hint } as const;
     const head = renderResult(object, { apiVersion, kind, metadata: { name, namespace: metadata.namespace } });
     return { ...head, problems: [problem] };
   }

@@ -1,4 +1,7 @@
 import type { ApiObject, Chart } from 'cdk8s';
+import type { Finding } from '../../core/finding';
+import { error, fileFinding, findingsOf, warning } from '../../core/rule';
+import { droppedNamespace, droppedValue, generatedName, keptNull, unwritableValue } from '../../analysis/rules/synth';
 import { isObject, valueAt, type FieldPath } from '../../core/json';
 import { isUnknown, type Manifest } from '../../core/manifest';
 import { describeInstance, isPlain, isWrapper } from '../resource/instances';
@@ -6,27 +9,27 @@ import { internalsOf, operationsOf } from '../resource/internals';
 import { isApiObject, isOurs } from '../resource/own-type';
 import { fieldOfPointer } from '../resource/patch';
 import { hasOwnRendering } from '../resource/render';
-import { error, warning } from '../../analysis/rules/rule';
-import type { Report } from '../../output/report';
 import type { Draft } from './draft';
 
-/** Warns where a construct from another library loses a value, or would get its object pruned. */
-export function checkForeign(draft: Draft, inCluster: boolean, report: Report): void {
-  const { object, manifest, droppedNamespace } = draft;
+/** Finds values that cannot be written, and where a construct from another library loses one or has an unstable name. */
+export function* checkDraft(draft: Draft, isInCluster: boolean): Iterable<Finding> {
+  const { object, manifest, droppedNamespace: namespace } = draft;
+  for (const { rule, message, ...details } of draft.problems)
+    yield* findingsOf([error(manifest, message, details)], rule);
   if (isOurs(object) || !isApiObject(object)) return;
-  if (hasOwnRendering(object)) checkDroppedValues(object, manifest, report);
+  if (hasOwnRendering(object)) yield* checkDroppedValues(object, manifest);
 
-  if (inCluster) {
+  if (isInCluster) {
     if (internalsOf(object).props.metadata?.name || manifest.id.name !== object.name) return;
     const message = "Its name comes from the construct's path, so moving the construct makes Flux delete the object.";
-    report.add('generated-name', warning(manifest, message, { hint: 'Set metadata.name.' }));
+    yield* findingsOf([warning(manifest, message, { hint: 'Set metadata.name.' })], generatedName);
     return;
   }
 
   // Outside a cluster FluxApp stands in for cdk8s's App, where these two differences can change what is live.
-  if (droppedNamespace !== undefined) {
-    const message = `Its kind is cluster-scoped, so the namespace ${droppedNamespace} that cdk8s would write is left off.`;
-    report.add('dropped-namespace', warning(manifest, message, { field: ['metadata', 'namespace'] }));
+  if (namespace !== undefined) {
+    const message = `Its kind is cluster-scoped, so the namespace ${namespace} that cdk8s would write is left off.`;
+    yield* findingsOf([warning(manifest, message, { field: ['metadata', 'namespace'] })], droppedNamespace);
   }
   if (!draft.hasNulls || hasOwnRendering(object)) return;
   const patched = operationsOf(object).map(({ path }) => fieldOfPointer(path));
@@ -35,34 +38,37 @@ export function checkForeign(draft: Draft, inCluster: boolean, report: Report): 
       continue;
     const message =
       'This null is written, where cdk8s would drop it. In Helm values, it removes the default of the chart.';
-    report.add('kept-null', warning(manifest, message, { field, hint: 'To write nothing, give `undefined`.' }));
+    yield* findingsOf([warning(manifest, message, { field, hint: 'To write nothing, give `undefined`.' })], keptNull);
   }
 }
 
-export function checkOverride(chart: Chart, report: Report): void {
-  report.addPlain('dropped-value', {
-    severity: 'warning',
-    construct: chart.node.path,
-    message: `${chart.constructor.name} overrides toJson(), which synth does not call inside a Cluster. What it changes is not written.`,
-    hint: 'Make the change with a JSON patch, or in the toJson() of the objects.',
-  });
+export function checkOverride(chart: Chart): Finding {
+  return fileFinding(
+    droppedValue,
+    `${chart.constructor.name} overrides toJson(), which synth does not call inside a Cluster. What it changes is not written.`,
+    {
+      severity: 'warning',
+      construct: chart.node.path,
+      hint: 'Make the change with a JSON patch, or in the toJson() of the objects.',
+    },
+  );
 }
 
 /** The classes of `cdk8s import` write only the fields that they know, and never a null. */
-function checkDroppedValues(object: ApiObject, manifest: Manifest, report: Report): void {
+function* checkDroppedValues(object: ApiObject, manifest: Manifest): Iterable<Finding> {
   const operations = operationsOf(object);
   const undone = operations.findLastIndex(({ op }) => op === 'remove' || op === 'move');
   const patched = operations.slice(undone + 1).flatMap(({ op, path }) => (op === 'test' ? [] : [fieldOfPointer(path)]));
   const { metadata: _, ...props } = internalsOf(object).props;
   for (const [field, instance] of find(props, isCollapsed)) {
     const message = `${describeInstance(instance as object)} would be cut down to its \`value\` by cdk8s.`;
-    report.add('unwritable-value', error(manifest, message, { field, hint: 'Give a plain object.' }));
+    yield* findingsOf([error(manifest, message, { field, hint: 'Give a plain object.' })], unwritableValue);
   }
   for (const field of [...nullsIn(props), ...patched.filter((path) => !path.includes('-'))]) {
     if (valueAt(manifest.body, ...field) !== undefined || isUnknown(manifest, field)) continue;
     const message = `Its class, ${object.constructor.name}, drops this value.`;
     const hint = "Use the class that `fluxcdk import` or 'fluxcdk/k8s' has for this kind.";
-    report.add('dropped-value', warning(manifest, message, { field, hint }));
+    yield* findingsOf([warning(manifest, message, { field, hint })], droppedValue);
   }
 }
 

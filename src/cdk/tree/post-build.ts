@@ -1,5 +1,8 @@
 import type { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
+import type { Finding } from '../../core/finding';
+import { findingsOf, warning, type Problem } from '../../core/rule';
+import { misplacedVariable } from '../../analysis/rules/synth';
 import { KUSTOMIZATION } from '../../flux/kinds';
 import { variablesUsed } from '../../flux/substitution';
 import { isSubstitutionDisabled } from '../../flux/substitution-object';
@@ -20,8 +23,6 @@ import { renderResult } from '../resource/render';
 import { renderReference } from '../resource/render-reference';
 import { Resolver } from '../resource/resolve';
 import { traitsOf } from '../resource/traits';
-import { warning } from '../../analysis/rules/rule';
-import type { Report } from '../../output/report';
 import { emitDocument } from '../../core/yaml/emit';
 import { variablesOn, type Variable } from '../constructs/parts';
 import { change, settle, type Draft } from './draft';
@@ -35,7 +36,8 @@ const A_QUOTE: Variable = { value: '"', isText: true };
 
 interface Uses {
   readonly declared: ReadonlySet<string>;
-  readonly report: Report;
+  /** Uses of variables that the layer does not have. */
+  readonly misplaced: Problem[];
 }
 
 /** Gives a layer's Kustomization the variables that its objects use. The entry, which has none here, takes none. */
@@ -43,8 +45,9 @@ export function wireVariables(
   { chart, part, parent }: Group,
   drafts: readonly Draft[],
   kustomization: Draft | undefined,
-  uses: Uses,
-): void {
+  declared: ReadonlySet<string>,
+): Finding[] {
+  const uses: Uses = { declared, misplaced: [] };
   const sync = part?.is === 'cluster' ? part.sync : undefined;
   const specOf = (): JsonObject | undefined => (kustomization ? objectAt(kustomization.manifest.body, 'spec') : sync);
   const isHandWritten = substitutes(specOf());
@@ -82,6 +85,7 @@ export function wireVariables(
   }
   for (const draft of drafts) settle(draft, runs && isCovered(draft));
   if (runs && kustomization?.hasLiterals) change(kustomization, mapPatches(kustomization, doubleLiterals));
+  return findingsOf(uses.misplaced, misplacedVariable);
 }
 
 function hasLiteral(value: JsonValue): boolean {
@@ -96,15 +100,17 @@ function isOptional(variable: Variable): boolean {
 }
 
 /** Warns of variables in an object outside any cluster, for which nothing writes a `postBuild`. */
-export function checkUnwired({ manifest }: Draft, { declared, report }: Uses): void {
+export function checkUnwired({ manifest }: Draft, declared: ReadonlySet<string>): Finding[] {
+  const findings: Finding[] = [];
   mapStrings(manifest.body, (text) => {
     const name = text.includes('${') ? variablesUsed(text).find((each) => declared.has(each)) : undefined;
     if (name === undefined) return text;
     const message = `It uses the variable ${name}, but its chart is in no Cluster, so nothing fills that in.`;
     const hint = 'Move the object into a Layer. If the text is not meant as a variable, wrap it in literal().';
-    report.add('misplaced-variable', warning(manifest, message, { hint }));
+    findings.push(...findingsOf([warning(manifest, message, { hint })], misplacedVariable));
     return text;
   });
+  return findings;
 }
 
 function substitutes(spec: JsonObject | undefined): boolean {
@@ -140,7 +146,7 @@ function noteUses(
   for (const name of text.includes('${') ? variablesUsed(text) : []) {
     const variable = lookUp(layer, name);
     if (variable) used.set(name, variable);
-    else if (uses.declared.has(name)) uses.report.add('misplaced-variable', misplaced(draft, name, layer));
+    else if (uses.declared.has(name)) uses.misplaced.push(misplaced(draft, name, layer));
   }
   return text;
 }
@@ -175,7 +181,7 @@ function needsQuotes(variable: Variable | undefined): boolean {
   return variable.value.includes(MARK) || emitDocument(variable.value) !== `${variable.value}\n`;
 }
 
-function misplaced({ manifest }: Draft, name: string, layer: IConstruct | undefined): ReturnType<typeof warning> {
+function misplaced({ manifest }: Draft, name: string, layer: IConstruct | undefined): Problem {
   return layer
     ? warning(manifest, `It uses the variable ${name}, which is declared only for another layer or cluster.`, {
         hint: 'Declare it for this one too. If the text is not meant as a variable, wrap it in literal().',
