@@ -1,26 +1,39 @@
 import type { Finding } from '../../core/finding';
 import { formatId, type ObjectId } from '../../core/identity';
-import type { ClusterDiff, Destruction, DestructionCause } from './result';
+import { defineRule, fileFinding } from '../../core/rule';
+import type { ClusterDiff, Destruction } from './result';
 import { dataAndUpTo, holdsData, worstOf } from './stakes';
 
-/** The rule of each warning is its cause. */
-export const DESTRUCTIVE_RULES: readonly { readonly id: DestructionCause; readonly summary: string }[] = [
-  { id: 'pruned', summary: 'An object leaves a layer that prunes, so Flux deletes it.' },
-  { id: 'layer-removed', summary: 'A layer is removed, and Flux deletes what it applied.' },
-  { id: 'layer-renamed', summary: 'A layer is renamed, and the old Kustomization races the new one for its objects.' },
-  { id: 'owner-changed', summary: 'An object moves to another layer, and the old one may delete it first.' },
-  {
+/** One rule for each cause of a destructive change. */
+export const DESTRUCTIVE_RULES = [
+  defineRule({ id: 'pruned', summary: 'An object leaves a layer that prunes, so Flux deletes it.' }),
+  defineRule({ id: 'layer-removed', summary: 'A layer is removed, and Flux deletes what it applied.' }),
+  defineRule({
+    id: 'layer-renamed',
+    summary: 'A layer is renamed, and the old Kustomization races the new one for its objects.',
+  }),
+  defineRule({
+    id: 'owner-changed',
+    summary: 'An object moves to another layer, and the old one may delete it first.',
+  }),
+  defineRule({
     id: 'repointed',
     summary: 'A Kustomization that prunes, and whose files cannot be read, gets another path or source.',
-  },
-  {
+  }),
+  defineRule({
     id: 'release-taken',
     summary: 'A HelmRelease takes over the Helm release of one that is removed but not suspended.',
-  },
-  { id: 'release-replaced', summary: "A Helm release's identity changes, so Flux uninstalls it and installs anew." },
-  { id: 'immutable-field', summary: 'A field changes that the API server lets no update change.' },
-  { id: 'forced-invalid', summary: 'An object that Flux may force is not valid, so Flux may delete the live one.' },
-];
+  }),
+  defineRule({
+    id: 'release-replaced',
+    summary: "A Helm release's identity changes, so Flux uninstalls it and installs anew.",
+  }),
+  defineRule({ id: 'immutable-field', summary: 'A field changes that the API server lets no update change.' }),
+  defineRule({
+    id: 'forced-invalid',
+    summary: 'An object that Flux may force is not valid, so Flux may delete the live one.',
+  }),
+] as const;
 
 const MAX_LISTED = 20;
 
@@ -38,10 +51,9 @@ export function destructiveFindings({ cluster, destructive }: Pick<ClusterDiff, 
 function findingOf(destruction: Destruction, cluster: string): Finding {
   const { cause, message, hint, file, line, field, object, layer, takes } = destruction;
   const taken = takes.length > 0 ? ['At stake with it:', ...listOfLosses(takes.map((loss) => loss.object))] : [];
-  return {
-    rule: cause,
+  const rule = DESTRUCTIVE_RULES.find(({ id }) => id === cause)!;
+  return fileFinding(rule, [message, ...taken].join('\n'), {
     severity: 'warning',
-    message: [message, ...taken].join('\n'),
     hint,
     ...(file !== undefined && { file }),
     ...(line !== undefined && { line }),
@@ -50,5 +62,5 @@ function findingOf(destruction: Destruction, cluster: string): Finding {
     cluster,
     layer,
     ...((holdsData(worstOf(destruction)) || cause === 'repointed') && { losesData: true }),
-  };
+  });
 }
