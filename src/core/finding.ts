@@ -22,6 +22,8 @@ export interface Finding {
   readonly construct?: string;
   /** It is about the loss of something that holds data, so no report leaves it out. */
   readonly losesData?: true;
+  /** It says no more than that a kind has no schema. */
+  readonly noSchema?: true;
 }
 
 /** A finding's words as they may be shown. */

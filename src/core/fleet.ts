@@ -7,6 +7,7 @@ import type { Origin } from './origin';
 export interface LayerEdge {
   /** The name of the layer that comes first. */
   readonly on: string;
+  /** What it needs from that layer, as far as manifests show. */
   readonly reasons: readonly string[];
 }
 
@@ -56,11 +57,6 @@ export interface ClusterModel {
   readonly lockdown: boolean;
   /** @internal */
   readonly unseen: readonly Unseen[];
-  /**
-   * An app declares all that its cluster has, so what is missing is really missing. A YAML repository does not:
-   * Secrets, namespaces and CRDs may well come from elsewhere.
-   */
-  readonly from: 'app' | 'repository' | 'files';
 }
 
 export interface Fleet {
@@ -78,7 +74,7 @@ export function layerName({ namespace, name }: { readonly namespace?: string; re
 export function clusterOf(
   name: string,
   layers: readonly LayerModel[],
-  facts: Partial<Pick<ClusterModel, 'existing' | 'lockdown' | 'unseen' | 'from'>> = {},
+  facts: Partial<Pick<ClusterModel, 'existing' | 'lockdown' | 'unseen'>> = {},
 ): ClusterModel {
   return {
     name,
@@ -87,11 +83,10 @@ export function clusterOf(
     existing: facts.existing ?? { namespaces: [], apis: [], objects: [] },
     lockdown: facts.lockdown ?? false,
     unseen: facts.unseen ?? [],
-    from: facts.from ?? 'app',
   };
 }
 
 /** Objects that belong to no cluster, in the shape that rules take. */
 export function looseObjects(objects: readonly Manifest[]): ClusterModel {
-  return { ...clusterOf('', [], { from: 'files' }), objects: new ObjectSet(objects) };
+  return { ...clusterOf('', []), objects: new ObjectSet(objects) };
 }

@@ -43,6 +43,11 @@ export interface Manifest {
   readonly origin: Origin;
   /** The name of the layer that applies it. */
   readonly layer?: string;
+  /**
+   * An app made it. An app declares all that its cluster has, so what this object lacks is really missing. What a
+   * hand-written object lacks, such as a Secret or a CRD, may well come from elsewhere.
+   */
+  readonly declared?: true;
   /** @internal The object as its file has it, when Flux changes it on the way (a target namespace, substitution). */
   readonly written?: Manifest;
   /** Fields of `body` whose value cannot be known offline, such as a variable from a Secret. Never blame these. */
@@ -87,6 +92,7 @@ export function amended(manifest: Manifest, fields: Partial<Manifest>): Manifest
     body: manifest.body,
     origin: manifest.origin,
     layer: manifest.layer,
+    declared: manifest.declared,
     written: manifest.written,
     unknown: manifest.unknown,
     waivers: manifest.waivers,

@@ -23,6 +23,8 @@ export interface Problem extends ProblemDetails {
   readonly severity: Severity;
   readonly object: Manifest;
   readonly message: string;
+  /** @internal Goes into its finding. */
+  readonly facts?: Pick<Finding, 'noSchema' | 'losesData'>;
 }
 
 export interface ProblemDetails {
@@ -69,6 +71,7 @@ export function findingOf(problem: Problem, rule: RuleInfo, cluster?: string): F
     ...(cluster && { cluster }),
     ...(object.layer && { layer: object.layer }),
     ...(object.origin.construct && { construct: object.origin.construct }),
+    ...problem.facts,
   };
 }
 

@@ -74,7 +74,6 @@ export function* readCluster(name: string, entry: string, context: ClusterContex
     existing: bootstrapFacts(bootstrap.kustomization, source, objects),
     lockdown: flags.lockdown,
     unseen: followed.unseen,
-    from: 'repository',
   });
   const recorded = recordedClusters(context.files, context.root, entry).find((other) => other.path === entry);
   const result = recorded ? withRecorded(cluster, recorded) : cluster;

@@ -26,10 +26,18 @@ export function recordedClusters(files: Files, root: string, folder: string): Re
 export function withRecorded(cluster: ClusterModel, recorded: RecordedCluster): ClusterModel {
   const { namespaces = [], apis = [], objects = [] } = recorded.existing ?? {};
   const owned = new Set(recorded.files);
-  const isDeclared = (file = ''): boolean => owned.has(file) || file.startsWith(childOf(recorded.path, 'flux-system/'));
   const { layers } = mapObjects(cluster, (object) => {
     const { provides, waivers, variables } = recorded.objects?.[object.key] ?? {};
-    return { ...object, ...(provides && { provides }), ...(waivers && { waivers }), ...(variables && { variables }) };
+    const file = sourceOf(object)?.file;
+    // The Kustomization that syncs the entry may be in no file.
+    const isDeclared = file === undefined ? object === cluster.layers[0]?.kustomization : owned.has(file);
+    return {
+      ...object,
+      ...(isDeclared && { declared: true }),
+      ...(provides && { provides }),
+      ...(waivers && { waivers }),
+      ...(variables && { variables }),
+    };
   });
   return clusterOf(cluster.name, layers, {
     existing: {
@@ -39,7 +47,5 @@ export function withRecorded(cluster: ClusterModel, recorded: RecordedCluster): 
     },
     lockdown: cluster.lockdown || recorded.lockdown,
     unseen: cluster.unseen,
-    // Once hand-written files join in, the app no longer declares all that the cluster has.
-    from: cluster.objects.all.every((object) => isDeclared(sourceOf(object)?.file)) ? 'app' : 'repository',
   });
 }

@@ -5,6 +5,7 @@ import { isObject, withValue, type JsonObject, type JsonValue } from '../../src/
 import { manifestOf, type Manifest } from '../../src/core/manifest';
 import { NO_ORIGIN } from '../../src/core/origin';
 import type { ChartDefinition } from '../../src/cdk/resource';
+import { contextOf } from '../../src/analysis/rules/run';
 import type { Problem } from '../../src/analysis/rules/rule';
 import { Catalog } from '../../src/kubernetes/catalog';
 import { tempDir } from './files';
@@ -21,7 +22,8 @@ export function isolateHelm(): void {
 export function valueProblems(chart: ChartDefinition, spec: object, facts: Partial<Manifest> = {}): Problem[] {
   const body = { apiVersion: 'helm.toolkit.fluxcd.io/v2', kind: 'HelmRelease', metadata: { name: 'a' }, spec };
   const release = { ...manifestOf(body as JsonObject, NO_ORIGIN), chartValues: chart, ...facts };
-  return [...helmValues.check(looseObjects([release]), { catalog: new Catalog([]) })];
+  const cluster = looseObjects([release]);
+  return [...helmValues.check(cluster, contextOf(cluster, new Catalog([])))];
 }
 
 export async function helmAccepts(chart: string, values: JsonObject): Promise<boolean> {

@@ -46,7 +46,6 @@ export type Cause = Missing | Deadlock | Suspension;
 export function failureCauses(timeline: Timeline, run: Run, cycles: readonly WaitCycle[]): Cause[] {
   if (timeline.missing.size === 0 && cycles.length === 0) return [];
   const { cluster } = timeline.index;
-  const isApp = cluster.from === 'app';
   const generating = namespacesWithGeneratedObjects(cluster);
   const unknowns = unknownProvidersOf(timeline);
   const marked = [...timeline.missing.values(), ...unknowns].map(({ event }) => event);
@@ -59,7 +58,7 @@ export function failureCauses(timeline: Timeline, run: Run, cycles: readonly Wai
 
   /** Hand-written YAML does not say where CRDs come from. Waiting for something that may bring them is all it can do. */
   const awaitsPossibleCrd = ({ need, attempt }: ResolvedNeed): boolean =>
-    !isApp &&
+    !need.object.declared &&
     need.purpose === 'crd' &&
     unknowns.some((unknown) => !unknown.outside && unknown.couldMeet(need) && precedes(unknown.event, attempt));
 
@@ -76,16 +75,18 @@ export function failureCauses(timeline: Timeline, run: Run, cycles: readonly Wai
     // A ServiceAccount that does not exist is reported as that, and not for its bindings too.
     if (purpose === 'roleBinding' && timeline.missing.has(formatId(target))) return { severity: 'none' };
     // A repository cannot hold the key that decrypts it, and often does not hold what its Pods mount.
-    if (!isApp && (purpose === 'decryption' || purpose === 'workload')) return { severity: 'none' };
+    if (!need.object.declared && (purpose === 'decryption' || purpose === 'workload')) return { severity: 'none' };
 
     const uncertainty = unknowns.find((unknown) => mayProvide(unknown, need, event))?.description;
     if (isOftenGenerated(need)) {
       const plausible = generating.has(target.namespace) || (target.namespace === undefined && generating.size > 0);
       if (plausible || uncertainty !== undefined) return { severity: 'none' };
-      return { severity: isApp && purpose === 'healthChecks' && generating.size === 0 ? 'error' : 'warning' };
+      return {
+        severity: need.object.declared && purpose === 'healthChecks' && generating.size === 0 ? 'error' : 'warning',
+      };
     }
     // Secrets, ConfigMaps and ServiceAccounts are often made by hand, and a cloud brings CRDs of its own.
-    if (!isApp && !isFluxObject(need) && !isKind(target, NAMESPACE))
+    if (!need.object.declared && !isFluxObject(need) && !isKind(target, NAMESPACE))
       return { severity: 'warning', uncertainty: purpose === 'crd' ? likelyCrdProvider(need, event) : undefined };
     return { severity: uncertainty === undefined ? 'error' : 'warning', uncertainty };
   }
@@ -95,7 +96,8 @@ export function failureCauses(timeline: Timeline, run: Run, cycles: readonly Wai
     if (need.purpose === 'consumer') return need.uncertain ? 'its storage class may bind at once' : undefined;
     if (need.uncertain) return `Flux may not wait for what ${need.object.key} needs`;
     if (need.purpose === 'dependsOn' || need.purpose === 'healthChecks') return undefined;
-    if (!isApp && isKind(need.target, SECRET)) return `Secret ${need.target.name} may first be made by hand`;
+    if (!need.object.declared && isKind(need.target, SECRET))
+      return `Secret ${need.target.name} may first be made by hand`;
     const isLikely = ({ unlikely, event }: UnknownProvider): boolean => !unlikely || precedes(event, attempt);
     return unknowns.find((unknown) => mayProvide(unknown, need, waiter) && isLikely(unknown))?.description;
   }

@@ -1,27 +1,25 @@
 import { referencesOf } from '../../flux/references';
-import { layerName, type ClusterModel, type LayerEdge } from '../../core/fleet';
+import { layerName, type LayerEdge } from '../../core/fleet';
 import { compareText } from '../../core/identity';
 import { listAt } from '../../core/json';
 import type { Manifest } from '../../core/manifest';
 import { groupBy } from '../../core/object-set';
-import type { Catalog } from '../../kubernetes/catalog';
 import type { ResolvedNeed } from './events';
 import type { Layer } from '../facts/provider-index';
-import { simulate } from './simulate';
 import type { Timeline } from './timeline';
 import { describeNeed } from '../facts/wording';
 
-/** The reason for an edge that serves no need which manifests show. */
-export const DECLARED = 'it is declared in dependsOn';
-
 /** For each layer, the layers in its `dependsOn` and what it needs from each. */
-export function explainEdges(cluster: ClusterModel, catalog: Catalog): Map<string, LayerEdge[]> {
-  const { timeline } = simulate(cluster, catalog);
+export function explainEdges(timeline: Timeline): Map<string, LayerEdge[]> {
   const resolvedNeeds = groupBy(timeline.resolvedNeeds, (resolved) => resolved.layer);
   return new Map(
     timeline.index.layers.map((layer) => {
       const { name, edges, kustomization } = layer;
-      return [name, [...(edges ?? edgesOf(timeline, kustomization, resolvedNeeds.get(layer) ?? []))]];
+      const all = edges ?? edgesOf(timeline, kustomization, resolvedNeeds.get(layer) ?? []);
+      return [
+        name,
+        all.map(({ on, reasons }) => ({ on, reasons: reasons.length > 0 ? reasons : ['it is declared in dependsOn'] })),
+      ];
     }),
   );
 }
@@ -45,5 +43,5 @@ export function edgesOf(
       if (layer) reasons.get(layer.name)?.add(describeNeed(need, provider));
     }
   }
-  return [...reasons].map(([on, why]) => ({ on, reasons: why.size === 0 ? [DECLARED] : [...why].sort(compareText) }));
+  return [...reasons].map(([on, why]) => ({ on, reasons: [...why].sort(compareText) }));
 }

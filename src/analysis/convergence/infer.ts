@@ -12,7 +12,7 @@ import { resolvedNeedOf, type ResolvedNeed } from './events';
 import { waitsForAll } from '../facts/kinds';
 import { isAwaited } from '../facts/needs';
 import { ProviderIndex, areNested, type Layer, type Provider } from '../facts/provider-index';
-import { reuseTimeline } from './simulate';
+import type { InferredCluster } from './simulate';
 import { Timeline } from './timeline';
 
 /**
@@ -23,7 +23,7 @@ export function inferDependencies(
   given: ClusterModel,
   catalog: Catalog,
   { keep }: { readonly keep?: ReadonlySet<string> } = {},
-): ClusterModel {
+): InferredCluster {
   const isKept = (layer: string | undefined): boolean => layer !== undefined && keep?.has(layer) === true;
   const children = given.layers.filter(({ parent }) => parent !== undefined && !isKept(parent));
   const changeable = new Set(children.map(({ name }) => name));
@@ -73,8 +73,7 @@ export function inferDependencies(
     const kustomization = replacements.get(layer.kustomization) ?? layer.kustomization;
     return edgesOf(timeline, kustomization, resolvedNeeds.get(layer.name) ?? []);
   });
-  if (races.length + cycles.length + replacements.size === 0) reuseTimeline(result, timeline);
-  return result;
+  return races.length + cycles.length + replacements.size === 0 ? { ...result, timeline } : result;
 }
 
 /** A layer's own `dependsOn` and `healthChecks` already are waits, and a claim should not wait for its Pod. */

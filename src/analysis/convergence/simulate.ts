@@ -1,4 +1,5 @@
 import type { ClusterModel } from '../../core/fleet';
+import { groupBy } from '../../core/object-set';
 import type { Catalog } from '../../kubernetes/catalog';
 import { failureCauses, type Cause } from './causes';
 import { findRaces, runToEnd } from './cycles';
@@ -14,6 +15,7 @@ export interface Simulation {
   readonly ready: readonly string[];
   /** The layers that never do, each with a root cause. A cause that is only a warning blocks nothing. */
   readonly blocked: ReadonlyMap<string, Cause>;
+  readonly blockedBy: ReadonlyMap<Cause, readonly (readonly [layer: string, Cause])[]>;
   /** Every root cause, once. */
   readonly causes: readonly Cause[];
   /** The needs that are met in the end, but not surely at the first try. */
@@ -21,21 +23,16 @@ export interface Simulation {
   readonly timeline: Timeline;
 }
 
-const simulations = new WeakMap<ClusterModel, Simulation>();
-const timelines = new WeakMap<ClusterModel, Timeline>();
-
-/** Spares the simulation of a cluster from building a timeline that already describes it. */
-export function reuseTimeline(cluster: ClusterModel, timeline: Timeline): void {
-  timelines.set(cluster, timeline);
+/** A cluster that inference left as it was keeps its timeline, which spares building a second one. */
+export interface InferredCluster extends ClusterModel {
+  readonly timeline?: Timeline;
 }
 
-/** Plays through what Flux does on a fresh cluster. Several rules ask, so the answer is kept. */
-export function simulate(cluster: ClusterModel, catalog: Catalog): Simulation {
-  const known = simulations.get(cluster);
-  if (known?.timeline.index.catalog === catalog) return known;
-
-  const built = timelines.get(cluster);
-  const timeline = built?.index.catalog === catalog ? built : new Timeline(new ProviderIndex(cluster, catalog));
+/** Plays through what Flux does on a fresh cluster. */
+export function simulate(cluster: InferredCluster, catalog: Catalog): Simulation {
+  const built = cluster.timeline;
+  const isCurrent = built?.index.catalog === catalog && built.index.cluster.objects === cluster.objects;
+  const timeline = isCurrent ? built : new Timeline(new ProviderIndex(cluster, catalog));
   const { run: complete, cycles } = runToEnd(timeline);
   const causes = [...failureCauses(timeline, complete, cycles), ...suspensionCauses(timeline, complete)];
   const blocking = causes.filter((cause) => cause.severity === 'error' || cause.type === 'suspended');
@@ -57,15 +54,14 @@ export function simulate(cluster: ClusterModel, catalog: Catalog): Simulation {
   const unawaited = timeline.resolvedNeeds
     .filter(({ need, waiter }) => !isAwaited(need) && run.happened(waiter))
     .filter(({ need, providers }) => !(need.blocksApply && providers.some(({ object }) => early.has(object))));
-  const simulation = {
+  return {
     ready: ready.sort(([a], [b]) => a - b).map(([, layer]) => layer),
     blocked,
+    blockedBy: groupBy(blocked, ([, cause]) => cause),
     causes,
     races: findRaces(timeline, complete, unawaited),
     timeline,
   };
-  simulations.set(cluster, simulation);
-  return simulation;
 }
 
 /** A run in which only errors and suspensions block. */

@@ -36,24 +36,27 @@ export function unknownProvidersOf(timeline: Timeline): UnknownProvider[] {
   const unknowns: UnknownProvider[] = [];
   for (const layer of layers) {
     const { built, stages } = timeline.reconciliationOf(layer);
-    const hasComponents = stringAt(layer.kustomization.body, 'spec', 'components', 0) !== undefined;
     for (const { cause } of unseen.get(layer.name) ?? []) {
       const description = `it may come from layer ${layer.name}, whose content is not fully known`;
       const unknown = { name: layer.name, description };
       if (cause === 'generated') unknowns.push({ ...unknown, event: stages[2], couldMeet: () => true });
-      else if (cause === 'patches' && cluster.from === 'app' && !hasComponents)
+      else if (
+        cause === 'patches' &&
+        layer.kustomization.declared &&
+        !stringAt(layer.kustomization.body, 'spec', 'components', 0)
+      )
         unknowns.push({ ...unknown, event: built, couldMeet: (need) => couldBePatched(need, layer) });
-      else if (['other-source', 'remote-base', 'build-failed', 'patches'].includes(cause))
+      else if (['other-source', 'remote-base', 'overlay', 'build-failed', 'patches'].includes(cause))
         unknowns.push({ ...unknown, event: built, couldMeet: permittedFor(timeline, layer) });
     }
     for (const object of layer.objects) {
       if (isKind(object.id, CLUSTER_EXTERNAL_SECRET)) unknowns.push(clusterSecret(object, stages[2]));
       if (object.unknown) unknowns.push(...unknownName(object, built));
-      if (cluster.from !== 'app' && isKind(object.id, HELM_RELEASE) && object.provides === undefined)
+      if (!object.declared && isKind(object.id, HELM_RELEASE) && object.provides === undefined)
         unknowns.push(unknownChart(object, timeline.healthy({ object, layer })));
     }
   }
-  const installer = cluster.from === 'app' ? undefined : layers.flatMap((layer) => layer.objects).find(installsFlux);
+  const installer = layers.flatMap((layer) => layer.objects).find((object) => !object.declared && installsFlux(object));
   if (installer && layers[0])
     unknowns.unshift(earlierBootstrap(installer, timeline.reconciliationOf(layers[0]).dependenciesReady));
   return unknowns;

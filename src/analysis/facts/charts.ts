@@ -13,10 +13,9 @@ export type ChartApis = Readonly<Record<string, readonly string[]>>;
 
 /** Says of each HelmRelease what its chart installs, where the project or the list of well-known charts knows it. */
 export function withChartApis(cluster: ClusterModel, own: ChartApis): ClusterModel {
-  // An app has said itself what its charts install.
-  if (cluster.from === 'app') return cluster;
   return mapObjects(cluster, (object) => {
-    if (!isKind(object.id, HELM_RELEASE) || object.provides) return object;
+    // An app has said itself what its charts install.
+    if (!isKind(object.id, HELM_RELEASE) || object.provides || object.declared) return object;
     const { name, url } = chartOf(object, cluster);
     const known = Object.hasOwn(WELL_KNOWN_CHARTS, name) ? WELL_KNOWN_CHARTS[name] : undefined;
     // A folder in a Git repository may have a famous name and any content.

@@ -78,7 +78,7 @@ function sharesSource(automation: Manifest, cluster: ClusterModel, marked: Marke
   const isOwn = cluster.layers.some(
     ({ kustomization, path: folder }) => folder && formatId(sourceIdOf(kustomization)) === formatId(id),
   );
-  return isOwn || cluster.from === 'app' || (ours && theirs) ? true : undefined;
+  return isOwn || automation.declared || (ours && theirs) ? true : undefined;
 }
 
 function commonFolder([first = '/', ...others]: readonly string[]): string {

@@ -6,15 +6,35 @@ import { stringAt } from '../../core/json';
 import { findingOf, isWaived } from '../../core/rule';
 import { hideValues, secretValues } from '../../core/secret-values';
 import { once } from '../../core/stored-kind';
+import type { Catalog } from '../../kubernetes/catalog';
+import { simulate } from '../convergence/simulate';
 import type { Problem, Rule, RuleContext } from './rule';
 
+export function contextOf(cluster: ClusterModel, catalog: Catalog): RuleContext {
+  const results = new Map<unknown, unknown>();
+  const simulation = once(() => simulate(cluster, catalog));
+  const context: RuleContext = {
+    catalog,
+    get simulation() {
+      return simulation();
+    },
+    shared: <T>(pass: (cluster: ClusterModel, context: RuleContext) => T): T =>
+      (results.has(pass) ? results : results.set(pass, pass(cluster, context))).get(pass) as T,
+  };
+  return context;
+}
+
 /** Runs rules on a cluster, leaving out what is waived. */
-export function runRules(rules: readonly Rule[], cluster: ClusterModel, context: RuleContext): Finding[] {
+export function runRules(
+  rules: readonly Rule[],
+  cluster: ClusterModel,
+  { catalog }: { readonly catalog: Catalog },
+): Finding[] {
+  const context = contextOf(cluster, catalog);
   const findings: Finding[] = [];
-  const secrets = once(() => secretsOf(cluster));
   for (const rule of rules) {
     for (const problem of rule.check(cluster, context)) {
-      if (!isWaived(problem, rule)) findings.push(findingOf(withoutCopies(problem, secrets), rule, cluster.name));
+      if (!isWaived(problem, rule)) findings.push(findingOf(withoutCopies(problem, context), rule, cluster.name));
     }
   }
   return findings;
@@ -31,10 +51,10 @@ function secretsOf({ objects }: ClusterModel): string[] {
 }
 
 /** A field of another object may repeat a Secret's value, as kustomize's `replacements` make it do. */
-function withoutCopies(problem: Problem, secrets: () => readonly string[]): Problem {
+function withoutCopies(problem: Problem, { shared }: RuleContext): Problem {
   const { object, field = [], message, hint } = problem;
   const text = isKind(object.id, SECRET) ? undefined : stringAt(object.body, ...field);
-  const copies = text === undefined ? [] : secrets().filter((value) => text.includes(value));
+  const copies = text === undefined ? [] : shared(secretsOf).filter((value) => text.includes(value));
   if (text === undefined || copies.length === 0) return problem;
   // A long value is quoted only in part.
   const hidePart = (quoted: string): string => (text.startsWith(quoted.slice(1, -1).slice(0, 12)) ? HIDDEN : quoted);

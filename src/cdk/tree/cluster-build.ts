@@ -7,7 +7,7 @@ import { isExemption } from '../../flux/substitution-exempt';
 import { FLUX_NAMESPACE, clusterOf, type Existing, type LayerModel, type Unseen } from '../../core/fleet';
 import { SECRET, formatId, type ObjectId } from '../../core/identity';
 import { listAt, valueAt, withValue } from '../../core/json';
-import { isEncrypted, type Manifest } from '../../core/manifest';
+import { amended, isEncrypted, type Manifest } from '../../core/manifest';
 import type { Origin } from '../../core/origin';
 import { inferDependencies } from '../../analysis/convergence/infer';
 import { traitsOf, type CopiedFile } from '../resource/traits';
@@ -63,9 +63,10 @@ export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildS
 
   const folderOf = (group: Group): Folder => ({
     path: group.part?.path ?? '',
-    objects: (drafts.get(group) ?? []).map(({ manifest }) => manifest),
+    objects: (drafts.get(group) ?? []).map(({ manifest }) => amended(manifest, { declared: true })),
   });
-  const layers = applyFolders(entryKustomization(part.path, part.sync), folderOf(groups[0]), catalog, ({ origin }) => {
+  const entry = amended(entryKustomization(part.path, part.sync), { declared: true });
+  const layers = applyFolders(entry, folderOf(groups[0]), catalog, ({ origin }) => {
     const group = layerOf.get(origin);
     return group && folderOf(group);
   });

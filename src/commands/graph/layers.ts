@@ -37,10 +37,11 @@ function unbuilt(gaps: ReadonlyMap<string, Gap>, edges: ReadonlyMap<string, Laye
 
 /** A cluster's layers, with why each waits for another and whether it ever becomes ready. */
 export function clusterGraph(cluster: ClusterModel, catalog: Catalog): ClusterGraph {
-  const edges = explainEdges(cluster, catalog);
+  const simulation = simulate(cluster, catalog);
+  const edges = explainEdges(simulation.timeline);
   const gaps = gapsOf(cluster);
   const blocked = unbuilt(gaps, edges);
-  for (const [name, cause] of simulate(cluster, catalog).blocked) blocked.set(name, describeCause(cause));
+  for (const [name, cause] of simulation.blocked) blocked.set(name, describeCause(cause));
 
   const nodes = cluster.layers.map(({ name, parent, path, objects }): LayerNode => ({
     name,

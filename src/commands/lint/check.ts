@@ -1,12 +1,9 @@
 import { unknownRules } from '../../analysis/rules/unknown-rules';
 import { applyLevels } from '../../repository/settings/levels';
 import { loadSettings } from '../../repository/settings/settings';
-import { lastServedBy } from '../../flux/api-versions';
-import type { Finding } from '../../core/finding';
-import type { ClusterModel } from '../../core/fleet';
 import type { Repository } from '../../repository/read';
 import { checkCluster, checkFleet } from '../../analysis/rules';
-import { catalogFor, type Catalog } from '../../kubernetes/catalog';
+import { catalogFor } from '../../kubernetes/catalog';
 import { isInside } from '../../core/system/paths';
 import type { LoadedCrds } from '../../repository/crds';
 import { withChartApis } from '../../analysis/facts/charts';
@@ -23,9 +20,7 @@ export function lintRepository(
   const checked = fleet.clusters.flatMap((read) => {
     const cluster = withChartApis(read, options.charts ?? settings.charts);
     const catalog = withPatchedEnums(catalogFor(cluster.objects, { crds: crds.definitions }), cluster);
-    return checkCluster(cluster, catalog).map((finding) =>
-      mayRunOlderFlux(finding, cluster, catalog) ? { ...finding, severity: 'warning' as const } : finding,
-    );
+    return checkCluster(cluster, catalog);
   });
   const levels = options.rules ? { rules: options.rules } : settings;
   const misspelt = unknownRules(
@@ -49,10 +44,4 @@ export function lintRepository(
       objects: objects.all.length,
     })),
   };
-}
-
-/** A repository without Flux's CRDs does not say which Flux it runs, so a version that Flux once served is a doubt. */
-function mayRunOlderFlux({ rule, object }: Finding, cluster: ClusterModel, catalog: Catalog): boolean {
-  const found = rule === 'wrong-api-version' && cluster.from === 'repository' && object && cluster.objects.get(object);
-  return !!found && catalog.get(found.id)?.bundled !== undefined && lastServedBy(found.id, found.version) !== undefined;
 }

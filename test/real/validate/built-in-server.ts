@@ -63,7 +63,7 @@ export function create(server: ApiServer, { definition, version, body }: Sample)
 
 /** Our errors on an object, with no allowance for variables. */
 export function errorsOf(body: JsonObject) {
-  const cluster = { ...looseObjects([manifestOf(body, NO_ORIGIN)]), from: 'app' as const };
+  const cluster = looseObjects([{ ...manifestOf(body, NO_ORIGIN), declared: true }]);
   return runRules(validationRules, cluster, { catalog }).filter(({ severity }) => severity === 'error');
 }
 

@@ -67,15 +67,19 @@ export function layer(ref: string, holds: readonly Item[] = [], spec: object = {
 export const dependsOn = (...names: string[]) => ({ dependsOn: names.map((name) => ({ name })) });
 export const after = (item: Item, ...first: Item[]): Item => ({ ...item, after: first.map(({ id }) => id) });
 
-export type Facts = Parameters<typeof clusterOf>[2] & { readonly entryPath?: string };
+export type Facts = Parameters<typeof clusterOf>[2] & {
+  readonly entryPath?: string;
+  readonly from?: 'app' | 'repository';
+};
 
 /** A cluster whose entry layer holds these items. */
 export function cluster(items: readonly Item[], facts: Facts = {}): ClusterModel {
   const layers: LayerModel[] = [];
-  const pending: Item[] = [{ ...layer('flux-system', items, { wait: false }), path: facts.entryPath }];
+  const declared: true | undefined = facts.from === 'repository' ? undefined : true;
+  const pending: Item[] = [{ ...layer('flux-system', items, { wait: false }), path: facts.entryPath, declared }];
   for (const kustomization of pending) {
     const name = layerName(kustomization.id);
-    const objects = (kustomization.holds ?? []).map((item) => ({ ...item, layer: name }));
+    const objects = (kustomization.holds ?? []).map((item) => ({ ...item, layer: name, declared }));
     layers.push({ name, kustomization, parent: kustomization.layer, path: kustomization.path, objects });
     for (const item of objects) if (item.holds) pending.push(item);
   }

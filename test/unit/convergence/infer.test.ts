@@ -1,3 +1,4 @@
+import { simulate } from '../../../src/analysis/convergence/simulate';
 import { explainEdges } from '../../../src/analysis/convergence/edges';
 import { inferDependencies } from '../../../src/analysis/convergence/infer';
 import * as f from './fleets';
@@ -88,10 +89,10 @@ test('an edge keeps its reasons, and shows in the parent too', () => {
       ],
     },
   ];
-  expect(model.layers[1]?.edges).toEqual(edges);
+  expect(model.layers[1]?.edges).toEqual([{ on: 'base', reasons: [] }, edges[1]]);
   expect(model.layers[0]?.objects[0]).toBe(model.layers[1]?.kustomization);
   const unexplained = { ...model, layers: model.layers.map((each) => ({ ...each, edges: undefined })) };
-  expect(explainEdges(unexplained, f.catalog).get('issuers')).toEqual(edges);
+  expect(explainEdges(simulate(unexplained, f.catalog).timeline).get('issuers')).toEqual(edges);
 });
 
 test('an edge that others imply is left out, unless the user wrote it', () => {

@@ -26,7 +26,8 @@ afterAll(() => jest.restoreAllMocks());
 
 test('a generated tree is read without kustomize', () => {
   const [cluster] = readPlainRepository({ root: synthesized() }).fleet.clusters;
-  expect(cluster).toMatchObject({ from: 'app', unseen: [] });
+  expect(cluster).toMatchObject({ unseen: [] });
+  expect(cluster?.objects.all.filter(({ declared }) => !declared)).toEqual([]);
   expect(cluster!.layers.at(-1)!.objects.map(({ key }) => key)).toEqual(['Widget.widgets.example.com shop/my-a']);
 });
 

@@ -5,6 +5,7 @@ import type { JsonObject } from '../../../src/core/json';
 import { manifestOf, type Manifest } from '../../../src/core/manifest';
 import { ObjectSet } from '../../../src/core/object-set';
 import { productionRules } from '../../../src/analysis/rules/production';
+import { mapObjects } from '../../../src/repository/map-objects';
 import { runRules } from '../../../src/analysis/rules/run';
 import { catalogFor } from '../../../src/kubernetes/catalog';
 
@@ -24,7 +25,7 @@ export const SOPS = { sops: { mac: ENCRYPTED } };
 export interface Setting {
   /** The objects of the entry layer. */
   readonly beside?: Manifest[];
-  readonly from?: ClusterModel['from'];
+  readonly from?: 'app' | 'repository';
   readonly variables?: string[];
 }
 
@@ -44,7 +45,7 @@ export function clusterWith(
     { name: 'flux-system', kustomization: entry, objects: [entry, kustomization, ...beside] },
     { name: 'apps', parent: 'flux-system', kustomization, objects: applied },
   ];
-  return clusterOf('test', layers, { from });
+  return mapObjects(clusterOf('test', layers), (each) => (from === 'repository' ? each : { ...each, declared: true }));
 }
 
 export function check(...args: Parameters<typeof clusterWith>): Finding[] {

@@ -3,6 +3,7 @@ import { afterBuild, asApplied } from '../../../src/flux/transform';
 import type { JsonObject } from '../../../src/core/json';
 import { undefinedVariable } from '../../../src/analysis/rules/production/undefined-variable';
 import { validateObject } from '../../../src/kubernetes/validate';
+import { contextOf } from '../../../src/analysis/rules/run';
 import { catalogFor } from '../../../src/kubernetes/catalog';
 import { ENCRYPTED, SOPS, check, clusterWith, configMap, inline, object, release, secret, summary } from './model';
 
@@ -139,7 +140,9 @@ describe('undefined-variable', () => {
       ...cluster.layers[0]!,
       kustomization: kustomization(inline({ DOMAIN: 'a.io' })),
     });
-    const problems = [...undefinedVariable.check({ ...cluster, layers }, { catalog: catalogFor([]) })];
+    const problems = [
+      ...undefinedVariable.check({ ...cluster, layers }, contextOf({ ...cluster, layers }, catalogFor([]))),
+    ];
     expect(problems).toMatchObject([{ severity: 'warning', field: ['data', 'host'] }]);
   });
 

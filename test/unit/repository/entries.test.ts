@@ -138,7 +138,8 @@ test('a generated cluster gets what synth recorded, until hand-written files joi
     'live/manifests.yaml': yaml(configMap('a')),
   };
   const [cluster] = read(files).fleet.clusters;
-  expect(cluster).toMatchObject({ from: 'app', lockdown: true, objects: { all: [{ waivers }] } });
+  expect(cluster).toMatchObject({ lockdown: true, objects: { all: [{ waivers, declared: true }] } });
   expect(cluster!.existing.namespaces).toContain('given');
-  expect(read({ ...files, 'live/more.yaml': yaml(configMap('b')) }).fleet.clusters[0]!.from).toBe('repository');
+  const mixed = read({ ...files, 'live/more.yaml': yaml(configMap('b')) }).fleet.clusters[0]!;
+  expect(mixed.objects.all.map(({ declared }) => declared)).toEqual([true, undefined]);
 });

@@ -1,5 +1,5 @@
 import type { Finding } from '../../../src/core/finding';
-import { looseObjects, type ClusterModel } from '../../../src/core/fleet';
+import { looseObjects } from '../../../src/core/fleet';
 import type { JsonObject } from '../../../src/core/json';
 import { manifestOf, type Manifest } from '../../../src/core/manifest';
 import { NO_ORIGIN } from '../../../src/core/origin';
@@ -29,9 +29,11 @@ export const manifest = (body: object, facts?: Partial<Manifest>): Manifest => (
 });
 
 /** What rules find in bodies or manifests. */
-export function findingsOf(rules: readonly Rule[], objects: object[], from: ClusterModel['from'] = 'app'): Finding[] {
+export function findingsOf(rules: readonly Rule[], objects: object[], from: 'app' | 'files' = 'app'): Finding[] {
   const manifests = objects.map((object) => ('body' in object ? (object as Manifest) : manifest(object)));
-  return runRules(rules, { ...looseObjects(manifests), from }, { catalog: catalogFor(manifests) });
+  return runRules(rules, looseObjects(manifests.map((each) => (from === 'app' ? { ...each, declared: true } : each))), {
+    catalog: catalogFor(manifests),
+  });
 }
 
 /** `error unknown-field spec.intervall`. */

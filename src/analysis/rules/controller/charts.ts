@@ -13,24 +13,16 @@ export interface ChartRequest {
 
 const TEMPLATE = ['spec', 'chart', 'spec'];
 
-// Several rules ask.
-const cache = new WeakMap<ClusterModel, readonly ChartRequest[]>();
-
 function requestAt(object: Manifest, spec: FieldPath): ChartRequest {
   return { object, spec, sourceKind: knownText(object, ...spec, 'sourceRef', 'kind') };
 }
 
 export function chartRequests(cluster: ClusterModel): readonly ChartRequest[] {
-  let requests = cache.get(cluster);
-  if (!requests) {
-    const releases = cluster.objects.ofKind(HELM_RELEASE).filter((release) => has(release, ...TEMPLATE));
-    requests = [
-      ...cluster.objects.ofKind(HELM_CHART).map((chart) => requestAt(chart, ['spec'])),
-      ...releases.map((release) => requestAt(release, TEMPLATE)),
-    ];
-    cache.set(cluster, requests);
-  }
-  return requests;
+  const releases = cluster.objects.ofKind(HELM_RELEASE).filter((release) => has(release, ...TEMPLATE));
+  return [
+    ...cluster.objects.ofKind(HELM_CHART).map((chart) => requestAt(chart, ['spec'])),
+    ...releases.map((release) => requestAt(release, TEMPLATE)),
+  ];
 }
 
 export function repositoryOf(cluster: ClusterModel, { object, spec, sourceKind }: ChartRequest): Manifest | undefined {

@@ -8,8 +8,8 @@ import { knownText } from './values';
 export const ignoredChartVersion: Rule = {
   id: 'ignored-chart-version',
   summary: 'A chart from Git or a bucket has a version, which pins nothing.',
-  *check(cluster) {
-    for (const { object, spec, sourceKind } of chartRequests(cluster)) {
+  *check(_, { shared }) {
+    for (const { object, spec, sourceKind } of shared(chartRequests)) {
       if (sourceKind !== GIT_REPOSITORY.kind && sourceKind !== BUCKET.kind) continue;
       const field = [...spec, 'version'];
       if ((knownText(object, ...field) ?? '*') === '*') continue;

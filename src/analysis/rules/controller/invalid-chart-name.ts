@@ -8,8 +8,8 @@ import { knownText } from './values';
 export const invalidChartName: Rule = {
   id: 'invalid-chart-name',
   summary: 'Flux refuses the name of a chart from a HelmRepository.',
-  *check(cluster) {
-    for (const { object, spec, sourceKind } of chartRequests(cluster)) {
+  *check(_, { shared }) {
+    for (const { object, spec, sourceKind } of shared(chartRequests)) {
       const field = [...spec, 'chart'];
       const name = knownText(object, ...field);
       if (sourceKind !== HELM_REPOSITORY.kind || name === undefined || /^[a-z0-9-][a-z0-9./-]*$/.test(name)) continue;

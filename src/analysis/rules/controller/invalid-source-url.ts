@@ -66,7 +66,7 @@ const ADDRESSES = [
 export const invalidSourceUrl: Rule = {
   id: 'invalid-source-url',
   summary: 'Flux cannot use the address of a source or an image.',
-  *check(cluster) {
+  *check(cluster, { shared }) {
     for (const [kind, name, faultOf] of ADDRESSES) {
       for (const object of cluster.objects.ofKind(kind)) {
         const address = knownText(object, 'spec', name);
@@ -81,7 +81,7 @@ export const invalidSourceUrl: Rule = {
     if (mistyped.length === 0) return;
     // This type is static, so its URL is checked only when a chart needs it.
     // buildFromHelmRepository in https://github.com/fluxcd/source-controller/blob/v1.8.5/internal/controller/helmchart_controller.go
-    const used = new Set(chartRequests(cluster).map((request) => repositoryOf(cluster, request)));
+    const used = new Set(shared(chartRequests).map((request) => repositoryOf(cluster, request)));
     for (const repository of mistyped) {
       yield (used.has(repository) ? error : warning)(repository, 'spec.type is oci, but spec.url is an HTTP address.', {
         field: ['spec', 'url'],

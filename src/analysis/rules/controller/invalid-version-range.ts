@@ -22,11 +22,11 @@ function* checkRange(object: Manifest, field: FieldPath): Iterable<Problem> {
 export const invalidVersionRange: Rule = {
   id: 'invalid-version-range',
   summary: 'Flux cannot read a semver range.',
-  *check(cluster) {
+  *check(cluster, { shared }) {
     for (const source of REF_KINDS.flatMap((kind) => cluster.objects.ofKind(kind))) {
       if (refsOf(source)[0] === 'semver') yield* checkRange(source, ['spec', 'ref', 'semver']);
     }
-    for (const { object, spec, sourceKind } of chartRequests(cluster)) {
+    for (const { object, spec, sourceKind } of shared(chartRequests)) {
       if (sourceKind === HELM_REPOSITORY.kind) yield* checkRange(object, [...spec, 'version']);
     }
     for (const policy of cluster.objects.ofKind(IMAGE_POLICY)) {

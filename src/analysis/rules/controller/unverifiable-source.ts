@@ -19,7 +19,7 @@ const isPlain = (repository: Manifest | undefined): boolean =>
 export const unverifiableSource: Rule = {
   id: 'unverifiable-source',
   summary: 'A signature check is asked for where Flux cannot make it.',
-  *check(cluster) {
+  *check(cluster, { shared }) {
     for (const source of cluster.objects.ofKind(GIT_REPOSITORY)) {
       const mode = knownText(source, 'spec', 'verify', 'mode');
       if (!mode?.startsWith('Tag') || mayNameTag(source)) continue;
@@ -28,7 +28,7 @@ export const unverifiableSource: Rule = {
         hint: 'Set spec.ref.tag or spec.ref.semver, or use the mode HEAD.',
       });
     }
-    for (const request of chartRequests(cluster)) {
+    for (const request of shared(chartRequests)) {
       const { object, spec, sourceKind = HELM_REPOSITORY.kind } = request;
       const field = [...spec, 'verify'];
       if (!has(object, ...field)) continue;

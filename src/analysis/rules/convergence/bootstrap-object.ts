@@ -11,12 +11,10 @@ const BOOTSTRAPPED = [
 export const bootstrapObject: Rule = {
   id: 'bootstrap-object',
   summary: 'An app makes an object that `flux bootstrap` makes too.',
-  *check({ from, objects }) {
-    // A repository shows its own bootstrap files, so there `duplicate-owner` finds this.
-    if (from !== 'app') return;
+  *check({ objects }) {
     for (const object of BOOTSTRAPPED.flatMap((id) => objects.get(id) ?? [])) {
-      // Lint takes a tree that synth wrote for an app's, and reads it along with those files.
-      if (/(^|\/)flux-system\/gotk-[a-z]+\.yaml$/.test(object.origin.locate()?.file ?? '')) continue;
+      // A repository shows its own bootstrap files, so there `duplicate-owner` finds this.
+      if (!object.declared) continue;
       const message =
         'Flux is installed with this object. Two owners overwrite each other, and pruning it removes Flux.';
       const hint = "Leave it out. To put objects in that namespace, give their Layer `namespace: 'flux-system'`.";

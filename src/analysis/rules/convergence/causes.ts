@@ -1,14 +1,12 @@
-import type { ClusterModel } from '../../../core/fleet';
 import { formatId } from '../../../core/identity';
 import { formatField } from '../../../core/json';
 import { groupBy } from '../../../core/object-set';
 import type { Cause, Deadlock } from '../../convergence/causes';
 import type { Need } from '../../facts/needs';
 import type { Provider } from '../../facts/provider-index';
-import { simulate, type Simulation } from '../../convergence/simulate';
+import type { Simulation } from '../../convergence/simulate';
 import type { Timeline } from '../../convergence/timeline';
 import { listOf, nameOf } from '../../facts/wording';
-import type { Catalog } from '../../../kubernetes/catalog';
 import type { Problem, Rule } from '../rule';
 import { isWaived } from '../../../core/rule';
 
@@ -20,11 +18,10 @@ export interface Wording {
 /** One problem for each target without a provider, at the first object that needs it. */
 export function* missingProblems(
   rule: Rule,
-  cluster: ClusterModel,
-  catalog: Catalog,
+  simulation: Simulation,
   word: (need: Need) => Wording | undefined,
 ): Iterable<Problem> {
-  const simulation = simulate(cluster, catalog);
+  const { cluster } = simulation.timeline.index;
   const missing = simulation.causes.filter((cause) => cause.type === 'missing');
   // The kinds of an API group nearly always come from one place.
   const groups = groupBy(missing, (cause) => {
@@ -46,11 +43,9 @@ export function* missingProblems(
 /** One problem for each cycle of waits, at the need that closes it. Cycles that one move breaks count as one. */
 export function* deadlockProblems(
   rule: Rule,
-  cluster: ClusterModel,
-  catalog: Catalog,
+  simulation: Simulation,
   word: (deadlock: Deadlock, provider: Provider) => Wording | undefined,
 ): Iterable<Problem> {
-  const simulation = simulate(cluster, catalog);
   const deadlocks = simulation.causes.filter((cause) => cause.type === 'deadlock');
   const groups = groupBy(deadlocks, (deadlock) => {
     const { need, layer } = deadlock.culprit;
@@ -93,13 +88,9 @@ function providerOnCycle(timeline: Timeline, { culprit, cycle }: Deadlock): Prov
   return culprit.providers.find((each) => timeline.healthy(each) === next) ?? (culprit.providers[0] as Provider);
 }
 
-const blockedLayers = new WeakMap<Simulation, Map<Cause, (readonly [layer: string, Cause])[]>>();
-
 /** The closing line of a finding: which layers it blocks, or why it may not. */
 export function consequences(simulation: Simulation, causes: readonly [Cause, ...Cause[]]): string[] {
   if (causes[0].uncertainty !== undefined) return [`This is not certain: ${causes[0].uncertainty}.`];
-  const byCause = blockedLayers.get(simulation) ?? groupBy(simulation.blocked, ([, cause]) => cause);
-  blockedLayers.set(simulation, byCause);
-  const layers = causes.flatMap((cause) => byCause.get(cause) ?? []).map(([layer]) => layer);
+  const layers = causes.flatMap((cause) => simulation.blockedBy.get(cause) ?? []).map(([layer]) => layer);
   return layers.length < 2 ? [] : [`Layers ${listOf(layers, 5)} never become ready.`];
 }

@@ -6,8 +6,8 @@ import { cycleWording } from './cycles';
 export const claimNotBound: Rule = {
   id: 'claim-not-bound',
   summary: 'A layer waits for a volume claim that binds only once a Pod from a later layer uses it.',
-  check: (cluster, { catalog }) =>
-    deadlockProblems(claimNotBound, cluster, catalog, (deadlock, user) => {
+  check: (_, { simulation }) =>
+    deadlockProblems(claimNotBound, simulation, (deadlock, user) => {
       if (deadlock.culprit.need.purpose !== 'consumer') return undefined;
       const layer = user.layer.name;
       const first = `It is healthy only once bound, which takes a Pod of ${formatId(user.object.id)} in layer ${layer}.`;

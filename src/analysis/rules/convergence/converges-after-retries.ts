@@ -5,16 +5,15 @@ import { listAt, stringAt } from '../../../core/json';
 import type { ResolvedNeed } from '../../convergence/events';
 import { waitsForAll } from '../../facts/kinds';
 import { areNested, type Provider } from '../../facts/provider-index';
-import { simulate } from '../../convergence/simulate';
 import { describeTarget, nameOf } from '../../facts/wording';
 import { warning, type Rule } from '../rule';
 
 export const convergesAfterRetries: Rule = {
   id: 'converges-after-retries',
   summary: 'Nothing makes a layer wait for what it needs, so on a fresh cluster its first tries may fail.',
-  *check(cluster, { catalog }) {
+  *check(_, { simulation }) {
     const reported = new Set<string>();
-    for (const resolved of simulate(cluster, catalog).races) {
+    for (const resolved of simulation.races) {
       const { need, layer, providers } = resolved;
       if (need.optional || !fails(resolved)) continue;
       const provider = providers.find((each) => each.layer !== layer) ?? (providers[0] as Provider);

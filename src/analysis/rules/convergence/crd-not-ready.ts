@@ -6,14 +6,13 @@ import { WHOLE_LAYER, cycleWording, isInOneLayer, needsEachOther } from './cycle
 export const crdNotReady: Rule = {
   id: 'crd-not-ready',
   summary: 'A custom resource blocks the chart or the layer that would install its CRD.',
-  check: (cluster, { catalog }) =>
-    deadlockProblems(crdNotReady, cluster, catalog, (deadlock, provider) => {
+  check: (_, { simulation }) =>
+    deadlockProblems(crdNotReady, simulation, (deadlock, provider) => {
       if (deadlock.culprit.need.purpose !== 'crd') return undefined;
       const [from, layer] = [`Its CRD comes from ${formatId(provider.object.id)}`, provider.layer.name];
-      const move =
-        cluster.from === 'app'
-          ? 'Move it to another Layer; dependsOn is added for you.'
-          : `Move it to another Kustomization that depends on ${layer}, and have ${layer} wait for its objects.`;
+      const move = deadlock.culprit.need.object.declared
+        ? 'Move it to another Layer; dependsOn is added for you.'
+        : `Move it to another Kustomization that depends on ${layer}, and have ${layer} wait for its objects.`;
       if (isInOneLayer(deadlock, provider)) {
         return { lines: [`${from} in the same layer.`, WHOLE_LAYER], hint: move };
       }

@@ -2,16 +2,15 @@ import { referencesOf } from '../../../flux/references';
 import { formatId } from '../../../core/identity';
 import { isUnknown } from '../../../core/manifest';
 import { LOCAL_CLUSTER } from '../../facts/provider-index';
-import { simulate } from '../../convergence/simulate';
 import { error, type Rule } from '../rule';
 
 // `--no-cross-namespace-refs`, as in getSource in https://github.com/fluxcd/kustomize-controller/blob/v1.8.5/internal/controller/kustomization_controller.go
 export const crossNamespaceReference: Rule = {
   id: 'cross-namespace-reference',
   summary: 'Under lockdown, a Flux object refers to another namespace.',
-  *check(cluster, { catalog }) {
+  *check(cluster, { simulation }) {
     if (!cluster.lockdown) return;
-    for (const { objects, targetCluster } of simulate(cluster, catalog).timeline.index.layers) {
+    for (const { objects, targetCluster } of simulation.timeline.index.layers) {
       for (const object of targetCluster === LOCAL_CLUSTER ? objects : []) {
         const { namespace } = object.id;
         for (const { field, target, reference } of namespace === undefined ? [] : referencesOf(object)) {

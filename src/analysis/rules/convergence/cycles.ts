@@ -2,7 +2,6 @@ import { KUSTOMIZATION } from '../../../flux/kinds';
 import { layerName } from '../../../core/fleet';
 import { formatId, isKind } from '../../../core/identity';
 import type { Deadlock } from '../../convergence/causes';
-import { DECLARED } from '../../convergence/edges';
 import { resolvedNeedOf, type Wait } from '../../convergence/events';
 import { isWithin, type Provider } from '../../facts/provider-index';
 import { describeNeed, nameOf } from '../../facts/wording';
@@ -38,7 +37,7 @@ function stepOf(wait: Wait): string | undefined {
 export function inferredReasonOf({ why }: Wait): string | undefined {
   if (why?.type !== 'needs' || why.need.purpose !== 'dependsOn' || !isKind(why.need.target, KUSTOMIZATION)) return;
   const edge = why.layer.edges?.find(({ on }) => on === layerName(why.need.target));
-  return edge?.reasons.find((reason) => reason !== DECLARED);
+  return edge?.reasons[0];
 }
 
 /** How the culprit's provider comes to wait for the culprit, and the way out. */

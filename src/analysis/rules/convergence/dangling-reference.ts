@@ -2,7 +2,6 @@ import type { ClusterModel } from '../../../core/fleet';
 import { SECRET, compareIds, formatId, isKind, type ObjectId } from '../../../core/identity';
 import { isFluxKind } from '../../facts/kinds';
 import type { Need } from '../../facts/needs';
-import { simulate } from '../../convergence/simulate';
 import { describeTarget } from '../../facts/wording';
 import { didYouMean } from '../../../kubernetes/suggest';
 import { error, type Rule } from '../rule';
@@ -14,15 +13,15 @@ const SUGGESTIONS = 50;
 export const danglingReference: Rule = {
   id: 'dangling-reference',
   summary: 'An object names a source, dependency, Secret, ConfigMap or account that nothing provides.',
-  *check(cluster, { catalog }) {
+  *check(cluster, { simulation }) {
     let suggestions = SUGGESTIONS;
-    yield* missingProblems(danglingReference, cluster, catalog, (need) => {
+    yield* missingProblems(danglingReference, simulation, (need) => {
       if (need.purpose === 'crd' || need.purpose === 'namespace') return undefined;
       const guess = need.purpose !== 'roleBinding' && suggestions-- > 0 ? nearMiss(cluster, need.target) : undefined;
-      return { lines: [sentenceFor(need)], hint: `${guess === undefined ? '' : `${guess}\n`}${fixFor(cluster, need)}` };
+      return { lines: [sentenceFor(need)], hint: `${guess === undefined ? '' : `${guess}\n`}${fixFor(need)}` };
     });
 
-    const { resolvedNeeds, missing } = simulate(cluster, catalog).timeline;
+    const { resolvedNeeds, missing } = simulation.timeline;
     for (const { need, providers } of resolvedNeeds) {
       if (need.purpose !== 'order' || providers.length > 0) continue;
       // Between layers the order became a dependsOn, which is reported above.
@@ -41,9 +40,9 @@ function sentenceFor(need: Need): string {
   return `It needs ${describeTarget(need)}, which nothing creates.`;
 }
 
-function fixFor({ from }: ClusterModel, { purpose, target }: Need): string {
+function fixFor({ object, purpose, target }: Need): string {
   if (purpose === 'roleBinding') return 'Add a RoleBinding or a ClusterRoleBinding for it to an earlier layer.';
-  if (from === 'app') return "Declare it. If it comes from elsewhere, list it in the Cluster's existing.";
+  if (object.declared) return "Declare it. If it comes from elsewhere, list it in the Cluster's existing.";
   if (isKind(target, SECRET)) return 'Unless it is made by hand, add it encrypted or through an ExternalSecret.';
   return isFluxKind(target)
     ? 'Add it, or correct the name.'

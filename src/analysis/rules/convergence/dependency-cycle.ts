@@ -11,8 +11,8 @@ const LONGEST_CYCLE = 20;
 export const dependencyCycle: Rule = {
   id: 'dependency-cycle',
   summary: 'Layers or releases wait for each other, through dependsOn, nesting or health checks.',
-  check: (cluster, { catalog }) =>
-    deadlockProblems(dependencyCycle, cluster, catalog, ({ culprit, cycle }) => {
+  check: (_, { simulation }) =>
+    deadlockProblems(dependencyCycle, simulation, ({ culprit, cycle }) => {
       if (culprit.need.purpose !== 'dependsOn' && culprit.need.purpose !== 'healthChecks') return undefined;
       const members = cycle.flatMap(({ why }) => {
         if (why?.type === 'needs') return why.need.target;

@@ -1,13 +1,12 @@
 import { groupBy } from '../../../core/object-set';
 import { formatOrigin } from '../../../core/origin';
-import { simulate } from '../../convergence/simulate';
 import { error, type Rule } from '../rule';
 
 export const duplicateObject: Rule = {
   id: 'duplicate-object',
   summary: 'A layer holds two objects with one identity.',
-  *check(cluster, { catalog }) {
-    for (const copies of simulate(cluster, catalog).timeline.index.duplicates()) {
+  *check(_, { simulation }) {
+    for (const copies of simulation.timeline.index.duplicates()) {
       for (const [first, ...others] of groupBy(copies, ({ layer }) => layer).values()) {
         for (const { object } of others) {
           const moved = [first.object, object].some(({ written, key }) => written && written.key !== key);

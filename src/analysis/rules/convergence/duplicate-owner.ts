@@ -2,17 +2,16 @@ import { hasPolicy } from '../../../flux/stages';
 import { jsonEquals, valueAt } from '../../../core/json';
 import { formatOrigin } from '../../../core/origin';
 import type { Placed } from '../../facts/provider-index';
-import { simulate } from '../../convergence/simulate';
 import { error, warning, type Rule } from '../rule';
 import { appliedTwice } from './nested-path';
 
 export const duplicateOwner: Rule = {
   id: 'duplicate-owner',
   summary: 'Two layers apply the same object and overwrite each other.',
-  *check(cluster, { catalog }) {
-    const { index } = simulate(cluster, catalog).timeline;
+  *check(_, { simulation, shared }) {
+    const { index } = simulation.timeline;
     for (const copies of index.duplicates()) {
-      const [first, ...others] = copies.filter(({ object }) => !appliedTwice(index).outerCopies.has(object));
+      const [first, ...others] = copies.filter(({ object }) => !shared(appliedTwice).outerCopies.has(object));
       const layers = new Set([first?.layer]);
       for (const { object, layer } of others) {
         if (!first || layers.has(layer)) continue;

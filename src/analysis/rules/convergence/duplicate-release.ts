@@ -4,7 +4,6 @@ import { formatId, isKind } from '../../../core/identity';
 import { isUnknown, type Manifest } from '../../../core/manifest';
 import { formatOrigin } from '../../../core/origin';
 import { targetClusterOf } from '../../facts/provider-index';
-import { simulate } from '../../convergence/simulate';
 import { error, type Rule } from '../rule';
 
 const NAMING = ['releaseName', 'targetNamespace', 'storageNamespace', 'kubeConfig'];
@@ -12,9 +11,9 @@ const NAMING = ['releaseName', 'targetNamespace', 'storageNamespace', 'kubeConfi
 export const duplicateRelease: Rule = {
   id: 'duplicate-release',
   summary: 'Two HelmReleases manage the same Helm release.',
-  *check(cluster, { catalog }) {
+  *check(_, { simulation }) {
     const owners = new Map<string, Manifest>();
-    for (const { objects, targetCluster } of simulate(cluster, catalog).timeline.index.layers) {
+    for (const { objects, targetCluster } of simulation.timeline.index.layers) {
       for (const object of objects) {
         if (!isKind(object.id, HELM_RELEASE) || NAMING.some((key) => isUnknown(object, ['spec', key]))) continue;
         const { name, storageNamespace } = releaseOf(object);

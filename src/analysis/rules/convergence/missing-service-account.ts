@@ -3,16 +3,15 @@ import { FLUX_NAMESPACE } from '../../../core/fleet';
 import { SERVICE_ACCOUNT, isKind } from '../../../core/identity';
 import { LOCAL_CLUSTER, targetClusterOf } from '../../facts/provider-index';
 import { serviceAccountOf } from '../../facts/service-accounts';
-import { simulate } from '../../convergence/simulate';
 import { error, type Rule } from '../rule';
 
 // `--default-service-account`: setImpersonationConfig in https://github.com/fluxcd/pkg/blob/runtime/v0.100.4/runtime/client/impersonator.go
 export const missingServiceAccount: Rule = {
   id: 'missing-service-account',
   summary: 'Under lockdown, a Kustomization or a HelmRelease names no account, and so may do nothing.',
-  *check(cluster, { catalog }) {
+  *check(cluster, { simulation }) {
     if (!cluster.lockdown) return;
-    const { index } = simulate(cluster, catalog).timeline;
+    const { index } = simulation.timeline;
     for (const { objects, targetCluster } of index.layers) {
       for (const object of objects) {
         const { id, key } = object;
@@ -31,7 +30,7 @@ export const missingServiceAccount: Rule = {
         const forAll = ` The Cluster's defaults.${controller === 'helm' ? 'release' : 'layer'} sets it for all at once.`;
         yield error(object, message, {
           field: ['spec', 'serviceAccountName'],
-          hint: `Set serviceAccountName to ${account}.${cluster.from === 'app' ? forAll : ''}`,
+          hint: `Set serviceAccountName to ${account}.${object.declared ? forAll : ''}`,
         });
       }
     }

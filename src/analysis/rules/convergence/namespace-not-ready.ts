@@ -7,12 +7,12 @@ import { OWN_NAMESPACE_FIRST, declareNamespace } from './missing-namespace';
 export const namespaceNotReady: Rule = {
   id: 'namespace-not-ready',
   summary: 'An object blocks the release or the layer that would create its namespace.',
-  check: (cluster, { catalog }) =>
-    deadlockProblems(namespaceNotReady, cluster, catalog, (deadlock, provider) => {
+  check: (_, { simulation }) =>
+    deadlockProblems(namespaceNotReady, simulation, (deadlock, provider) => {
       const { need, others, layer } = deadlock.culprit;
       if (need.purpose !== 'namespace') return undefined;
       const { name } = need.target;
-      const declare = `${declareNamespace(cluster, name)} in layer ${layer.name} or an earlier one.`;
+      const declare = `${declareNamespace(need.object, name)} in layer ${layer.name} or an earlier one.`;
       if (!provider.viaController) {
         const { lines, hint } = cycleWording(deadlock, provider);
         return { lines: [`Namespace ${name} comes from layer ${provider.layer.name}.`, ...lines], hint };

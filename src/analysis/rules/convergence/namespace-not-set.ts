@@ -3,7 +3,6 @@ import { referencesOf } from '../../../flux/references';
 import { formatKind, isKind, type GroupKind } from '../../../core/identity';
 import { isUnknown } from '../../../core/manifest';
 import { waitsForAll } from '../../facts/kinds';
-import { simulate } from '../../convergence/simulate';
 import { error, warning, type Rule } from '../rule';
 import { appliedTwice } from './nested-path';
 
@@ -12,22 +11,21 @@ const FIELD = ['metadata', 'namespace'];
 export const namespaceNotSet: Rule = {
   id: 'namespace-not-set',
   summary: 'A namespaced object, or a health check on one, names no namespace.',
-  *check(cluster, { catalog }) {
+  *check(cluster, { catalog, simulation, shared }) {
     const isNamespaced = (kind: GroupKind): boolean => catalog.get(kind)?.scope === 'Namespaced';
     const patched = new Set(cluster.unseen.filter(({ cause }) => cause === 'patches').map(({ layer }) => layer));
-    const hint =
-      cluster.from === 'app'
-        ? 'Create it inside a Namespace, or set metadata.namespace, or give its Layer a namespace.'
-        : 'Set metadata.namespace, or namespace in kustomization.yaml, or targetNamespace in the Flux Kustomization.';
-    const { index } = simulate(cluster, catalog).timeline;
+    const { index } = simulation.timeline;
 
     for (const { name, objects } of index.layers) {
       for (const object of objects) {
         const { id } = object;
         if (id.namespace === undefined && isNamespaced(id) && !isUnknown(object, FIELD)) {
           const message = "It has no namespace, and Flux gives it none: neither default nor its Kustomization's.";
+          const hint = object.declared
+            ? 'Create it inside a Namespace, or set metadata.namespace, or give its Layer a namespace.'
+            : 'Set metadata.namespace, or namespace in kustomization.yaml, or targetNamespace in the Flux Kustomization.';
           const report = patched.has(name) ? warning : error;
-          if (!appliedTwice(index).outerCopies.has(object))
+          if (!shared(appliedTwice).outerCopies.has(object))
             yield report(object, message, { field: ['metadata'], hint });
         }
         if (!isKind(id, KUSTOMIZATION) || waitsForAll(object)) continue;

@@ -1,9 +1,9 @@
+import type { ClusterModel } from '../../../core/fleet';
 import { formatKind } from '../../../core/identity';
 import type { Manifest } from '../../../core/manifest';
 import { groupBy } from '../../../core/object-set';
-import type { Layer, ProviderIndex } from '../../facts/provider-index';
-import { simulate } from '../../convergence/simulate';
-import { error, type Rule } from '../rule';
+import type { Layer } from '../../facts/provider-index';
+import { error, type Rule, type RuleContext } from '../rule';
 
 interface Overlaps {
   readonly pairs: readonly { readonly inner: Layer; readonly outer: Layer }[];
@@ -11,18 +11,16 @@ interface Overlaps {
   readonly outerCopies: ReadonlySet<Manifest>;
 }
 
-const overlaps = new WeakMap<ProviderIndex, Overlaps>();
-
 export const nestedPath: Rule = {
   id: 'nested-path',
   summary: "A layer's folder lies inside another's, which applies its objects too.",
-  *check(cluster, { catalog }) {
-    for (const { inner, outer } of appliedTwice(simulate(cluster, catalog).timeline.index).pairs) {
+  *check(_, { shared }) {
+    for (const { inner, outer } of shared(appliedTwice).pairs) {
       const { name, path } = outer;
       const where = path === inner.path ? 'is also' : `lies inside ${path},`;
       const message = `Its folder ${inner.path} ${where} the folder of layer ${name}, so both apply its objects and overwrite each other.`;
       const hint =
-        cluster.from === 'app' || path === inner.path
+        inner.kustomization.declared || path === inner.path
           ? `Give it a path outside ${path}.`
           : `Move the folder out of ${path}, or give ${path} a kustomization.yaml that does not list it.`;
       yield error(inner.kustomization, message, { field: ['spec', 'path'], hint });
@@ -31,9 +29,8 @@ export const nestedPath: Rule = {
 };
 
 /** The layers whose files another layer really applies as well. */
-export function appliedTwice(index: ProviderIndex): Overlaps {
-  const known = overlaps.get(index);
-  if (known) return known;
+export function appliedTwice(_: ClusterModel, { simulation }: RuleContext): Overlaps {
+  const { index } = simulation.timeline;
   const placed = index.layers.filter(({ path }) => path !== undefined);
   const byFolder = groupBy(placed, ({ path }) => segmentsOf(path).join('/'));
   const indexes = new Map<Layer, Map<string, Manifest[]>>();
@@ -47,7 +44,7 @@ export function appliedTwice(index: ProviderIndex): Overlaps {
       const outer = byFolder.get(segments.slice(0, depth).join('/'))?.[0];
       if (!outer || outer === inner || outer.targetCluster !== inner.targetCluster) continue;
       // A generated layer lists its files, but the entry folder is scanned.
-      if (index.cluster.from === 'app') {
+      if (inner.kustomization.declared && (outer.kustomization.declared || !outer.parent)) {
         if (same || !outer.parent) found.pairs.push({ inner, outer });
         continue;
       }
@@ -62,7 +59,6 @@ export function appliedTwice(index: ProviderIndex): Overlaps {
       if (copies.length > 0) found.pairs.push({ inner, outer });
     }
   }
-  overlaps.set(index, found);
   return found;
 }
 

@@ -1,13 +1,12 @@
 import { HELM_RELEASE } from '../../../flux/kinds';
 import { formatId, isKind } from '../../../core/identity';
-import { simulate } from '../../convergence/simulate';
 import { warning, type Rule } from '../rule';
 
 export const orderNotKept: Rule = {
   id: 'order-not-kept',
   summary: 'A dependency that the program declares across layers cannot be expressed to Flux.',
-  *check(cluster, { catalog }) {
-    const { races, timeline } = simulate(cluster, catalog);
+  *check(_, { simulation }) {
+    const { races, timeline } = simulation;
     for (const { need, layer, providers } of races) {
       const [provider] = providers;
       // Inside a layer Flux has an order of its own, and what comes early simply retries.

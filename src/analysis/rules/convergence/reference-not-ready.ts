@@ -7,8 +7,8 @@ import { WHOLE_LAYER, cycleWording, isInOneLayer } from './cycles';
 export const referenceNotReady: Rule = {
   id: 'reference-not-ready',
   summary: 'A source, Secret, ConfigMap or account arrives only after the object that needs it is ready.',
-  check: (cluster, { catalog }) =>
-    deadlockProblems(referenceNotReady, cluster, catalog, (deadlock, provider) => {
+  check: (_, { simulation }) =>
+    deadlockProblems(referenceNotReady, simulation, (deadlock, provider) => {
       const { need } = deadlock.culprit;
       if (['crd', 'namespace', 'dependsOn', 'healthChecks', 'consumer'].includes(need.purpose)) return undefined;
       const providerId = formatId(provider.object.id);
@@ -23,7 +23,7 @@ export const referenceNotReady: Rule = {
       const why = need.blocksApply
         ? WHOLE_LAYER
         : 'A layer applies nothing until it has that, so it cannot bring it along itself.';
-      const then = cluster.from === 'app' ? 'dependsOn is added for you' : 'then add that one to dependsOn';
+      const then = need.object.declared ? 'dependsOn is added for you' : 'then add that one to dependsOn';
       return { lines: [first, why], hint: `Move ${providerId} to another layer; ${then}.` };
     }),
 };

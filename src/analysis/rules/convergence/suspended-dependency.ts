@@ -1,5 +1,4 @@
 import { isSuspended } from '../../facts/kinds';
-import { simulate } from '../../convergence/simulate';
 import { describeNeed } from '../../facts/wording';
 import type { Rule } from '../rule';
 import { consequences } from './causes';
@@ -7,8 +6,7 @@ import { consequences } from './causes';
 export const suspendedDependency: Rule = {
   id: 'suspended-dependency',
   summary: 'Something waits for an object that Flux never reconciles.',
-  *check(cluster, { catalog }) {
-    const simulation = simulate(cluster, catalog);
+  *check(_, { simulation }) {
     for (const cause of simulation.causes) {
       if (cause.type !== 'suspended' || cause.severity === 'none') continue;
       const { object, severity, waiter, layer } = cause;

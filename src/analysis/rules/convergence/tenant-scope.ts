@@ -5,20 +5,19 @@ import { isUnknown, type Manifest } from '../../../core/manifest';
 import { isClusterScoped } from '../../facts/kinds';
 import { LOCAL_CLUSTER, targetClusterOf } from '../../facts/provider-index';
 import { grantsAccess, serviceAccountOf } from '../../facts/service-accounts';
-import { simulate } from '../../convergence/simulate';
 import { error, warning, type Problem, type Rule } from '../rule';
 
 export const tenantScope: Rule = {
   id: 'tenant-scope',
   summary: 'A layer or a release reaches beyond the namespaces in which its account has rights.',
-  *check(cluster, { catalog }) {
-    const { timeline } = simulate(cluster, catalog);
+  *check(cluster, { catalog, simulation }) {
+    const { timeline } = simulation;
     const { index } = timeline;
-    // In a repository, further bindings may come from elsewhere.
-    const report = cluster.from === 'app' || cluster.lockdown ? error : warning;
 
     /** Checks objects against the bindings of the ServiceAccount that `actor` impersonates, if all are known. */
     const checkerFor = (actor: Manifest) => {
+      // In a repository, further bindings may come from elsewhere.
+      const report = actor.declared || cluster.lockdown ? error : warning;
       const account = serviceAccountOf(actor);
       if (!account || index.preexists({ object: actor, purpose: 'roleBinding', target: account })) return undefined;
       const bindings = index.bindingsOf(account, LOCAL_CLUSTER).map((provider) => provider.object);

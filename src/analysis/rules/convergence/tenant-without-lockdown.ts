@@ -31,5 +31,5 @@ export const tenantWithoutLockdown: Rule = {
   summary: "A tenant's own repository is synced on a cluster where it could act as a cluster admin.",
   // A hand-written repository need not show how its Flux was installed.
   check: (cluster) =>
-    cluster.lockdown || cluster.from !== 'app' ? [] : tenantProblems(cluster, 'Flux is not locked down'),
+    cluster.lockdown ? [] : tenantProblems(cluster, 'Flux is not locked down').filter(({ object }) => object.declared),
 };

@@ -16,14 +16,14 @@ export const imageMarker: Rule = {
   summary: 'No image automation would ever update a marked value.',
   *check(cluster) {
     const isAutomated = cluster.objects.ofKind(IMAGE_POLICY).length > 0;
-    // In a repository, a ConfigMap's text may come from a YAML file of its own, where markers do work.
-    const holders = [KUSTOMIZATION, HELM_RELEASE, ...(cluster.from === 'app' ? [CONFIG_MAP] : [])];
     for (const layer of cluster.layers) {
       for (const object of layer.objects) {
         for (const marker of object.markers ?? []) {
           const problem = judge(marker, object, layer, cluster);
           if (problem) yield problem;
         }
+        // In a repository, a ConfigMap's text may come from a YAML file of its own, where markers do work.
+        const holders = [KUSTOMIZATION, HELM_RELEASE, ...(object.declared ? [CONFIG_MAP] : [])];
         if (!isAutomated || !holders.some((kind) => isKind(object.id, kind))) continue;
         for (const field of markersInText(object.body)) {
           const hint = 'Move the value to a field of its own, such as a post-build variable, and mark that.';
@@ -69,7 +69,7 @@ function judge(marker: ImageMarker, object: Manifest, layer: LayerModel, cluster
   }
   const selecting = nearby.filter((automation) => selects(automation, policy));
   if (selecting.length === 0) return never(`no ImageUpdateAutomation's \`policySelector\` selects ${policy.key}`);
-  if (!selecting.some((automation) => edits(automation, marker, object, layer, cluster))) {
+  if (!selecting.some((automation) => edits(automation, marker, object, layer))) {
     return never(
       'its file is outside the `update.path` of each ImageUpdateAutomation that sees its policy',
       'Widen that path.',
@@ -90,17 +90,11 @@ export function selects(automation: Manifest, policy: Manifest): boolean {
   );
 }
 
-function edits(
-  automation: Manifest,
-  { field }: ImageMarker,
-  object: Manifest,
-  layer: LayerModel,
-  { from }: ClusterModel,
-): boolean {
+function edits(automation: Manifest, { field }: ImageMarker, object: Manifest, layer: LayerModel): boolean {
   const rooted = (folder = ''): string => path.posix.join('/', folder, '/');
   const scope = rooted(stringAt(automation.body, 'spec', 'update', 'path'));
   if (scope === '/' || isUnknown(automation, ['spec', 'update', 'path'])) return true;
-  if (from === 'app') {
+  if (object.declared) {
     const folder = rooted(stringAt(layer.kustomization.body, 'spec', 'path') ?? layer.path);
     return folder.startsWith(scope) || (/\.ya?ml\/$/.test(scope) && rooted(path.posix.dirname(scope)) === folder);
   }

@@ -15,8 +15,8 @@ const CREDENTIAL = /(?:pass(?:word|wd|phrase)?|token|secret|credentials?|key|ide
 export const plainSecret: Rule = {
   id: 'plain-secret',
   summary: 'A Secret would be committed with its data in the clear.',
-  *check(cluster) {
-    const { variables } = analyse(cluster);
+  *check(cluster, { shared }) {
+    const { variables } = shared(analyse);
     const byKustomization = new Map([...variables].map(([layer, own]) => [layer.kustomization.key, own]));
     for (const [layer, around] of variables) {
       for (const object of layer.objects) {
@@ -29,8 +29,8 @@ export const plainSecret: Rule = {
         // Hand-written repositories also keep harmless settings in Secrets, and a remote base is not theirs to encrypt.
         const isRemote = cluster.unseen.some((unseen) => unseen.layer === layer.name && unseen.cause === 'remote-base');
         const credential = entries.find(({ key, content }) => isCredential(key, content));
-        const report = cluster.from === 'app' || (credential && !isRemote) ? error : warning;
-        const how = cluster.from === 'app' ? 'add it with SopsFile' : 'set `spec.decryption`';
+        const report = object.declared || (credential && !isRemote) ? error : warning;
+        const how = object.declared ? 'add it with SopsFile' : 'set `spec.decryption`';
         const what = isSecret ? 'This Secret holds plain data' : 'This patch gives a Secret plain data';
         yield report(object, `${what}, which anyone who can read the repository can read.`, {
           field: (credential ?? entries[0])?.field,

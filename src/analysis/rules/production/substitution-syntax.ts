@@ -5,8 +5,8 @@ import { analyse, escapeHint, isQuotable } from './substitutions';
 export const substitutionSyntax: Rule = {
   id: 'substitution-syntax',
   summary: 'Flux cannot parse a `${…}`, or the YAML that results from it, so the build fails.',
-  *check(cluster) {
-    for (const substitution of analyse(cluster).substitutions) {
+  *check(_, { shared }) {
+    for (const substitution of shared(analyse).substitutions) {
       const { object, field, text, outcome, variables } = substitution;
       const report = variables.runs === 'yes' ? error : warning;
       if (outcome.type === 'bad-syntax') {
@@ -14,7 +14,7 @@ export const substitutionSyntax: Rule = {
         const subject = isQuotable(substitution) ? `\`${start}\`` : 'a `${`';
         const line = text.includes('\n') ? ` on line ${countBreaks(text, 0, outcome.offset) + 1} of this text` : '';
         const message = `Flux cannot parse ${subject}${line} as a variable, so the build of the whole layer fails.`;
-        yield report(object, message, { field, hint: escapeHint(cluster) });
+        yield report(object, message, { field, hint: escapeHint(object) });
       } else if (outcome.type === 'bad-yaml') {
         const message =
           'With its variables filled in this is no longer valid YAML, so the build of the whole layer fails.\n' +

@@ -12,18 +12,14 @@ export interface Substitution extends Site {
   readonly variables: Variables;
 }
 
-interface Analysis {
+export interface Analysis {
   readonly variables: Map<LayerModel, Variables>;
   readonly substitutions: Substitution[];
 }
 
-const analyses = new WeakMap<ClusterModel, Analysis>();
-
 /** The variables of each layer, and each string that they are substituted in. Several rules share the one pass. */
 export function analyse(cluster: ClusterModel): Analysis {
-  let analysis = analyses.get(cluster);
-  if (analysis) return analysis;
-  analyses.set(cluster, (analysis = { variables: new Map(), substitutions: [] }));
+  const analysis: Analysis = { variables: new Map(), substitutions: [] };
   for (const layer of cluster.layers) {
     const variables = variablesOf(layer.kustomization, (id) => cluster.objects.get(id));
     analysis.variables.set(layer, variables);
@@ -44,9 +40,8 @@ export function isQuotable({ object, field }: Pick<Substitution, 'object' | 'fie
 }
 
 /** How to keep Flux's hands off a text. */
-export function escapeHint({ from }: ClusterModel): string {
-  const escape =
-    from === 'app' ? 'wrap the text in literal(), give its YamlFile `substitute: false`' : 'double each `$`';
-  const mark = from === 'app' ? ' If it is, wrap it in placeholder().' : '';
+export function escapeHint({ declared }: Manifest): string {
+  const escape = declared ? 'wrap the text in literal(), give its YamlFile `substitute: false`' : 'double each `$`';
+  const mark = declared ? ' If it is, wrap it in placeholder().' : '';
   return `If it is not meant for Flux, ${escape}, or annotate the object with \`${SUBSTITUTE_KEY}: disabled\`.${mark}`;
 }

@@ -54,10 +54,9 @@ function withoutDecryption(
   const file = object.origin.locate()?.file ?? 'The file';
   const effect = isWhole && isSecret ? 'Flux refuses to apply the layer' : 'the ciphertext itself would be applied';
   const message = `${file} holds SOPS ciphertext, but layer ${layer.name} has no \`decryption\`, so ${effect}.`;
-  const hint =
-    cluster.from === 'app'
-      ? 'Give the Cluster a `decryption`, and put the file in a Layer with SopsFile.'
-      : "Set `spec.decryption` on the layer's own Kustomization: it is not inherited.";
+  const hint = object.declared
+    ? 'Give the Cluster a `decryption`, and put the file in a Layer with SopsFile.'
+    : "Set `spec.decryption` on the layer's own Kustomization: it is not inherited.";
   return (isCertain && !isSpecInDoubt(cluster, layer) ? error : warning)(object, message, {
     field: entry?.field,
     hint,

@@ -9,21 +9,21 @@ import { groupBy } from '../../../core/object-set';
 import { didYouMean } from '../../../kubernetes/suggest';
 import { error, warning, type Problem, type Rule } from '../rule';
 import { isSpecInDoubt } from './doubts';
-import { analyse, escapeHint, isQuotable, type Substitution } from './substitutions';
+import { analyse, escapeHint, isQuotable, type Analysis, type Substitution } from './substitutions';
 
 export const undefinedVariable: Rule = {
   id: 'undefined-variable',
   summary: 'A `${…}` names no variable of its layer, so Flux blanks it, puts its default there or leaves it unfilled.',
-  *check(cluster) {
+  *check(cluster, { shared }) {
     const reported = new Set<string>();
-    for (const substitution of analyse(cluster).substitutions) {
+    for (const substitution of shared(analyse).substitutions) {
       const problem = blanked(substitution, cluster);
       if (!problem) continue;
       reported.add(placeOf(substitution.object, substitution.field));
       yield problem;
     }
-    yield* unmarked(cluster, reported);
-    yield* unfilled(cluster);
+    yield* unmarked(shared(analyse), reported);
+    yield* unfilled(cluster, shared(analyse));
   },
 };
 
@@ -41,24 +41,22 @@ function blanked(substitution: Substitution, cluster: ClusterModel): Problem | u
   const missing = substitution.expressions.filter(({ name }) => !defined.has(name) && !inherited.has(name));
   if (missing.length === 0) return undefined;
   const empty = open ? [] : missing.filter(({ operator }) => !isDefault(operator)).map(({ name }) => name);
-  const isApp = cluster.from === 'app';
   if (empty.length === 0) {
-    const own = isApp ? [] : missing.map(({ name }) => name).filter(ownNames(text));
+    const own = object.declared ? [] : missing.map(({ name }) => name).filter(ownNames(text));
     const message = `Flux replaces ${describe(own, substitution)} before the script or dashboard that it seems to belong to can see it.`;
-    return own.length > 0 ? warning(object, message, { field, hint: escapeHint(cluster) }) : undefined;
+    return own.length > 0 ? warning(object, message, { field, hint: escapeHint(object) }) : undefined;
   }
   // In hand-written YAML an empty value may be just what is wanted.
-  const isCertain = isApp && (layer.kustomization.variables !== undefined || !isSpecInDoubt(cluster, layer));
+  const isCertain = object.declared && (layer.kustomization.variables !== undefined || !isSpecInDoubt(cluster, layer));
   const advice =
     (isQuotable(substitution) ? didYouMean(empty[0] ?? '', defined.keys()) : undefined) ??
-    `Declare it, or give it a default: ${isApp ? "placeholder('${NAME:=default}')" : '`${NAME:=default}`'}.`;
+    `Declare it, or give it a default: ${object.declared ? "placeholder('${NAME:=default}')" : '`${NAME:=default}`'}.`;
   const message = `The layer does not define ${describe(empty, substitution)}. Flux 2.8 puts nothing in its place, and Flux 2.9 fails.`;
-  return (isCertain ? error : warning)(object, message, { field, hint: `${advice} ${escapeHint(cluster)}` });
+  return (isCertain ? error : warning)(object, message, { field, hint: `${advice} ${escapeHint(object)}` });
 }
 
 /** What an app neither declared nor marked, and Flux would replace all the same. */
-function* unmarked(cluster: ClusterModel, reported: ReadonlySet<string>): Iterable<Problem> {
-  const layers = analyse(cluster).variables;
+function* unmarked({ variables: layers }: Analysis, reported: ReadonlySet<string>): Iterable<Problem> {
   const ofKustomization = new Map([...layers].map(([{ kustomization }, variables]) => [kustomization.key, variables]));
   for (const [layer, variables] of layers) {
     for (const object of layer.objects) {
@@ -77,15 +75,15 @@ function* unmarked(cluster: ClusterModel, reported: ReadonlySet<string>): Iterab
           { object, field },
         );
         const message = `The layer substitutes variables, so Flux would replace ${subject}, which the app does not declare.`;
-        yield error(object, message, { field, hint: escapeHint(cluster) });
+        yield error(object, message, { field, hint: escapeHint(object) });
       }
     }
   }
 }
 
 /** Another layer's variable, in a layer that has none: a Kustomization inherits nothing from its parent. */
-function* unfilled(cluster: ClusterModel): Iterable<Problem> {
-  const layers = [...analyse(cluster).variables];
+function* unfilled(cluster: ClusterModel, analysis: Analysis): Iterable<Problem> {
+  const layers = [...analysis.variables];
   const known = new Set(layers.flatMap(([, variables]) => [...variables.defined.keys()]));
   if (known.size === 0) return;
   const parents = new Set(cluster.layers.map(({ kustomization }) => kustomization.key));

@@ -11,12 +11,12 @@ const OPT_OUT = `Change it, or annotate the object with \`${SUBSTITUTE_KEY}: dis
 export const unsafeYaml: Rule = {
   id: 'unsafe-yaml',
   summary: "Flux's build corrupts or rejects a key or a value, however it is quoted.",
-  *check(cluster) {
-    for (const [layer, { runs }] of analyse(cluster).variables) {
+  *check(_, { shared }) {
+    for (const [layer, { runs }] of shared(analyse).variables) {
       for (const object of layer.objects) {
         const { body } = object.written ?? object;
         // A repository's objects have been through kustomize already.
-        for (const { field, reason } of cluster.from === 'app' ? findUnsafe(body) : []) {
+        for (const { field, reason } of object.declared ? findUnsafe(body) : []) {
           yield error(object, reason, { field, hint: CHANGE_IT });
         }
         if (runs !== 'yes' || isSubstitutionDisabled(body)) continue;

@@ -6,9 +6,9 @@ import { analyse } from './substitutions';
 export const variableName: Rule = {
   id: 'variable-name',
   summary: 'A post-build variable has a name that Flux rejects.',
-  *check(cluster) {
+  *check(_, { shared }) {
     const reported = new Set<string>();
-    for (const [layer, { defined }] of analyse(cluster).variables) {
+    for (const [layer, { defined }] of shared(analyse).variables) {
       // Flux looks at the names only when it has an object to substitute in.
       if (layer.objects.every(({ body }) => isSubstitutionDisabled(body))) continue;
       for (const [name, { source, field }] of defined) {

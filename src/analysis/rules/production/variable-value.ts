@@ -10,8 +10,8 @@ const HINT = 'Flux drops the quotes of the file. Write `${QUOTE}${NAME}${QUOTE}`
 export const variableValue: Rule = {
   id: 'variable-value',
   summary: "Flux reads a variable's value as YAML, which changes its type or its text.",
-  *check(cluster, { catalog }) {
-    for (const substitution of analyse(cluster).substitutions) {
+  *check(_, { catalog, shared }) {
+    for (const substitution of shared(analyse).substitutions) {
       const { outcome } = substitution;
       if (outcome.type !== 'done' || outcome.value === outcome.intended) continue;
       const problem = judge(substitution, outcome.intended.trim(), outcome.value, catalog);

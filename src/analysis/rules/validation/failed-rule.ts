@@ -4,8 +4,8 @@ import { violationsOf } from './pass';
 export const failedRule: Rule = {
   id: 'failed-rule',
   summary: 'An object breaks a CEL rule of its CRD.',
-  *check(cluster, context) {
-    for (const { object, field, message, hint } of violationsOf(cluster, context, 'failed-rule')) {
+  *check(_, context) {
+    for (const { object, field, message, hint } of violationsOf(context, 'failed-rule')) {
       yield error(object, message, { field, hint });
     }
   },

@@ -24,7 +24,7 @@ export const invalidValue: Rule = {
   id: 'invalid-value',
   summary: 'A value has a type, form or size that the API server refuses.',
   *check(cluster, context) {
-    for (const violation of violationsOf(cluster, context, 'invalid-value')) {
+    for (const violation of violationsOf(context, 'invalid-value')) {
       const { object, definition, field, message, hint } = violation;
       if (!namesOperatorKind(violation)) {
         const newer = !hint && definition && isChoice(violation) ? newerFluxHint(definition) : undefined;

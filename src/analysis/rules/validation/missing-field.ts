@@ -17,7 +17,7 @@ export const missingField: Rule = {
     const patched = new Set<string | undefined>(
       cluster.unseen.filter(({ cause }) => cause === 'patches').map(({ layer }) => layer),
     );
-    for (const { object, field, message, hint } of violationsOf(cluster, context, 'missing-field')) {
+    for (const { object, field, message, hint } of violationsOf(context, 'missing-field')) {
       if (field[0] === 'spec' && isMerged(object)) {
         yield warning(object, message, { field, hint: 'As it is, it can only be merged into an object that exists.' });
       } else if (field.length > 1 && field[0] !== 'metadata' && patched.has(object.layer)) {

@@ -27,26 +27,21 @@ export interface ValidationPass {
   readonly deprecated: { object: Manifest; definition: KindDefinition; version: VersionDefinition }[];
 }
 
-const passes = new WeakMap<ClusterModel, { catalog: Catalog; pass: ValidationPass }>();
-
-export function validationOf(cluster: ClusterModel, { catalog }: RuleContext): ValidationPass {
-  const cached = passes.get(cluster);
-  if (cached?.catalog === catalog) return cached.pass;
+export function validate(cluster: ClusterModel, { catalog }: RuleContext): ValidationPass {
   const pass: ValidationPass = { violations: [], doubts: [], unmatched: [], deprecated: [] };
   // Nothing says whether loose files are substituted before they are applied.
-  const maySubstitute = cluster.from === 'files';
-  for (const object of cluster.objects.all) inspect(object, catalog, maySubstitute, pass);
-  passes.set(cluster, { catalog, pass });
+  const isLoose = cluster.layers.length === 0;
+  for (const object of cluster.objects.all) inspect(object, catalog, isLoose && !object.declared, pass);
   return pass;
 }
 
-export function violationsOf(cluster: ClusterModel, context: RuleContext, type: Violation['type']): ObjectViolation[] {
-  return validationOf(cluster, context).violations.filter((violation) => violation.type === type);
+export function violationsOf({ shared }: RuleContext, type: Violation['type']): ObjectViolation[] {
+  return shared(validate).violations.filter((violation) => violation.type === type);
 }
 
 /** The objects without a schema, by `apiVersion` and kind. */
-export function unmatchedKinds(cluster: ClusterModel, context: RuleContext): Iterable<[Manifest, ...Manifest[]]> {
-  const { unmatched } = validationOf(cluster, context);
+export function unmatchedKinds({ shared }: RuleContext): Iterable<[Manifest, ...Manifest[]]> {
+  const { unmatched } = shared(validate);
   return groupBy(unmatched, ({ id, version }) => `${formatKind(id)} ${version}`).values();
 }
 

@@ -4,8 +4,8 @@ import { violationsOf } from './pass';
 export const uncheckedRule: Rule = {
   id: 'unchecked-rule',
   summary: 'A rule of a CRD could not be evaluated offline, so only the API server can tell.',
-  *check(cluster, context) {
-    for (const { object, field, message, hint } of violationsOf(cluster, context, 'unchecked-rule')) {
+  *check(_, context) {
+    for (const { object, field, message, hint } of violationsOf(context, 'unchecked-rule')) {
       yield warning(object, message, { field, hint });
     }
   },

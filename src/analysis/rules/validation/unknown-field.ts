@@ -5,8 +5,8 @@ import { violationsOf } from './pass';
 export const unknownField: Rule = {
   id: 'unknown-field',
   summary: 'A field is not in the schema, so it is refused or dropped in silence.',
-  *check(cluster, context) {
-    for (const { object, definition, field, message, hint } of violationsOf(cluster, context, 'unknown-field')) {
+  *check(_, context) {
+    for (const { object, definition, field, message, hint } of violationsOf(context, 'unknown-field')) {
       const newer = definition && field[0] !== 'metadata' ? newerFluxHint(definition) : undefined;
       yield error(object, message, { field, hint: [hint, newer].filter(Boolean).join('\n') });
     }

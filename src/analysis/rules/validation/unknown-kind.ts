@@ -16,9 +16,9 @@ function howToGetSchema(kind: GroupKind): string {
 export const unknownKind: Rule = {
   id: 'unknown-kind',
   summary: 'No schema is known for a kind, so its objects are not checked.',
-  *check(cluster, context) {
+  *check(_, context) {
     const reported = new Set<string>();
-    for (const objects of unmatchedKinds(cluster, context)) {
+    for (const objects of unmatchedKinds(context)) {
       const { id } = objects[0];
       if (mismatchOf(objects[0], context.catalog)) continue;
       const siblings = context.catalog.all().filter(({ group }) => group === id.group);
@@ -45,7 +45,9 @@ export const unknownKind: Rule = {
         const problem = warning(object, message, { field: ['kind'], hint });
         if (isWaived(problem, unknownKind)) continue;
         reported.add(formatKind(id));
-        yield problem;
+        yield (spelling ?? other) || isKind(id, LEGACY_HELM_RELEASE)
+          ? problem
+          : { ...problem, facts: { noSchema: true } };
       }
     }
   },
