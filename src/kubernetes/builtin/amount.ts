@@ -12,7 +12,7 @@ function parseMillis(text: string): bigint | undefined {
 }
 
 /** A quantity in thousandths, to which the server rounds resource amounts before it compares them. */
-export function millisOf({ value }: Field): bigint | undefined {
+export function millisOf({ value }: Pick<Field, 'value'>): bigint | undefined {
   if (typeof value === 'object' || value === undefined) return undefined;
   // The same few amounts recur in every container.
   const text = String(value);
