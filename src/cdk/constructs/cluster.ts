@@ -117,10 +117,6 @@ export class Cluster extends Applier {
     return found.construct as Cluster;
   }
 
-  static override [Symbol.hasInstance](value: unknown): value is Cluster {
-    return Object.prototype.isPrototypeOf.call(this.prototype, value as object);
-  }
-
   readonly name: string;
   /** Its entry folder, below the app's root. */
   readonly path: string;

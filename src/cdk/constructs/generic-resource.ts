@@ -4,6 +4,7 @@ import { FluxcdkError } from '../../core/errors';
 import { parseApiVersion } from '../../core/identity';
 import type { JsonObject } from '../../core/json';
 import { claimId, namedProps } from '../resource/naming';
+import { hasInstance } from '../resource/own-type';
 import { renderOrThrow, rendersPlainly } from '../resource/render';
 import type { ObjectMeta } from '../resource/resource';
 import { addTraits } from '../resource/traits';
@@ -18,9 +19,7 @@ export interface GenericResourceProps {
 
 /** An object of a kind that has no generated class. Unlike a plain ApiObject, it is named by its id. */
 export class GenericResource extends ApiObject {
-  static override [Symbol.hasInstance](value: unknown): value is GenericResource {
-    return Object.prototype.isPrototypeOf.call(this.prototype, value as object);
-  }
+  static override readonly [Symbol.hasInstance] = hasInstance;
 
   constructor(scope: Construct, id: string, props: GenericResourceProps) {
     const { apiVersion, kind } = props ?? {};

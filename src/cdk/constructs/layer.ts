@@ -92,10 +92,6 @@ export class Layer extends Applier {
     return found.construct as Layer;
   }
 
-  static override [Symbol.hasInstance](value: unknown): value is Layer {
-    return Object.prototype.isPrototypeOf.call(this.prototype, value as object);
-  }
-
   /** With `kind`, this lets a layer stand wherever a reference to a Kustomization is taken. */
   readonly group = KUSTOMIZATION.group;
   readonly kind = KUSTOMIZATION.kind;

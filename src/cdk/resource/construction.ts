@@ -1,34 +1,31 @@
-import { ApiObject, Chart, type ApiObjectMetadataDefinition } from 'cdk8s';
+import { Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
+import { NAMESPACE } from '../../core/identity';
+import { partOf } from '../constructs/parts';
 import { callSiteOf } from './call-site';
-import { internalsOf } from './internals';
+import { hookIntoCdk8s, internalsOf, type Hooks } from './internals';
 import { isNamespaceScope } from './own-type';
-import { addTraits } from './traits';
+import { addTraits, traitsOf } from './traits';
 
-const WATCHED = Symbol.for('fluxcdk.watched');
+const HOOKS: Hooks = {
+  // The namespace cannot wait for synth: cdk8s-plus copies it into RoleBinding subjects at once.
+  onObject(object) {
+    addTraits(object, { origin: callSiteOf(object) });
+    return internalsOf(object).props.metadata?.namespace ? undefined : namespaceIn(object.node.scope);
+  },
+  keepsDependencies: (app) => partOf(app)?.is === 'app',
+  helmNamespace(scope) {
+    if (partOf(scope.node.root)?.is !== 'app') return undefined;
+    const name = namespaceIn(scope) ?? Chart.of(scope).namespace ?? 'default';
+    // Flux moves the objects to the layer's `targetNamespace`, but not the mentions of it in their text.
+    const layer = scope.node.scopes.map(traitsOf).findLast(({ cluster }) => cluster);
+    return layer?.rename?.({ ...NAMESPACE, name }).name ?? name;
+  },
+};
 
-/**
- * Sees each ApiObject while it is being made, to note the line that makes it and to put it in the Namespace around
- * it. That cannot wait for synth: cdk8s-plus copies the namespace into RoleBinding subjects at once. cdk8s has no
- * hook for it, but the constructor's first step is to call `Chart.of` with the new object.
- */
+/** Has each object note the line that makes it, and go into the Namespace around it. */
 export function watchConstruction(): void {
-  if (WATCHED in Chart) return;
-  const chartOf = Chart.of.bind(Chart);
-  Object.assign(Chart, {
-    [WATCHED]: true,
-    of(construct: IConstruct): Chart {
-      if (isUnfinishedObject(construct)) {
-        addTraits(construct, { origin: callSiteOf(construct) });
-        enterNamespace(construct);
-      }
-      return chartOf(construct);
-    },
-  });
-}
-
-function isUnfinishedObject(construct: IConstruct): construct is ApiObject {
-  return Object.prototype.isPrototypeOf.call(ApiObject.prototype, construct) && !(construct as ApiObject).metadata;
+  hookIntoCdk8s(HOOKS);
 }
 
 /** The name of the Namespace around what is made in `start`. A chart in between takes over if it has a namespace. */
@@ -38,17 +35,4 @@ export function namespaceIn(start: IConstruct | undefined): string | undefined {
     if (Chart.isChart(scope) && scope.namespace !== undefined) return undefined;
   }
   return undefined;
-}
-
-function enterNamespace(object: ApiObject): void {
-  if (internalsOf(object).props.metadata?.namespace) return;
-  const namespace = namespaceIn(object.node.scope);
-  if (namespace === undefined) return;
-  Object.defineProperty(object, 'metadata', {
-    configurable: true,
-    set(metadata: ApiObjectMetadataDefinition) {
-      const value = Object.assign(metadata, { namespace });
-      Object.defineProperty(object, 'metadata', { value, enumerable: true, writable: true, configurable: true });
-    },
-  });
 }

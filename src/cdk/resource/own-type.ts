@@ -21,6 +21,14 @@ export function isNamespaceScope(construct: IConstruct): construct is ApiObject 
   return type?.kind === 'Namespace' && type.group === '';
 }
 
+/** `instanceof` as JavaScript has it. With cdk8s's, each subclass would match every object, or every chart. */
+export function hasInstance<Instance extends IConstruct>(
+  this: { prototype: Instance },
+  value: unknown,
+): value is Instance {
+  return Object.prototype.isPrototypeOf.call(this.prototype, value as object);
+}
+
 /** Unlike `instanceof`, this has no effect on the type of a value that is not one. */
 export function isApiObject(construct: IConstruct): construct is ApiObject {
   return ApiObject.isApiObject(construct);

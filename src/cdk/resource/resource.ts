@@ -2,7 +2,7 @@ import { ApiObject } from 'cdk8s';
 import type { Construct } from 'constructs';
 import type { JsonObject } from '../../core/json';
 import { claimId, typedProps } from './naming';
-import { TYPE } from './own-type';
+import { TYPE, hasInstance } from './own-type';
 import { renderOrThrow, rendersPlainly } from './render';
 import type { ResourceType } from './resource-type';
 
@@ -30,6 +30,8 @@ export interface ResourceProps {
 
 /** The base of generated classes. */
 export abstract class Resource<Group extends string = string, Kind extends string = string> extends ApiObject {
+  static override readonly [Symbol.hasInstance] = hasInstance;
+
   /** The API group, which is `''` for the core group. */
   declare readonly group: Group;
   declare readonly kind: Kind;
@@ -39,14 +41,6 @@ export abstract class Resource<Group extends string = string, Kind extends strin
     this.group = type.group;
     (this as { [TYPE]?: ResourceType })[TYPE] = type;
     if (type.scope === 'Cluster') Object.assign(this.metadata, { namespace: undefined });
-  }
-
-  /** `instanceof` on ApiObject's subclasses would match every object. */
-  static override [Symbol.hasInstance]<Instance extends ApiObject>(
-    this: { prototype: Instance },
-    value: unknown,
-  ): value is Instance {
-    return Object.prototype.isPrototypeOf.call(this.prototype, value as object);
   }
 
   /** The object as it is written, with its nulls, its empty values and the order of its keys. */

@@ -1,10 +1,9 @@
 import type { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
-import { messageOf } from '../../core/errors';
-import { isObject, stringAt, withValue, type JsonObject } from '../../core/json';
+import { isObject, objectAt, stringAt, valueAt, withValue, type JsonObject } from '../../core/json';
 import { manifestOf, withBody, type Manifest } from '../../core/manifest';
 import type { Origin } from '../../core/origin';
-import { internalsOf, operationsOf } from '../resource/internals';
+import { causeOfFailure, internalsOf, operationsOf } from '../resource/internals';
 import { settleLiterals } from '../resource/marks';
 import { isApiObject } from '../resource/own-type';
 import { provisionOf } from '../resource/provided';
@@ -26,29 +25,44 @@ export interface Draft {
   hasLiterals: boolean;
   readonly hasNulls: boolean;
   readonly problems: RenderProblem[];
+  /** Whether `object` is a List that holds it. */
+  readonly isItem?: boolean;
   /** The namespace that it was given although its kind has none. */
   droppedNamespace?: string;
 }
 
-/** A `List`, as Helm charts and `kubectl get` make them, stands for its items: that is what gets applied. */
 export function draftsOf(entries: readonly Entry[], order: DeclaredOrder): Draft[] {
-  const drafts: Draft[] = [];
-  for (const entry of entries) {
+  return entries.flatMap((entry) => {
     const { object } = entry;
     const origin = traitsOf(object).origin ?? { construct: object.node.path, locate: () => undefined };
-    const rendered = renderAny(object);
-    const items = rendered.problems.length === 0 ? itemsOf(rendered.body) : undefined;
-    if (!items) drafts.push(draftOf(entry, rendered, origin, order));
-    items?.forEach((body, index) => {
-      const markers = rendered.markers
-        .filter(({ field }) => field[1] === index)
-        .map((marker) => ({ ...marker, field: marker.field.slice(2) }));
+    const whole = renderAny(object);
+    return unlisted(whole).map((rendered) => {
+      if (rendered === whole) return draftOf(entry, whole, origin, order);
       // Objects are told apart by their origins.
       const own = { construct: origin.construct, locate: () => origin.locate() };
-      drafts.push(draftOf(entry, { ...rendered, body, markers }, own, order));
+      return { ...draftOf(entry, rendered, own, order), isItem: true };
     });
-  }
-  return drafts;
+  });
+}
+
+/**
+ * A `List`, as Helm charts and `kubectl get` make them, stands for its items: that is what gets applied. cdk8s gives
+ * the chart's namespace and labels to the List, so the items take them from there.
+ */
+function unlisted(list: Rendered): Rendered[] {
+  const items = list.problems.length === 0 ? itemsOf(list.body) : undefined;
+  if (!items) return [list];
+  const [namespace, labels] = [stringAt(list.body, 'metadata', 'namespace'), objectAt(list.body, 'metadata', 'labels')];
+  return items.flatMap((body, index) => {
+    if (namespace && !valueAt(body, 'metadata', 'namespace'))
+      body = withValue(body, ['metadata', 'namespace'], namespace);
+    const own = valueAt(body, 'metadata', 'labels') ?? {};
+    if (labels && isObject(own)) body = withValue(body, ['metadata', 'labels'], { ...labels, ...own });
+    const markers = list.markers
+      .filter(({ field }) => field[0] === 'items' && field[1] === index)
+      .map((marker) => ({ ...marker, field: marker.field.slice(2) }));
+    return unlisted({ ...list, body, markers });
+  });
 }
 
 function itemsOf({ kind, items }: JsonObject): JsonObject[] | undefined {
@@ -97,8 +111,7 @@ function renderAny(object: ApiObject): Rendered {
   try {
     rendered = renderResult(object, ownJsonOf(object));
   } catch (error) {
-    // cdk8s's message goes on to print the whole object, which may be a Secret.
-    const [, cause] = /^Failed serializing construct .*? with name '.*?': (.*)/.exec(messageOf(error)) ?? [];
+    const cause = causeOfFailure(error);
     if (cause === undefined) throw error;
     const { apiVersion, kind, name, metadata } = object;
     const hint = internalsOf(object).patches.length > 0 ? 'Check the paths of its JSON patches.' : undefined;
@@ -121,10 +134,10 @@ export function dropClusterNamespace(draft: Draft, catalog: Catalog): void {
   const { id, body } = draft.manifest;
   if (id.namespace === undefined || catalog.get(id)?.scope !== 'Cluster' || traitsOf(draft.object).copiedIn) return;
   // A patch that sets the namespace can only be meant.
-  if (isApiObject(draft.object) && operationsOf(draft.object).some(({ path }) => path === '/metadata/namespace'))
-    return;
+  const patches = isApiObject(draft.object) && !draft.isItem ? operationsOf(draft.object) : [];
+  if (patches.some(({ path }) => path === '/metadata/namespace')) return;
   const { namespace: _, ...metadata } = body.metadata as JsonObject;
-  draft.droppedNamespace = id.namespace;
+  if (!draft.isItem) draft.droppedNamespace = id.namespace;
   change(draft, { ...body, metadata });
 }
 

@@ -9,6 +9,7 @@ import { internalsOf, operationsOf } from '../resource/internals';
 import { isApiObject, isOurs } from '../resource/own-type';
 import { fieldOfPointer } from '../resource/patch';
 import { hasOwnRendering } from '../resource/render';
+import { isBuiltIn } from '../../analysis/facts/kinds';
 import type { Draft } from './draft';
 
 /** Finds values that cannot be written, and where a construct from another library loses one or has an unstable name. */
@@ -17,7 +18,7 @@ export function* checkDraft(draft: Draft, isInCluster: boolean): Iterable<Findin
   for (const { rule, message, ...details } of draft.problems)
     yield* findingsOf([error(manifest, message, details)], rule);
   if (isOurs(object) || !isApiObject(object)) return;
-  if (hasOwnRendering(object)) yield* checkDroppedValues(object, manifest);
+  if (hasOwnRendering(object) && !draft.isItem) yield* checkDroppedValues(object, manifest);
 
   if (isInCluster) {
     if (internalsOf(object).props.metadata?.name || manifest.id.name !== object.name) return;
@@ -34,8 +35,7 @@ export function* checkDraft(draft: Draft, isInCluster: boolean): Iterable<Findin
   if (!draft.hasNulls || hasOwnRendering(object)) return;
   const patched = operationsOf(object).map(({ path }) => fieldOfPointer(path));
   for (const field of nullsIn(manifest.body)) {
-    if (isUnknown(manifest, field) || patched.some((path) => path.every((step, index) => step === field[index])))
-      continue;
+    if (isUnknown(manifest, field) || patched.some((path) => isWithin(field, path))) continue;
     const message =
       'This null is written, where cdk8s would drop it. In Helm values, it removes the default of the chart.';
     yield* findingsOf([warning(manifest, message, { field, hint: 'To write nothing, give `undefined`.' })], keptNull);
@@ -46,31 +46,43 @@ export function checkOverride(chart: Chart): Finding {
   return fileFinding(
     droppedValue,
     `${chart.constructor.name} overrides toJson(), which synth does not call inside a Cluster. What it changes is not written.`,
-    {
-      severity: 'warning',
-      construct: chart.node.path,
-      hint: 'Make the change with a JSON patch, or in the toJson() of the objects.',
-    },
+    { construct: chart.node.path, hint: 'Make the change with a JSON patch, or in the toJson() of the objects.' },
   );
 }
 
 /** The classes of `cdk8s import` write only the fields that they know, and never a null. */
 function* checkDroppedValues(object: ApiObject, manifest: Manifest): Iterable<Finding> {
   const operations = operationsOf(object);
-  const undone = operations.findLastIndex(({ op }) => op === 'remove' || op === 'move');
-  const patched = operations.slice(undone + 1).flatMap(({ op, path }) => (op === 'test' ? [] : [fieldOfPointer(path)]));
+  const touched = operations.map((operation) =>
+    fieldOfPointer(operation.op === 'move' ? operation.from : operation.path),
+  );
+  const isPatchedAfter = (field: FieldPath, index: number): boolean =>
+    touched
+      .slice(index + 1)
+      .some((path) => isWithin(field, typeof path.at(-1) === 'number' ? path.slice(0, -1) : path));
+  const patched = operations.flatMap((operation, index) => {
+    const field = fieldOfPointer(operation.path);
+    const setsNothing =
+      ['test', 'remove'].includes(operation.op) || ('value' in operation && operation.value === undefined);
+    return setsNothing || field.includes('-') || isPatchedAfter(field, index) ? [] : [field];
+  });
   const { metadata: _, ...props } = internalsOf(object).props;
   for (const [field, instance] of find(props, isCollapsed)) {
     const message = `${describeInstance(instance as object)} would be cut down to its \`value\` by cdk8s.`;
     yield* findingsOf([error(manifest, message, { field, hint: 'Give a plain object.' })], unwritableValue);
   }
-  for (const field of [...nullsIn(props), ...patched.filter((path) => !path.includes('-'))]) {
+  const nulls = nullsIn(props).filter((field) => !isPatchedAfter(field, -1));
+  for (const field of [...nulls, ...patched]) {
     if (valueAt(manifest.body, ...field) !== undefined || isUnknown(manifest, field)) continue;
     const message = `Its class, ${object.constructor.name}, drops this value.`;
     const hint = "Use the class that `fluxcdk import` or 'fluxcdk/k8s' has for this kind.";
-    yield* findingsOf([warning(manifest, message, { field, hint })], droppedValue);
+    // To a built-in kind, a null is the same as no value.
+    const isLost = patched.includes(field) || !isBuiltIn(manifest.id);
+    yield* findingsOf([(isLost ? error : warning)(manifest, message, { field, hint })], droppedValue);
   }
 }
+
+const isWithin = (field: FieldPath, parent: FieldPath): boolean => parent.every((step, index) => step === field[index]);
 
 /** cdk8s takes each instance with a `value` for one of its unions. */
 function isCollapsed(item: object | null): boolean {

@@ -2,6 +2,7 @@ import { Chart, type ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import type { KindDefinition } from '../../core/kind';
 import type { Waiver } from '../../core/manifest';
+import { droppedValue } from '../../analysis/rules/synth';
 import { isApiObject, isNamespaceScope, typeOf } from '../resource/own-type';
 import { hasOwnRendering } from '../resource/render';
 import { traitsOf } from '../resource/traits';
@@ -107,7 +108,8 @@ export function walk(root: IConstruct, { validate }: { validate: boolean }): Tre
       cluster &&
       Chart.isChart(construct) &&
       construct.toJson !== Chart.prototype.toJson &&
-      hasOwnRendering(construct)
+      hasOwnRendering(construct) &&
+      !inherited.waivers.some(({ rule }) => rule === droppedValue.id)
     ) {
       cluster.overriding.push(construct);
     }

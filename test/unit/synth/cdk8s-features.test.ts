@@ -1,8 +1,17 @@
-import { ApiObject, Chart, JsonPatch, Lazy, Testing } from 'cdk8s';
+import { ApiObject, Chart, JsonPatch, Lazy, Testing, type ApiObjectProps } from 'cdk8s';
 import * as kplus from 'cdk8s-plus-34';
-import { Layer, Namespace, retain } from 'fluxcdk';
+import { Layer, Namespace, retain, waive } from 'fluxcdk';
 import { ConfigMap } from 'fluxcdk/k8s';
-import { documents, errorsOf, identities, newApp, newLayer, rulesOf, synthesize } from '../../support/synth';
+import {
+  documents,
+  errorsOf,
+  identities,
+  newApp,
+  newCluster,
+  newLayer,
+  rulesOf,
+  synthesize,
+} from '../../support/synth';
 
 test('Testing.synth on a plain chart changes nothing for the rest of the app', () => {
   const { app, cluster, layer } = newLayer();
@@ -32,6 +41,32 @@ describe('a List', () => {
     const written = documents(output['chart.k8s.yaml']);
     expect([identities(written), stderr]).toEqual([['ServiceAccount default/b', 'ConfigMap default/a'], '']);
     expect(written[0].metadata.annotations).toEqual({ 'kustomize.toolkit.fluxcd.io/prune': 'disabled' });
+  });
+
+  test('gives its items the namespace and labels that they would get on their own', () => {
+    const written = (wrap: (items: object[]) => object[]) => {
+      const { app, cluster } = newCluster();
+      const layer = new Layer(cluster, 'main', { namespace: 'default', labels: { team: 'a', tier: 'a' } });
+      for (const scope of [layer, new Namespace(layer, 'shop')]) {
+        const name = scope.node.id.replace(/\W/g, '-').toLowerCase();
+        const items = [
+          { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name, labels: { tier: 'b' } } },
+          { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace: 'kube-system' } },
+          { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'ClusterRole', metadata: { name } },
+        ];
+        wrap(items).forEach((props, index) => new ApiObject(scope, `object${index}`, props as ApiObjectProps));
+      }
+      const { tree, stderr } = synthesize(app);
+      expect(stderr).toBe('');
+      return documents(tree['layers/test/main/manifests.yaml']);
+    };
+    const list = (items: object[]) => [{ apiVersion: 'v1', kind: 'List', items }];
+    const alone = written((items) => items);
+    expect(identities(alone)).toEqual(
+      expect.arrayContaining(['ConfigMap default/main', 'ConfigMap shop/namespace-shop', 'ClusterRole main']),
+    );
+    expect(written(list)).toEqual(alone);
+    expect(written((items) => list(list(items)))).toEqual(alone);
   });
 
   test('hides nothing from the rules', () => {
@@ -65,7 +100,7 @@ test('a Lazy may look at the objects of a layer', () => {
   expect(written.data).toEqual({ count: '1', copy: '{"region":"eu"}' });
 });
 
-test("a chart's own toJson, which is not called inside a cluster, gets a warning", () => {
+test("a chart's own toJson, which is not called inside a cluster, is refused", () => {
   class Filtered extends Chart {
     override toJson() {
       return [];
@@ -74,7 +109,8 @@ test("a chart's own toJson, which is not called inside a cluster, gets a warning
   const { app, layer } = newLayer();
   new Chart(layer, 'plain');
   new Filtered(layer, 'filtered');
-  expect(app.preview().findings).toMatchObject([{ rule: 'dropped-value', construct: 'test/main/filtered' }]);
+  waive(new Filtered(layer, 'waived'), 'dropped-value', 'It only serves tests.');
+  expect(errorsOf(app)).toMatchObject([{ rule: 'dropped-value', construct: 'test/main/filtered' }]);
 });
 
 test('annotations that cdk8s would spread into nothing are an error', () => {

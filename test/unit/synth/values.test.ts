@@ -166,11 +166,37 @@ test('a YamlFile that does not parse says where', () => {
   expect(() => new YamlFile(newChart().chart, 'raw', { path: folder })).toThrow(/a\.yaml:2/);
 });
 
-test('a class of `cdk8s import` that drops a null or a patched field gets a warning', () => {
+test('a class of `cdk8s import` that drops a null or a patched field is reported', () => {
   const { app, chart } = newChart();
   const spec = { ...DEPLOYMENT, replicas: null as any };
   new k8s.KubeDeployment(chart, 'a', { metadata: { name: 'a' }, spec }).addJsonPatch(JsonPatch.add('/spec/extra', 1));
   const { findings } = app.preview();
   expect(rulesOf(findings)).toEqual(['dropped-value', 'dropped-value']);
   expect(findings.map(({ field }) => field)).toEqual(['spec.replicas', 'spec.extra']);
+  expect(findings.map(({ severity }) => severity)).toEqual(['warning', 'error']);
+});
+
+test('a null that a foreign class drops from Helm values is refused, unless a patch has the last word', () => {
+  class Release extends ApiObject {
+    override toJson() {
+      return super.toJson();
+    }
+  }
+  const { app, chart } = newChart();
+  const spec = { interval: '1m', chartRef: { kind: 'OCIRepository', name: 'web' }, values: { probe: null } };
+  const [, patched] = ['a', 'b'].map(
+    (name) =>
+      new Release(chart, name, {
+        apiVersion: 'helm.toolkit.fluxcd.io/v2',
+        kind: 'HelmRelease',
+        metadata: { name },
+        spec,
+      }),
+  );
+  patched!.addJsonPatch(
+    JsonPatch.add('/spec/values/old', 1),
+    JsonPatch.replace('/spec/values', { new: 1 }),
+    JsonPatch.add('/spec/timeout', undefined),
+  );
+  expect(errorsOf(app)).toMatchObject([{ rule: 'dropped-value', object: { name: 'a' }, field: 'spec.values.probe' }]);
 });
