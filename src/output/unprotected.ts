@@ -1,5 +1,5 @@
 import { listOfLosses } from '../analysis/changes/findings';
-import { mayLackProtection, orphanedBy, whyProtected } from '../analysis/changes/policy';
+import { isForced, mayLackProtection, orphanedBy, whyProtected } from '../analysis/changes/policy';
 import type { Destruction } from '../analysis/changes/result';
 import { holdsData } from '../analysis/changes/stakes';
 import { KUSTOMIZATION } from '../flux/kinds';
@@ -16,7 +16,7 @@ function find({ objects }: ClusterModel, id: ObjectId): Manifest | undefined {
 }
 
 function isLayer({ layers }: ClusterModel, id: ObjectId): boolean {
-  return isKind(id, KUSTOMIZATION) && layers.some(({ name }) => name === layerName(id));
+  return isKind(id, KUSTOMIZATION) && layers.some(({ name, path }) => name === layerName(id) && path !== undefined);
 }
 
 /** `retain(shopData)`: the program's own name for the construct is not known, so this is a likely one. */
@@ -43,6 +43,14 @@ function protectionOf(subject: ObjectId, held: readonly Manifest[], before: Clus
 export function refusalOf(destruction: Destruction, before: ClusterModel, after: ClusterModel): Problem | undefined {
   const { cause, object, takes, message, hint } = destruction;
   if (cause === 'release-taken') return error(find(after, object)!, message, { hint });
+  if (cause === 'mixed-state') {
+    const subject = find(after, object) ?? find(before, object)!;
+    // Whoever turns force on accepts that an object without data is made again.
+    const { kustomization } = before.layers.find(({ name }) => name === find(before, object)?.layer)!;
+    if (isForced(subject, subject, kustomization) && takes.length === 0 && !holdsData(object)) return undefined;
+    const taken = takes.length > 0 ? ['At stake with it:', ...listOfLosses(takes.map((loss) => loss.object))] : [];
+    return error(subject, [message, ...taken].join('\n'), { hint: `Undo this change for now. ${hint}` });
+  }
   if (!LEAVING.has(cause)) return undefined;
 
   // A Kustomization that is no Layer, such as a tenant's, takes along whatever it applied.

@@ -2,10 +2,13 @@ import { HELM_RELEASE } from '../../flux/kinds';
 import type { ClusterModel } from '../../core/fleet';
 import { SECRET, compareIds, compareText, isKind } from '../../core/identity';
 import { jsonEquals } from '../../core/json';
+import type { Past } from '../../repository/past';
 import { isSuspended } from '../facts/kinds';
 import { downgradesAmong } from './downgrades';
 import { fieldChanges } from './fields';
 import { notCompared } from './gaps';
+import { lostOnTheWay } from './mixed-losses';
+import { MixedStates, type Rebuild } from './mixed-states';
 import { counterpart, pairObjects, type Pair } from './pairs';
 import { ignoredBy, whyNotUpdated } from './policy';
 import { replacedRelease, withTakenReleases } from './releases';
@@ -18,8 +21,12 @@ import { Side, type Placed } from './side';
 import { stakeOf, worstOf } from './stakes';
 
 export interface CompareOptions {
-  /** Without it, objects under force are taken to be valid. */
+  /** Without it, objects are taken to be valid. */
   readonly judge?: Judge;
+  /** Without it, nothing is known of a mixed state that takes a build of its own. */
+  readonly rebuild?: Rebuild;
+  /** Of the base. Without it, protection on an object that Flux skips is in doubt. */
+  readonly past?: Past;
   /** `false` leaves `fields` empty, which is faster where only the destructive changes are wanted. */
   readonly fields?: boolean;
 }
@@ -41,19 +48,14 @@ function byPlace(a: Pick<Destruction, 'layer' | 'object'>, b: typeof a): number 
 function compareSides(
   before: Side,
   after: Side,
-  { judge, fields: isDetailed = true }: CompareOptions,
+  { judge, rebuild, fields: isDetailed = true }: CompareOptions,
 ): Pick<ClusterDiff, 'changes' | 'destructive' | 'downgrades'> {
   const pairing = pairObjects(before, after);
-  const removals = new Removals(before, after, pairing);
+  const mixed = new MixedStates(before, after, { rebuild, judge });
+  const removals = new Removals(before, after, mixed, pairing);
   const destructive = withTakenReleases(removals, pairing, after);
   const downgrades: Downgrade[] = [];
   const changes = pairing.added.map((next) => changeOf('added', next, heldBack(next, ignoredBy(next.manifest))));
-
-  for (const old of pairing.removed) {
-    const reason = removals.whyOrphaned(old);
-    const fate = reason ? { orphaned: true, note: `left in the cluster: ${reason}` } : { orphaned: false };
-    changes.push(changeOf('removed', old, fate));
-  }
 
   let isCopy: ((text: string) => boolean) | undefined;
   const fieldsOf = ({ before: old, after: next }: Pair) => {
@@ -77,7 +79,8 @@ function compareSides(
 
     const setting = whyNotUpdated(next.manifest);
     if (isEdited || hasMoved) {
-      const move = hasMoved && { movedFrom: old.layer.name };
+      const note = hasMoved ? removals.whySafe(old) : undefined;
+      const move = hasMoved && { movedFrom: old.layer.name, ...(note && { note }) };
       changes.push(changeOf('changed', next, { ...move, fields, ...heldBack(next, setting) }));
     }
     // A generated ConfigMap under its new name is a new object, so nothing about it is immutable.
@@ -91,19 +94,26 @@ function compareSides(
   };
   pairing.stayed.forEach(compare);
   pairing.moved.forEach(compare);
+  destructive.push(...lostOnTheWay({ before, after, mixed, cascade: removals.cascade, judge }, destructive));
+
+  for (const old of pairing.removed) {
+    const reason = removals.whyOrphaned(old);
+    const fate = reason ? { orphaned: true, note: `left in the cluster: ${reason}` } : { orphaned: false };
+    changes.push(changeOf('removed', old, fate));
+  }
   return { destructive, downgrades, changes };
 }
 
 /**
  * What Flux does to a cluster when its repository goes from one state to the other. A side is `undefined` when the
- * cluster is not there. Objects that are the same on both sides may be left out, but for the Kustomizations.
+ * cluster is not there.
  */
 export function diffClusters(
   before: ClusterModel | undefined,
   after: ClusterModel | undefined,
   options: CompareOptions = {},
 ): ClusterDiff {
-  const [old, next] = [new Side(before), new Side(after)];
+  const [old, next] = [new Side(before, options.past), new Side(after)];
   const note = "left in the cluster: Flux prunes nothing when the cluster's folder is gone";
   const { destructive, downgrades, changes } = after
     ? compareSides(old, next, options)

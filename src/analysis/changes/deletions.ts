@@ -3,7 +3,9 @@ import { CRD, NAMESPACE, SERVICE_ACCOUNT, formatId, formatKind, isKind } from '.
 import { stringAt } from '../../core/json';
 import { definedKind, type Manifest } from '../../core/manifest';
 import { groupBy } from '../../core/object-set';
-import { mayLackProtection, orphanedBy, whyProtected } from './policy';
+import type { MixedStates } from './mixed-states';
+import { counterpart } from './pairs';
+import { orphanedBy, whyNotUpdated, whyProtected } from './policy';
 import { Side, targetOf, type Placed } from './side';
 import { stakeOf } from './stakes';
 
@@ -13,6 +15,9 @@ export interface Taken {
   readonly via: Placed;
   readonly certain: boolean;
 }
+
+/** Whether an object has a new owner by the time that its old one is deleted. */
+type Claimed = (object: Placed) => boolean;
 
 /** Follows deletions through Kustomizations, Namespaces and CRDs. It reports no object twice with the same certainty. */
 export class Cascade {
@@ -24,7 +29,7 @@ export class Cascade {
   constructor(
     private readonly live: Side,
     private readonly leaving: ReadonlyMap<string, 'moved' | 'removed'> = new Map(),
-    private readonly after?: Side,
+    private readonly change?: { readonly after: Side; readonly mixed: MixedStates },
   ) {}
 
   /** Whether an object has gone so far: for certain, or when `certain` is false at least possibly. */
@@ -34,12 +39,12 @@ export class Cascade {
   }
 
   /** Deletes an object, and gives what goes with it. */
-  delete(root: Placed, certain: boolean): Taken[] {
+  delete(root: Placed, certain: boolean, isClaimed: Claimed = () => false): Taken[] {
     const taken = new Map<string, Taken>();
     const queue = [{ object: root, certain }];
     this.deleted.set(root.key, certain || this.has(root, true));
     for (const current of queue) {
-      for (const [object, sure] of this.contentsOf(current.object)) {
+      for (const [object, sure] of this.contentsOf(current.object, isClaimed)) {
         const next = { object, via: current.object, certain: current.certain && sure };
         if (this.has(object, next.certain)) continue;
         this.deleted.set(object.key, next.certain);
@@ -50,29 +55,42 @@ export class Cascade {
     return [...taken.values()];
   }
 
-  private *contentsOf(container: Placed): Iterable<readonly [object: Placed, certain: boolean]> {
+  /** Whether deleting an object can take others along. */
+  holds(object: Placed): boolean {
+    return this.live.layerOf(object) !== undefined || isKind(object.id, NAMESPACE) || isKind(object.id, CRD);
+  }
+
+  private *contentsOf(container: Placed, isClaimed: Claimed): Iterable<readonly [object: Placed, certain: boolean]> {
     const layer = this.live.layerOf(container);
-    if (layer) yield* this.inventoryOf(layer);
+    if (layer) yield* this.inventoryOf(layer, isClaimed);
     // Kubernetes empties a Namespace or a CRD, whoever owns the contents and whatever Flux is told.
     for (const object of this.heldBy(container) ?? []) yield [object, true];
   }
 
-  private *inventoryOf(layer: LayerModel): Iterable<readonly [Placed, boolean]> {
-    // A Kustomization that moves lingers while it is deleted, and its new parent may give it the new spec by then.
-    const next = this.leaving.get(layer.kustomization.key) === 'moved' ? this.after?.layers.get(layer.name) : undefined;
-    const isOrphaning = orphanedBy(layer.kustomization) !== undefined;
-    if (isOrphaning && (!next || orphanedBy(next.kustomization))) return;
-    const isSure = !isOrphaning && !this.losesAccount(layer);
+  /**
+   * A Kustomization may get a new spec and apply the new commit before it is deleted. It also lingers while it is
+   * deleted, so that a new parent can give it one even then.
+   */
+  private *inventoryOf(layer: LayerModel, isClaimed: Claimed): Iterable<readonly [Placed, boolean]> {
+    const { protection } = this.live;
+    const next = this.change && counterpart(layer, this.change.after);
+    const deletes = [layer, next ?? layer].map(({ kustomization }) => !orphanedBy(kustomization));
+    if (!deletes.includes(true) && !protection.mayStillDelete(layer.kustomization)) return;
+    const isSure = !deletes.includes(false) && !this.losesAccount(layer);
+    const states = this.change?.mixed.of(layer) ?? [];
     for (const object of this.live.objectsOf(layer)) {
+      const later = [
+        ...(this.change?.after.find(object.key).filter((copy) => copy.layer === next) ?? []),
+        ...states.flatMap(({ objects }) => objects?.get(object.key) ?? []),
+      ].filter(({ manifest }) => !whyNotUpdated(manifest));
+      const guards = [
+        protection.has(object.manifest),
+        ...later.map(({ manifest }) => whyProtected(manifest) !== undefined),
+      ];
+      if (guards.every((guard) => guard === true) || isClaimed(object)) continue;
       // A new owner that relabels an object in time saves it.
-      if (!whyProtected(object.manifest)) yield [object, isSure && this.leaving.get(object.key) !== 'moved'];
-      else if (this.mayLoseProtection(object, next !== undefined)) yield [object, false];
+      yield [object, isSure && guards.every((guard) => guard === false) && this.leaving.get(object.key) !== 'moved'];
     }
-  }
-
-  private mayLoseProtection({ key, manifest }: Placed, isLayerMoving: boolean): boolean {
-    const next = this.after?.find(key)[0]?.manifest;
-    return next !== undefined && (mayLackProtection(manifest) || (isLayerMoving && !whyProtected(next)));
   }
 
   /** A Kustomization whose ServiceAccount goes first cannot delete anything. */

@@ -17,6 +17,11 @@ export const DESTRUCTIVE_RULES = [
     summary: 'An object moves to another layer, and the old one may delete it first.',
   }),
   defineRule({
+    id: 'mixed-state',
+    summary:
+      'A layer can build a commit before its new spec or variables have arrived, and so delete what the commit keeps.',
+  }),
+  defineRule({
     id: 'repointed',
     summary: 'A Kustomization that prunes, and whose files cannot be read, gets another path or source.',
   }),

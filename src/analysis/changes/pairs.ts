@@ -43,7 +43,7 @@ function hiddenOn(other: Side, side: Side): Set<LayerModel> {
 }
 
 /** kustomize's generators end a name in a hash of the content, so that each edit makes a new object. */
-function generatedStem({ id, key }: Placed): string | undefined {
+export function generatedStem({ id, key }: Placed): string | undefined {
   if (!isKind(id, CONFIG_MAP) && !isKind(id, SECRET)) return undefined;
   return /^(.+)-[bcdfghkmt24-9]{10}$/.exec(key)?.[1];
 }

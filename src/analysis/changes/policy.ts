@@ -26,11 +26,11 @@ export function whyNotUpdated(next: Manifest): string | undefined {
   return ignoredBy(next) ?? (isCreatedOnce(next) ? 'ssa: IfNotPresent' : undefined);
 }
 
-function isPermanent({ id }: Manifest): boolean {
+export function isPermanent({ id }: Manifest): boolean {
   return isKind(id, NAMESPACE) && PERMANENT_NAMESPACES.has(id.name);
 }
 
-/** Why no layer can delete an object. Flux asks the live object, which is the old one. */
+/** Why no layer can delete an object, once the cluster has it in this form. */
 export function whyProtected(live: Manifest): string | undefined {
   const reason = hasSwitch(live, 'prune', 'disabled') ? 'prune: disabled' : ignoredBy(live);
   if (reason) return `it has ${reason}`;

@@ -88,7 +88,7 @@ export function replacedRelease(pair: Pair, sides: readonly [before: Side, after
 }
 
 /** Where Helm keeps the release of a HelmRelease. */
-function storageOf({ id, manifest, layer }: Placed): string | undefined {
+export function storageOf({ id, manifest, layer }: Placed): string | undefined {
   const naming = ['releaseName', 'targetNamespace', 'storageNamespace'];
   if (!isKind(id, HELM_RELEASE) || naming.some((field) => isUnknown(manifest, ['spec', field]))) return undefined;
   const { name, storageNamespace } = releaseOf(manifest);

@@ -1,14 +1,16 @@
 import { KUSTOMIZATION } from '../../flux/kinds';
 import type { LayerModel } from '../../core/fleet';
 import { CRD, NAMESPACE, isKind } from '../../core/identity';
-import { jsonEquals, listAt, stringAt, valueAt } from '../../core/json';
+import type { Manifest } from '../../core/manifest';
 import { groupBy } from '../../core/object-set';
 import { isSuspended } from '../facts/kinds';
 import { Cascade } from './deletions';
 import { consequenceOf, destructionOf, lossesOf, type Verdict } from './destruction';
 import { mayHide } from './gaps';
+import { describeLag } from './mixed-losses';
+import type { MixedState, MixedStates } from './mixed-states';
 import { counterpart, type Pairing } from './pairs';
-import { ignoredBy, isCreatedOnce, mayLackProtection, orphanedBy, prunes, whyProtected } from './policy';
+import { mayLackProtection, orphanedBy, prunes, whyNotUpdated, whyProtected } from './policy';
 import type { Destruction } from './result';
 import { LAYER_ROUTE, MOVE_ROUTE, REMOVAL_ROUTE, SKIPPED_ROUTE } from './routes';
 import type { Placed, Side } from './side';
@@ -18,6 +20,8 @@ interface Stale {
   readonly object: Placed;
   /** The same object in its new layer. */
   readonly next?: Placed;
+  /** The specs with which its layer would prune it. */
+  readonly pruners: readonly Manifest[];
   readonly certain: boolean;
   /** Why it is, or is not, certain. */
   readonly why?: string;
@@ -28,21 +32,19 @@ export class Removals {
   readonly destructions: Destruction[] = [];
   readonly cascade: Cascade;
   private readonly moves: Map<Placed, Placed>;
-  private readonly newLayersByPath: Map<string | undefined, LayerModel[]>;
 
   constructor(
     private readonly before: Side,
     private readonly after: Side,
+    private readonly mixed: MixedStates,
     { moved, removed }: Pairing,
   ) {
     this.moves = new Map(moved.map((pair) => [pair.before, pair.after]));
-    const newLayers = [...after.layers.values()].filter((layer) => !counterpart(layer, before));
-    this.newLayersByPath = groupBy(newLayers, (layer) => layer.path);
     const leaving = [...this.moves.keys(), ...removed];
     this.cascade = new Cascade(
       before,
       new Map(leaving.map((object) => [object.key, this.moves.has(object) ? 'moved' : 'removed'])),
-      after,
+      { after, mixed },
     );
 
     // Containers come first, so that their contents are listed under them rather than one by one.
@@ -63,51 +65,85 @@ export class Removals {
     return setting ? `layer ${layer.name} has ${setting}` : `the Kustomization of layer ${layer.name} stays too`;
   }
 
+  /** Why an object that moves to another layer is not at risk, if that is by the order of the two. */
+  whySafe(object: Placed): string | undefined {
+    const owner = counterpart(object.layer, this.after);
+    if (!owner || this.cascade.has(object) || !this.isClaimed(object, owner.kustomization)) return undefined;
+    return `safe: layer ${owner.name} waits for ${this.moves.get(object)?.layer.name}, which takes it over first`;
+  }
+
   private staleOf(object: Placed): Stale | undefined {
-    if (!whyProtected(object.manifest)) return this.unprotected(object);
-    const stale = this.moves.has(object) && mayLackProtection(object.manifest) ? this.unprotected(object) : undefined;
-    return stale && { ...stale, certain: false, why: 'Its protection counts only if it was created with it.' };
+    const isProtected = this.before.protection.has(object.manifest);
+    const stale = isProtected ? undefined : this.unprotected(object);
+    if (!stale || isProtected === false) return stale;
+    const why = `With ${whyNotUpdated(object.manifest)} Flux does not update it, so the live object has only the protection that it had before.`;
+    return { ...stale, certain: false, why };
   }
 
   private unprotected(object: Placed): Stale | undefined {
     const next = this.moves.get(object);
     const old = object.layer;
     const owner = counterpart(old, this.after);
-    if (!owner) {
-      // The rest of a layer that is gone follows its Kustomization, in the cascade.
-      const isRaced = !next && this.outlivedByFolder(old);
-      const why = 'Its folder is still there, so the old Kustomization may prune it before it is deleted itself.';
-      return isRaced ? { object, certain: false, why } : undefined;
-    }
+    const states = this.mixed.of(old);
+    const deletes = (kustomization: Manifest) => prunes(kustomization) && !this.isClaimed(object, kustomization);
+    const drops = ({ kustomization, objects }: MixedState) =>
+      (objects ? !objects.has(object.key) : owner !== undefined) && deletes(kustomization);
+    const early = states.filter((state) => drops(state) && state.applies());
+    const isFinal = owner !== undefined && deletes(owner.kustomization);
+    const pruners = [...early, ...(isFinal ? [owner] : [])].map(({ kustomization }) => kustomization);
+    const may = (why: string): Stale => ({ object, next, pruners, certain: false, why });
 
-    const [pruned, prunesNow] = [prunes(old.kustomization), prunes(owner.kustomization)];
-    if (!pruned && !prunesNow) return undefined;
-    if (isSuspended(owner.kustomization)) {
-      const why = `Layer ${owner.name} is suspended, so this happens when it is resumed.`;
-      return prunesNow ? { object, next, certain: false, why } : undefined;
+    if (!isFinal) {
+      // The rest of a layer that is gone follows its Kustomization, in the cascade.
+      if (early[0]) return may(`${describeLag(early[0].lags[0])} That prunes it.`);
+      const isStuck = owner && !prunes(owner.kustomization) && this.before.protection.mayStillDelete(old.kustomization);
+      return isStuck
+        ? may(`Flux does not update the Kustomization of layer ${old.name}, so it may still prune.`)
+        : undefined;
     }
-    if (pruned !== prunesNow) {
-      const why = `Pruning is turned ${prunesNow ? 'on' : 'off'} in the same change, and the layer may reconcile before or after its new setting arrives.`;
-      return { object, next, certain: false, why };
-    }
+    if (isSuspended(owner.kustomization))
+      return may(`Layer ${owner.name} is suspended, so this happens when it is resumed.`);
     if (mayHide(this.after.gaps.get(owner.name), this.before.gaps.get(old.name))) {
-      return {
-        object,
-        next,
-        certain: false,
-        why: 'It survives if it is in the part of the layer that cannot be read.',
-      };
+      return may('It survives if it is in the part of the layer that cannot be read.');
     }
-    return next ? { object, next, ...raceOf(owner, next, this.before) } : { object, certain: true };
+    const spares = (state: MixedState) => {
+      const copy = state.objects?.get(object.key);
+      return copy ? next !== undefined || whyProtected(copy.manifest) !== undefined : !drops(state);
+    };
+    const sparing = states.find((state) => spares(state) && state.applies());
+    if (sparing) return may(`${describeLag(sparing.lags[0])} That can spare it.`);
+    if (owner.parent !== old.parent && orphanedBy(old.kustomization)) {
+      return may(`It survives if the Kustomization of layer ${old.name} is deleted first.`);
+    }
+    return { object, next, pruners, ...(next ? this.raceOf(owner, next) : { certain: true }) };
   }
 
-  private outlivedByFolder({ kustomization, path }: LayerModel): boolean {
-    return path !== undefined && this.newLayersByPath.has(path) && prunes(kustomization) && !isSuspended(kustomization);
+  /** Whether an object that moves has the labels of its new owner before a Kustomization with this spec prunes. */
+  private isClaimed(object: Placed, pruner: Manifest): boolean {
+    const next = this.moves.get(object);
+    const relabels = (copy?: Placed) => copy !== undefined && !whyNotUpdated(copy.manifest);
+    if (!next || !relabels(next) || !this.mixed.waits.specWaits(pruner, next.layer)) return false;
+    // The new owner may be ready without the object, and the old one may take it back.
+    return (
+      this.mixed.of(next.layer).every((state) => relabels(state.objects?.get(object.key)) || !state.applies()) &&
+      this.mixed.of(object.layer).every(({ objects }) => objects?.has(object.key) === false)
+    );
+  }
+
+  /** Whether the old owner of an object is sure to prune it before the new owner has claimed it. */
+  private raceOf(owner: LayerModel, { manifest, layer: heir }: Placed): Pick<Stale, 'certain' | 'why'> {
+    if (whyNotUpdated(manifest) || isSuspended(heir.kustomization)) {
+      return { certain: true, why: `Layer ${heir.name} does not update it, so it never takes it over.` };
+    }
+    return this.mixed.waits.layerWaits(heir.name, owner)
+      ? { certain: true, why: `Layer ${heir.name} depends on ${owner.name}, so the pruning always comes first.` }
+      : { certain: false, why: `It survives only if ${heir.name} happens to reconcile first.` };
   }
 
   private prune(stale: Stale): void {
-    const { object, next } = stale;
-    const takes = lossesOf(this.cascade.delete(object, stale.certain), this.after);
+    const { object, next, pruners } = stale;
+    const isClaimed = (inner: Placed) => pruners.length > 0 && pruners.every((pruner) => this.isClaimed(inner, pruner));
+    const takes = lossesOf(this.cascade.delete(object, stale.certain, isClaimed), this.after);
     const layer = this.before.layerOf(object);
     const isBlind =
       layer !== undefined &&
@@ -147,30 +183,9 @@ export class Removals {
     for (const [heir, share] of groupBy(objects, (object) => this.moves.get(object)?.layer)) {
       if (heir && !counterpart(heir, this.before) && share.length * 2 >= objects.length) return heir.name;
     }
-    return layer.path === undefined ? undefined : this.newLayersByPath.get(layer.path)?.[0]?.name;
+    if (layer.path === undefined) return undefined;
+    return this.after.layersAt(layer.path).find((heir) => !counterpart(heir, this.before))?.name;
   }
-}
-
-/** Whether a layer applies no revision before another has. */
-function follows({ kustomization: { body, id } }: LayerModel, { kustomization: first }: LayerModel): boolean {
-  const waits = listAt(body, 'spec', 'dependsOn').some(
-    (entry) =>
-      stringAt(entry, 'name') === first.id.name &&
-      (stringAt(entry, 'namespace') ?? id.namespace) === first.id.namespace &&
-      stringAt(entry, 'readyExpr') === undefined,
-  );
-  return waits && jsonEquals(valueAt(body, 'spec', 'sourceRef'), valueAt(first.body, 'spec', 'sourceRef'));
-}
-
-/** Whether the old owner of an object is sure to prune it before the new owner has claimed it. */
-function raceOf(owner: LayerModel, next: Placed, before: Side): Pick<Stale, 'certain' | 'why'> {
-  const heir = next.layer;
-  if (isCreatedOnce(next.manifest) || ignoredBy(next.manifest) || isSuspended(heir.kustomization)) {
-    return { certain: true, why: `Layer ${heir.name} does not update it, so it never takes it over.` };
-  }
-  return follows(heir, owner) && follows(counterpart(heir, before) ?? heir, owner)
-    ? { certain: true, why: `Layer ${heir.name} depends on ${owner.name}, so the pruning always comes first.` }
-    : { certain: false, why: `It survives only if ${heir.name} happens to reconcile first.` };
 }
 
 function objectVerdict({ object, next, certain, why }: Stale, layer?: LayerModel): Omit<Verdict, 'certain'> {

@@ -10,6 +10,7 @@ import { isForced } from './policy';
 import type { Destruction } from './result';
 import { CRD_ROUTE } from './routes';
 import type { Side } from './side';
+import { holdsData } from './stakes';
 
 /** Says why the API server would refuse an object, if it would. */
 export type Judge = (object: Manifest) => string | undefined;
@@ -72,6 +73,8 @@ export function replacementOf(pair: Pair, after: Side, cascade: Cascade, judge?:
     ],
     hint:
       crdRoute ??
-      'Give it a new name, or let Flux delete and recreate it with the annotation kustomize.toolkit.fluxcd.io/force: enabled.',
+      (holdsData(next.id)
+        ? 'To keep its data, undo the edit and add a new object under another name. Renaming or forcing this one deletes it.'
+        : 'Give it a new name, or let Flux delete and recreate it with the annotation kustomize.toolkit.fluxcd.io/force: enabled.'),
   });
 }

@@ -26,7 +26,7 @@ export interface ObjectChange {
   readonly fields: readonly FieldChange[];
   /** Whether a removed object is left in the cluster. */
   readonly orphaned?: boolean;
-  /** Why the cluster will not follow the repository. */
+  /** Why the cluster will not follow the repository, or why a move is safe. */
   readonly note?: string;
 }
 
@@ -35,6 +35,7 @@ export type DestructionCause =
   | 'layer-removed'
   | 'layer-renamed'
   | 'owner-changed'
+  | 'mixed-state'
   | 'repointed'
   | 'release-replaced'
   | 'release-taken'

@@ -1,3 +1,11 @@
+import { listAt, stringAt } from '../../core/json';
+import { KUSTOMIZATION } from '../../flux/kinds';
+import { waitsForAll } from '../facts/kinds';
+import type { Lag } from './mixed-states';
+import { counterpart } from './pairs';
+import type { Side } from './side';
+import { haveOneSource, type Waits } from './waits';
+
 const RETAIN = 'retain() on it (in YAML, the annotation kustomize.toolkit.fluxcd.io/prune: disabled)';
 
 /** Flux goes by what is in the cluster, so protection must be there before the change is. */
@@ -34,3 +42,46 @@ export const LAYER_ROUTE = twoCommits(
 
 export const CRD_ROUTE =
   'Undo the edit. To retire a version, keep it listed with served: false until its objects are migrated and it has left status.storedVersions. Force would delete every resource of the kind.';
+
+/** How to make a change without the mixed states that come of these lags. */
+export function routeAround(lags: readonly Lag[], before: Side, waits: Waits): string {
+  return [...new Set(lags.map((lag) => routeOf(lag, before, waits)))].join(' ');
+}
+
+function routeOf({ layer, what, writer }: Lag, before: Side, waits: Waits): string {
+  if (what === 'spec' && !writer) return LAYER_ROUTE;
+  if (layer.parent === undefined || (what === 'variables' && writer === layer)) {
+    return twoCommits(
+      `Layer ${layer.name} applies its own settings. To change them`,
+      'the new settings, with files that work under both',
+      'change the files',
+    );
+  }
+  const canWait =
+    (what === 'spec' || what === 'variables') &&
+    writer &&
+    counterpart(writer, before) &&
+    haveOneSource(layer.kustomization, writer.kustomization) &&
+    writer.parent !== layer.name &&
+    !waits.specWaits(writer.kustomization, layer);
+  if (!canWait) {
+    return `To hold layer ${layer.name} back, use three commits, each once Flux has applied the last: spec.suspend: true on it; this change; and the end of the suspension.`;
+  }
+  const steps = [`add ${writer.name} to the dependsOn of layer ${layer.name}`];
+  // The two would wait for each other.
+  if (writer.name === layer.parent && waitsForAll(writer.kustomization))
+    steps.push(`set spec.wait: false on layer ${writer.name}`);
+  const checks = listAt(writer.kustomization.body, 'spec', 'healthChecks');
+  if (
+    checks.some(
+      (check) =>
+        stringAt(check, 'kind') === KUSTOMIZATION.kind && stringAt(check, 'name') === layer.kustomization.id.name,
+    )
+  )
+    steps.push(`take it out of the healthChecks of layer ${writer.name}`);
+  return twoCommits(
+    'To make the layer wait',
+    steps.join(', and '),
+    'make this change, with the dependency still in place',
+  );
+}

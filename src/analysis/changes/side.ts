@@ -7,7 +7,10 @@ import { groupBy } from '../../core/object-set';
 import { liveId } from '../facts/kinds';
 import { bundledKinds } from '../../kubernetes/bundled';
 import { Catalog } from '../../kubernetes/catalog';
+import type { Past } from '../../repository/past';
+import { artifactsMadeBy } from '../../repository/sources';
 import { gapsOf, type Gap } from './gaps';
+import { Protection } from './protection';
 
 /** An object as one layer applies it. */
 export interface Placed {
@@ -39,16 +42,22 @@ export class Side {
   readonly entry: LayerModel | undefined;
   /** The layers whose objects are not all known, by name. */
   readonly gaps: ReadonlyMap<string, Gap>;
+  readonly protection: Protection;
+  private readonly catalog: Catalog;
+  private readonly byPath: Map<string | undefined, LayerModel[]>;
+  private readonly generators = new Map<string, Placed>();
   private readonly byLayer = new Map<LayerModel, Placed[]>();
   private readonly byKey: Map<string, Placed[]>;
   private readonly byKustomization = new Map<string, LayerModel>();
   private readonly crds = new Map<string, Manifest>();
 
-  constructor(cluster: ClusterModel | undefined) {
+  constructor(cluster: ClusterModel | undefined, past?: Past) {
+    this.protection = new Protection(past);
     this.entry = cluster?.layers[0];
     for (const crd of cluster?.objects.ofKind(CRD) ?? []) this.crds.set(formatKind(definedKind(crd)), crd);
-    const catalog = new Catalog([...[...this.crds.values()].map(scopeOf), ...bundledKinds()]);
-    for (const layer of cluster?.layers ?? []) this.add(layer, catalog);
+    this.catalog = new Catalog([...[...this.crds.values()].map(scopeOf), ...bundledKinds()]);
+    for (const layer of cluster?.layers ?? []) this.add(layer);
+    this.byPath = groupBy(this.layers.values(), (layer) => layer.path);
     this.gaps = gapsOf(cluster);
     this.byKey = groupBy(this.all, (placed) => placed.key);
   }
@@ -62,6 +71,19 @@ export class Side {
     return this.byKey.get(key) ?? [];
   }
 
+  /** An object that Flux reads. An ExternalArtifact gives its generator. */
+  lookup(id: ObjectId): Placed | undefined {
+    return this.find(formatId(id))[0] ?? this.generators.get(formatId(id));
+  }
+
+  layersAt(path: string | undefined): readonly LayerModel[] {
+    return this.byPath.get(path) ?? [];
+  }
+
+  isNamespaced(kind: GroupKind): boolean {
+    return this.catalog.get(kind)?.scope === 'Namespaced';
+  }
+
   /** The layer that a Kustomization stands for. */
   layerOf(kustomization: Placed): LayerModel | undefined {
     return this.byKustomization.get(kustomization.key);
@@ -71,13 +93,21 @@ export class Side {
     return this.crds.get(formatKind(kind));
   }
 
-  private add(layer: LayerModel, catalog: Catalog): void {
+  /** The objects of any layer, identified as this side would identify them. */
+  place(layer: LayerModel): Placed[] {
     const target = targetOf(layer);
-    const objects = layer.objects.map((manifest): Placed => {
-      const id = liveId(manifest.id, catalog);
+    return layer.objects.map((manifest): Placed => {
+      const id = liveId(manifest.id, this.catalog);
       return { manifest, layer, id, key: target + (id === manifest.id ? manifest.key : formatId(id)) };
     });
-    for (const object of objects) this.all.push(object);
+  }
+
+  private add(layer: LayerModel): void {
+    const objects = this.place(layer);
+    for (const object of objects) {
+      this.all.push(object);
+      for (const id of artifactsMadeBy(object.manifest)) this.generators.set(formatId(id), object);
+    }
     this.layers.set(layer.name, layer);
     this.byLayer.set(layer, objects);
     this.byKustomization.set(layer.kustomization.key, layer);

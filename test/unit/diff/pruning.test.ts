@@ -46,12 +46,19 @@ describe('an object that leaves its layer', () => {
   test.each([
     ['prune', 'disabled', 'annotations'],
     ['prune', 'Disabled', 'labels'],
-    ['reconcile', 'disabled', 'annotations'],
-    ['ssa', 'Ignore', 'annotations'],
   ])('is left behind with %s: %s among its %s', (name, value, map) => {
     const diff = compare({ web: [switched(data, name, value, map)] }, { web: [] });
     expect(destruction(diff)).toEqual([]);
     expect(diff.changes[0]?.orphaned).toBe(true);
+  });
+
+  test.each([
+    ['reconcile', 'disabled'],
+    ['ssa', 'Ignore'],
+  ])('may be pruned with %s: %s, which the live object never got from git', (name, value) => {
+    const diff = compare({ web: [switched(data, name, value)] }, { web: [] });
+    expect(destruction(diff)).toEqual(['pruned: delete? PersistentVolumeClaim shop/data']);
+    expect(diff.destructive[0]?.hint).toContain('retain() on the layer');
   });
 
   test('is still pruned with ssa: IfNotPresent', () => {

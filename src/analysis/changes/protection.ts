@@ -1,0 +1,48 @@
+import type { Manifest } from '../../core/manifest';
+import type { Past } from '../../repository/past';
+import { ignoredBy, isPermanent, orphanedBy, whyNotUpdated, whyProtected } from './policy';
+
+/**
+ * Flux asks the live object whether it may delete it. That is the object of the base, unless Flux has been skipping
+ * it: shouldSkipApply in https://github.com/fluxcd/pkg/blob/ssa/v0.67.6/ssa/manager_apply.go
+ */
+export class Protection {
+  private readonly applied = new Map<Manifest, Manifest | undefined>();
+
+  constructor(private readonly past?: Past) {}
+
+  /** Whether no layer can delete an object of the base. There is no answer where git and the cluster may differ. */
+  has(object: Manifest): boolean | undefined {
+    const inGit = whyProtected(object) !== undefined;
+    if (!whyNotUpdated(object) || isPermanent(object)) return inGit;
+    const live = this.liveOf(object);
+    return (live !== undefined && whyProtected(live) !== undefined) === inGit ? inGit : undefined;
+  }
+
+  /** Whether a Kustomization that the base keeps from deleting may never have got that setting. */
+  mayStillDelete(kustomization: Manifest): boolean {
+    if (!whyNotUpdated(kustomization)) return false;
+    const live = this.liveOf(kustomization);
+    return !live || !orphanedBy(live);
+  }
+
+  private liveOf(object: Manifest): Manifest | undefined {
+    if (!this.applied.has(object)) this.applied.set(object, lastApplied(object, this.past?.(object) ?? []));
+    return this.applied.get(object);
+  }
+}
+
+/** The last version that Flux wrote, or for one that it has always ignored, any. */
+function lastApplied(object: Manifest, versions: Iterable<Manifest | 'created'>): Manifest | undefined {
+  let first: Manifest | undefined;
+  let isBase = true;
+  for (const version of versions) {
+    if (version === 'created') return first ?? object;
+    // The file does not tell the story of a switch that a patch sets.
+    if (isBase && [whyNotUpdated, whyProtected].some((why) => why(version) !== why(object))) return undefined;
+    isBase = false;
+    if (!whyNotUpdated(version)) return version;
+    if (!ignoredBy(version)) first = version;
+  }
+  return undefined;
+}
