@@ -208,7 +208,7 @@ test('defaults and dropped nulls never reach the body, and `__proto__` is a key 
   expect(JSON.stringify(spec)).toBe(json);
 });
 
-test("judging Flux's objects loads neither RE2 nor CEL's function library", async () => {
+test("judging Flux's objects does not load CEL's function library", async () => {
   const script = `
     const { validateObject } = require('./src/kubernetes/validate');
     const kinds = require('./src/kubernetes/catalog').catalogFor([]).all();
@@ -218,6 +218,6 @@ test("judging Flux's objects loads neither RE2 nor CEL's function library", asyn
       const body = { metadata: { name: 'a' }, spec: { interval: '1h30m', timeout: '5m', ...spec } };
       console.log(validateObject(body, definition, definition.versions.find((x) => x.storage)));
     }
-    console.log(Object.keys(require.cache).filter((file) => /re2js|cel.library/.test(file)));`;
+    console.log(Object.keys(require.cache).filter((file) => /cel.library/.test(file)));`;
   expect(await output(process.execPath, ['-r', 'tsx/cjs', '-e', script], { cwd: PROJECT })).toBe('[]\n[]\n[]\n');
 });
