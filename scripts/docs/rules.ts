@@ -1,28 +1,24 @@
 import { RULE_GROUPS } from '../../src/analysis/rules/registry';
-import { GENERATED, prose, table } from './markdown';
+import { compareText } from '../../src/core/identity';
+import { GENERATED, prose } from './markdown';
 
 const INTRODUCTION = `# Rules
 
-Each finding names its rule. An error is certain to fail, or to lose or expose data; a doubt is a warning. Many rules
-give either, by how much the manifests show.
+An error is certain to fail, or to lose or expose data; a doubt is a warning. Many rules give either.
 
-| To | Write |
-| --- | --- |
-| Change a rule's level for the project | \`<rule>: off\`, \`warning\` or \`error\` under \`fluxcdk.rules\` in [cdk8s.yaml](settings.md) |
-| Waive it for a construct | \`waive(construct, '<rule>', 'the reason')\` |
-| Waive it for an object in YAML | The annotation \`waive.fluxcdk/<rule>: the reason\` |
-| Add your own | See [testing](testing.md#your-own-rules) |
-
-No level or waiver changes a rule that is marked as fixed.`;
+Set a rule to \`off\`, \`warning\` or \`error\` under \`fluxcdk.rules\` in [cdk8s.yaml](settings.md). Waive it with
+\`waive(construct, '<rule>', 'the reason')\`, or in YAML with the annotation \`waive.fluxcdk/<rule>: the reason\`. Neither
+changes a fixed rule. You can [add your own](testing.md#your-own-rules).`;
 
 export function rulesPage(): string {
   const sections = RULE_GROUPS.flatMap(({ title, commands, rules }) => [
     `## ${title}`,
-    `Reported by ${commands.map((name) => `\`${name}\``).join(', ')}.`,
-    table(
-      ['Rule', 'Finds'],
-      rules.map(({ id, summary, fixed }) => [`\`${id}\`${fixed ? ' (fixed)' : ''}`, prose(summary)]),
-    ),
+    `In ${commands.join(', ')}.`,
+    rules
+      .filter((rule) => RULE_GROUPS.find((group) => group.rules.includes(rule))?.title === title)
+      .toSorted((a, b) => compareText(a.id, b.id))
+      .map(({ id, summary, fixed }) => `- \`${id}\`${fixed ? ' (fixed)' : ''}: ${prose(summary)}`)
+      .join('\n'),
   ]);
   return `${[GENERATED, INTRODUCTION, ...sections].join('\n\n')}\n`;
 }

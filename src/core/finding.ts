@@ -16,6 +16,8 @@ export interface Finding {
   readonly line?: number;
   readonly field?: string;
   readonly object?: ObjectId;
+  /** Further objects that the same cause affects. */
+  readonly others?: readonly ObjectId[];
   readonly cluster?: string;
   readonly layer?: string;
   /** The object's path in the construct tree. */

@@ -65,4 +65,5 @@ export const NAMESPACE = { group: '', kind: 'Namespace' } as const;
 export const CONFIG_MAP = { group: '', kind: 'ConfigMap' } as const;
 export const SECRET = { group: '', kind: 'Secret' } as const;
 export const SERVICE_ACCOUNT = { group: '', kind: 'ServiceAccount' } as const;
+export const RBAC_GROUP = 'rbac.authorization.k8s.io';
 export const CRD = { group: 'apiextensions.k8s.io', kind: 'CustomResourceDefinition' } as const;

@@ -1,3 +1,5 @@
+import { unescapePathComponent } from 'fast-json-patch';
+
 /** A value in a manifest. Integers beyond 2^53 are `bigint`s, so that they stay exact. */
 export type JsonValue = null | boolean | number | bigint | string | JsonValue[] | JsonObject;
 
@@ -91,6 +93,25 @@ export function formatField(path: FieldPath): string {
     else text += `[${JSON.stringify(step)}]`;
   }
   return text;
+}
+
+/** The steps of a JSON pointer. */
+export const stepsOfPointer = (pointer = ''): string[] => pointer.split('/').slice(1).map(unescapePathComponent);
+
+/** A string, or the key of a map, and where it is. */
+export interface Text {
+  readonly field: FieldPath;
+  readonly text: string;
+}
+
+/** The strings and keys in a value that pass a test. What lies below such a key is not searched. */
+export function textsIn(value: JsonValue, test: (text: string) => boolean, field: FieldPath = []): Text[] {
+  if (typeof value !== 'object' || value === null) return [];
+  return (Array.isArray(value) ? [...value.entries()] : Object.entries(value)).flatMap(([step, child]) => {
+    const text = [step, child].find((each) => typeof each === 'string' && test(each));
+    if (typeof text === 'string') return { field: [...field, step], text };
+    return typeof child === 'object' ? textsIn(child, test, [...field, step]) : [];
+  });
 }
 
 /** A copy without one key of a map, sharing all that is off the path. */

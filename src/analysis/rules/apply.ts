@@ -1,10 +1,13 @@
 import { KUSTOMIZATION } from '../../flux/kinds';
+import { isDecryptionDisabled } from '../../flux/sops';
 import { SUBSTITUTE_KEY } from '../../flux/substitution';
 import { isSubstitutionDisabled } from '../../flux/substitution-object';
 import { CRD, SECRET, isKind } from '../../core/identity';
-import { isObject, jsonEquals, listAt, stringAt, type FieldPath, type JsonValue } from '../../core/json';
+import { jsonEquals, listAt, stringAt, textsIn, type FieldPath, type Text } from '../../core/json';
 import { isEncrypted, type Manifest } from '../../core/manifest';
 import { formatOrigin } from '../../core/origin';
+import { defineRule } from '../../core/rule';
+import { dataEntries } from './production/ciphertext';
 import { error, warning, type Rule } from './rule';
 
 const DECRYPT_KEY = `${KUSTOMIZATION.group}/decrypt`;
@@ -13,35 +16,13 @@ const CIPHERTEXT = 'ENC[AES256_GCM,data:';
 const VARIABLE = /\$\$|\$\{#?([A-Za-z_]\w*)(?=[}:=#%/^,])/g;
 const SCRIPT_FILE = /\.(sh|bash|zsh|ps1|js|mjs|ts|groovy|tf)$/;
 
-interface Text {
-  readonly text: string;
-  readonly field: FieldPath;
-}
-
-/** The strings and keys in a value that contain `part`. */
-function* textsWith(part: string, value: JsonValue, field: FieldPath = []): Iterable<Text> {
-  if (typeof value === 'string' && value.includes(part)) yield { text: value, field };
-  if (typeof value !== 'object' || value === null) return;
-  for (const [step, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
-    if (typeof step === 'string' && step.includes(part)) yield { text: step, field: [...field, step] };
-    if (typeof child === 'object' || (typeof child === 'string' && child.includes(part))) {
-      yield* textsWith(part, child, [...field, step]);
-    }
-  }
-}
-
-function encryptedField({ id, body }: Manifest): FieldPath | undefined {
+function encryptedField(object: Manifest): FieldPath | undefined {
+  const { id, body } = object;
   if (isEncrypted(body)) return ['sops'];
-  for (const { text, field } of textsWith(CIPHERTEXT, body)) if (text.startsWith(CIPHERTEXT)) return field;
-  if (!isKind(id, SECRET)) return undefined;
+  const [value] = textsIn(body, (text) => text.startsWith(CIPHERTEXT));
+  if (value || !isKind(id, SECRET)) return value?.field;
   // Flux also decrypts an entry of a Secret that is a whole SOPS file.
-  for (const map of ['data', 'stringData']) {
-    for (const [key, value] of Object.entries(isObject(body[map]) ? body[map] : {})) {
-      if (typeof value !== 'string') continue;
-      if ((map === 'data' ? Buffer.from(value, 'base64') : value).includes(CIPHERTEXT)) return [map, key];
-    }
-  }
-  return undefined;
+  return dataEntries(object).find(({ content }) => content.includes(CIPHERTEXT))?.field;
 }
 
 const applyCiphertext: Rule = {
@@ -49,11 +30,8 @@ const applyCiphertext: Rule = {
   summary: 'An object given to `apply` is still encrypted with SOPS.',
   *check(cluster) {
     for (const object of cluster.objects) {
-      const field =
-        stringAt(object.body, 'metadata', 'annotations', DECRYPT_KEY) === 'disabled'
-          ? undefined
-          : encryptedField(object);
-      if (!field) continue;
+      const field = encryptedField(object);
+      if (!field || isDecryptionDisabled(object.body)) continue;
       yield error(object, 'It is encrypted with SOPS. Only Flux decrypts, so the cluster would get the ciphertext.', {
         field,
         hint:
@@ -89,22 +67,17 @@ export const applyVariable: Rule = {
       `${SUBSTITUTE_KEY}: disabled, or pass --allow-variables.`;
     for (const object of cluster.objects) {
       if (isSubstitutionDisabled(object.body)) continue;
-      for (const found of textsWith('${', object.body)) {
+      for (const found of textsIn(object.body, (text) => text.includes('${'))) {
         const { text, field } = found;
         const name = [...text.matchAll(VARIABLE)].find((match) => match[1])?.[1];
         if (name === undefined || isLiteral(object, field)) continue;
         // What looks like a name in a Secret may be part of a password.
         const variable = isKind(object.id, SECRET) ? '${…}' : `\${${name}}`;
-        yield isScript(object, found)
-          ? warning(object, `This script is applied with its ${variable} as it is. Flux may have substituted it.`, {
-              field,
-              hint,
-            })
-          : error(
-              object,
-              `${variable} is a variable that only Flux substitutes, so the cluster would get it as text.`,
-              { field, hint },
-            );
+        const mayBeMeant = isScript(object, found);
+        const message = mayBeMeant
+          ? `This script is applied with its ${variable} as it is. Flux may have substituted it.`
+          : `${variable} is a variable that only Flux substitutes, so the cluster would get it as text.`;
+        yield (mayBeMeant ? warning : error)(object, message, { field, hint });
       }
     }
   },
@@ -134,6 +107,11 @@ const applyGeneratedName: Rule = {
     }
   },
 };
+
+export const applyKustomize = defineRule({
+  id: 'apply-kustomize',
+  summary: 'A file is input for kustomize, and has to be built first.',
+});
 
 /** What the server would take, or only refuse once other objects are in, but `apply` must not send. */
 export const applyRules: readonly Rule[] = [applyCiphertext, applyVariable, applyDuplicate, applyGeneratedName];

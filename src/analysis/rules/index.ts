@@ -2,16 +2,18 @@ import type { Finding } from '../../core/finding';
 import { looseObjects, type ClusterModel } from '../../core/fleet';
 import type { Manifest } from '../../core/manifest';
 import type { Catalog } from '../../kubernetes/catalog';
-import { controllerRules } from './controller';
+import * as controller from './controller';
 import { convergenceRules } from './convergence';
-import { helmRules } from './helm';
+import { helmValues } from './helm/helm-values';
 import { productionRules } from './production';
 import type { Rule } from './rule';
 import { runRules } from './run';
 import { validationRules } from './validation';
 
+export const controllerRules: readonly Rule[] = Object.values(controller);
+
 /** The rules that judge each object by itself. */
-export const objectRules: readonly Rule[] = [...validationRules, ...controllerRules, ...helmRules];
+export const objectRules: readonly Rule[] = [...validationRules, ...controllerRules, helmValues];
 
 export const builtInRules: readonly Rule[] = [...objectRules, ...convergenceRules, ...productionRules];
 

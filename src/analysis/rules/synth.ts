@@ -1,6 +1,8 @@
 // The checks that synth makes itself, since they concern constructs or files, which rules do not see.
 import { defineRule } from '../../core/rule';
 
+export { duplicateObject } from './convergence/duplicate-object';
+
 export const unwritableValue = defineRule({
   id: 'unwritable-value',
   summary: 'A value has no form in YAML, or a JSON patch cannot be applied.',
@@ -19,10 +21,6 @@ export const orderCycle = defineRule({
 export const chartCycle = defineRule({
   id: 'chart-cycle',
   summary: "Charts need each other's Namespaces or CRDs, so no order of their files works.",
-});
-export const duplicateObject = defineRule({
-  id: 'duplicate-object',
-  summary: 'Charts outside a cluster make the same object twice.',
 });
 export const generatedName = defineRule({
   id: 'generated-name',

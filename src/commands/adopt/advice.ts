@@ -7,6 +7,8 @@ import type { Unseen } from '../../core/fleet';
 import { isKind } from '../../core/identity';
 import { listAt, stringAt, valueAt } from '../../core/json';
 import { inferDependencies } from '../../analysis/convergence/infer';
+import { offeredDefault, offeredDependency } from '../../analysis/rules/commands';
+import { fileFinding } from '../../core/rule';
 import { clampPath } from '../../repository/files';
 import { count } from '../../core/report/terminal';
 import { catalogFor } from '../../kubernetes/catalog';
@@ -24,44 +26,31 @@ export function offersFor(plan: ClusterPlan): Finding[] {
   const dependencies = layers.slice(1).flatMap(({ model: { name, kustomization } }): Finding[] => {
     const declared = new Set(listAt(kustomization.body, 'spec', 'dependsOn').map((entry) => stringAt(entry, 'name')));
     const added = inferred.get(name)?.edges?.filter(({ on }) => !declared.has(on.split('/').at(-1))) ?? [];
-    return added.map(({ on, reasons: [reason = ''] }) => ({
-      ...offer,
-      rule: 'offered-dependency',
-      object: kustomization.id,
-      layer: name,
-      message: `It could wait for layer ${on}. ${reason}`.trim(),
-      hint: 'Add it to `dependsOn`, or take `inferDependencies: false` out of the cluster.',
-    }));
+    const hint = 'Add it to `dependsOn`, or take `inferDependencies: false` out of the cluster.';
+    const details = { ...offer, object: kustomization.id, layer: name, hint };
+    return added.map(({ on, reasons: [reason = ''] }) =>
+      fileFinding(offeredDependency, `It could wait for layer ${on}. ${reason}`.trim(), details),
+    );
   });
 
-  const lacking = (key: string): number =>
-    layers.slice(1).filter((layer) => valueAt(layer.model.kustomization.body, 'spec', key) === undefined).length;
-  const stalling = adoptedIn(plan).filter(
-    ({ id, written }) => isKind(id, HELM_RELEASE) && !retriesInstall(written),
-  ).length;
-  const defaults = [
-    [
-      lacking('retryInterval'),
+  const slow = layers.slice(1).filter(({ model }) => !valueAt(model.kustomization.body, 'spec', 'retryInterval'));
+  const stalling = adoptedIn(plan).filter(({ id, written }) => isKind(id, HELM_RELEASE) && !retriesInstall(written));
+  const offerDefault = (amount: number, noun: string, lack: string, hint: string): Finding[] =>
+    amount > 0 ? [fileFinding(offeredDefault, `${count(amount, noun)} with ${lack}.`, { ...offer, hint })] : [];
+  return [
+    ...dependencies,
+    ...offerDefault(
+      slow.length,
       'layer',
       'no retryInterval, so one early failure costs a whole interval',
       'Take `layer: false` out of the defaults, and check with `fluxcdk diff`.',
-    ],
-    [
-      stalling,
+    ),
+    ...offerDefault(
+      stalling.length,
       'release',
       'no retries, so a failed install stalls',
       'Set spec.install.remediation.retries, or make it a HelmApp and take `release: false` out of the defaults.',
-    ],
-  ] as const;
-  const offered = defaults.filter(([amount]) => amount > 0);
-  return [
-    ...dependencies,
-    ...offered.map(([amount, noun, lack, hint]) => ({
-      ...offer,
-      rule: 'offered-default',
-      message: `${count(amount, noun)} with ${lack}.`,
-      hint,
-    })),
+    ),
   ];
 }
 

@@ -1,10 +1,10 @@
-import { isFluxGroup } from '../../flux/api-versions';
 import type { Finding } from '../../core/finding';
 import { formatId } from '../../core/identity';
 import { groupBy } from '../../core/object-set';
 import { formatFindings } from '../../core/report/findings';
 import { count, printable } from '../../core/report/terminal';
 import { displayPath } from '../../core/system/paths';
+import { isOldFluxApi } from './proof/waivers';
 import type { AdoptNote, AdoptResult, UpgradeNotes } from './types';
 
 /** A note that several clusters share is printed once. */
@@ -30,10 +30,7 @@ export function formatAdoption(result: AdoptResult, { color }: { readonly color:
   const { clusters, differences, steps } = result;
   const findings = (title: string, some: readonly Finding[]): string =>
     some.length > 0 ? `${title}\n\n${formatFindings(some, { format: 'text', color }).trimEnd()}\n\n` : '';
-  // A cluster on an older Flux has this for nearly every object.
-  const isOld = ({ rule, object }: Finding): boolean =>
-    rule === 'wrong-api-version' && isFluxGroup(object?.group ?? '');
-  const old = [...groupBy(result.waived.filter(isOld), ({ message }) => message.split(' Use ')[0] ?? '')].map(
+  const old = [...groupBy(result.waived.filter(isOldFluxApi), ({ message }) => message)].map(
     ([message, same]) => `  ${printable(message)} (${count(same.length, 'object')})\n`,
   );
   const totals = clusters.map(
@@ -48,7 +45,7 @@ export function formatAdoption(result: AdoptResult, { color }: { readonly color:
     findings('Findings, and what fluxcdk would add. Nothing was changed for them:', result.findings),
     findings(
       'Faults that the repository already had. The code waives them:',
-      result.waived.filter((each) => !isOld(each)),
+      result.waived.filter((each) => !isOldFluxApi(each)),
     ),
     old.length > 0
       ? `Old API versions are kept, and waived in the code. --upgrade rewrites them:\n${old.join('')}\n`

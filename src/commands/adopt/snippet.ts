@@ -4,6 +4,9 @@ import { FluxcdkError } from '../../core/errors';
 import { hasErrors, type Finding } from '../../core/finding';
 import { formatId } from '../../core/identity';
 import { isEncrypted, type Manifest } from '../../core/manifest';
+import { fileFinding } from '../../core/rule';
+import { notAManifest } from '../../core/yaml/rules';
+import { READER_RULES } from '../../repository/problems';
 import { readFileBytes } from '../../core/system/read';
 import { loadCrds } from '../../repository/crds';
 import { readBytes } from '../../core/yaml/files';
@@ -41,13 +44,8 @@ export async function printSnippet(paths: readonly string[], options: ConvertOpt
   const findings = [...crds.findings, ...reads.flatMap((read) => read.findings), ...manifests.flatMap(faultsOf)];
   for (const { origin } of all.filter(isOverlay)) {
     const hint = 'Pipe `kustomize build` into `fluxcdk adopt -`, or adopt the whole repository with --output.';
-    findings.push({
-      rule: 'ignored-setting',
-      severity: 'warning',
-      message: 'This overlay is not applied.',
-      hint,
-      ...origin.locate(),
-    });
+    const details = { severity: 'warning', hint, ...origin.locate() } as const;
+    findings.push(fileFinding(READER_RULES[2], 'This overlay is not applied.', details));
   }
   const upgrades = { changes: [] as AdoptNote[], losses: [] as AdoptNote[] };
   if (hasErrors(findings)) return { code: '', findings, upgrades };
@@ -98,5 +96,5 @@ function faultsOf({ id, version, body, origin }: Manifest): Finding[] {
     !version || !id.kind || !id.name
       ? 'An object needs apiVersion, kind and metadata.name.'
       : isEncrypted(body) && place?.file === STDIN && 'An encrypted object has to stay in its file. Name that file.';
-  return message ? [{ rule: 'not-a-manifest', severity: 'error', message, ...place }] : [];
+  return message ? [fileFinding(notAManifest, message, place)] : [];
 }

@@ -1,9 +1,12 @@
 import type { Finding } from '../../core/finding';
 import { looseObjects } from '../../core/fleet';
 import type { Manifest } from '../../core/manifest';
-import { checkObjects } from '../../analysis/rules';
-import { controllerRules } from '../../analysis/rules/controller';
+import { checkObjects, controllerRules } from '../../analysis/rules';
 import { runRules } from '../../analysis/rules/run';
+import { uncheckedRule } from '../../analysis/rules/validation/unchecked-rule';
+import { uncheckedVariable } from '../../analysis/rules/validation/unchecked-variable';
+import { unknownKind } from '../../analysis/rules/validation/unknown-kind';
+import { applyLevels } from '../../repository/settings/levels';
 import { catalogFor, type Catalog } from '../../kubernetes/catalog';
 import { isForKustomize } from '../../repository/kustomize-files';
 import { readManifests, type ReadManifests } from '../../core/yaml/manifests';
@@ -12,7 +15,10 @@ import { placed } from './namespaces';
 import { applyRules, applyVariable } from '../../analysis/rules/apply';
 
 /** Warnings that something could not be checked offline, which are moot when the server is about to check it. */
-const UNCHECKED = ['unknown-kind', 'unchecked-rule', 'unchecked-variable'];
+const UNCHECKED = [unknownKind.id, uncheckedRule.id, uncheckedVariable.id];
+
+/** The cluster's Flux may be a newer one that copes, and the server cannot be asked about that. */
+const FLUX_LEVELS = Object.fromEntries(controllerRules.map(({ id }) => [id, 'warning'] as const));
 
 export interface Input {
   /** Each identity once. */
@@ -49,8 +55,7 @@ export function checkInput({ manifests, findings }: ReadManifests, namespace: st
     ...findings,
     ...manifests.filter(isForKustomize).flatMap(judgeKustomizeFile),
     ...runRules(rules, all, { catalog }),
-    // The cluster's Flux may be a newer one that copes, and the server cannot be asked about that.
-    ...checked.filter(isForFlux).map((one): Finding => ({ ...one, severity: 'warning' })),
+    ...applyLevels(checked.filter(isForFlux), FLUX_LEVELS),
   ];
   return { objects, catalog, refusals, verdicts: checked.filter((finding) => !isForFlux(finding)) };
 }

@@ -4,6 +4,8 @@ import { KUSTOMIZATION_FILES } from '../../flux/kustomization-files';
 import type { Finding } from '../../core/finding';
 import { listAt, type FieldPath } from '../../core/json';
 import type { Manifest } from '../../core/manifest';
+import { fileFinding } from '../../core/rule';
+import { applyKustomize } from '../../analysis/rules/apply';
 import { displayPath } from '../../core/system/paths';
 import { findFiles } from '../../core/yaml/files';
 import { readManifestPaths, type ReadManifests } from '../../core/yaml/manifests';
@@ -13,7 +15,7 @@ const MERE_LISTING = ['apiVersion', 'kind', 'metadata', 'resources', 'sortOption
 const BUILD_FIRST = 'Run `kustomize build <folder> | fluxcdk apply -`, or name the files to apply.';
 
 function refusal({ origin }: Manifest, field: FieldPath, message: string, hint?: string): Finding {
-  return { rule: 'apply-kustomize', severity: 'error', message, ...(hint && { hint }), ...origin.locate(field) };
+  return fileFinding(applyKustomize, message, { hint, ...origin.locate(field) });
 }
 
 /** One of kustomize's own documents is no object. Passing over its changes would lose them. */
@@ -65,8 +67,7 @@ class Listing {
   private enter([file, ...others]: readonly string[], within: readonly string[]): void {
     if (others.length === 0) return this.follow(file!, within);
     const message = `Its folder also has ${path.basename(others[0]!)}, and kustomize refuses a folder with both.`;
-    if (this.isNew(file!))
-      this.findings.push({ rule: 'apply-kustomize', severity: 'error', message, file: displayPath(file!) });
+    if (this.isNew(file!)) this.findings.push(fileFinding(applyKustomize, message, { file: displayPath(file!) }));
   }
 
   private isNew(file: string): boolean {

@@ -122,8 +122,3 @@ export function storedReader(scope: string): (file: string) => Buffer {
     return Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1');
   };
 }
-
-/** A file of the work tree as git stores it, and so as Flux reads it, whatever the checkout did to its line endings. */
-export function readAsStored(file: string): Buffer {
-  return storedReader(file)(file);
-}

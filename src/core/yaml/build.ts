@@ -5,6 +5,7 @@ import { normalTimestamp, resolvePlain, type Dialect, type Scalar } from './scal
 import type { Entry, Node, ScalarNode } from './syntax/parser';
 import { NEVER_BLOCK, refold } from './syntax/refold';
 import { resolveTagged } from './tags';
+import { duplicateKey, yamlSyntax, yamlTag } from './rules';
 
 export function isMergeKey(key: Node): boolean {
   return key.type === 'plain' && key.text === '<<' && (key.tag ?? '!!merge') === '!!merge';
@@ -81,12 +82,12 @@ export class Builder {
     const text = block === '>' && this.refolds ? refold(written) : written;
     if (block && this.dialect === 'kustomize' && written.startsWith('\t') && !NEVER_BLOCK.test(written)) {
       const message = 'kustomize fails on a block whose text starts with a tab.';
-      this.report({ rule: 'yaml-syntax', offset, message, hint: 'Write it in double quotes.' });
+      this.report({ rule: yamlSyntax, offset, message, hint: 'Write it in double quotes.' });
     }
     let value: Scalar = text;
     if (tag !== undefined && !tag.startsWith('!!') && !tag.startsWith('!<')) {
       const message = 'A value starts with `!`, so its first word is taken for a YAML tag and dropped.';
-      this.report({ rule: 'yaml-tag', offset, message, hint: QUOTE_IT });
+      this.report({ rule: yamlTag, offset, message, hint: QUOTE_IT });
     }
     if (tag !== undefined && (tag !== '!' || this.dialect === 'kubectl'))
       value = resolveTagged(tag, text, this.dialect, offset);
@@ -103,7 +104,7 @@ export class Builder {
     for (const entry of entries) {
       const { offset } = entry.key;
       if (isMergeKey(entry.key)) {
-        if (merged && this.dialect === 'kustomize') this.report(duplicateKey('<<', offset));
+        if (merged && this.dialect === 'kustomize') this.report(repeated('<<', offset));
         const value = this.value(entry.value, depth);
         const sources = entry.value.type === 'list' ? (value as JsonValue[]) : [value];
         this.merge(map, sources, (merged ??= new Set()), offset);
@@ -111,10 +112,10 @@ export class Builder {
       }
       if (this.dialect === 'kustomize' && depth > 1 && !isText(entry.key)) {
         const message = 'kustomize fails on a key that it reads as a number, a boolean or a date.';
-        this.report({ rule: 'yaml-syntax', offset, message, hint: 'Put the key in quotes.' });
+        this.report({ rule: yamlSyntax, offset, message, hint: 'Put the key in quotes.' });
       }
       const key = this.key(entry.key, depth);
-      if (Object.hasOwn(map, key) && !merged?.delete(key)) this.report(duplicateKey(key, offset));
+      if (Object.hasOwn(map, key) && !merged?.delete(key)) this.report(repeated(key, offset));
       setKey(map, key, this.value(entry.value, depth));
     }
     return map;
@@ -156,13 +157,9 @@ function shortestFloat32(value: number): number {
   return candidates.find((candidate) => Math.fround(candidate) === single) ?? value;
 }
 
-function duplicateKey(key: string, offset: number): Fault {
+function repeated(key: string, offset: number): Fault {
   const name = /^(?:[\w./-]{1,100}|<<)$/.test(key) ? `The key \`${key}\`` : 'A key';
   const message = `${name} appears twice in the same map, so one of its values would be lost.`;
-  return {
-    rule: 'duplicate-key',
-    offset,
-    message,
-    hint: 'Remove one. If a new object starts here, put `---` before it.',
-  };
+  const hint = 'Remove one. If a new object starts here, put `---` before it.';
+  return { rule: duplicateKey, offset, message, hint };
 }

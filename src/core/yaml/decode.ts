@@ -1,6 +1,7 @@
 import { MAX_FILE_BYTES } from '../system/limits';
 import { utf8Of } from '../system/read';
 import { Unreadable, limitError } from './fault';
+import { unreadableFile } from './rules';
 
 /** Go's readers cut a file into documents at `\n---` only, and drop all but the first document of each piece. */
 const UNSEEN_SEPARATOR = /[\r\x85\u2028\u2029]---(?=\s)|\n---[^\r\n]*\r(?!\n|$)/;
@@ -13,7 +14,7 @@ export function decodeText(input: string | Uint8Array): string {
   const text = typeof input === 'string' ? input : utf8Of(input);
   if (text === undefined) {
     throw new Unreadable({
-      rule: 'unreadable-file',
+      rule: unreadableFile,
       offset: 0,
       line: firstBadLine(Buffer.from(input)),
       message: 'The file is not valid UTF-8.',
@@ -23,7 +24,7 @@ export function decodeText(input: string | Uint8Array): string {
   const separator = text.search(UNSEEN_SEPARATOR);
   if (separator >= 0) {
     throw new Unreadable({
-      rule: 'unreadable-file',
+      rule: unreadableFile,
       offset: 0,
       line: text.slice(0, separator + 1).split(/\r\n?|\n/).length,
       message: 'A line next to `---` ends in neither LF nor CRLF, so kustomize and kubectl miss the next document.',

@@ -1,9 +1,11 @@
+import type { RuleInfo } from '../rule';
 import { MAX_DEPTH } from './limits';
 import { lineEnd, lineStart } from './lines';
+import { yamlLimit, yamlSyntax } from './rules';
 
 /** Something wrong at an offset in a document. Its words never quote a value, which might be a Secret's. */
 export interface Fault {
-  readonly rule: 'yaml-syntax' | 'unreadable-file' | 'yaml-limit' | 'yaml-tag' | 'duplicate-key' | 'helm-template';
+  readonly rule: RuleInfo;
   readonly offset: number;
   /** For a fault that is found before the file is cut into documents. */
   readonly line?: number;
@@ -21,11 +23,11 @@ export class Unreadable extends Error {
 }
 
 export function syntaxError(offset: number, message: string, hint?: string): Unreadable {
-  return new Unreadable({ rule: 'yaml-syntax', offset, message, hint });
+  return new Unreadable({ rule: yamlSyntax, offset, message, hint });
 }
 
 export function limitError(offset: number, message: string): Unreadable {
-  return new Unreadable({ rule: 'yaml-limit', offset, message });
+  return new Unreadable({ rule: yamlLimit, offset, message });
 }
 
 export function countError(offset: number, holder: string, limit: number, things: string): Unreadable {
@@ -43,9 +45,9 @@ export function depthError(offset: number): Unreadable {
 export function blamingSpaces(fault: Fault, text: string): Fault {
   const start = lineStart(text, lineStart(text, fault.offset) - 1);
   const found = text.slice(start, lineEnd(text, fault.offset)).search(/^ *(?:-|[\w./-]+:)?\xa0/m);
-  if (fault.rule !== 'yaml-syntax' || found < 0) return fault;
+  if (fault.rule !== yamlSyntax || found < 0) return fault;
   const message = 'The line has a no-break space (U+00A0) where YAML needs an ordinary one.';
-  return { rule: 'yaml-syntax', offset: start + found, message };
+  return { rule: yamlSyntax, offset: start + found, message };
 }
 
 export function tabError(offset: number): Unreadable {

@@ -4,11 +4,13 @@ import { UsageError, codeOf, messageOf } from '../errors';
 import type { Finding } from '../finding';
 import { isObject, jsonEquals, stringAt, type FieldPath, type JsonObject, type JsonValue } from '../json';
 import { manifestOf, type ImageMarker, type Manifest } from '../manifest';
+import { fileFinding } from '../rule';
 import { displayPath } from '../system/paths';
 import { UnreadableFileError } from '../system/read';
 import { findFiles, readBytes } from './files';
 import { markersOf } from './markers';
 import { parseYaml, type ReadOptions, type YamlDocument } from './read';
+import { notAManifest, unreadableFile } from './rules';
 
 export interface ReadManifests {
   readonly manifests: Manifest[];
@@ -38,11 +40,8 @@ export function readManifestPaths(
   const unreadable = (file: string, error: unknown): void => {
     const problem =
       error instanceof UnreadableFileError ? error.problem : `cannot be read: ${codeOf(error) ?? messageOf(error)}`;
-    const message = `It ${problem}.`;
-    results.push({
-      manifests: [],
-      findings: [{ rule: 'unreadable-file', severity: 'error', message, file: displayPath(file) }],
-    });
+    const finding = fileFinding(unreadableFile, `It ${problem}.`, { file: displayPath(file) });
+    results.push({ manifests: [], findings: [finding] });
   };
   for (const given of paths) {
     if (given !== '-' && !fs.existsSync(given)) throw new UsageError(`There is no file or folder ${given}.`);
@@ -75,7 +74,7 @@ function collect(
   if (!isObject(value)) {
     const found = Array.isArray(value) ? 'a list' : value === null ? 'empty' : 'a single value';
     const message = `A Kubernetes object is a map with apiVersion, kind and metadata, but this is ${found}.`;
-    into.findings.push({ rule: 'not-a-manifest', severity: 'error', message, ...origin.locate() });
+    into.findings.push(fileFinding(notAManifest, message, origin.locate()));
     return;
   }
   const items = listItems(value);

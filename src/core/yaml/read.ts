@@ -1,4 +1,5 @@
 import { hasErrors, type Finding } from '../finding';
+import { fileFinding } from '../rule';
 import type { JsonValue } from '../json';
 import type { Origin } from '../origin';
 import { hasConflictMarkers } from '../system/conflict-markers';
@@ -11,6 +12,7 @@ import { DocumentSource } from './source';
 import { checkSeparator, splitDocuments, type Chunk } from './split';
 import { parseTree } from './syntax/parser';
 import { asTemplateFault } from './template';
+import { yamlSyntax, yamlTag } from './rules';
 
 export interface ReadOptions {
   /** @default 'kubectl' */
@@ -76,7 +78,7 @@ export function parseYaml(
 /** No document of the file can be trusted, since one between the markers belongs to one side only. */
 function conflictIn({ text, line }: Chunk, file: string): YamlFile {
   const fault: Fault = {
-    rule: 'yaml-syntax',
+    rule: yamlSyntax,
     offset: text.search(/^[<>]{7}/m),
     message: 'The file has merge conflict markers.',
     hint: 'Finish the merge. In a generated file, `fluxcdk synth` does that.',
@@ -94,5 +96,5 @@ function attempt<Value>(read: () => Value): Value | Unreadable {
 }
 
 function findingOf({ rule, message, hint }: Fault, file: string, line: number): Finding {
-  return { rule, severity: rule === 'yaml-tag' ? 'warning' : 'error', message, ...(hint && { hint }), file, line };
+  return fileFinding(rule, message, { severity: rule === yamlTag ? 'warning' : 'error', hint, file, line });
 }

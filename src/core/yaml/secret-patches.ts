@@ -1,5 +1,14 @@
 import { SECRET } from '../identity';
-import { isObject, listAt, stringAt, valueAt, type FieldPath, type JsonObject, type JsonValue } from '../json';
+import {
+  isObject,
+  listAt,
+  stepsOfPointer,
+  stringAt,
+  valueAt,
+  type FieldPath,
+  type JsonObject,
+  type JsonValue,
+} from '../json';
 import { parseYaml } from './read';
 
 const DATA_FIELDS = ['data', 'stringData'];
@@ -18,11 +27,8 @@ export function targetsSecret(target: JsonValue | undefined): boolean {
 
 /** What a JSON patch's operation sets, in the shape of a merge patch. */
 function asMerge(operation: JsonValue): JsonValue {
-  const steps = (stringAt(operation, 'path') ?? '').split('/').slice(1);
-  return steps.reduceRight<JsonValue>(
-    (value, step) => ({ [step.replaceAll('~1', '/').replaceAll('~0', '~')]: value }),
-    valueAt(operation, 'value') ?? null,
-  );
+  const steps = stepsOfPointer(stringAt(operation, 'path'));
+  return steps.reduceRight<JsonValue>((value, step) => ({ [step]: value }), valueAt(operation, 'value') ?? null);
 }
 
 /** Says whether a target without a kind selects a Secret. */

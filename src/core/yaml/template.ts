@@ -1,5 +1,6 @@
 import type { Fault } from './fault';
 import { lineEnd } from './lines';
+import { helmTemplate, yamlSyntax } from './rules';
 
 const ACTION = /\{\{[^{}\n]*\}\}/g;
 const UNQUOTED_ACTION = /(?:^ *|[:-] +)\{\{/m;
@@ -13,13 +14,13 @@ export function asTemplateFault(
   text: string,
   faultOf: (text: string) => Fault | undefined,
 ): Fault | undefined {
-  if (fault.rule !== 'yaml-syntax' || !text.includes('{{')) return undefined;
+  if (fault.rule !== yamlSyntax || !text.includes('{{')) return undefined;
   const end = lineEnd(text, fault.offset);
   // At the margin they cannot be part of a `|` block.
   const isEvident = /^\{\{/m.test(text.slice(0, end));
   if (!isEvident && (faultOf(text.replace(/^.+$/gm, withoutActions))?.offset ?? Infinity) <= end) return undefined;
   return {
-    rule: 'helm-template',
+    rule: helmTemplate,
     offset: Math.min(UNQUOTED_ACTION.exec(text)?.index ?? Infinity, fault.offset),
     message: 'This is a Helm template, not YAML: it has `{{ … }}` actions outside quotes.',
     hint: 'Render it with `helm template` first. If the braces are text, put the value in quotes.',

@@ -3,14 +3,36 @@ import { lint, waive } from 'fluxcdk';
 import { ConfigMap } from 'fluxcdk/k8s';
 import { RULE_GROUPS } from '../../../src/analysis/rules/registry';
 import { builtInRules } from '../../../src/analysis/rules';
-import { PROJECT, readFiles, tempDir } from '../../support/files';
+import { unknownRules } from '../../../src/analysis/rules/unknown-rules';
+import { manifestOf } from '../../../src/core/manifest';
+import { NO_ORIGIN } from '../../../src/core/origin';
+import { tempDir } from '../../support/files';
 import { newCluster, newLayer } from '../../support/synth';
 
-test('the catalogue has every id that the source gives to a finding', () => {
-  const source = Object.values(readFiles(path.join(PROJECT, 'src'))).join('');
-  const ids = [...(source.match(/(?<=\brule: ')[a-z-]+(?=')/g) ?? []), ...builtInRules.map(({ id }) => id)];
-  const listed = RULE_GROUPS.flatMap(({ rules }) => rules.map(({ id }) => id));
-  expect(ids.filter((id) => !listed.includes(id))).toEqual([]);
+const listed = new Set(RULE_GROUPS.flatMap(({ rules }) => rules));
+
+test('each id has one declaration', () => {
+  const ids = [...listed].map(({ id }) => id);
+  expect(ids.filter((id, index) => ids.indexOf(id) !== index)).toEqual([]);
+});
+
+test.each(builtInRules.map(({ id }) => id))('%s can be waived without a warning that there is no such rule', (id) => {
+  const object = { ...manifestOf({}, NO_ORIGIN), waivers: [{ rule: id, reason: 'A test.' }] };
+  expect(unknownRules({ rules: {} }, [[object]], [])).toEqual([]);
+});
+
+test('what reading a repository finds is in the registry, and a level turns it off', async () => {
+  const root = tempDir({
+    'clusters/broken/a.yaml': 'a: [\n',
+    'clusters/lacking/kustomization.yaml': 'resources: [gone.yaml]\nnamspace: a\n',
+    'crds/a.yaml': '{ apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: { name: a } }\n',
+  });
+  const options = { root, crds: [path.join(root, 'crds')] };
+  const ids = (await lint(options)).findings.map(({ rule }) => rule);
+  expect(ids).toEqual(expect.arrayContaining(['unusable-crd', 'build-failed', 'ignored-setting', 'yaml-syntax']));
+  expect([...listed].map(({ id }) => id)).toEqual(expect.arrayContaining(ids));
+  const rules = Object.fromEntries(ids.map((id) => [id, 'off'] as const));
+  expect((await lint({ ...options, rules })).findings).toEqual([]);
 });
 
 test('a misspelt waiver gets one warning', () => {

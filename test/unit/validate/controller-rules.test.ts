@@ -1,4 +1,4 @@
-import { controllerRules } from '../../../src/analysis/rules/controller';
+import { controllerRules } from '../../../src/analysis/rules';
 import { brief, findingsOf, flux, manifest, wordsOf } from './objects';
 
 const check = (...objects: object[]) => findingsOf(controllerRules, objects);

@@ -1,49 +1,23 @@
-import type { Rule } from '../rule';
-import { featureGateOff } from './feature-gate-off';
-import { gitCredentials } from './git-credentials';
-import { helmChartCollision } from './helm-chart-collision';
-import { ignoredChartVersion } from './ignored-chart-version';
-import { ignoredHealthCheck } from './ignored-health-check';
-import { ignoredRef } from './ignored-ref';
-import { implicitBranch } from './implicit-branch';
-import { incompleteProvider } from './incomplete-provider';
-import { invalidArtifactGenerator } from './invalid-artifact-generator';
-import { invalidChartName } from './invalid-chart-name';
-import { invalidExpression } from './invalid-expression';
-import { invalidHealthCheck } from './invalid-health-check';
-import { invalidImageAutomation } from './invalid-image-automation';
-import { invalidImagePolicy } from './invalid-image-policy';
-import { invalidPattern } from './invalid-pattern';
-import { invalidReceiverResource } from './invalid-receiver-resource';
-import { invalidReleaseName } from './invalid-release-name';
-import { invalidSourceUrl } from './invalid-source-url';
-import { invalidVersionRange } from './invalid-version-range';
-import { missingKey } from './missing-key';
-import { nameTooLong } from './name-too-long';
-import { unverifiableSource } from './unverifiable-source';
-
-/** Mistakes that the API server accepts, and that a Flux controller then rejects or ignores. */
-export const controllerRules: readonly Rule[] = [
-  featureGateOff,
-  gitCredentials,
-  helmChartCollision,
-  ignoredChartVersion,
-  ignoredHealthCheck,
-  ignoredRef,
-  implicitBranch,
-  incompleteProvider,
-  invalidArtifactGenerator,
-  invalidChartName,
-  invalidExpression,
-  invalidHealthCheck,
-  invalidImageAutomation,
-  invalidImagePolicy,
-  invalidPattern,
-  invalidReceiverResource,
-  invalidReleaseName,
-  invalidSourceUrl,
-  invalidVersionRange,
-  missingKey,
-  nameTooLong,
-  unverifiableSource,
-];
+// Mistakes that the API server accepts, and that a Flux controller then rejects or ignores.
+export { featureGateOff } from './feature-gate-off';
+export { gitCredentials } from './git-credentials';
+export { helmChartCollision } from './helm-chart-collision';
+export { ignoredChartVersion } from './ignored-chart-version';
+export { ignoredHealthCheck } from './ignored-health-check';
+export { ignoredRef } from './ignored-ref';
+export { implicitBranch } from './implicit-branch';
+export { incompleteProvider } from './incomplete-provider';
+export { invalidArtifactGenerator } from './invalid-artifact-generator';
+export { invalidChartName } from './invalid-chart-name';
+export { invalidExpression } from './invalid-expression';
+export { invalidHealthCheck } from './invalid-health-check';
+export { invalidImageAutomation } from './invalid-image-automation';
+export { invalidImagePolicy } from './invalid-image-policy';
+export { invalidPattern } from './invalid-pattern';
+export { invalidReceiverResource } from './invalid-receiver-resource';
+export { invalidReleaseName } from './invalid-release-name';
+export { invalidSourceUrl } from './invalid-source-url';
+export { invalidVersionRange } from './invalid-version-range';
+export { missingKey } from './missing-key';
+export { nameTooLong } from './name-too-long';
+export { unverifiableSource } from './unverifiable-source';

@@ -2,8 +2,9 @@ import { ARTIFACT_GENERATOR } from '../../../flux/kinds';
 import { formatField, listAt } from '../../../core/json';
 import type { Manifest } from '../../../core/manifest';
 import { didYouMean } from '../../../kubernetes/suggest';
+import type { Text } from '../../../core/json';
 import { error, warning, type Problem, type Rule } from '../rule';
-import { textsAt, type Text } from './values';
+import { textsAt } from './values';
 
 function* repeats(generator: Manifest, texts: readonly Text[]): Iterable<Problem> {
   const seen = new Set<string>();

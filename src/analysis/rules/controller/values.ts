@@ -1,14 +1,8 @@
 import type { GroupKind } from '../../../core/identity';
-import { listAt, stringAt, valueAt, type FieldPath } from '../../../core/json';
+import { listAt, stringAt, valueAt, type FieldPath, type Text } from '../../../core/json';
 import { isUnknown, type Manifest } from '../../../core/manifest';
 import type { ClusterModel } from '../../../core/fleet';
 import { isOpaque } from '../../../kubernetes/opaque';
-
-/** A text whose final value is known. */
-export interface Text {
-  readonly field: FieldPath;
-  readonly text: string;
-}
 
 /** The text at a path, unless it is empty or the cluster will see another. */
 export function knownText(object: Manifest, ...field: FieldPath): string | undefined {

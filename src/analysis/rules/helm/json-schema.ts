@@ -1,5 +1,13 @@
 import type { ErrorObject, ValidateFunction } from 'ajv';
-import { isObject, objectAt, valueAt, type FieldPath, type JsonObject, type JsonValue } from '../../../core/json';
+import {
+  isObject,
+  objectAt,
+  stepsOfPointer,
+  valueAt,
+  type FieldPath,
+  type JsonObject,
+  type JsonValue,
+} from '../../../core/json';
 import { compileRe2 } from '../../../kubernetes/regex';
 import { didYouMean } from '../../../kubernetes/suggest';
 
@@ -61,11 +69,7 @@ function validatorOf(schema: JsonObject): ValidateFunction {
 
 function fieldOf(pointer: string, root: JsonValue): FieldPath {
   const field: (string | number)[] = [];
-  for (const step of pointer.split('/').slice(1)) {
-    field.push(
-      Array.isArray(valueAt(root, ...field)) ? Number(step) : step.replaceAll('~1', '/').replaceAll('~0', '~'),
-    );
-  }
+  for (const step of stepsOfPointer(pointer)) field.push(Array.isArray(valueAt(root, ...field)) ? Number(step) : step);
   return field;
 }
 

@@ -2,13 +2,14 @@ import * as path from 'node:path';
 import { HELM_RELEASE, IMAGE_POLICY, IMAGE_UPDATE_AUTOMATION, KUSTOMIZATION } from '../../../flux/kinds';
 import type { ClusterModel, LayerModel } from '../../../core/fleet';
 import { CONFIG_MAP, formatId, isKind } from '../../../core/identity';
-import { objectAt, stringAt, type FieldPath, type JsonValue } from '../../../core/json';
+import { objectAt, stringAt, textsIn } from '../../../core/json';
 import { isUnknown, type ImageMarker, type Manifest } from '../../../core/manifest';
 import { didYouMean } from '../../../kubernetes/suggest';
 import { toPosix } from '../../../core/system/paths';
 import { error, warning, type Problem, type Rule } from '../rule';
-import { matchesSelector } from './selector';
+import { matchesSelector } from '../../../kubernetes/label-selector';
 
+const MARKER = /#\s*\{\s*"\$imagepolicy"/;
 const NEVER = 'Nothing in this cluster updates this marked value';
 
 export const imageMarker: Rule = {
@@ -25,7 +26,7 @@ export const imageMarker: Rule = {
         // In a repository, a ConfigMap's text may come from a YAML file of its own, where markers do work.
         const holders = [KUSTOMIZATION, HELM_RELEASE, ...(object.declared ? [CONFIG_MAP] : [])];
         if (!isAutomated || !holders.some((kind) => isKind(object.id, kind))) continue;
-        for (const field of markersInText(object.body)) {
+        for (const { field } of textsIn(object.body, (text) => MARKER.test(text))) {
           const hint = 'Move the value to a field of its own, such as a post-build variable, and mark that.';
           yield warning(object, `${NEVER}: Flux does not see a marker inside a string.`, { field, hint });
         }
@@ -101,11 +102,4 @@ function edits(automation: Manifest, { field }: ImageMarker, object: Manifest, l
   // The marker may be in a base or a patch outside the layer's folder, and its place is not relative to the source.
   const file = object.origin.locate(field)?.file;
   return file === undefined || rooted(toPosix(path.resolve(file))).includes(scope);
-}
-
-function markersInText(value: JsonValue, field: FieldPath = []): FieldPath[] {
-  if (typeof value === 'string') return /#\s*\{\s*"\$imagepolicy"/.test(value) ? [field] : [];
-  if (typeof value !== 'object' || value === null) return [];
-  const entries = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
-  return entries.flatMap(([step, item]) => markersInText(item, [...field, step]));
 }

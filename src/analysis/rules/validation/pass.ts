@@ -1,6 +1,6 @@
 import type { ClusterModel } from '../../../core/fleet';
 import { formatKind } from '../../../core/identity';
-import { formatField, valueAt, type FieldPath, type JsonObject } from '../../../core/json';
+import { formatField, textsIn, valueAt, type FieldPath, type JsonObject } from '../../../core/json';
 import type { KindDefinition, VersionDefinition } from '../../../core/kind';
 import { isEncrypted, isUnknown, type Manifest } from '../../../core/manifest';
 import { groupBy } from '../../../core/object-set';
@@ -10,7 +10,6 @@ import { hasVariable, isCiphertext } from '../../../kubernetes/opaque';
 import { didYouMean } from '../../../kubernetes/suggest';
 import { validateObject, type Violation } from '../../../kubernetes/validate';
 import type { RuleContext } from '../rule';
-import { fieldsWhere } from './opaque-fields';
 
 export interface ObjectViolation extends Violation {
   readonly object: Manifest;
@@ -71,7 +70,7 @@ function inspect(object: Manifest, catalog: Catalog, maySubstitute: boolean, pas
       : validateMetadata(body, definition).filter(({ field }) => !masked.some((path) => startsWith(field, path)));
   const isUnnamed = object.layer !== undefined && !valueAt(body, 'metadata', 'name');
   const violations = withoutRepeats(isUnnamed ? [...judge(unknown), UNNAMED] : judge(unknown));
-  const variables = maySubstitute && violations.length > 0 ? fieldsWhere(body, hasVariable) : [];
+  const variables = maySubstitute && violations.length > 0 ? textsIn(body, hasVariable).map(({ field }) => field) : [];
   if (variables.length === 0) return record(pass.violations, violations);
 
   const certain = withoutRepeats(judge([...unknown, ...variables]));
@@ -89,7 +88,7 @@ const startsWith = (field: FieldPath, path: FieldPath): boolean => path.every((s
 function withoutCiphertext({ body, unknown = [] }: Manifest): [JsonObject, readonly FieldPath[]] {
   if (body.sops === undefined || !isEncrypted(body)) return [body, unknown];
   const { sops: _, ...rest } = body;
-  return [rest, [...unknown, ...fieldsWhere(rest, isCiphertext)]];
+  return [rest, [...unknown, ...textsIn(rest, isCiphertext).map(({ field }) => field)]];
 }
 
 function identityViolations(body: JsonObject): Violation[] {

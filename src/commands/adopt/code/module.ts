@@ -1,3 +1,4 @@
+import { escapePathComponent } from 'fast-json-patch';
 import { literal, pascalCase } from '../../import/text';
 import type { FieldPath } from '../../../core/json';
 import { groupBy } from '../../../core/object-set';
@@ -145,9 +146,7 @@ function printLine(
   const args = [scope, print(line.id, file), ...(isBare ? [] : [print(line.props, file)])];
   const object = form.is === 'layer' ? `${variable}.kustomization` : variable;
   const patches = line.patches.map(({ field, value }) => {
-    const pointer = literal(
-      field.map((step) => `/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`).join(''),
-    );
+    const pointer = literal(field.map((step) => `/${escapePathComponent(String(step))}`).join(''));
     const patch = file.use({ module: 'cdk8s', name: 'JsonPatch' });
     return value ? `${patch}.add(${pointer}, ${print(value, file)})` : `${patch}.remove(${pointer})`;
   });

@@ -1,10 +1,15 @@
 import { isFluxGroup } from '../../../flux/api-versions';
 import type { Finding } from '../../../core/finding';
-import { isKind } from '../../../core/identity';
+import { compareIds, isKind } from '../../../core/identity';
 import { isFixed } from '../../../analysis/rules/registry';
+import { wrongApiVersion } from '../../../analysis/rules/validation/wrong-api-version';
 import type { ClusterPlan } from '../plan/model';
 
 const OLDER_FLUX = 'This cluster runs an older Flux. Remove this once its objects use the newest API versions.';
+
+/** A cluster on an older Flux has this for nearly every object. */
+export const isOldFluxApi = ({ rule, object }: Finding): boolean =>
+  rule === wrongApiVersion.id && isFluxGroup(object?.group ?? '');
 
 /** Waives an error of the first synth where it arose. Gives whether that is news, so that another synth may pass. */
 export function addWaiver(finding: Finding, clusters: readonly ClusterPlan[]): boolean {
@@ -13,7 +18,7 @@ export function addWaiver(finding: Finding, clusters: readonly ClusterPlan[]): b
   if (!cluster || !object || isFixed(rule)) return false;
   const add = (waivers: Map<string, string>, reason: string): boolean =>
     !waivers.has(rule) && Boolean(waivers.set(rule, reason));
-  if (rule === 'wrong-api-version' && isFluxGroup(object.group)) return add(cluster.waivers, OLDER_FLUX);
+  if (isOldFluxApi(finding)) return add(cluster.waivers, OLDER_FLUX);
 
   // To synth the entry is always flux-system.
   const layer = cluster.layers.find(({ model }) => model.name === finding.layer) ?? cluster.layers[0];
@@ -22,8 +27,7 @@ export function addWaiver(finding: Finding, clusters: readonly ClusterPlan[]): b
   );
   const exact = named.filter(({ id }) => id.namespace === object.namespace);
   // Synth reports one cause once, so the objects that share it would come up one by one.
-  const isShared = message.includes('The same goes for') && rule.includes('crd');
-  const alike = isShared ? layer.objects.filter(({ id }) => id.group === object.group) : [];
+  const alike = layer.objects.filter(({ id }) => finding.others?.some((other) => compareIds(other, id) === 0));
   const targets = [...(exact.length > 0 ? exact : named), ...alike];
   const reason = `As it was before adoption: ${message.split('\n')[0]}`;
   return targets.length === 0
