@@ -2,6 +2,7 @@ import { listOfLosses } from '../analysis/changes/findings';
 import { isForced, mayLackProtection, orphanedBy, whyProtected } from '../analysis/changes/policy';
 import type { Destruction } from '../analysis/changes/result';
 import { holdsData } from '../analysis/changes/stakes';
+import { isSuspended } from '../analysis/facts/kinds';
 import { KUSTOMIZATION } from '../flux/kinds';
 import { layerName, type ClusterModel } from '../core/fleet';
 import { formatId, isKind, type ObjectId } from '../core/identity';
@@ -33,8 +34,10 @@ function protectionOf(subject: ObjectId, held: readonly Manifest[], before: Clus
     const old = find(before, id)!;
     return old.layer !== layer && (!whyProtected(old) || mayLackProtection(old)) ? old : [];
   });
+  const isSkipped = (old: Manifest) =>
+    mayLackProtection(old) || before.layers.some(({ name, kustomization }) => name === old.layer && isSuspended(kustomization));
   const calls = [root, ...moved].map((old) =>
-    mayLackProtection(old) ? ofLayer(old.layer) : call(old.id.name, old.key),
+    isSkipped(old) ? ofLayer(old.layer) : call(old.id.name, old.key),
   );
   return [...new Set(calls)];
 }

@@ -84,7 +84,7 @@ export class Cascade {
         ...states.flatMap(({ objects }) => objects?.get(object.key) ?? []),
       ].filter(({ manifest }) => !whyNotUpdated(manifest));
       const guards = [
-        protection.has(object.manifest),
+        protection.has(object),
         ...later.map(({ manifest }) => whyProtected(manifest) !== undefined),
       ];
       if (guards.every((guard) => guard === true) || isClaimed(object)) continue;

@@ -87,7 +87,7 @@ function* harmsOf(state: MixedState, layer: LayerModel, context: Context): Itera
   const stems = new Set([...objects.values()].flatMap((object) => generatedStem(object) ?? []));
   for (const live of old && prunes(kustomization) ? before.objectsOf(old) : []) {
     if (objects.has(live.key) || !isIn(after, live.key, next) || stems.has(generatedStem(live) ?? '')) continue;
-    if (before.protection.has(live.manifest) !== true && state.applies())
+    if (before.protection.has(live) !== true && state.applies())
       yield {
         live,
         sentence: `That build lacks this object, so Flux may prune it from ${layer.name} and create it again later.`,

@@ -1,10 +1,12 @@
 import type { Manifest } from '../../core/manifest';
 import type { Past } from '../../repository/past';
+import { isSuspended } from '../facts/kinds';
 import { ignoredBy, isPermanent, orphanedBy, whyNotUpdated, whyProtected } from './policy';
+import type { Placed } from './side';
 
 /**
  * Flux asks the live object whether it may delete it. That is the object of the base, unless Flux has been skipping
- * it: shouldSkipApply in https://github.com/fluxcd/pkg/blob/ssa/v0.67.6/ssa/manager_apply.go
+ * it or its layer: shouldSkipApply in https://github.com/fluxcd/pkg/blob/ssa/v0.67.6/ssa/manager_apply.go
  */
 export class Protection {
   private readonly applied = new Map<Manifest, Manifest | undefined>();
@@ -12,9 +14,11 @@ export class Protection {
   constructor(private readonly past?: Past) {}
 
   /** Whether no layer can delete an object of the base. There is no answer where git and the cluster may differ. */
-  has(object: Manifest): boolean | undefined {
+  has({ manifest: object, layer }: Placed): boolean | undefined {
     const inGit = whyProtected(object) !== undefined;
-    if (!whyNotUpdated(object) || isPermanent(object)) return inGit;
+    if (isPermanent(object)) return true;
+    if (inGit && isSuspended(layer.kustomization)) return undefined;
+    if (!whyNotUpdated(object)) return inGit;
     const live = this.liveOf(object);
     return (live !== undefined && whyProtected(live) !== undefined) === inGit ? inGit : undefined;
   }

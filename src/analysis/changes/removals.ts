@@ -73,10 +73,11 @@ export class Removals {
   }
 
   private staleOf(object: Placed): Stale | undefined {
-    const isProtected = this.before.protection.has(object.manifest);
+    const isProtected = this.before.protection.has(object);
     const stale = isProtected ? undefined : this.unprotected(object);
     if (!stale || isProtected === false) return stale;
-    const why = `With ${whyNotUpdated(object.manifest)} Flux does not update it, so the live object has only the protection that it had before.`;
+    const setting = whyNotUpdated(object.manifest);
+    const why = `${setting ? `With ${setting}` : 'While its layer is suspended'} Flux does not update it, so the live object has only the protection that it had before.`;
     return { ...stale, certain: false, why };
   }
 
@@ -192,7 +193,8 @@ function objectVerdict({ object, next, certain, why }: Stale, layer?: LayerModel
   const deletes = certain ? 'deletes' : 'may delete';
   const from = object.layer.name;
   const consequence = layer ? 'What it applied goes with it.' : consequenceOf(object);
-  const skipped = mayLackProtection(object.manifest) ? SKIPPED_ROUTE : undefined;
+  const suspended = isSuspended(object.layer.kustomization);
+  const skipped = suspended || mayLackProtection(object.manifest) ? SKIPPED_ROUTE : undefined;
   if (!next) {
     const sentences = [`It is no longer in layer ${from}, so Flux ${deletes} it.`, why, consequence];
     return { cause: 'pruned', effect: 'delete', sentences, hint: skipped ?? REMOVAL_ROUTE };

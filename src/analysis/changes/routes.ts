@@ -19,7 +19,7 @@ export const MOVE_ROUTE = twoCommits('To move it safely', RETAIN, 'move it');
 
 /** Flux skips the whole apply of such an object, so an annotation that is added later never reaches it. */
 export const SKIPPED_ROUTE = twoCommits(
-  'Flux never updates this object, so only its layer can protect it. To keep it',
+  'Flux does not update this object, so only its layer can protect it. To keep it',
   'retain() on the layer that it leaves (in YAML, prune: false)',
   'take the object out, with the layer still retained',
 );

@@ -120,3 +120,11 @@ test('a Kustomization that Flux never updates may not have got prune: false', ()
   expect(destruction(compare(before, { web }))).toEqual(['pruned: delete? PersistentVolumeClaim shop/data']);
   expect(destruction(compare(before, {}))).toContain('  delete? PersistentVolumeClaim shop/data');
 });
+
+test('protection in a suspended layer may not have reached the object', () => {
+  const before = { web: { spec: { suspend: true }, objects: [retained(data)] } };
+  const diff = compare(before, { web: [] });
+  expect(destruction(diff)).toEqual(['pruned: delete? PersistentVolumeClaim shop/data']);
+  expect(diff.destructive[0]?.hint).toContain('retain() on the layer');
+  expect(destruction(compare(before, {}))).toEqual([]);
+});
