@@ -35,10 +35,9 @@ function protectionOf(subject: ObjectId, held: readonly Manifest[], before: Clus
     return old.layer !== layer && (!whyProtected(old) || mayLackProtection(old)) ? old : [];
   });
   const isSkipped = (old: Manifest) =>
-    mayLackProtection(old) || before.layers.some(({ name, kustomization }) => name === old.layer && isSuspended(kustomization));
-  const calls = [root, ...moved].map((old) =>
-    isSkipped(old) ? ofLayer(old.layer) : call(old.id.name, old.key),
-  );
+    mayLackProtection(old) ||
+    before.layers.some(({ name, kustomization }) => name === old.layer && isSuspended(kustomization));
+  const calls = [root, ...moved].map((old) => (isSkipped(old) ? ofLayer(old.layer) : call(old.id.name, old.key)));
   return [...new Set(calls)];
 }
 

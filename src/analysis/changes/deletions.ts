@@ -83,10 +83,7 @@ export class Cascade {
         ...(this.change?.after.find(object.key).filter((copy) => copy.layer === next) ?? []),
         ...states.flatMap(({ objects }) => objects?.get(object.key) ?? []),
       ].filter(({ manifest }) => !whyNotUpdated(manifest));
-      const guards = [
-        protection.has(object),
-        ...later.map(({ manifest }) => whyProtected(manifest) !== undefined),
-      ];
+      const guards = [protection.has(object), ...later.map(({ manifest }) => whyProtected(manifest) !== undefined)];
       if (guards.every((guard) => guard === true) || isClaimed(object)) continue;
       // A new owner that relabels an object in time saves it.
       yield [object, isSure && guards.every((guard) => guard === false) && this.leaving.get(object.key) !== 'moved'];
