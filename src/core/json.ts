@@ -95,6 +95,8 @@ export function formatField(path: FieldPath): string {
   return text;
 }
 
+export const isWithin = (field: FieldPath, outer: FieldPath): boolean => outer.every((step, i) => step === field[i]);
+
 /** The steps of a JSON pointer. */
 export const stepsOfPointer = (pointer = ''): string[] => pointer.split('/').slice(1).map(unescapePathComponent);
 

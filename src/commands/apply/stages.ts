@@ -1,7 +1,7 @@
 import { HELM_RELEASE } from '../../flux/kinds';
 import { CRD, NAMESPACE, formatKind, isKind, type GroupKind } from '../../core/identity';
 import { stringAt, valueAt } from '../../core/json';
-import type { Manifest } from '../../core/manifest';
+import { definedKind, type Manifest } from '../../core/manifest';
 import { groupBy } from '../../core/object-set';
 import { isBuiltIn } from '../../analysis/facts/kinds';
 import { orderObjects } from '../../output/order';
@@ -23,8 +23,7 @@ export class Provided {
     for (const object of objects) {
       const { id, body } = object;
       if (isKind(id, CRD)) {
-        const [group = '', kind = ''] = [stringAt(body, 'spec', 'group'), stringAt(body, 'spec', 'names', 'kind')];
-        this.crds.set(formatKind({ group, kind }), object);
+        this.crds.set(formatKind(definedKind(object)), object);
       } else if (isKind(id, HELM_RELEASE) && valueAt(body, 'spec', 'install', 'createNamespace') === true) {
         const namespace = stringAt(body, 'spec', 'targetNamespace');
         if (namespace && namespace !== id.namespace && !declared.has(namespace)) this.chartNamespaces.add(namespace);

@@ -1,14 +1,6 @@
 import { SECRET } from '../identity';
-import {
-  isObject,
-  listAt,
-  stepsOfPointer,
-  stringAt,
-  valueAt,
-  type FieldPath,
-  type JsonObject,
-  type JsonValue,
-} from '../json';
+import { isObject, listAt, stepsOfPointer, stringAt, valueAt } from '../json';
+import type { FieldPath, JsonObject, JsonValue } from '../json';
 import { parseYaml } from './read';
 
 const DATA_FIELDS = ['data', 'stringData'];

@@ -1,13 +1,6 @@
 import type { ErrorObject, ValidateFunction } from 'ajv';
-import {
-  isObject,
-  objectAt,
-  stepsOfPointer,
-  valueAt,
-  type FieldPath,
-  type JsonObject,
-  type JsonValue,
-} from '../../../core/json';
+import { isObject, isWithin, objectAt, stepsOfPointer, valueAt } from '../../../core/json';
+import type { FieldPath, JsonObject, JsonValue } from '../../../core/json';
 import { compileRe2 } from '../../../kubernetes/regex';
 import { didYouMean } from '../../../kubernetes/suggest';
 
@@ -23,19 +16,7 @@ export interface Mismatch {
 }
 
 /** The formats that Helm checks. */
-const FORMATS = [
-  'date',
-  'date-time',
-  'duration',
-  'email',
-  'hostname',
-  'ipv4',
-  'ipv6',
-  'time',
-  'uri',
-  'uri-reference',
-  'uuid',
-] as const;
+const FORMATS = 'date date-time duration email hostname ipv4 ipv6 time uri uri-reference uuid'.split(' ');
 const JUNCTIONS = new Set(['anyOf', 'oneOf', 'contains', 'propertyNames']);
 
 const validators = new WeakMap<JsonObject, ValidateFunction>();
@@ -59,7 +40,7 @@ function validatorOf(schema: JsonObject): ValidateFunction {
       ownProperties: true,
       inlineRefs: false,
       multipleOfPrecision: 9,
-      formats: Object.fromEntries(FORMATS.map((name) => [name, fullFormats[name]])),
+      formats: Object.fromEntries(FORMATS.map((name) => [name, fullFormats[name as keyof typeof fullFormats]])),
       code: { optimize: false, regExp },
     });
     validators.set(schema, (validate = ajv.compile(schema)));
@@ -113,8 +94,6 @@ function describe(
       return { keyword, field, complaint: message ?? 'is not valid' };
   }
 }
-
-const isWithin = (field: FieldPath, outer: FieldPath): boolean => outer.every((step, index) => field[index] === step);
 
 /** One mismatch for a failed choice: that of the branch which got furthest is likeliest to be the one meant. */
 function summarize(junction: Mismatch, branches: readonly Mismatch[]): Mismatch {

@@ -5,6 +5,7 @@ import { objectAt } from '../../../core/json';
 import { CIPHERTEXT, isEncrypted, type Manifest } from '../../../core/manifest';
 import type { Catalog } from '../../../kubernetes/catalog';
 import { error, warning, type Problem, type Rule } from '../rule';
+import { schemaAt } from '../validation/api-version';
 import { dataEntries } from './ciphertext';
 import { isSpecInDoubt } from './doubts';
 
@@ -44,10 +45,7 @@ function withoutDecryption(
   if (!isWhole && !entry) return undefined;
 
   // An operator's own kind may hold ciphertext for that operator to decrypt, and so may a file that a pod mounts.
-  const schema = catalog
-    .get(object.id)
-    ?.versions.find(({ name }) => name === object.version)
-    ?.schema();
+  const schema = schemaAt(object, catalog);
   if (schema?.properties?.sops || object.id.kind === 'SopsSecret') return undefined;
   const isCertain = isWhole ? isSecret || schema !== undefined : entry?.content.startsWith(CIPHERTEXT);
 

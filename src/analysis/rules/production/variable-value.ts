@@ -2,6 +2,7 @@ import { isWrittenPlain } from '../../../flux/substitution-scalar';
 import { formatField, isObject, type FieldPath, type JsonValue } from '../../../core/json';
 import type { Schema } from '../../../core/kind';
 import type { Catalog } from '../../../kubernetes/catalog';
+import { schemaAt } from '../validation/api-version';
 import { error, warning, type Problem, type Rule } from '../rule';
 import { analyse, isQuotable, type Substitution } from './substitutions';
 
@@ -38,7 +39,7 @@ function judge(substitution: Substitution, intended: string, value: JsonValue, c
     isQuotable(substitution) && isScalar
       ? `${intended} becomes the ${typeName(value)} ${value}`
       : `the value becomes a ${typeName(value)}`;
-  const schema = schemaAt(substitution, catalog);
+  const schema = schemaAt(object, catalog, field);
   if (takesOnlyText(field, schema)) {
     const report = value === null ? warning : error;
     return report(object, `This field takes text, but after substitution ${becomes}.`, details);
@@ -58,18 +59,4 @@ function takesOnlyText(field: FieldPath, schema: Schema | undefined): boolean {
   const takesNumbers =
     schema?.['x-kubernetes-int-or-string'] || /\.(?:Quantity|IntOrString)$/.test(schema?.component ?? '');
   return schema?.type === 'string' && !takesNumbers;
-}
-
-function schemaAt({ object, field }: Substitution, catalog: Catalog): Schema | undefined {
-  let schema = catalog
-    .get(object.id)
-    ?.versions.find(({ name }) => name === object.version)
-    ?.schema();
-  for (const step of field) {
-    const { properties = {}, additionalProperties, items } = schema ?? {};
-    if (typeof step === 'number') schema = items;
-    else if (Object.hasOwn(properties, step)) schema = properties[step];
-    else schema = typeof additionalProperties === 'object' ? additionalProperties : undefined;
-  }
-  return schema;
 }

@@ -1,6 +1,7 @@
 import { LEGACY_HELM_RELEASE, isFluxGroup, lastServedBy } from '../../../flux/api-versions';
 import { formatApiVersion, formatKind, isKind } from '../../../core/identity';
-import type { KindDefinition } from '../../../core/kind';
+import type { FieldPath } from '../../../core/json';
+import type { KindDefinition, Schema } from '../../../core/kind';
 import type { Manifest } from '../../../core/manifest';
 import { removedIn } from '../../../kubernetes/builtin/removed';
 import type { Catalog } from '../../../kubernetes/catalog';
@@ -94,4 +95,17 @@ export function mismatchOf(object: Manifest, catalog: Catalog): Mismatch | undef
     return { message: `The apiVersion ${JSON.stringify(apiVersion)} must be a group and a version, such as apps/v1.` };
   }
   return undefined;
+}
+
+/** The schema of an object in its own version, or of one of its fields. */
+export function schemaAt({ id, version }: Manifest, catalog: Catalog, field: FieldPath = []): Schema | undefined {
+  const versions = catalog.get(id)?.versions;
+  let schema = versions?.find(({ name }) => name === version)?.schema();
+  for (const step of field) {
+    const { properties = {}, additionalProperties, items } = schema ?? {};
+    if (typeof step === 'number') schema = items;
+    else if (Object.hasOwn(properties, step)) schema = properties[step];
+    else schema = typeof additionalProperties === 'object' ? additionalProperties : undefined;
+  }
+  return schema;
 }

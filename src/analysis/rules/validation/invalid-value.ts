@@ -1,7 +1,7 @@
 import { ALERT } from '../../../flux/kinds';
 import { stringAt } from '../../../core/json';
 import { error, warning, type Rule } from '../rule';
-import { newerFluxHint } from './api-version';
+import { newerFluxHint, schemaAt } from './api-version';
 import { violationsOf, type ObjectViolation } from './pass';
 
 const FLUX_INSTANCE = { group: 'fluxcd.controlplane.io', kind: 'FluxInstance' };
@@ -13,13 +13,6 @@ function namesOperatorKind({ object, field }: ObjectViolation): boolean {
   return OPERATOR_KINDS.includes(stringAt(object.body, ...field) ?? '');
 }
 
-/** A newer Flux may have added the value to a list of choices. */
-function isChoice({ object, definition, field }: ObjectViolation): boolean {
-  let schema = definition?.versions.find(({ name }) => name === object.version)?.schema();
-  for (const step of field) schema = typeof step === 'number' ? schema?.items : schema?.properties?.[step];
-  return schema?.enum !== undefined;
-}
-
 export const invalidValue: Rule = {
   id: 'invalid-value',
   summary: 'A value has a type, form or size that the API server refuses.',
@@ -27,8 +20,9 @@ export const invalidValue: Rule = {
     for (const violation of violationsOf(context, 'invalid-value')) {
       const { object, definition, field, message, hint } = violation;
       if (!namesOperatorKind(violation)) {
-        const newer = !hint && definition && isChoice(violation) ? newerFluxHint(definition) : undefined;
-        yield error(object, message, { field, hint: hint ?? newer });
+        // A newer Flux may have added the value to a list of choices.
+        const isChoice = definition && schemaAt(object, context.catalog, field)?.enum;
+        yield error(object, message, { field, hint: hint ?? (isChoice && newerFluxHint(definition)) });
       } else if (cluster.objects.ofKind(FLUX_INSTANCE).length === 0) {
         const doubt = `The kind ${stringAt(object.body, ...field)} is accepted here only if Flux Operator installed Flux.`;
         yield warning(object, doubt, { field });

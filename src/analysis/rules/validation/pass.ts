@@ -1,6 +1,6 @@
 import type { ClusterModel } from '../../../core/fleet';
 import { formatKind } from '../../../core/identity';
-import { formatField, textsIn, valueAt, type FieldPath, type JsonObject } from '../../../core/json';
+import { formatField, isWithin, textsIn, valueAt, type FieldPath, type JsonObject } from '../../../core/json';
 import type { KindDefinition, VersionDefinition } from '../../../core/kind';
 import { isEncrypted, isUnknown, type Manifest } from '../../../core/manifest';
 import { groupBy } from '../../../core/object-set';
@@ -67,7 +67,7 @@ function inspect(object: Manifest, catalog: Catalog, maySubstitute: boolean, pas
   const judge = (masked: readonly FieldPath[]): Violation[] =>
     definition && version
       ? validateObject(body, definition, version, masked, operation)
-      : validateMetadata(body, definition).filter(({ field }) => !masked.some((path) => startsWith(field, path)));
+      : validateMetadata(body, definition).filter(({ field }) => !masked.some((path) => isWithin(field, path)));
   const isUnnamed = object.layer !== undefined && !valueAt(body, 'metadata', 'name');
   const violations = withoutRepeats(isUnnamed ? [...judge(unknown), UNNAMED] : judge(unknown));
   const variables = maySubstitute && violations.length > 0 ? textsIn(body, hasVariable).map(({ field }) => field) : [];
@@ -81,8 +81,6 @@ function inspect(object: Manifest, catalog: Catalog, maySubstitute: boolean, pas
     violations.filter((violation) => !remaining.has(keyOf(violation))),
   );
 }
-
-const startsWith = (field: FieldPath, path: FieldPath): boolean => path.every((step, i) => step === field[i]);
 
 /** The object as far as it can be read: Flux takes the `sops` block off when it decrypts. */
 function withoutCiphertext({ body, unknown = [] }: Manifest): [JsonObject, readonly FieldPath[]] {
