@@ -12,7 +12,8 @@ const COLLECTIONS = {
   Namespace: ['/api/v1', 'namespaces'],
   PersistentVolumeClaim: ['/api/v1', 'persistentvolumeclaims'],
 };
-type Kind = keyof typeof COLLECTIONS;
+export type Kind = keyof typeof COLLECTIONS;
+type WatchEvent = { type: string; object: any };
 
 const routeTo = ([api, plural]: string[], namespace?: string, name?: string) =>
   [api, namespace && `namespaces/${namespace}`, plural, name].filter(Boolean).join('/');
@@ -58,11 +59,13 @@ export class Api {
     return this.send('GET', routeTo(this.collections.get(api + kind)!, namespace, name!.replaceAll('__', ':')));
   }
 
-  /** Each change to an object of this kind, until the server stops. */
-  async *watch(kind: Kind): AsyncGenerator<{ type: string; object: any }> {
+  /** Each change to an object of this kind from now on, until the server stops. */
+  async watch(kind: Kind): Promise<AsyncGenerator<WatchEvent>> {
     const route = routeTo(COLLECTIONS[kind]);
-    // With no version, a watch starts with the objects that exist already.
-    let version = '';
+    return this.changesSince(route, (await this.send('GET', route)).metadata.resourceVersion);
+  }
+
+  private async *changesSince(route: string, version: string): AsyncGenerator<WatchEvent> {
     // The server ends each watch after a while.
     for (;;) {
       const url = `${this.server.url}${route}?watch&allowWatchBookmarks=true&resourceVersion=${version}`;

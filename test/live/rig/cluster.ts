@@ -6,7 +6,7 @@ import { freePorts, startApiServer, type ApiServer } from '../../support/api-ser
 import { tempDir } from '../../support/files';
 import { output } from '../../support/run';
 import { AT_ONCE, CONTROLLERS, controllersFolder } from '../settings';
-import { Api } from './api';
+import { Api, type Kind } from './api';
 
 /** Each program with its flags. Unless told otherwise, every one of them listens on all interfaces. */
 async function programsFor(kubeconfig: string): Promise<[string, string[]][]> {
@@ -79,19 +79,20 @@ export class LiveCluster {
     await output('kubectl', [...kubectl, 'wait', '--for=condition=Established', '--timeout=5m', 'crd', '--all']);
 
     for (const kind of ['GitRepository', 'HelmChart', 'HelmRelease', 'Kustomization'] as const) {
-      this.follow(kind, (object, gone) => this.events.emit('change', object, gone));
+      await this.follow(kind, (object, gone) => this.events.emit('change', object, gone));
     }
     // Nothing else would bind a claim, and a health check waits for that.
-    this.follow('PersistentVolumeClaim', async (claim, gone) => {
+    await this.follow('PersistentVolumeClaim', async (claim, gone) => {
       if (!gone && claim.status.phase !== 'Bound')
         await this.api.patch(claim, { status: { phase: 'Bound' } }, '/status');
     });
     for (const [command, args] of await programsFor(kubeconfig)) await this.launch(command, args);
   }
 
-  private follow(kind: Parameters<Api['watch']>[0], react: (object: any, gone: boolean) => unknown): void {
+  private async follow(kind: Kind, react: (object: any, gone: boolean) => unknown): Promise<void> {
+    const changes = await this.api.watch(kind);
     const loop = async () => {
-      for await (const { type, object } of this.api.watch(kind)) await react(object, type === 'DELETED');
+      for await (const { type, object } of changes) await react(object, type === 'DELETED');
     };
     loop().catch((error) => this.health.abort(error));
   }
