@@ -27,6 +27,8 @@ export interface Changes {
   readonly remove: readonly string[];
   readonly before: State;
   readonly after: State;
+  /** `after` as it is written. */
+  readonly stateText: string;
   /** What stands in the way, and what is left alone. */
   readonly findings: readonly Finding[];
 }
@@ -106,7 +108,7 @@ export function planChanges(clusters: readonly ClusterFiles[], before: State, di
   for (const { build } of clusters) left.push(...checkOtherEntries(build, kept));
   const records = [...kept, ...clusters.map((cluster) => [cluster.build.model.name, stateOf(cluster)] as const)];
   const after = { version: STATE_VERSION, clusters: Object.fromEntries(records.sort(([a], [b]) => compareText(a, b))) };
-  return { write, remove, before, after, findings: [...findings, ...left] };
+  return { write, remove, before, after, stateText: formatState(after), findings: [...findings, ...left] };
 }
 
 function leftCluster(cluster: string, { path }: ClusterState): Finding {
@@ -155,5 +157,7 @@ function stateOf({ build: { model, path }, files }: ClusterFiles): ClusterState 
 }
 
 export function formatState(state: State): string {
-  return `${JSON.stringify(state, undefined, 2)}\n`;
+  const text = `${JSON.stringify(state, undefined, 2)}\n`;
+  // An object's digest takes three lines, and their indentation would be half of the file.
+  return text.replace(/^ {6}"digests": \{$[^]*?^ {6}\}/gm, (digests) => digests.replace(/\n {10,}/g, '\n'));
 }

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import {
   formatField,
@@ -9,10 +8,12 @@ import {
   type JsonObject,
   type JsonValue,
 } from '../core/json';
+import { compareText } from '../core/identity';
 import { manifestOf, type Manifest } from '../core/manifest';
 import type { Digests } from '../repository/state-file';
 import { markerReference } from '../core/yaml/emit';
 import type { OutputFile } from './build';
+import { fingerprintOf } from './fingerprint';
 import { KUSTOMIZATION_FILE } from './layout';
 import { plainText } from './revision';
 import { HEADER } from './text';
@@ -87,44 +88,33 @@ function parse(text: string): [string, Piece][] | undefined {
   });
 }
 
-function jsonOf(value: unknown): string {
-  try {
-    return JSON.stringify(value);
-  } catch {
-    // A replacer is slow, and a `bigint` is rare.
-    return JSON.stringify(value, (_, item: unknown) =>
-      typeof item !== 'bigint' ? item : Number.isSafeInteger(Number(item)) ? Number(item) : { $: String(item) },
-    );
-  }
-}
+const jsonOf = (value: unknown): string =>
+  JSON.stringify(value, (_, item: unknown) =>
+    typeof item !== 'bigint' ? item : Number.isSafeInteger(Number(item)) ? Number(item) : { $: String(item) },
+  );
 
 /** A list's digest leaves out synth's own files, so that it stays the same when two branches each add one. */
 export function digestOf(file: string, piece: Piece, isOwn: (file: string) => boolean): string {
+  if (!isList(file)) return hashOf(piece);
   const isOther = (item: JsonValue): boolean => typeof item !== 'string' || !isOwn(posix.join(file, '..', item));
-  const body = isList(file)
-    ? { ...piece.body, resources: listAt(piece.body, 'resources').filter(isOther) }
-    : piece.body;
-  return createHash('sha256')
-    .update(jsonOf([body, piece.comments]))
-    .digest('hex')
-    .slice(0, 12);
+  return hashOf({ ...piece, body: { ...piece.body, resources: listAt(piece.body, 'resources').filter(isOther) } });
+}
+
+function hashOf({ body, comments }: Piece): string {
+  return fingerprintOf(comments ? [body, ...comments] : body);
 }
 
 export function digestsOf(files: readonly OutputFile[]): Digests {
   const own = new Set(files.map((file) => file.path));
-  const folders = new Map<string, [string, string[]][]>();
+  const folders = new Map<string, Record<string, string[]>>();
   for (const { path, content, objects, list } of files) {
-    const folder = folders.get(posix.dirname(path)) ?? [];
+    const folder = folders.get(posix.dirname(path)) ?? {};
     folders.set(posix.dirname(path), folder);
-    const pieces = isList(path)
-      ? [[KUSTOMIZATION_FILE, { body: list! }] as const]
-      : isCopy(path)
-        ? new PieceReader().read(path, plainText(content))!
-        : objects.map((object) => entryOf(object));
-    for (const [key, piece] of pieces) folder.push([key, [digestOf(path, piece, (file) => own.has(file))]]);
+    if (list) folder[KUSTOMIZATION_FILE] = [digestOf(path, { body: list }, (file) => own.has(file))];
+    const pieces = isCopy(path) ? new PieceReader().read(path, plainText(content))! : objects.map((object) => entryOf(object));
+    for (const [key, piece] of pieces) folder[key] = [hashOf(piece)];
   }
-  const sorted = [...folders.keys()].sort();
-  return Object.fromEntries(sorted.map((folder) => [folder, Object.fromEntries(folders.get(folder)!)]));
+  return Object.fromEntries([...folders].sort(([a], [b]) => compareText(a, b)));
 }
 
 /** Each value of a piece by its field. The entries of a list of files count by their names. */

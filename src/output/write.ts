@@ -7,19 +7,19 @@ import type { OutputFile } from './build';
 import { formatState, type Changes } from './changes';
 import { removeEmptyFolders, type Disk } from './disk';
 
-export function isStateCurrent({ after }: Changes, disk: Disk): boolean {
-  return disk.holds(STATE_FILE, formatState(after));
+export function isStateCurrent({ stateText }: Changes, disk: Disk): boolean {
+  return disk.holds(STATE_FILE, stateText);
 }
 
 /** Whether only digests and empty facts differ. The first release wrote neither, and a merge may keep one side's. */
-export function isStateEnough({ after }: Changes, disk: Disk): boolean {
+export function isStateEnough({ stateText }: Changes, disk: Disk): boolean {
   const isEmpty = (value: unknown): boolean => typeof value === 'object' && Object.keys(value ?? {}).length === 0;
   const essence = (text: string): string =>
     JSON.stringify(
       JSON.parse(text, (key, value: unknown) => (key === 'digests' || isEmpty(value) ? undefined : value)),
     );
   const text = disk.text(STATE_FILE);
-  return text !== undefined && !hasConflictMarkers(text) && essence(text) === essence(formatState(after));
+  return text !== undefined && !hasConflictMarkers(text) && essence(text) === essence(stateText);
 }
 
 /**
@@ -27,7 +27,7 @@ export function isStateEnough({ after }: Changes, disk: Disk): boolean {
  * scratch folder first and only renamed into place, and the state lists a file from before it appears until it is gone.
  */
 export function writeTree(changes: Changes, disk: Disk, scratch: string): void {
-  const { write, remove, before, after } = changes;
+  const { write, remove, before, after, stateText } = changes;
   if (write.length === 0 && remove.length === 0 && isStateCurrent(changes, disk)) return;
   let count = 0;
   const stage = (content: string | Uint8Array): string => {
@@ -36,7 +36,7 @@ export function writeTree(changes: Changes, disk: Disk, scratch: string): void {
     return file;
   };
   const staged = write.map((file) => stage(file.content));
-  const final = stage(formatState(after));
+  const final = stage(stateText);
   const meanwhile = write.length + remove.length > 0 ? stage(formatState(union(before, after))) : undefined;
 
   if (meanwhile || !isStateCurrent(changes, disk)) fs.renameSync(meanwhile ?? final, disk.absolute(STATE_FILE));
