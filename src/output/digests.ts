@@ -111,7 +111,9 @@ export function digestsOf(files: readonly OutputFile[]): Digests {
     const folder = folders.get(posix.dirname(path)) ?? {};
     folders.set(posix.dirname(path), folder);
     if (list) folder[KUSTOMIZATION_FILE] = [digestOf(path, { body: list }, (file) => own.has(file))];
-    const pieces = isCopy(path) ? new PieceReader().read(path, plainText(content))! : objects.map((object) => entryOf(object));
+    const pieces = isCopy(path)
+      ? new PieceReader().read(path, plainText(content))!
+      : objects.map((object) => entryOf(object));
     for (const [key, piece] of pieces) folder[key] = [hashOf(piece)];
   }
   return Object.fromEntries([...folders].sort(([a], [b]) => compareText(a, b)));

@@ -2,8 +2,7 @@ import { RE2JS } from 're2js';
 import { compareText } from '../core/identity';
 import { objectAt, stringAt } from '../core/json';
 import type { Manifest } from '../core/manifest';
-
-const VERSION = /^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?(?:-([\w.-]+))?(?:\+[\w.-]+)?$/;
+import { compareTagVersions } from '../flux/tag-order';
 
 /**
  * Above 0 if a policy prefers the first tag, below 0 for the second, and 0 or NaN if it cannot be told.
@@ -14,7 +13,7 @@ export function compareTags(first: string, second: string, policy: Manifest | un
   if (a === undefined || b === undefined) return NaN;
   const choice = (name: string) => objectAt(policy?.body, 'spec', 'policy', name);
   const order = choice('numerical') ?? choice('alphabetical');
-  if (!order) return compareVersions(a, b);
+  if (!order) return compareTagVersions(a, b);
   return (choice('numerical') ? Number(a) - Number(b) : compareText(a, b)) * (order.order === 'desc' ? -1 : 1);
 }
 
@@ -29,13 +28,4 @@ function extracted(tag: string, policy: Manifest | undefined): string | undefine
   } catch {
     return undefined;
   }
-}
-
-/** https://semver.org/spec/v2.0.0.html#spec-item-11 */
-function compareVersions(first: string, second: string): number {
-  const [a, b] = [VERSION.exec(first), VERSION.exec(second)];
-  if (!a || !b) return NaN;
-  const release = [1, 2, 3].map((index) => Number(a[index] ?? 0) - Number(b[index] ?? 0)).find(Boolean);
-  if (release || !a[4] || !b[4]) return release ?? Number(!a[4]) - Number(!b[4]);
-  return a[4].localeCompare(b[4], 'en', { numeric: true });
 }

@@ -98,24 +98,30 @@ describe('two branches that each synthesized', () => {
     );
   });
 
-  test.each(['merge', 'rebase'])('one side moves all objects to another layer, the other changes one: git %s', (command) => {
-    const fleet = new Fleet();
-    const synth = (home: 'main' | 'other', data = {}, more = {}) => {
-      const { app, cluster } = newCluster({}, { root: fleet.root });
-      const layers = { main: new Layer(cluster, 'main'), other: new Layer(cluster, 'other') };
-      for (const [id, own] of Object.entries(web(data, more).maps!))
-        new ConfigMap(layers[home], id, { metadata: { namespace: 'default' }, data: own });
-      return synthesize(app).tree;
-    };
-    synth('main');
-    fleet.commit().checkout('-b', 'topic');
-    synth('other');
-    fleet.commit().checkout('main');
-    synth('main', { colour: 'blue' }, { more: 'x' });
-    fleet.commit().git(command, 'topic');
-    const tree = synth('other', { colour: 'green' }, { more: 'x' });
-    expect([tree[FILE], tree[FILE.replace('main', 'other')]]).toEqual([undefined, expect.stringMatching(/green[^]*more: x/)]);
-  });
+  test.each(['merge', 'rebase'])(
+    'one side moves all objects to another layer, the other changes one: git %s',
+    (command) => {
+      const fleet = new Fleet();
+      const synth = (home: 'main' | 'other', data = {}, more = {}) => {
+        const { app, cluster } = newCluster({}, { root: fleet.root });
+        const layers = { main: new Layer(cluster, 'main'), other: new Layer(cluster, 'other') };
+        for (const [id, own] of Object.entries(web(data, more).maps!))
+          new ConfigMap(layers[home], id, { metadata: { namespace: 'default' }, data: own });
+        return synthesize(app).tree;
+      };
+      synth('main');
+      fleet.commit().checkout('-b', 'topic');
+      synth('other');
+      fleet.commit().checkout('main');
+      synth('main', { colour: 'blue' }, { more: 'x' });
+      fleet.commit().git(command, 'topic');
+      const tree = synth('other', { colour: 'green' }, { more: 'x' });
+      expect([tree[FILE], tree[FILE.replace('main', 'other')]]).toEqual([
+        undefined,
+        expect.stringMatching(/green[^]*more: x/),
+      ]);
+    },
+  );
 
   test('a hand edit on a side of a conflict, or between its markers, is one', () => {
     const fleet = branches(web({}, { more: 'y' }), web({}, { more: 'x' })).checkout('topic');
