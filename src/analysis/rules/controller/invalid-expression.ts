@@ -23,9 +23,9 @@ export const invalidExpression: Rule = {
     for (const [kind, paths] of EXPRESSIONS) {
       for (const object of objects.ofKind(kind)) {
         for (const { field, text } of textsAt(object, ...paths)) {
-          const { celSyntaxError } =
-            require('../../../kubernetes/cel/parse') as typeof import('../../../kubernetes/cel/parse');
-          const fault = celSyntaxError(text);
+          const { expressionFault } =
+            require('../../../flux/expressions') as typeof import('../../../flux/expressions');
+          const fault = expressionFault(field.at(-1), text);
           if (fault === undefined) continue;
           yield error(object, `${formatField(field)} is not valid CEL: ${fault.replace(/\.$/, '')}.`, { field });
         }
