@@ -2114,7 +2114,7 @@ export interface APIServiceSpec {
   readonly group?: string;
   readonly groupPriorityMinimum: number;
   readonly insecureSkipTLSVerify?: boolean;
-  readonly service?: APIServiceSpecService;
+  readonly service?: fluxcdk.Reference<APIServiceSpecService, fluxcdk.ConstructOf<"", "Service">>;
   readonly version?: string;
   readonly versionPriority: number;
 }
@@ -2661,7 +2661,7 @@ export interface HorizontalPodAutoscalerSpec {
   readonly maxReplicas: number;
   readonly metrics?: MetricSpec[];
   readonly minReplicas?: number;
-  readonly scaleTargetRef: CrossVersionObjectReference;
+  readonly scaleTargetRef: fluxcdk.Reference<CrossVersionObjectReference, fluxcdk.ConstructOf<"apps", "Deployment"> | fluxcdk.ConstructOf<"apps", "StatefulSet"> | fluxcdk.ConstructOf<"apps", "ReplicaSet">>;
 }
 
 export interface HorizontalPodAutoscalerBehavior {
@@ -2817,7 +2817,7 @@ export interface HorizontalPodAutoscalerV1Props extends fluxcdk.ResourceProps {
 export interface HorizontalPodAutoscalerV1Spec {
   readonly maxReplicas: number;
   readonly minReplicas?: number;
-  readonly scaleTargetRef: HorizontalPodAutoscalerV1SpecScaleTargetRef;
+  readonly scaleTargetRef: fluxcdk.Reference<HorizontalPodAutoscalerV1SpecScaleTargetRef, fluxcdk.ConstructOf<"apps", "Deployment"> | fluxcdk.ConstructOf<"apps", "StatefulSet"> | fluxcdk.ConstructOf<"apps", "ReplicaSet">>;
   readonly targetCPUUtilizationPercentage?: number;
 }
 
@@ -3352,14 +3352,14 @@ export type { IngressProps as IngressV1Props, IngressSpec as IngressV1Spec, Ingr
 
 export interface IngressSpec {
   readonly defaultBackend?: IngressBackend;
-  readonly ingressClassName?: string;
+  readonly ingressClassName?: fluxcdk.NameReference<fluxcdk.ConstructOf<"networking.k8s.io", "IngressClass">>;
   readonly rules?: IngressRule[];
   readonly tls?: IngressTLS[];
 }
 
 export interface IngressBackend {
   readonly resource?: TypedLocalObjectReference;
-  readonly service?: IngressServiceBackend;
+  readonly service?: fluxcdk.Reference<IngressServiceBackend, fluxcdk.ConstructOf<"", "Service">>;
 }
 
 export interface IngressServiceBackend {
@@ -3389,7 +3389,7 @@ export interface HTTPIngressPath {
 
 export interface IngressTLS {
   readonly hosts?: string[];
-  readonly secretName?: string;
+  readonly secretName?: fluxcdk.NameReference<fluxcdk.ConstructOf<"", "Secret">>;
 }
 
 export interface IngressStatus {

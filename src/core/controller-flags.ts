@@ -4,6 +4,8 @@ export interface ControllerFlags {
   readonly noRemoteBases?: boolean;
   /** The account that a Kustomization or a HelmRelease acts as, in its own namespace, when it names none. */
   readonly defaultServiceAccount?: string;
+  /** `--custom-apply-stage-kinds` names Role, so Roles are applied before their bindings. */
+  readonly appliesRolesFirst?: boolean;
   /** The feature gate `DefaultToRetryOnFailure`. */
   readonly retriesOnFailure?: boolean;
 }

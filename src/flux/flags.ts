@@ -93,6 +93,7 @@ function parseFlags(source: string, base: ControllerFlags): ControllerFlags {
     noCrossNamespaceRefs: isOn('--no-cross-namespace-refs') ?? base.noCrossNamespaceRefs,
     noRemoteBases: isOn('--no-remote-bases') ?? base.noRemoteBases,
     defaultServiceAccount: account || undefined,
+    appliesRolesFirst: /--custom-apply-stage-kinds[= ]\S*\/Role\b/.test(text) || undefined,
     retriesOnFailure: isOn('DefaultToRetryOnFailure'),
   };
 }

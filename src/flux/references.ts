@@ -1,33 +1,39 @@
 import { parseApiVersion, type GroupKind, type ObjectId } from '../core/identity';
 import { isObject, stringAt, valueAt, type FieldPath, type JsonValue } from '../core/json';
 import type { Manifest } from '../core/manifest';
+import { isFluxGroup } from './api-versions';
 import { referenceFields, type ReferenceField } from './reference-fields';
 
-/** One place where a Flux object names another object. */
+/** One place where an object names another. */
 export interface Reference {
   readonly field: FieldPath;
-  /** With Flux's defaults for the kind and the namespace filled in. */
+  /** With the defaults for the kind and the namespace filled in. */
   readonly target: ObjectId;
   readonly reference: ReferenceField;
   /** It says `optional: true`, so Flux goes on without the target. */
   readonly optional: boolean;
 }
 
-/** The references that an object makes. Malformed ones are left out, for validation to report. */
+/** The references of one of Flux's own objects. Any other has none. */
 export function referencesOf(manifest: Manifest): Reference[] {
+  return isFluxGroup(manifest.id.group) ? referencesIn(manifest, referenceFields(manifest.id)) : [];
+}
+
+/** The references that an object makes in these fields. Malformed ones are left out, for validation to report. */
+export function referencesIn(manifest: Manifest, fields: readonly ReferenceField[]): Reference[] {
   const found: Reference[] = [];
-  for (const reference of referenceFields(manifest.id)) collect(found, manifest, reference, manifest.body, 0, -1);
+  for (const reference of fields) collect(found, manifest, reference, manifest.body, 0, reference.path);
   return found;
 }
 
-/** Follows a reference's path from `depth` on. A path runs through one list at most, in which `item` is the place. */
+/** Follows a reference's path from `depth` on. `field` is that path, with the places in the lists passed so far. */
 function collect(
   found: Reference[],
   manifest: Manifest,
   reference: ReferenceField,
   start: JsonValue,
   depth: number,
-  item: number,
+  field: FieldPath,
 ): void {
   const { path } = reference;
   let value: JsonValue | undefined = start;
@@ -37,13 +43,13 @@ function collect(
   }
   if (depth < path.length) {
     const items = Array.isArray(value) ? value : [];
-    for (let i = 0; i < items.length; i++) collect(found, manifest, reference, items[i] as JsonValue, depth + 1, i);
+    for (let i = 0; i < items.length; i++)
+      collect(found, manifest, reference, items[i] as JsonValue, depth + 1, field.with(depth, i));
     return;
   }
   const target = targetOf(manifest, reference, value);
-  if (!target) return;
-  const field = item < 0 ? path : path.map((step) => (step === '*' ? item : step));
-  found.push({ field, target, reference, optional: valueAt(value, 'optional') === true });
+  if (target && !reference.unless?.(manifest.body, value))
+    found.push({ field, target, reference, optional: valueAt(value, 'optional') === true });
 }
 
 function targetOf(manifest: Manifest, reference: ReferenceField, value: JsonValue): ObjectId | undefined {
@@ -55,13 +61,19 @@ function targetOf(manifest: Manifest, reference: ReferenceField, value: JsonValu
   return namespace === undefined ? { group, kind, name } : { group, kind, namespace, name };
 }
 
-function kindOf({ shape, targets }: ReferenceField, value: JsonValue): GroupKind | undefined {
-  if (shape === 'string' || shape === 'name') return targets[0];
-  const kind = stringAt(value, 'kind');
-  if (kind === undefined) return targets.length === 1 ? targets[0] : undefined;
-  if (targets.length > 0) return targets.find((target) => target.kind === kind);
+function kindOf({ shape, targets, open, missing }: ReferenceField, value: JsonValue): GroupKind | undefined {
+  const [first] = targets;
+  if (shape === 'string' || shape === 'name') return first;
+  const kind = stringAt(value, 'kind') ?? (missing || targets.length === 1 ? first?.kind : undefined);
+  if (kind === undefined) return undefined;
+  if (first && !open) return targets.find((target) => target.kind === kind);
+  const apiVersion = stringAt(value, 'apiVersion');
+  const group = shape === 'grouped' ? valueAt(value, 'group') : apiVersion && parseApiVersion(apiVersion).group;
+  // To cert-manager an empty group is its own, and to Gateway API the core group.
+  const isGiven =
+    typeof group === 'string' && (group !== '' || shape !== 'grouped' || targets.some((each) => each.group === ''));
   // ReferenceToObjMetadataSet in https://github.com/fluxcd/kustomize-controller/blob/v1.8.5/internal/inventory/inventory.go
-  return { group: parseApiVersion(stringAt(value, 'apiVersion') ?? 'apps/v1').group, kind };
+  return { group: isGiven ? group : (first?.group ?? 'apps'), kind };
 }
 
 function namespaceOf(

@@ -38,17 +38,20 @@ export function namespaceCreatedBy({ body }: Manifest): string | undefined {
   return stringAt(body, 'spec', 'targetNamespace');
 }
 
-// The deprecated `install.skipCRDs` is accepted, but no longer read.
+// Whether the chart's `crds/` folder is left out. The deprecated `install.skipCRDs` is accepted, but no longer read.
 // Install in https://github.com/fluxcd/helm-controller/blob/v1.5.5/internal/action/install.go
 export function skipsCrds({ body }: Manifest): boolean {
   return valueAt(body, 'spec', 'install', 'crds') === 'Skip';
 }
 
-// Whether a failed install is tried again. By default it is not.
+// How often a failed install is tried again. By default it is not, unless the gate `DefaultToRetryOnFailure` is on.
 // https://github.com/fluxcd/helm-controller/blob/v1.5.5/docs/spec/v2/helmreleases.md#install-remediation
-export function retriesInstall({ body }: Manifest): boolean {
+export function installRetries({ body }: Manifest, retriesOnFailure = false): number {
   const install = valueAt(body, 'spec', 'install');
-  return (
-    (valueAt(install, 'remediation', 'retries') ?? 0) !== 0 || valueAt(install, 'strategy', 'name') === 'RetryOnFailure'
-  );
+  const strategy = stringAt(install, 'strategy', 'name');
+  if (strategy === undefined ? retriesOnFailure : strategy === 'RetryOnFailure') return Infinity;
+  const retries = Number(valueAt(install, 'remediation', 'retries') ?? 0);
+  return retries >= 0 ? retries : Infinity;
 }
+
+export const retriesInstall = (release: Manifest): boolean => installRetries(release) > 0;

@@ -1,7 +1,6 @@
-import { CRD, NAMESPACE, compareIds, isKind, type GroupKind } from '../core/identity';
+import { CRD, NAMESPACE, RBAC_GROUP, compareIds, isKind, type GroupKind } from '../core/identity';
 import { objectAt, stringAt } from '../core/json';
 import type { Manifest } from '../core/manifest';
-import { RBAC_GROUP } from './kinds';
 
 /**
  * Flux's apply stages: CRDs, Namespaces and ClusterRoles; then kinds that end in Class; then the rest. It dry-runs each

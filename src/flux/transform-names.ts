@@ -1,8 +1,7 @@
-import { CRD, NAMESPACE, isKind, type GroupKind, type ObjectId } from '../core/identity';
+import { CRD, NAMESPACE, RBAC_GROUP, isKind, type GroupKind, type ObjectId } from '../core/identity';
 import { stringAt, withValue, type FieldPath, type JsonObject } from '../core/json';
 import type { Manifest } from '../core/manifest';
 import { groupBy } from '../core/object-set';
-import { RBAC_GROUP } from './kinds';
 import { NAME_REFERENCES, fieldsAt } from './transform-references';
 
 export interface Naming {

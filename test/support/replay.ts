@@ -96,7 +96,7 @@ export async function replay(server: ApiServer, { root, entry, charts = {} }: Re
     const name = spec.targetNamespace ?? metadata.namespace;
     const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name } };
     const storage = { apiVersion: 'v1', kind: 'ConfigMap', metadata: named(name, `chart-${metadata.name}`) };
-    const crds = spec.install?.crds === 'Skip' ? [] : (charts[metadata.name] ?? []);
+    const crds = charts[metadata.name] ?? [];
     const refusal = await client.applyInStages([
       ...crds,
       ...(spec.install?.createNamespace ? [namespace] : []),

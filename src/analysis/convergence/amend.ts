@@ -1,8 +1,9 @@
 import { referencesOf } from '../../flux/references';
 import { clusterOf, type ClusterModel, type LayerModel } from '../../core/fleet';
-import { compareIds, formatApiVersion, formatId, parseApiVersion, type ObjectId } from '../../core/identity';
-import { listAt, stringAt, withValue, type JsonObject } from '../../core/json';
+import { compareIds, formatApiVersion, formatId, formatKind, type ObjectId } from '../../core/identity';
+import { listAt, valueAt, withValue, type JsonObject } from '../../core/json';
 import type { Manifest } from '../../core/manifest';
+import { healthExpressionOf } from '../facts/kinds';
 import { healthExpressionFor } from '../facts/provisions';
 
 /** Adds to the end of a list in `spec`, both in what is applied and in what is written. */
@@ -10,6 +11,15 @@ function extend(manifest: Manifest, key: string, items: readonly JsonObject[]): 
   if (items.length === 0) return manifest;
   const body = withValue(manifest.body, ['spec', key], [...listAt(manifest.body, 'spec', key), ...items]);
   return { ...manifest, body, ...(manifest.written && { written: extend(manifest.written, key, items) }) };
+}
+
+/** Lets a release try its install until it works, unless it says itself what a failure leads to. */
+export function withInstallRetries(release: Manifest): Manifest {
+  const retries = ['spec', 'install', 'remediation', 'retries'];
+  if ((valueAt(release.body, ...retries) ?? valueAt(release.body, 'spec', 'install', 'strategy')) !== undefined)
+    return release;
+  const body = withValue(release.body, retries, -1);
+  return { ...release, body, ...(release.written && { written: withInstallRetries(release.written) }) };
 }
 
 /** The targets that a list of references lacks, sorted and each once. */
@@ -42,19 +52,13 @@ export function withHealthChecks(kustomization: Manifest, objects: readonly Mani
 
 /** Adds the `healthCheckExprs` that these objects call for, unless their kind has an entry: Flux refuses a second. */
 export function withHealthExpressions(kustomization: Manifest, objects: readonly Manifest[]): Manifest {
-  const known = listAt(kustomization.body, 'spec', 'healthCheckExprs').map((entry) => ({
-    group: parseApiVersion(stringAt(entry, 'apiVersion') ?? '').group,
-    kind: stringAt(entry, 'kind'),
-  }));
-  const entries: JsonObject[] = [];
+  const entries = new Map<string, JsonObject>();
   for (const object of objects.toSorted((a, b) => compareIds(a.id, b.id))) {
-    const { id } = object;
-    const entry = healthExpressionFor(object);
-    if (!entry || known.some(({ group, kind }) => group === id.group && (kind ?? id.kind) === id.kind)) continue;
-    known.push(id);
-    entries.push(entry);
+    const [kind, entry] = [formatKind(object.id), healthExpressionFor(object)];
+    if (entry && !entries.has(kind) && healthExpressionOf(kustomization, object.id) === undefined)
+      entries.set(kind, entry);
   }
-  return extend(kustomization, 'healthCheckExprs', entries);
+  return extend(kustomization, 'healthCheckExprs', [...entries.values()]);
 }
 
 /** A cluster with some objects replaced. A layer's Kustomization is replaced in its parent's objects too. */

@@ -4,10 +4,14 @@ import type { Severity } from '../../core/finding';
 import type { ClusterModel } from '../../core/fleet';
 import { NAMESPACE, SECRET, formatId, isKind } from '../../core/identity';
 import type { Manifest } from '../../core/manifest';
+import { once } from '../../core/stored-kind';
+import { absenceJudge, type Absence } from './absent-targets';
 import type { WaitCycle } from './cycles';
-import { precedenceOf, resolvedNeedOf, type Event, type ResolvedNeed, type Run } from './events';
-import { isBuiltIn, isFluxKind } from '../facts/kinds';
+import { precedenceOf, type Event, type ResolvedNeed, type Run, type Wait } from './events';
+import { comesWithClusters } from '../facts/classes';
+import { healthExpressionOf, isBuiltIn, isFluxKind } from '../facts/kinds';
 import type { Need } from '../facts/needs';
+import { LOCAL_CLUSTER } from '../facts/provider-index';
 import type { Timeline } from './timeline';
 import { unknownProvidersOf, type UnknownProvider } from './unknown-providers';
 
@@ -23,7 +27,7 @@ interface RootCause {
 }
 
 /** Nothing provides something. The need that matters most comes first. */
-interface Missing extends RootCause {
+interface Missing extends RootCause, Pick<Absence, 'meant'> {
   readonly type: 'missing';
   readonly needs: readonly Need[];
 }
@@ -48,6 +52,7 @@ export function failureCauses(timeline: Timeline, run: Run, cycles: readonly Wai
   const { cluster } = timeline.index;
   const generating = namespacesWithGeneratedObjects(cluster);
   const unknowns = unknownProvidersOf(timeline);
+  const judgeAbsence = once(() => absenceJudge(timeline.index));
   const marked = [...timeline.missing.values(), ...unknowns].map(({ event }) => event);
   const onCycles = cycles.flatMap(({ cycle }) => cycle.map(({ from }) => from));
   const precedes = precedenceOf(run, new Set(unknowns.length === 0 ? [] : [...marked, ...onCycles]));
@@ -70,14 +75,22 @@ export function failureCauses(timeline: Timeline, run: Run, cycles: readonly Wai
     return (namedAlike ?? possible.find((unknown) => !unknown.unlikely))?.description;
   }
 
-  function severityOfMissing(need: Need, event: Event): Pick<RootCause, 'severity' | 'uncertainty'> {
+  function severityOfMissing(need: Need, event: Event): Pick<Missing, 'severity' | 'uncertainty' | 'meant'> {
     const { purpose, target } = need;
+    if (purpose === 'platform')
+      return judgeAbsence()(
+        need,
+        unknowns.find((unknown) => !unknown.isChart && mayProvide(unknown, need, event))?.description,
+      );
     // A ServiceAccount that does not exist is reported as that, and not for its bindings too.
     if (purpose === 'roleBinding' && timeline.missing.has(formatId(target))) return { severity: 'none' };
     // A repository cannot hold the key that decrypts it, and often does not hold what its Pods mount.
     if (!need.object.declared && (purpose === 'decryption' || purpose === 'workload')) return { severity: 'none' };
 
     const uncertainty = unknowns.find((unknown) => mayProvide(unknown, need, event))?.description;
+    // A Pod may also be started by hand or by a pipeline.
+    if (purpose === 'consumer')
+      return { severity: generating.has(target.namespace) || uncertainty !== undefined ? 'none' : 'warning' };
     if (isOftenGenerated(need)) {
       const plausible = generating.has(target.namespace) || (target.namespace === undefined && generating.size > 0);
       if (plausible || uncertainty !== undefined) return { severity: 'none' };
@@ -92,9 +105,13 @@ export function failureCauses(timeline: Timeline, run: Run, cycles: readonly Wai
   }
 
   /** Why a need on a cycle may not block after all. */
-  function uncertaintyOf({ need, waiter, attempt }: ResolvedNeed): string | undefined {
+  function uncertaintyOf({ need, waiter, attempt, layer }: ResolvedNeed, before: Wait): string | undefined {
     if (need.purpose === 'consumer') return need.uncertain ? 'its storage class may bind at once' : undefined;
-    if (need.uncertain) return `Flux may not wait for what ${need.object.key} needs`;
+    if (need.purpose === 'platform' && comesWithClusters(need.target))
+      return `a cluster may start with ${formatId(need.target)}`;
+    const isHeld =
+      need.purpose === 'platform' && layer.targetCluster === LOCAL_CLUSTER && isSureToWait(before, need.object);
+    if (need.uncertain && !isHeld) return `Flux may not wait for what ${need.object.key} needs`;
     if (need.purpose === 'dependsOn' || need.purpose === 'healthChecks') return undefined;
     if (!need.object.declared && isKind(need.target, SECRET))
       return `Secret ${need.target.name} may first be made by hand`;
@@ -105,19 +122,29 @@ export function failureCauses(timeline: Timeline, run: Run, cycles: readonly Wai
   const missing = [...timeline.missing.values()].map(({ event, resolvedNeeds }): Missing => {
     const unmet = resolvedNeeds.filter((resolved) => !awaitsPossibleCrd(resolved));
     const all = (unmet.length > 0 ? unmet : resolvedNeeds).flatMap(({ need, others }) => [need, ...others]);
-    const needs = [...all.filter((need) => !isOftenGenerated(need)), ...all.filter(isOftenGenerated)];
+    const matters = (need: Need): number => (need.inert || isOftenGenerated(need) ? 0 : 1);
+    const needs = all.sort((a, b) => matters(b) - matters(a));
     const need = needs[0] as Need;
     const severity = unmet.length > 0 ? severityOfMissing(need, event) : ({ severity: 'none' } as const);
     return { type: 'missing', needs, object: need.object, event, ...severity };
   });
   const deadlocks = cycles.map((found): Deadlock => {
-    const resolvedNeeds = found.cycle.flatMap((wait) => resolvedNeedOf(wait) ?? []);
-    const uncertainty = resolvedNeeds.map(uncertaintyOf).find((each) => each !== undefined);
+    const uncertainty = found.cycle
+      .map((wait, i) =>
+        wait.why?.type === 'needs' ? uncertaintyOf(wait.why, found.cycle.at(i - 1) as Wait) : undefined,
+      )
+      .find((each) => each !== undefined);
     const { need, waiter } = found.culprit;
     const severity = uncertainty === undefined ? 'error' : 'warning';
     return { type: 'deadlock', ...found, object: need.object, event: waiter, severity, uncertainty };
   });
   return [...missing, ...deadlocks];
+}
+
+/** Whether a wait for a custom resource holds though that has no status yet: it is an operator's, or asks for Ready. */
+function isSureToWait({ why }: Wait, object: Manifest): boolean {
+  if (why?.type === 'needs' && why.need.purpose !== 'healthChecks') return why.need.purpose === 'platform';
+  return /Ready|Available/.test((why && healthExpressionOf(why.layer.kustomization, object.id)) ?? '');
 }
 
 function isFluxObject({ purpose, target }: Need): boolean {

@@ -34,6 +34,7 @@ export function edgesOf(
   const dependencies = referencesOf(kustomization).filter(({ field }) => field[1] === 'dependsOn');
   const reasons = new Map(dependencies.map(({ target }) => [layerName(target), new Set<string>()]));
   for (const { need, providers, layer: own } of resolvedNeeds) {
+    if (need.unordered) continue;
     if (need.purpose === 'healthChecks' || (need.purpose === 'dependsOn' && need.object.key === kustomization.key))
       continue;
     for (const provider of providers) {

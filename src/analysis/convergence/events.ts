@@ -225,7 +225,7 @@ export function precedenceOf(run: Run, marked: ReadonlySet<Event>, counts?: Filt
     past = 0n;
     // Of several alternatives, none is sure to be the one that happened.
     for (const wait of event.mode === 'all' ? event.waits : []) {
-      if (run.cuts.has(wait) || counts?.(wait, isSure) === false) continue;
+      if (run.cuts.has(wait) || resolvedNeedOf(wait)?.need.unordered || counts?.(wait, isSure) === false) continue;
       const earlier = pasts.get(wait.on);
       if (earlier !== undefined) past = past === 0n ? earlier : past | earlier;
     }

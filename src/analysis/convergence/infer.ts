@@ -1,16 +1,16 @@
 import { HELM_RELEASE, KUSTOMIZATION } from '../../flux/kinds';
 import type { ClusterModel } from '../../core/fleet';
 import { isKind, type ObjectId } from '../../core/identity';
-import type { Manifest } from '../../core/manifest';
+import { isEncrypted, type Manifest } from '../../core/manifest';
 import { groupBy } from '../../core/object-set';
 import type { Catalog } from '../../kubernetes/catalog';
-import { replacing, withDependencies, withHealthChecks, withHealthExpressions } from './amend';
+import { replacing, withDependencies, withHealthChecks, withHealthExpressions, withInstallRetries } from './amend';
 import { chooseDependsOn, type Candidate } from './choose-depends-on';
 import { findRaces, runToEnd } from './cycles';
 import { edgesOf } from './edges';
 import { resolvedNeedOf, type ResolvedNeed } from './events';
-import { waitsForAll } from '../facts/kinds';
-import { isAwaited } from '../facts/needs';
+import { API_SERVICE, waitsForAll } from '../facts/kinds';
+import { isAwaited, stallsIfLate } from '../facts/needs';
 import { ProviderIndex, areNested, type Layer, type Provider } from '../facts/provider-index';
 import type { InferredCluster } from './simulate';
 import { Timeline } from './timeline';
@@ -34,7 +34,9 @@ export function inferDependencies(
   const { run, cycles } = runToEnd(timeline);
   // A dependsOn along a deadlock fixes nothing, and would hide the real reason from the report.
   const deadlocked = new Set(cycles.flatMap(({ cycle }) => cycle.map(resolvedNeedOf)));
-  const implicit = timeline.resolvedNeeds.filter((resolved) => !isExplicit(resolved) && !deadlocked.has(resolved));
+  const implicit = timeline.resolvedNeeds.filter(
+    (resolved) => !resolved.need.unordered && !isExplicit(resolved) && !deadlocked.has(resolved),
+  );
   const races = findRaces(timeline, run, implicit);
   const candidatesOf = (resolved: ResolvedNeed): Candidate[] =>
     candidatesFor(timeline, resolved, canChange, isKept).sort((a, b) => run.timeOf(a.goal) - run.timeOf(b.goal));
@@ -64,8 +66,14 @@ export function inferDependencies(
   const unmet = new Set(refused);
   const reliedOn = implicit
     .filter((resolved) => !isAwaited(resolved.need) && !unmet.has(resolved))
+    // Only a user of its API has to wait for an APIService, whose own Pods may well be declared to come after it.
+    .filter(({ need }) => need.purpose === 'crd' || !isKind(need.target, API_SERVICE))
     .flatMap(({ layer, providers }) => providers.filter((each) => each.layer !== layer && canChange(each.layer.name)));
   amendLayers(reliedOn, withHealthExpressions);
+  // Where no wait can put a namespace before its release, the release has to keep trying.
+  for (const { need, layer } of refused)
+    if (stallsIfLate(need, cluster) && !isKept(layer.name) && !isEncrypted(need.object.body))
+      change(need.object, withInstallRetries);
 
   const resolvedNeeds = groupBy(timeline.resolvedNeeds, (resolved) => resolved.layer.name);
   const result = replacing(cluster, replacements, (layer) => {

@@ -5,7 +5,7 @@ import { formatId, isKind } from '../../core/identity';
 import { listAt } from '../../core/json';
 import type { Manifest } from '../../core/manifest';
 import { EventGraph, type Event, type ResolvedNeed } from './events';
-import { isFluxKind, isHealthyOnceApplied, isStatic, isSuspended, waitsForAll } from '../facts/kinds';
+import { isFluxKind, isHealthyOnceApplied, isStatic, isSuspended, passesEarly, waitsForAll } from '../facts/kinds';
 import { isAwaited, needsOf, needsOnlyNamespace, type Need, type Purpose } from '../facts/needs';
 import { LOCAL_CLUSTER, targetClusterOf } from '../facts/provider-index';
 import type { Layer, Placed, Provider, ProviderIndex } from '../facts/provider-index';
@@ -50,8 +50,11 @@ export class Timeline {
   constructor(readonly index: ProviderIndex) {
     for (const layer of index.layers) this.addReconciliation(layer);
     for (const layer of index.layers) this.addNeeds(layer);
-    for (const { need, layer, users } of unboundClaims(index))
-      this.resolve(need, layer, layer, users, `${layer.targetCluster}users of ${need.object.key}`);
+    for (const { need, layer, users } of unboundClaims(index)) {
+      // A claim that nothing uses does no harm unless something waits for it.
+      if (users.length > 0 || this.healthy({ object: need.object, layer }).waiters.length > 0)
+        this.resolve(need, layer, layer, users, `${layer.targetCluster}users of ${need.object.key}`);
+    }
   }
 
   reconciliationOf(layer: Layer): Reconciliation {
@@ -78,14 +81,16 @@ export class Timeline {
       this.health.set(object, (event = this.graph.add()));
       this.graph.addWait(event, this.applied(place), { type: 'applies', layer, object });
       if (isSuspended(object)) this.suspend(event, object, layer);
-      if (!isStatic(object)) this.await(layer, object, event);
+      if (!passesEarly(layer.kustomization, object)) this.await(layer, object, event);
     }
     return event;
   }
 
   /** What has to precede a need's first attempt. For a need that is awaited, the provider only has to exist. */
   mustPrecede(need: Need, provider: Provider): Event {
-    return isAwaited(need) || isStatic(provider.object) ? this.applied(provider) : this.healthy(provider);
+    return isAwaited(need) || isStatic(provider.object) || isMetOnApply(need, provider)
+      ? this.applied(provider)
+      : this.healthy(provider);
   }
 
   private addReconciliation(layer: Layer): void {
@@ -126,11 +131,11 @@ export class Timeline {
     const settled = new Set<string | undefined>([undefined]);
     for (const object of layer.objects) {
       const { namespace } = object.id;
-      if (settled.has(namespace) && needsOnlyNamespace(object)) continue;
+      if (settled.has(namespace) && needsOnlyNamespace(object, index.cluster)) continue;
       const own = this.layerOf({ object, layer });
       if (own && own !== layer) this.await(layer, object, this.reconciliationOf(own).ready);
       if (!own && (isKind(object.id, HELM_RELEASE) || isSuspended(object))) this.healthy({ object, layer });
-      for (const need of needsOf(object, index.catalog)) {
+      for (const need of needsOf(object, index.cluster, index.catalog)) {
         if (need.blocksApply && need.purpose === 'namespace') {
           if (!settled.has(namespace) && !this.addNeed(need, layer, layer)) settled.add(namespace);
         } else if (need.blocksApply || !own) this.addNeed(need, layer, layer);
@@ -153,13 +158,18 @@ export class Timeline {
     const providers = index.providersOf(need, cluster, key);
     // Nothing is known of what a remote cluster has already.
     if (providers.length === 0 && (preexists || isRemote)) return false;
+    if (need.inert && providers.length > 0) return false;
     if (layer === owner && providers.some((provider) => isAppliedInTime(need, layer, provider))) return false;
 
     // A health check on an object that no manifest shows is most likely for what a chart of that layer installs.
     const releases = purpose === 'healthChecks' && providers.length === 0 ? releasesThatMayHold(need, layer) : [];
     if (releases.length > 0)
       this.resolve({ ...need, uncertain: true }, layer.parent ?? layer, layer, releases, formatId(need.target));
-    else this.resolve(isRemote ? { ...need, uncertain: true } : need, owner, layer, providers, cluster + key);
+    else {
+      // What a platform's kinds lack is judged apart from what Flux or a Pod lacks.
+      const name = (purpose === 'platform' ? 'platform ' : '') + cluster + key;
+      this.resolve(isRemote ? { ...need, uncertain: true } : need, owner, layer, providers, name);
+    }
     // Any one binding lets a ServiceAccount start, but it may take all of them to apply everything.
     for (const provider of purpose === 'roleBinding' && providers.length > 1 ? providers : []) {
       if (provider.layer !== layer) this.resolve({ ...need, optional: true }, owner, layer, [provider], cluster + key);
@@ -176,6 +186,7 @@ export class Timeline {
       if (first) return void first.others.push(need);
       this.shared.set(`${waiter.index} ${key}`, resolved);
     }
+    if (need.inert) return void this.providedEvent(resolved, key);
     this.resolvedNeeds.push(resolved);
     // An optional need blocks nothing, but its events must exist before any run starts.
     if (need.optional) for (const provider of providers) this.healthy(provider);
@@ -208,7 +219,8 @@ export class Timeline {
   private providedEvent(resolved: ResolvedNeed, key: string): Event {
     const { need, providers } = resolved;
     const eventOf = (provider: Provider): Event =>
-      need.existenceOnly || (need.purpose === 'healthChecks' && isStatic(provider.object))
+      isMetOnApply(need, provider) ||
+      (need.purpose === 'healthChecks' && passesEarly(resolved.layer.kustomization, provider.object))
         ? this.applied(provider)
         : this.healthy(provider);
     if (providers.length === 1) return eventOf(providers[0] as Provider);
@@ -228,6 +240,9 @@ export class Timeline {
   }
 }
 
+const isMetOnApply = (need: Need, provider: Provider): boolean =>
+  need.existenceOnly === true && !provider.viaController;
+
 function releasesThatMayHold({ target }: Need, layer: Layer): Provider[] {
   return (isFluxKind(target) ? [] : layer.objects)
     .filter((object) => isKind(object.id, HELM_RELEASE) && releaseOf(object).targetNamespace === target.namespace)
@@ -236,6 +251,7 @@ function releasesThatMayHold({ target }: Need, layer: Layer): Provider[] {
 
 /** Whether the layer itself applies the target early enough, which is by far the most common case. */
 function isAppliedInTime(need: Need, layer: Layer, provider: Provider): boolean {
-  if (provider.layer !== layer || provider.viaController || !isHealthyOnceApplied(provider.object.id)) return false;
+  if (provider.layer !== layer || provider.viaController) return false;
+  if (!isHealthyOnceApplied(provider.object.id) && !(need.purpose === 'platform' && need.existenceOnly)) return false;
   return !need.blocksApply || stageOf(provider.object.id) < stageOf(need.object.id);
 }

@@ -5,6 +5,7 @@ import { stringAt } from '../../core/json';
 import { isUnknown, type Manifest } from '../../core/manifest';
 import { groupBy } from '../../core/object-set';
 import type { Event } from './events';
+import { isClass } from '../facts/classes';
 import { isFluxKind } from '../facts/kinds';
 import type { Need } from '../facts/needs';
 import { LOCAL_CLUSTER, type Layer } from '../facts/provider-index';
@@ -22,6 +23,7 @@ export interface UnknownProvider {
   readonly event: Event;
   /** An ordinary chart, which is unlikely to repeat what a known provider brings. */
   readonly unlikely?: boolean;
+  readonly isChart?: boolean;
   /** It is outside the repository, so nothing can wait for it. */
   readonly outside?: boolean;
   couldMeet(need: Need): boolean;
@@ -112,9 +114,11 @@ function unknownChart(release: Manifest, event: Event): UnknownProvider {
     description: `it may come from ${release.key}, whose chart's content is not known`,
     event,
     name: names,
+    isChart: true,
     unlikely: !/crd|namespace/.test(names),
     couldMeet: ({ purpose, target }) => {
       if (purpose === 'crd' || isKind(target, NAMESPACE)) return true;
+      if (isClass(target)) return true;
       return isFluxKind(target) ? /flux|tenant/.test(names) : target.namespace === targetNamespace;
     },
   };

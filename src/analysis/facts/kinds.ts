@@ -1,10 +1,11 @@
-import { FLUX_KINDS, HELM_REPOSITORY, ALERT, PROVIDER } from '../../flux/kinds';
-import { isKind, type GroupKind, type ObjectId } from '../../core/identity';
-import { stringAt, valueAt } from '../../core/json';
+import { isFluxGroup } from '../../flux/api-versions';
+import { HELM_REPOSITORY, ALERT, PROVIDER } from '../../flux/kinds';
+import { isKind, parseApiVersion, type GroupKind, type ObjectId } from '../../core/identity';
+import { listAt, stringAt, valueAt } from '../../core/json';
 import type { Manifest } from '../../core/manifest';
 import type { Catalog } from '../../kubernetes/catalog';
 
-const FLUX_GROUPS = new Set<string>(FLUX_KINDS.map((kind) => kind.group));
+export const API_SERVICE = { group: 'apiregistration.k8s.io', kind: 'APIService' };
 
 // Other groups below k8s.io, such as Gateway API's, come from CRDs. These are listed rather than taken from a catalog,
 // so that importing a schema never reorders a file.
@@ -16,14 +17,14 @@ const KUBERNETES_GROUPS = new Set(
     .map((name) => `${name}.k8s.io`),
 );
 
-// The built-in kinds that take time to become healthy. kstatus passes an APIService at once, but its API comes later.
+// The built-in kinds that take time to become healthy. For an APIService, see `passesEarly`.
 // legacyTypes in https://github.com/fluxcd/cli-utils/blob/v0.37.2-flux.1/pkg/kstatus/status/core.go
 const SLOW_KINDS = new Set(
   'APIService DaemonSet Deployment Job PersistentVolumeClaim Pod ReplicaSet Service StatefulSet'.split(' '),
 );
 
 export function isFluxKind({ group }: GroupKind): boolean {
-  return FLUX_GROUPS.has(group);
+  return isFluxGroup(group);
 }
 
 export function isBuiltIn({ group }: GroupKind): boolean {
@@ -71,4 +72,19 @@ export function isSuspended(object: Manifest): boolean {
 // checkHealth in https://github.com/fluxcd/kustomize-controller/blob/v1.8.5/internal/controller/kustomization_controller.go
 export function waitsForAll(kustomization: Manifest): boolean {
   return valueAt(kustomization.body, 'spec', 'wait') === true;
+}
+
+/** The `current` expression by which a Kustomization judges the health of a kind, if it has one. */
+export function healthExpressionOf({ body }: Manifest, { group, kind }: GroupKind): string | undefined {
+  const entry = listAt(body, 'spec', 'healthCheckExprs').find(
+    (each) =>
+      parseApiVersion(stringAt(each, 'apiVersion') ?? '').group === group && (stringAt(each, 'kind') ?? kind) === kind,
+  );
+  return entry === undefined ? undefined : (stringAt(entry, 'current') ?? '');
+}
+
+// Whether a Kustomization takes an object for healthy before it works. An APIService has `Available` and no `Ready`.
+// Compute in https://github.com/fluxcd/cli-utils/blob/v0.37.2-flux.1/pkg/kstatus/status/status.go
+export function passesEarly(kustomization: Manifest, object: Manifest): boolean {
+  return isKind(object.id, API_SERVICE) ? healthExpressionOf(kustomization, object.id) === undefined : isStatic(object);
 }

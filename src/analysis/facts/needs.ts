@@ -1,12 +1,17 @@
 import { HELM_RELEASE, KUSTOMIZATION, SOURCE_KINDS } from '../../flux/kinds';
-import { referencesOf, type Reference } from '../../flux/references';
-import { namespaceCreatedBy } from '../../flux/release';
-import { NAMESPACE, SERVICE_ACCOUNT, formatId, isKind, type ObjectId } from '../../core/identity';
-import { stringAt, type FieldPath } from '../../core/json';
+import { flagsFor } from '../../flux/flags';
+import { referenceFields } from '../../flux/reference-fields';
+import { referencesIn, type Reference } from '../../flux/references';
+import { installRetries, namespaceCreatedBy, releaseOf } from '../../flux/release';
+import type { ClusterModel } from '../../core/fleet';
+import { NAMESPACE, SERVICE_ACCOUNT, formatId, isKind, type GroupKind, type ObjectId } from '../../core/identity';
+import { stringAt, valueAt, type FieldPath } from '../../core/json';
 import { isUnknown, type Manifest } from '../../core/manifest';
+import type { ReferenceTable } from '../../core/reference-field';
+import { podTemplateOf } from '../../kubernetes/admission/pods';
 import type { Catalog } from '../../kubernetes/catalog';
 import { isBuiltIn, isClusterScoped, isFluxKind, isHealthyOnceApplied, waitsForAll } from './kinds';
-import { workloadReferences } from './workloads';
+import { workloadNeeds } from './workloads';
 
 /** Why something is needed: mostly the field that names it. */
 export type Purpose =
@@ -16,7 +21,8 @@ export type Purpose =
   | 'serviceAccount'
   | 'roleBinding' // A binding for that ServiceAccount.
   | 'reference' // Any other reference of a Flux object.
-  | 'workload' // What a Pod mounts or runs as, and what a well-known operator reads.
+  | 'workload' // What a Pod mounts or runs as.
+  | 'platform' // A class, or a reference of a kind that is not Flux's: an issuer, a store, a backend.
   | 'consumer' // A Pod that mounts a claim, without which the claim does not bind.
   | 'order'; // The program says that the target comes first.
 
@@ -35,15 +41,24 @@ export interface Need {
   readonly existenceOnly?: boolean;
   /** Flux may well go on without it. */
   readonly uncertain?: boolean;
+  /** The object counts as healthy without it, though it does not work. So nothing ever waits for the target. */
+  readonly inert?: boolean;
+  /** Its controller picks up a late target by itself, so the need neither calls for a `dependsOn` nor stands in for one. */
+  readonly unordered?: boolean;
+  /** The kinds that its field can name. */
+  readonly kinds?: readonly GroupKind[];
 }
+
+export type Judged = ClusterModel & { readonly references?: ReferenceTable };
 
 const NAMESPACE_FIELD = ['metadata', 'namespace'];
 
-export function needsOnlyNamespace({ id, after }: Manifest): boolean {
-  return after === undefined && isHealthyOnceApplied(id);
+export function needsOnlyNamespace({ id, after }: Manifest, { references }: Judged): boolean {
+  if (after !== undefined || !isHealthyOnceApplied(id)) return false;
+  return !podTemplateOf(id) && referenceFields(id, references).length === 0;
 }
 
-export function needsOf(object: Manifest, catalog: Catalog): Need[] {
+export function needsOf(object: Manifest, { references }: Judged, catalog: Catalog): Need[] {
   const { id } = object;
   const needs: Need[] = [];
   if (id.namespace !== undefined && !isClusterScoped(id, catalog)) {
@@ -53,9 +68,10 @@ export function needsOf(object: Manifest, catalog: Catalog): Need[] {
   // A standard install has Flux's CRDs, and those of its optional controllers are taken on trust.
   if (!isBuiltIn(id) && !isFluxKind(id)) needs.push({ object, purpose: 'crd', target: id, blocksApply: true });
   // Without its own namespace, which another rule reports, nothing that an object names can be placed.
-  if (id.namespace !== undefined) {
-    if (isFluxKind(id)) for (const reference of referencesOf(object)) addReference(needs, object, reference, catalog);
-    else for (const reference of workloadReferences(object)) needs.push({ object, purpose: 'workload', ...reference });
+  if (id.namespace !== undefined || isClusterScoped(id, catalog)) {
+    for (const found of referencesIn(object, referenceFields(id, references)))
+      (found.reference.missing ? addPlatformReference : addReference)(needs, object, found, catalog);
+    if (isBuiltIn(id)) needs.push(...workloadNeeds(object));
   }
   for (const target of object.after ?? []) needs.push({ object, purpose: 'order', target, optional: true });
   return object.unknown ? needs.filter(isKnown) : needs;
@@ -84,6 +100,27 @@ function addReference(needs: Need[], object: Manifest, found: Reference, catalog
   if (purpose === 'serviceAccount') needs.push({ object, purpose: 'roleBinding', target, field });
 }
 
+function addPlatformReference(needs: Need[], object: Manifest, found: Reference, catalog: Catalog): void {
+  const { field, target, reference, optional } = found;
+  const { missing, ordered, targets } = reference;
+  // A cluster-scoped object has no namespace to lend to its target.
+  const isPlaced = !isClusterScoped(object.id, catalog) || valueAt(object.body, ...field, 'namespace') !== undefined;
+  if (optional || (!isPlaced && reference.namespace !== 'none' && !isClusterScoped(target, catalog))) return;
+  needs.push({
+    object,
+    purpose: 'platform',
+    target,
+    field,
+    kinds: targets.some((kind) => isKind(kind, target)) ? targets : undefined,
+    blocksApply: missing === 'refused',
+    inert: missing === 'broken',
+    unordered: !ordered,
+    existenceOnly: missing === 'refused' || isBuiltIn(target),
+    // Until its controller has written a status, a custom resource counts as healthy.
+    uncertain: missing === 'unready',
+  });
+}
+
 const PURPOSES = {
   dependsOn: 'dependsOn',
   healthChecks: 'healthChecks',
@@ -102,11 +139,19 @@ function purposeOf({ id }: Manifest, field: FieldPath, target: ObjectId): Purpos
   return impersonates && isKind(target, SERVICE_ACCOUNT) ? 'serviceAccount' : 'reference';
 }
 
-const AWAITED = new Set<Purpose>(['source', 'dependsOn', 'healthChecks', 'workload', 'consumer']);
+const AWAITED = new Set<Purpose>(['source', 'dependsOn', 'healthChecks', 'workload', 'platform', 'consumer']);
 
 // Whether the object waits until the need is met: Flux watches sources, and polls dependencies and health checks.
 // Otherwise a target that comes late fails the reconciliation, which is retried only after `spec.retryInterval`.
 // Reconcile in https://github.com/fluxcd/kustomize-controller/blob/v1.8.5/internal/controller/kustomization_controller.go
 export function isAwaited({ purpose, blocksApply }: Need): boolean {
   return !blocksApply && AWAITED.has(purpose);
+}
+
+// Whether a release gives up if its target namespace comes late. An install that cannot even be stored is not counted.
+// Reconcile in https://github.com/fluxcd/helm-controller/blob/v1.5.5/internal/reconcile/install.go
+export function stallsIfLate({ object, field, target }: Need, cluster: ClusterModel): boolean {
+  if (field?.[1] !== 'targetNamespace' || !isKind(object.id, HELM_RELEASE)) return false;
+  if (releaseOf(object).storageNamespace === target.name || isUnknown(object, ['spec', 'install'])) return false;
+  return installRetries(object, flagsFor(cluster, HELM_RELEASE).retriesOnFailure) < Infinity;
 }

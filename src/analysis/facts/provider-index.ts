@@ -1,15 +1,16 @@
-import { GIT_REPOSITORY, HELM_RELEASE, RBAC_GROUP } from '../../flux/kinds';
+import { GIT_REPOSITORY, HELM_RELEASE } from '../../flux/kinds';
 import { referencesOf } from '../../flux/references';
 import { isSkipped } from '../../flux/stages';
 import { FLUX_NAMESPACE, type ClusterModel, type LayerModel } from '../../core/fleet';
-import { CONFIG_MAP, CRD, NAMESPACE, SECRET, SERVICE_ACCOUNT } from '../../core/identity';
+import { CONFIG_MAP, CRD, NAMESPACE, RBAC_GROUP, SECRET, SERVICE_ACCOUNT } from '../../core/identity';
 import { compareText, formatId, formatKind, isKind, type ObjectId } from '../../core/identity';
 import { stringAt } from '../../core/json';
 import type { Manifest, Provision } from '../../core/manifest';
 import type { Catalog } from '../../kubernetes/catalog';
-import { isBuiltIn, liveId } from './kinds';
+import { STORAGE_CLASS, isSystemClass } from './classes';
+import { API_SERVICE, isBuiltIn, liveId } from './kinds';
 import type { Need } from './needs';
-import { apisProvidedBy, objectsMadeBy } from './provisions';
+import { apisProvidedBy, fallbackApisOf, objectsMadeBy } from './provisions';
 import { subjectsOfAccount, subjectsOfBinding } from './service-accounts';
 
 /** A layer, linked to the one that applies its Kustomization. */
@@ -32,6 +33,7 @@ export interface Provider extends Placed {
 
 export const LOCAL_CLUSTER = '';
 
+const VOLUME = { group: '', kind: 'PersistentVolume' };
 const NONE: readonly Provider[] = [];
 const NAMESPACES = [FLUX_NAMESPACE, 'default', 'kube-system', 'kube-public', 'kube-node-lease'];
 const CONTROLLERS = ['source', 'kustomize', 'helm', 'notification', 'image-reflector', 'image-automation'];
@@ -86,17 +88,20 @@ export class ProviderIndex {
     const { purpose, target } = need;
     if (purpose === 'roleBinding') return this.preexisting.has(formatId(target));
     if (purpose === 'crd') return this.preexisting.has(key) || this.preexisting.has(apiKey({ group: target.group }));
-    return this.preexisting.has(key) || isInEveryNamespace(target);
+    return this.preexisting.has(key) || isInEveryNamespace(target) || isSystemClass(target);
   }
 
   /** The objects that can meet a need, each of which is enough. */
   providersOf({ purpose, target }: Need, targetCluster: string, key: string): readonly Provider[] {
-    if (purpose === 'crd') return this.find(targetCluster, [key, apiKey({ group: target.group })]);
+    if (purpose === 'crd') return this.findApi(targetCluster, [key, apiKey({ group: target.group })]);
     if (purpose === 'roleBinding') return this.bindingsOf(target, targetCluster);
+    // A claim binds to a volume of its class's name, whether or not there is such a class.
+    if (purpose === 'platform' && isKind(target, STORAGE_CLASS))
+      return this.find(targetCluster, [key, `volumes ${target.name}`]);
     const providers = this.providers.get(targetCluster + key);
     if (providers || !isKind(target, CRD)) return providers ?? NONE;
     // A CRD is named `<plural>.<group>`, and a chart that provides the group may hold it.
-    return this.find(targetCluster, [`crds ${target.name.slice(target.name.indexOf('.') + 1)}`]);
+    return this.findApi(targetCluster, [`crds ${target.name.slice(target.name.indexOf('.') + 1)}`]);
   }
 
   bindingsOf(account: ObjectId, targetCluster: string): readonly Provider[] {
@@ -128,6 +133,11 @@ export class ProviderIndex {
     return lists.length > 1 ? lists.flat() : (lists[0] ?? NONE);
   }
 
+  private findApi(targetCluster: string, keys: readonly string[]): readonly Provider[] {
+    const sure = this.find(targetCluster, keys);
+    return sure.length > 0 ? sure : this.find(`${targetCluster}else `, keys);
+  }
+
   private addLayers(): void {
     const [entry, ...others] = this.cluster.layers;
     if (!entry) return;
@@ -155,15 +165,20 @@ export class ProviderIndex {
     add(layer.targetCluster + (liveId(id, this.catalog) === id ? object.key : this.keyOf(id)), itself);
     if (id.group === RBAC_GROUP)
       for (const subject of subjectsOfBinding(object)) add(`${layer.targetCluster}rights ${subject}`, itself);
-    if (isBuiltIn(id) && !object.provides && !isKind(id, CRD)) return;
+    if (isKind(id, VOLUME))
+      add(`${layer.targetCluster}volumes ${stringAt(object.body, 'spec', 'storageClassName')}`, itself);
+    if (isBuiltIn(id) && !object.provides && !isKind(id, CRD) && !isKind(id, API_SERVICE)) return;
 
     const targetCluster = isKind(id, HELM_RELEASE) ? targetClusterOf(object, layer.targetCluster) : layer.targetCluster;
     const provider = isKind(id, CRD) ? itself : { object, layer, viaController: true };
     for (const made of objectsMadeBy(object)) add(targetCluster + formatId(made), provider);
-    const apis = apisProvidedBy(object);
-    for (const api of apis) add(targetCluster + apiKey(api), provider);
-    if (!provider.viaController) return;
-    for (const group of new Set(apis.map((api) => api.group))) add(`${targetCluster}crds ${group}`, provider);
+    const addApis = (prefix: string, apis: readonly Provision[]): void => {
+      for (const api of apis) add(prefix + apiKey(api), provider);
+      if (provider.viaController)
+        for (const group of new Set(apis.map((api) => api.group))) add(`${prefix}crds ${group}`, provider);
+    };
+    addApis(targetCluster, apisProvidedBy(object));
+    addApis(`${targetCluster}else `, fallbackApisOf(object));
   }
 }
 

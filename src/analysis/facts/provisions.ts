@@ -2,8 +2,9 @@ import { ARTIFACT_GENERATOR, EXTERNAL_ARTIFACT, HELM_RELEASE } from '../../flux/
 import { namespaceCreatedBy, skipsCrds } from '../../flux/release';
 import { CONFIG_MAP, CRD, NAMESPACE, SECRET, formatKind, isKind } from '../../core/identity';
 import type { GroupKind, ObjectId } from '../../core/identity';
-import { listAt, stringAt, type JsonObject } from '../../core/json';
+import { listAt, stringAt, valueAt, type JsonObject } from '../../core/json';
 import { definedKind, type Manifest, type Provision } from '../../core/manifest';
+import { API_SERVICE } from './kinds';
 
 /** A well-known custom resource whose controller makes Secrets or ConfigMaps beside it. */
 interface SecretProducer {
@@ -65,12 +66,29 @@ export function apisProvidedBy(object: Manifest): readonly Provision[] {
   return object.provides;
 }
 
+/** The groups whose official charts have their CRDs among the templates, out of the reach of `install.crds`. */
+const TEMPLATED = /(?:^|\.)(?:cert-manager\.io|external-secrets\.io|keda\.sh|kyverno\.io|postgresql\.cnpg\.io)$/;
+
+export const hasTemplatedCrds = ({ group }: Provision): boolean => TEMPLATED.test(group);
+
+// The APIs that an object is taken to bring when nothing else does: an APIService's, or those of a chart that is told to
+// skip its `crds/` folder. An app has said itself what its release provides.
+// applyCRDs in https://github.com/fluxcd/helm-controller/blob/v1.5.5/internal/action/crds.go
+export function fallbackApisOf(object: Manifest): readonly Provision[] {
+  const { id, body, declared, provides = [] } = object;
+  if (isKind(id, HELM_RELEASE))
+    return skipsCrds(object) ? provides.filter((api) => declared || hasTemplatedCrds(api)) : [];
+  const group =
+    isKind(id, API_SERVICE) && valueAt(body, 'spec', 'service') ? stringAt(body, 'spec', 'group') : undefined;
+  return group === undefined ? [] : [{ group }];
+}
+
 /**
- * The `healthCheckExprs` entry that makes Flux wait until this object has made its Secret. Without one, Flux takes a
- * custom resource that has no status yet for healthy.
+ * The `healthCheckExprs` entry that makes Flux wait until this object has made its Secret, or serves its API. Without
+ * one, Flux takes an object that has no status yet for healthy.
  * Compute in https://github.com/fluxcd/cli-utils/blob/v0.37.2-flux.1/pkg/kstatus/status/status.go
  */
 export function healthExpressionFor({ id, version }: Manifest): JsonObject | undefined {
-  const current = SECRET_PRODUCERS.get(formatKind(id))?.current;
+  const current = isKind(id, API_SERVICE) ? condition('Available') : SECRET_PRODUCERS.get(formatKind(id))?.current;
   return current === undefined ? undefined : { apiVersion: `${id.group}/${version}`, kind: id.kind, current };
 }

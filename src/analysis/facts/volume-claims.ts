@@ -2,11 +2,12 @@ import { formatId, isKind } from '../../core/identity';
 import { stringAt, valueAt } from '../../core/json';
 import { isUnknown, type Manifest } from '../../core/manifest';
 import { groupBy } from '../../core/object-set';
+import { STORAGE_CLASS } from './classes';
 import type { Need } from './needs';
 import type { Layer, Provider, ProviderIndex } from './provider-index';
-import { CLAIM, workloadReferences } from './workloads';
+import { CLAIM, mayUseClaim, workloadNeeds } from './workloads';
 
-const STORAGE_CLASS = { group: 'storage.k8s.io', kind: 'StorageClass' };
+const DEFAULT_CLASS = ['metadata', 'annotations', 'storageclass.kubernetes.io/is-default-class'];
 
 // A PersistentVolumeClaim is healthy once Bound, which under `WaitForFirstConsumer` takes a Pod that mounts it.
 // pvcConditions in https://github.com/fluxcd/cli-utils/blob/v0.37.2-flux.1/pkg/kstatus/status/core.go
@@ -17,24 +18,35 @@ interface UnboundClaim {
   readonly users: readonly Provider[];
 }
 
-/** The claims that may wait for their first consumer, and are mounted in other layers only. */
+/** The claims that may wait for their first consumer, and are mounted in other layers only, or by nothing. */
 export function unboundClaims(index: ProviderIndex): UnboundClaim[] {
   const placed = (keep: (object: Manifest) => boolean): Provider[] =>
     index.layers.flatMap((layer) =>
       layer.objects.filter(keep).map((object) => ({ object, layer, viaController: false })),
     );
   if (index.cluster.objects.ofKind(CLAIM).length === 0) return [];
-  const mounts = placed(() => true).flatMap((user) =>
-    workloadReferences(user.object).flatMap(({ target }) => (isKind(target, CLAIM) ? { user, target } : [])),
+  const all = placed(() => true);
+  const mounts = all.flatMap((user) =>
+    workloadNeeds(user.object).flatMap(({ target }) => (isKind(target, CLAIM) ? { user, target } : [])),
   );
   const byClaim = groupBy(mounts, ({ user, target }) => user.layer.targetCluster + formatId(target));
+  const byNamespace = groupBy(
+    all,
+    ({ object }) => object.id.namespace ?? stringAt(object.body, 'spec', 'claimRef', 'namespace'),
+  );
+  const isUnused = ({ id }: Manifest): boolean =>
+    !byNamespace
+      .get(id.namespace)
+      ?.some(
+        ({ object }) => mayUseClaim(object, id.name) || stringAt(object.body, 'spec', 'claimRef', 'name') === id.name,
+      );
 
   return placed(({ id }) => isKind(id, CLAIM)).flatMap(({ object, layer }) => {
     const users = byClaim.get(layer.targetCluster + object.key)?.map(({ user }) => user);
     const waits = waitsForFirstConsumer(object, index);
-    if (!users || waits === false || users.some((user) => user.layer === layer)) return [];
     const need: Need = { object, purpose: 'consumer', target: object.id, existenceOnly: true, uncertain: !waits };
-    return { need, layer, users };
+    if (!users) return (waits ?? waitsByDefault(object, index)) && isUnused(object) ? { need, layer, users: [] } : [];
+    return waits === false || users.some((user) => user.layer === layer) ? [] : { need, layer, users };
   });
 }
 
@@ -45,4 +57,16 @@ function waitsForFirstConsumer(claim: Manifest, { cluster }: ProviderIndex): boo
   const storageClass = typeof name === 'string' ? cluster.objects.get({ ...STORAGE_CLASS, name }) : undefined;
   if (!storageClass || isUnknown(storageClass, ['volumeBindingMode'])) return undefined;
   return stringAt(storageClass.body, 'volumeBindingMode') === 'WaitForFirstConsumer';
+}
+
+/** Whether a claim names no class, and the cluster's own default class waits for a consumer. */
+function waitsByDefault(claim: Manifest, { cluster }: ProviderIndex): boolean {
+  const defaults = cluster.objects
+    .ofKind(STORAGE_CLASS)
+    .filter(({ body }) => stringAt(body, ...DEFAULT_CLASS) === 'true');
+  return (
+    valueAt(claim.body, 'spec', 'storageClassName') === undefined &&
+    defaults.length > 0 &&
+    defaults.every(({ body }) => stringAt(body, 'volumeBindingMode') === 'WaitForFirstConsumer')
+  );
 }

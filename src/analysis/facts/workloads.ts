@@ -1,54 +1,97 @@
-import { CONFIG_MAP, SECRET, SERVICE_ACCOUNT, formatKind, type GroupKind, type ObjectId } from '../../core/identity';
-import { listAt, stringAt, valueAt, type FieldPath } from '../../core/json';
-import type { Manifest } from '../../core/manifest';
-
-type WorkloadReference = { target: ObjectId; field: FieldPath; blocksApply?: boolean; uncertain?: boolean };
+import { CONFIG_MAP, SECRET, SERVICE_ACCOUNT, isKind, type GroupKind } from '../../core/identity';
+import { listAt, objectAt, stringAt, valueAt, type FieldPath, type JsonValue } from '../../core/json';
+import { isUnknown, type Manifest } from '../../core/manifest';
+import { podTemplateOf } from '../../kubernetes/admission/pods';
+import { PRIORITY_CLASS, RUNTIME_CLASS, STORAGE_CLASS } from './classes';
+import { isHealthyOnceApplied } from './kinds';
+import type { Need } from './needs';
 
 export const CLAIM = { group: '', kind: 'PersistentVolumeClaim' };
 
-/** The kinds that are healthy only once a Pod runs. A CronJob is healthy at once: see `SLOW_KINDS`. */
-const POD_SPECS = new Map<string, FieldPath>([
-  ['Pod', ['spec']],
-  ...['DaemonSet.apps', 'Deployment.apps', 'ReplicaSet.apps', 'StatefulSet.apps', 'Job.batch'].map(
-    (kind): [string, FieldPath] => [kind, ['spec', 'template', 'spec']],
-  ),
-]);
-
-/** Custom resources that name the store or issuer which fulfils them, with the kind that is meant by default. */
-const STORE_OR_ISSUER = new Map([
-  ['ExternalSecret.external-secrets.io', { key: 'secretStoreRef', kind: 'SecretStore' }],
-  ['Certificate.cert-manager.io', { key: 'issuerRef', kind: 'Issuer' }],
-]);
-
-/** What an object that is not Flux's own needs in order to become healthy. */
-export function workloadReferences(object: Manifest): WorkloadReference[] {
-  const kind = formatKind(object.id);
-  const podSpec = POD_SPECS.get(kind);
-  if (podSpec) return podReferences(object, podSpec);
-
-  const reference = STORE_OR_ISSUER.get(kind);
-  if (!reference) return [];
-  const field = ['spec', reference.key];
-  const name = stringAt(object.body, ...field, 'name');
-  if (name === undefined) return [];
-  const group = stringAt(object.body, ...field, 'group') ?? object.id.group;
-  const target = { group, kind: stringAt(object.body, ...field, 'kind') ?? reference.kind, name };
-  // Until its controller has written a status, a custom resource counts as healthy.
-  return [{ target: { ...target, namespace: object.id.namespace }, field, uncertain: true }];
+/** Where an object says what Pods it runs, unless it runs none. */
+function podOf({ id, body }: Manifest): FieldPath | undefined {
+  const template = podTemplateOf(id);
+  return template && valueAt(body, 'spec', 'replicas') !== 0 && valueAt(body, 'spec', 'suspend') !== true
+    ? [...template, 'spec']
+    : undefined;
 }
 
-function podReferences(object: Manifest, pod: FieldPath): WorkloadReference[] {
+/** What a workload's Pods mount or run as, and the classes that they and claims name. */
+export function workloadNeeds(object: Manifest): Need[] {
+  const pod = podOf(object);
+  if (!pod) return isKind(object.id, CLAIM) ? storageNeeds(object, ['spec']) : [];
+  // Such as a CronJob.
+  if (isHealthyOnceApplied(object.id))
+    return classNeeds(object, pod).map((need) => ({ ...need, inert: true, unordered: true }));
+  const [needs, classes] = [podNeeds(object, pod), classNeeds(object, pod)];
+  for (const need of classes) needs.push(mayPassWithoutPods(object) ? { ...need, uncertain: true } : need);
+  return needs;
+}
+
+// stsConditions, daemonsetConditions in https://github.com/fluxcd/cli-utils/blob/v0.37.2-flux.1/pkg/kstatus/status/core.go
+function mayPassWithoutPods({ id, body }: Manifest): boolean {
+  if (id.kind === 'StatefulSet') return stringAt(body, 'spec', 'updateStrategy', 'type') === 'OnDelete';
+  const pod = objectAt(body, 'spec', 'template', 'spec');
+  return id.kind === 'DaemonSet' && (pod?.nodeSelector ?? pod?.affinity) !== undefined;
+}
+
+function classNeed(object: Manifest, kind: GroupKind, field: FieldPath, how: Partial<Need>): Need[] {
+  const name = stringAt(object.body, ...field);
+  return name === undefined ? [] : [{ object, purpose: 'platform', target: { ...kind, name }, field, ...how }];
+}
+
+// Admission refuses a Pod whose priority or runtime class does not exist, and its controller backs off ever longer.
+// https://kubernetes.io/docs/reference/access-authn-authz/admission-controllers/
+function classNeeds(object: Manifest, pod: FieldPath): Need[] {
+  const spec = objectAt(object.body, ...pod);
+  const needs: Need[] = [];
+  const how = { blocksApply: object.id.kind === 'Pod' };
+  if (spec?.priorityClassName) needs.push(...classNeed(object, PRIORITY_CLASS, [...pod, 'priorityClassName'], how));
+  if (spec?.runtimeClassName) needs.push(...classNeed(object, RUNTIME_CLASS, [...pod, 'runtimeClassName'], how));
+  listAt(spec, 'volumes').forEach((volume, v) => {
+    if (valueAt(volume, 'ephemeral'))
+      needs.push(...storageNeeds(object, [...pod, 'volumes', v, 'ephemeral', 'volumeClaimTemplate', 'spec']));
+  });
+  listAt(object.body, 'spec', 'volumeClaimTemplates').forEach((_, i) => {
+    needs.push(...storageNeeds(object, ['spec', 'volumeClaimTemplates', i, 'spec']));
+  });
+  return needs;
+}
+
+/** A claim stays Pending until its class is there, and is then provisioned. One that names its volume needs no class. */
+function storageNeeds(object: Manifest, claim: FieldPath): Need[] {
+  const spec = objectAt(object.body, ...claim);
+  if (spec?.volumeName || spec?.selector) return [];
+  return classNeed(object, STORAGE_CLASS, [...claim, 'storageClassName'], { unordered: true });
+}
+
+/** Whether an object runs a Pod that has, or may have, this claim among its volumes, be it only on a schedule. */
+export function mayUseClaim(object: Manifest, claim: string): boolean {
+  const pod = podOf(object);
+  if (!pod) return false;
+  const isTemplated = (template: JsonValue): boolean =>
+    claim.replace(/\d+$/, '') === `${stringAt(template, 'metadata', 'name')}-${object.id.name}-`;
+  return (
+    isUnknown(object, [...pod, 'volumes']) ||
+    listAt(object.body, ...pod, 'volumes').some(
+      (each) => stringAt(each, 'persistentVolumeClaim', 'claimName') === claim,
+    ) ||
+    listAt(object.body, 'spec', 'volumeClaimTemplates').some(isTemplated)
+  );
+}
+
+function podNeeds(object: Manifest, pod: FieldPath): Need[] {
   const { id, body } = object;
-  if (valueAt(body, 'spec', 'replicas') === 0 || valueAt(body, 'spec', 'suspend') === true) return [];
   const spec = valueAt(body, ...pod);
-  const found: WorkloadReference[] = [];
+  const found: Need[] = [];
   const add = ({ group, kind }: GroupKind, ...path: FieldPath): void => {
     const name = stringAt(spec, ...path);
     if (name === undefined || valueAt(spec, ...path.slice(0, -1), 'optional') === true) return;
     // Admission refuses a bare Pod whose ServiceAccount does not exist.
     // https://kubernetes.io/docs/reference/access-authn-authz/service-accounts-admin/
     const blocksApply = id.kind === 'Pod' && kind === SERVICE_ACCOUNT.kind;
-    found.push({ target: { group, kind, namespace: id.namespace, name }, field: [...pod, ...path], blocksApply });
+    const target = { group, kind, namespace: id.namespace, name };
+    found.push({ object, purpose: 'workload', target, field: [...pod, ...path], blocksApply });
   };
 
   add(SERVICE_ACCOUNT, 'serviceAccountName');
@@ -80,7 +123,7 @@ function podReferences(object: Manifest, pod: FieldPath): WorkloadReference[] {
 }
 
 /** The kubelet sets up only the volumes that a container uses. */
-function mountedVolumes(spec: Manifest['body'][string] | undefined): Set<string | undefined> {
+function mountedVolumes(spec: JsonValue | undefined): Set<string | undefined> {
   const containers = [...listAt(spec, 'initContainers'), ...listAt(spec, 'containers')];
   const uses = containers.flatMap((each) => [...listAt(each, 'volumeMounts'), ...listAt(each, 'volumeDevices')]);
   return new Set(uses.map((use) => stringAt(use, 'name')));

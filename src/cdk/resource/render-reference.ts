@@ -1,5 +1,6 @@
 import type { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
+import { isBuiltIn, soundsClusterScoped } from '../../analysis/facts/kinds';
 import { ARTIFACT_GENERATOR } from '../../flux/kinds';
 import { referenceFields, type ReferenceField } from '../../flux/reference-fields';
 import { formatId, formatKind, isKind, parseApiVersion, type GroupKind, type ObjectId } from '../../core/identity';
@@ -9,6 +10,7 @@ import { appliedIdOf, placementOf } from './identify';
 import { isApiObject } from './own-type';
 import type { Ref } from './reference';
 import type { RenderProblem } from './resolve';
+import { traitsOf } from './traits';
 
 export function kindOf(object: ApiObject): GroupKind {
   return { group: parseApiVersion(object.apiVersion).group, kind: object.kind };
@@ -24,9 +26,11 @@ function candidatesOf(construct: IConstruct, fits: (object: ApiObject) => boolea
   return [inside.filter(fits), main, inside].find((objects) => objects.length > 0) ?? [];
 }
 
-function fieldAt(kind: GroupKind, path: FieldPath): ReferenceField | undefined {
+function fieldAt(object: ApiObject, path: FieldPath): ReferenceField | undefined {
   const matches = (step: string, i: number): boolean => step === (typeof path[i] === 'number' ? '*' : path[i]);
-  return referenceFields(kind).find((field) => field.path.length === path.length && field.path.every(matches));
+  return referenceFields(kindOf(object), traitsOf(object.node.root).references).find(
+    (field) => field.path.length === path.length && field.path.every(matches),
+  );
 }
 
 /** Gives the value that a reference field needs in order to name a construct. */
@@ -36,12 +40,14 @@ export function renderReference(from: ApiObject, reference: Ref, path: FieldPath
     return null;
   };
   const construct = reference.referenceTo;
-  const field = fieldAt(kindOf(from), path);
+  const field = fieldAt(from, path);
   if (!construct?.node) return report('ref() was not given a construct.');
   if (!field) return report(`This field takes no construct, and was given ${construct.node.path}.`, 'Give its `name`.');
 
   const fits = (object: ApiObject): boolean =>
-    field.targets.length === 0 || field.targets.some((kind) => isKind(kindOf(object), kind));
+    field.targets.length === 0 ||
+    field.targets.some((kind) => isKind(kindOf(object), kind)) ||
+    isExtension(field, kindOf(object));
   const [target, second] = candidatesOf(construct, fits);
   if (!target) return report(`${construct.node.path} holds no Kubernetes object.`);
   const [own, id] = [appliedIdOf(from), appliedIdOf(target)];
@@ -53,20 +59,33 @@ export function renderReference(from: ApiObject, reference: Ref, path: FieldPath
   if (here && here !== there) {
     const place = there ? `in cluster ${there.node.id}` : 'in no cluster';
     report(`${formatId(id)} is ${place}, where Flux cannot follow a reference.`, `Make it in cluster ${here.node.id}.`);
-  } else if (here && field.namespace === 'own' && id.namespace !== own.namespace) {
+  } else if (here && field.namespace === 'own' && id.namespace !== own.namespace && !isInReach(field, own, id)) {
     report(
-      `${formatId(id)} is out of reach: this field has no namespace, so Flux looks in ${own.namespace ?? 'its own'}.`,
+      `${formatId(id)} is out of reach: this field has no namespace, so ${field.missing ? 'its controller' : 'Flux'} looks in ${own.namespace ?? 'its own'}.`,
       'Put both objects in one namespace.',
     );
   }
   return field.shape === 'string' ? id.name : { ...plainReference(field, own, id, target), ...reference.fields };
 }
 
+/** Such as an issuer or a workload of somebody else's API group. */
+function isExtension({ open }: ReferenceField, kind: GroupKind): boolean {
+  return open === true && !isBuiltIn(kind);
+}
+
+const hasNoNamespace = (id: ObjectId): boolean => id.namespace === undefined || soundsClusterScoped(id);
+
+/** Flux's kinds and their targets all have a namespace. Others may be cluster-scoped, on either side. */
+function isInReach({ missing }: ReferenceField, own: ObjectId, id: ObjectId): boolean {
+  return missing !== undefined && (hasNoNamespace(own) || hasNoNamespace(id));
+}
+
 function plainReference(field: ReferenceField, own: ObjectId, id: ObjectId, target: ApiObject): object {
-  const canCross = field.namespace === 'lock' || field.namespace === 'free';
+  const canCross = field.namespace === 'lock' || (field.namespace === 'free' && !soundsClusterScoped(id));
   return {
     alias: isKind(own, ARTIFACT_GENERATOR) ? id.name : undefined,
     apiVersion: field.shape === 'versioned' ? target.apiVersion : undefined,
+    group: field.shape === 'grouped' && id.group !== field.targets[0]?.group ? id.group : undefined,
     kind: field.shape === 'name' ? undefined : id.kind,
     name: id.name,
     namespace:

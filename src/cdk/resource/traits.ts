@@ -2,6 +2,7 @@ import type { IConstruct } from 'constructs';
 import type { ObjectId } from '../../core/identity';
 import type { ChartValues, ImageMarker, Waiver } from '../../core/manifest';
 import type { Origin } from '../../core/origin';
+import type { ReferenceTable } from '../../core/reference-field';
 import type { Provided } from './provided';
 
 export interface CopiedFile {
@@ -24,6 +25,8 @@ export interface Traits {
   readonly retained?: boolean;
   /** Markers that were comments in the YAML that it was read from. */
   readonly markers?: readonly ImageMarker[];
+  /** On the app: the reference fields that its settings add. */
+  readonly references?: ReferenceTable;
   /** On a chart: the cluster that it is part of. */
   readonly cluster?: IConstruct;
   /** On a chart: the identity that Flux gives to one of its objects. */

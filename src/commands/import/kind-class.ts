@@ -53,7 +53,7 @@ export function declareProps({ definition, version, name, props }: KindClass, ty
     open: Boolean(schema['x-kubernetes-preserve-unknown-fields'] || schema.additionalProperties),
   };
   types.declarations.push(declaration);
-  const place = { name, isRead: false, references: referenceFields(definition) };
+  const place = { name, isRead: false, references: referenceFields(definition, types.references) };
   declaration.fields.push(...types.fieldsOf(schema, place, ['apiVersion', 'kind', 'metadata']));
   return declaration;
 }

@@ -1,11 +1,12 @@
 import { compareText } from '../../core/identity';
 import type { KindDefinition } from '../../core/kind';
+import type { ReferenceTable } from '../../core/reference-field';
 import { printDeclarations, type Declaration } from './declarations';
 import { HEADER } from './header';
 import { declareProps, nameClasses, printClass, type ClassSource, type KindClass } from './kind-class';
 import { KindTypes } from './kind-types';
 import { printComponents, printStoredKind } from './store';
-import { pascalCase } from './text';
+import { Names, pascalCase } from './text';
 
 export const BUILT_IN_MODULE = 'k8s';
 
@@ -54,9 +55,9 @@ function printTypeAliases({ alias }: KindClass, props: Declaration, { names }: K
 }
 
 /** A module that needs nothing but `fluxcdk/resource`: it holds its own schemas. */
-export function printKindModule(kinds: Iterable<KindDefinition>): string {
+export function printKindModule(kinds: Iterable<KindDefinition>, references?: ReferenceTable): string {
   const definitions = sortKinds(kinds);
-  const types = new KindTypes();
+  const types = new KindTypes(new Names(), references);
   // A kind of this name must not hide the global that reads the schemas.
   types.names.claim('JSON');
   const classes = nameClasses(definitions, types.names);

@@ -1,5 +1,5 @@
-import type { ReferenceField } from '../../flux/reference-fields';
 import type { Schema } from '../../core/kind';
+import type { ReferenceField, ReferenceTable } from '../../core/reference-field';
 import { OPEN_MAP, EMPTY_MAP, NULL, UNKNOWN, isScalar, union } from './declarations';
 import type { Declaration, Field, TypeNode } from './declarations';
 import { fieldDoc, typeDoc } from './field-doc';
@@ -44,7 +44,11 @@ export class KindTypes {
   readonly declarations: Declaration[] = [];
   private readonly components = new Map<string, string>();
 
-  constructor(readonly names = new Names()) {}
+  constructor(
+    readonly names = new Names(),
+    /** The reference fields that the project adds for its own kinds. */
+    readonly references?: ReferenceTable,
+  ) {}
 
   /** The fields of an object. `place.name` is the stem of their types' names. */
   fieldsOf(schema: Schema, place: Place, omitted: readonly string[] = []): Field[] {

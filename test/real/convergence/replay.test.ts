@@ -115,12 +115,6 @@ describe('synth and a real server agree', () => {
       (c, k) => k.widget(new Layer(c, 'a')),
     ],
     [
-      'a chart that skips its CRDs',
-      'missing-crd',
-      /no matches for kind Widget/,
-      (c, k) => [k.widget(new Layer(c, 'a')), k.chart(new Layer(c, 'b'), { spec: { install: { crds: 'Skip' } } })],
-    ],
-    [
       'a namespace that nothing creates',
       'missing-namespace',
       /namespaces "case\d+" not found/,

@@ -92,7 +92,7 @@ export function play({ layers, charts }: World, order: readonly string[]): Outco
     const target = `Namespace /${spec.targetNamespace ?? metadata.namespace}`;
     if (spec.install?.createNamespace) create(target);
     if (!exists.has(target)) return fail(`${key}: no ${target}`);
-    if (spec.install?.crds !== 'Skip') for (const group of charts.get(key) ?? []) groups.add(group);
+    for (const group of charts.get(key) ?? []) groups.add(group);
     working.add(key);
   };
 

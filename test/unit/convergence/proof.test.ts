@@ -133,11 +133,6 @@ test.each<[string, f.Item[], string]>([
     'namespace-not-ready c',
   ],
   [
-    'a chart that skips its CRDs',
-    [layer('a', [certManager({ install: { crds: 'Skip' } })]), layer('b', [issuer('x')])],
-    'missing-crd x',
-  ],
-  [
     'a Namespace that Flux is told to skip',
     [layer('a', [f.namespace('shop', SKIP), f.configMap('shop/c')])],
     'missing-namespace c',
@@ -229,19 +224,20 @@ describe('a claim that binds late', () => {
   const user = f.object('v1', 'Pod', 'default/db', {
     spec: { volumes, containers: [{ volumeMounts: [{ name: 'data' }] }] },
   });
+  const cloud = { existing: { namespaces: [], apis: [], objects: [disk('').id] } };
   const fleet = (classes: f.Item[], spec = {}) => [...classes, layer('storage', [claim]), layer('db', [user], spec)];
 
   test('blocks a Pod that waits for its layer', () => {
     expect(brief(app(fleet([disk('WaitForFirstConsumer')], dependsOn('storage'))))).toEqual([
       'error claim-not-bound data',
     ]);
-    expect(brief(app(fleet([], dependsOn('storage'))))).toEqual(['warning claim-not-bound data']);
+    expect(brief(app(fleet([], dependsOn('storage')), cloud))).toEqual(['warning claim-not-bound data']);
     expect(app(fleet([disk('Immediate')], dependsOn('storage')))).toEqual([]);
   });
 
   test('is therefore never waited for by inference', () => {
     expect(f.edgesOf(f.infer(fleet([])))).toEqual({});
-    expect(check(f.infer(fleet([])))).toEqual([]);
+    expect(check(f.infer(fleet([]), cloud))).toEqual([]);
     expect(f.edgesOf(f.infer(fleet([disk('Immediate')])))).toEqual({ db: ['storage'] });
   });
 });
@@ -286,14 +282,6 @@ describe('converging after retries', () => {
     ]);
     expect(brief(findings)).toEqual(['warning converges-after-retries a']);
     expect(findings[0]?.hint).toContain(hint);
-  });
-
-  test('a release without retries may fail for good', () => {
-    const [finding] = lint([
-      layer('a', [f.namespace('shop')]),
-      layer('b', [release('default/r', { targetNamespace: 'shop' })]),
-    ]);
-    expect(finding?.message).toContain('it is not tried again');
   });
 });
 

@@ -41,7 +41,7 @@ export function fleetFrom(seed: number): f.Item[] {
   const someGroup = (): string => {
     if (groups.length > 0 && chance(0.4)) return pick(groups);
     const group = `${fresh('g')}.example.com`;
-    const chart = () => addRelease(chance(0.05) ? { install: { crds: 'Skip' } } : {}, [group]);
+    const chart = () => addRelease({}, chance(0.05) ? [] : [group]);
     provide(() => (chance(0.3) ? put(f.crd(group, 'Widget')) : chart()));
     if (chance(0.15)) chart();
     groups.push(group);

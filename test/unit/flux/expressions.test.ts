@@ -3,7 +3,10 @@ import { expressionFault } from '../../../src/flux/expressions';
 test.each([
   ['readyExpr', "dep.status.conditions.exists(c, c.type == 'Ready') && dep.metadata.name != self.metadata.name"],
   ['readyExpr', "dep.status.conditions.filter(e, e.type == 'Ready').map(e, true, e.status).all(s, s == 'True')"],
-  ['readyExpr', "sets.contains([1], [1]) && type(dep.spec) == map && dep.?x.optMap(v, v).orValue(optional.none()) == 1"],
+  [
+    'readyExpr',
+    'sets.contains([1], [1]) && type(dep.spec) == map && dep.?x.optMap(v, v).orValue(optional.none()) == 1',
+  ],
   ['readyExpr', 'dep.spec.prune == true'],
   ['resourceFilter', 'req.tag.contains(res.metadata.name)'],
   ['commitStatusExpr', "event.involvedObject.kind + '/' + provider.metadata.uid + alert.metadata.name"],

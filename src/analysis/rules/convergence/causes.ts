@@ -1,4 +1,4 @@
-import { formatId } from '../../../core/identity';
+import { formatId, type ObjectId } from '../../../core/identity';
 import { formatField } from '../../../core/json';
 import { groupBy } from '../../../core/object-set';
 import type { Cause, Deadlock } from '../../convergence/causes';
@@ -19,7 +19,7 @@ export interface Wording {
 export function* missingProblems(
   rule: Rule,
   simulation: Simulation,
-  word: (need: Need) => Wording | undefined,
+  word: (need: Need, meant?: ObjectId) => Wording | undefined,
 ): Iterable<Problem> {
   const { cluster } = simulation.timeline.index;
   const missing = simulation.causes.filter((cause) => cause.type === 'missing');
@@ -31,8 +31,8 @@ export function* missingProblems(
   for (const causes of groups.values()) {
     const needs = causes.flatMap((cause) => cause.needs);
     yield* problemOf(rule, simulation, causes, needs, (need) => {
-      const wording = word(need);
-      const declared = need.purpose !== 'crd' && need.purpose !== 'roleBinding' && cluster.objects.get(need.target);
+      const wording = word(need, causes[0].meant);
+      const declared = !['crd', 'roleBinding', 'consumer'].includes(need.purpose) && cluster.objects.get(need.target);
       if (!wording || !declared) return wording;
       const aside = `${formatId(need.target)} is declared, but Flux does not create it in this cluster.`;
       return { ...wording, lines: [...wording.lines, aside] };
@@ -76,10 +76,11 @@ function problemOf(
   const wording = need && word(need);
   if (!need || !wording) return [];
 
-  const others = new Set(open.filter(({ object }) => object !== need.object).map(({ object }) => nameOf(object.id)));
-  const also = others.size > 0 ? [`The same goes for ${listOf([...others], 2)}.`] : [];
+  const others = [...new Map(open.map(({ object }) => [object.key, object.id])).values()].slice(1);
+  const also = others.length > 0 ? [`The same goes for ${listOf(others.map(nameOf), 2)}.`] : [];
   const message = [...wording.lines, ...also, ...consequences(simulation, causes)].join('\n');
-  return [{ severity, object: need.object, field: need.field, message, hint: wording.hint }];
+  const facts = others.length > 0 ? { others } : undefined;
+  return [{ severity, object: need.object, field: need.field, message, hint: wording.hint, facts }];
 }
 
 /** Of the providers that the culprit waits for, the one that the cycle runs through. */

@@ -1,9 +1,8 @@
-import { HELM_RELEASE } from '../../../flux/kinds';
-import { retriesInstall } from '../../../flux/release';
-import { formatId, isKind } from '../../../core/identity';
+import { formatId } from '../../../core/identity';
 import { listAt, stringAt } from '../../../core/json';
 import type { ResolvedNeed } from '../../convergence/events';
-import { waitsForAll } from '../../facts/kinds';
+import { passesEarly, waitsForAll } from '../../facts/kinds';
+import { stallsIfLate, type Need } from '../../facts/needs';
 import { areNested, type Provider } from '../../facts/provider-index';
 import { describeTarget, nameOf } from '../../facts/wording';
 import { warning, type Rule } from '../rule';
@@ -11,29 +10,34 @@ import { warning, type Rule } from '../rule';
 export const convergesAfterRetries: Rule = {
   id: 'converges-after-retries',
   summary: 'Nothing makes a layer wait for what it needs, so on a fresh cluster its first tries may fail.',
-  *check(_, { simulation }) {
+  *check(cluster, { simulation }) {
     const reported = new Set<string>();
     for (const resolved of simulation.races) {
-      const { need, layer, providers } = resolved;
-      if (need.optional || !fails(resolved)) continue;
-      const provider = providers.find((each) => each.layer !== layer) ?? (providers[0] as Provider);
+      const { need, layer } = resolved;
+      if (need.optional || !fails(resolved) || stallsIfLate(need, cluster)) continue;
+      const provider = rivalOf(resolved);
       // One dependsOn fixes all that a layer needs from another.
       const pair = `${layer.name} ${provider.layer.name}`;
       if (reported.has(pair)) continue;
       reported.add(pair);
 
-      const through = provider.viaController ? `${formatId(provider.object.id)} in ` : '';
-      const stalls = isKind(need.object.id, HELM_RELEASE) && need.purpose === 'namespace' && !need.blocksApply;
       const lines = [
-        `It needs ${describeTarget(need)} from ${through}layer ${provider.layer.name}, and nothing makes it wait for that.`,
-        stalls && !retriesInstall(need.object)
-          ? 'On a fresh cluster the install may fail, and without install.remediation.retries it is not tried again.'
-          : 'On a fresh cluster it may fail at first, and converge only after retries.',
+        raceWith(need, provider),
+        'On a fresh cluster it may fail at first, and converge only after retries.',
       ];
       yield warning(need.object, lines.join('\n'), { field: need.field, hint: fixFor(resolved, provider) });
     }
   },
 };
+
+export function rivalOf({ layer, providers }: ResolvedNeed): Provider {
+  return providers.find((each) => each.layer !== layer) ?? (providers[0] as Provider);
+}
+
+export function raceWith(need: Need, { object, layer, viaController }: Provider): string {
+  const through = viaController ? `${formatId(object.id)} in ` : '';
+  return `It needs ${describeTarget(need)} from ${through}layer ${layer.name}, and nothing makes it wait for that.`;
+}
 
 /** A source or a HelmRelease that finds its Secret missing soon looks again. A layer waits for its `retryInterval`. */
 function fails({ need, layer, providers }: ResolvedNeed): boolean {
@@ -41,7 +45,7 @@ function fails({ need, layer, providers }: ResolvedNeed): boolean {
   return need.purpose !== 'reference' && providers.every((provider) => provider.layer !== layer);
 }
 
-function fixFor({ need, layer }: ResolvedNeed, provider: Provider): string {
+export function fixFor({ need, layer }: ResolvedNeed, provider: Provider): string {
   const { name, kustomization } = provider.layer;
   const providerId = nameOf(provider.object.id);
   if (provider.layer === layer) return `Add ${providerId} to the dependsOn of ${nameOf(need.object.id)}.`;
@@ -51,6 +55,8 @@ function fixFor({ need, layer }: ResolvedNeed, provider: Provider): string {
   // Where dependsOn was inferred, this one would have closed a cycle.
   if (layer.edges)
     return `Layer ${own} cannot depend on ${name}, which waits for it. Move ${providerId} to a layer of its own.`;
+  if (passesEarly(kustomization, provider.object) && provider.viaController)
+    return `Have this layer depend on ${name}, and give ${name} a healthCheckExprs entry for APIService that asks for the condition Available.`;
   const checks = listAt(kustomization.body, 'spec', 'healthChecks');
   const isChecked = checks.some((check) => stringAt(check, 'name') === provider.object.id.name);
   const wait = `set wait: true in ${name}, or give it a health check on ${providerId}`;

@@ -1,22 +1,24 @@
+import { controllerOf, flagsFor } from '../../../flux/flags';
 import { referencesOf } from '../../../flux/references';
 import { formatId } from '../../../core/identity';
 import { isUnknown } from '../../../core/manifest';
+import { isFluxKind } from '../../facts/kinds';
 import { LOCAL_CLUSTER } from '../../facts/provider-index';
 import { error, type Rule } from '../rule';
 
 // `--no-cross-namespace-refs`, as in getSource in https://github.com/fluxcd/kustomize-controller/blob/v1.8.5/internal/controller/kustomization_controller.go
 export const crossNamespaceReference: Rule = {
   id: 'cross-namespace-reference',
-  summary: 'Under lockdown, a Flux object refers to another namespace.',
+  summary: 'A Flux object refers to another namespace, which its controller is told to refuse.',
   *check(cluster, { simulation }) {
-    if (!cluster.lockdown) return;
     for (const { objects, targetCluster } of simulation.timeline.index.layers) {
       for (const object of targetCluster === LOCAL_CLUSTER ? objects : []) {
+        if (!isFluxKind(object.id) || !flagsFor(cluster, object.id).noCrossNamespaceRefs) continue;
         const { namespace } = object.id;
         for (const { field, target, reference } of namespace === undefined ? [] : referencesOf(object)) {
           if (reference.namespace !== 'lock' || target.namespace === namespace) continue;
           if (isUnknown(object, [...field, 'namespace']) || isUnknown(object, ['metadata', 'namespace'])) continue;
-          const message = `It refers to ${formatId(target)}, and this cluster's lockdown refuses references to other namespaces.`;
+          const message = `It refers to ${formatId(target)}, and this cluster's lockdown makes ${controllerOf(object.id)} refuse references to other namespaces.`;
           yield error(object, message, { field, hint: `Put a ${target.kind} into the namespace ${namespace}.` });
         }
       }

@@ -12,11 +12,15 @@ const SUGGESTIONS = 50;
 
 export const danglingReference: Rule = {
   id: 'dangling-reference',
-  summary: 'An object names a source, dependency, Secret, ConfigMap or account that nothing provides.',
+  summary: 'An object names a source, Secret, class, issuer or the like that nothing provides.',
   *check(cluster, { simulation }) {
     let suggestions = SUGGESTIONS;
-    yield* missingProblems(danglingReference, simulation, (need) => {
-      if (need.purpose === 'crd' || need.purpose === 'namespace') return undefined;
+    yield* missingProblems(danglingReference, simulation, (need, meant) => {
+      if (need.purpose === 'crd' || need.purpose === 'namespace' || need.purpose === 'consumer') return undefined;
+      if (need.purpose === 'platform') {
+        const guess = meant === undefined ? '' : `Did you mean ${formatId(meant)}?\n`;
+        return { lines: [sentenceFor(need), outcomeOf(need)], hint: guess + fixFor(need) };
+      }
       const guess = need.purpose !== 'roleBinding' && suggestions-- > 0 ? nearMiss(cluster, need.target) : undefined;
       return { lines: [sentenceFor(need)], hint: `${guess === undefined ? '' : `${guess}\n`}${fixFor(need)}` };
     });
@@ -38,6 +42,11 @@ function sentenceFor(need: Need): string {
     return `It has a health check on ${formatId(need.target)}, which nothing creates.`;
   if (need.purpose === 'roleBinding') return `It acts as ${formatId(need.target)}, to which no binding gives a role.`;
   return `It needs ${describeTarget(need)}, which nothing creates.`;
+}
+
+function outcomeOf({ blocksApply, inert }: Need): string {
+  if (blocksApply) return 'Without that the API server refuses it, and Flux applies nothing of its stage.';
+  return inert ? 'Without that it passes for healthy, and does not work.' : 'Without that it does not become ready.';
 }
 
 function fixFor({ object, purpose, target }: Need): string {

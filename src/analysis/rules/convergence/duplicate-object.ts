@@ -4,7 +4,7 @@ import { error, type Rule } from '../rule';
 
 export const duplicateObject: Rule = {
   id: 'duplicate-object',
-  summary: 'A layer holds two objects with one identity.',
+  summary: 'A layer, or the charts outside any cluster, hold two objects with one identity.',
   *check(_, { simulation }) {
     for (const copies of simulation.timeline.index.duplicates()) {
       for (const [first, ...others] of groupBy(copies, ({ layer }) => layer).values()) {

@@ -18,10 +18,12 @@ import { namespaceNotSet } from './namespace-not-set';
 import { nestedPath } from './nested-path';
 import { orderNotKept } from './order-not-kept';
 import { referenceNotReady } from './reference-not-ready';
+import { releaseStalls } from './release-stalls';
 import { renamedNamespace } from './renamed-namespace';
 import { suspendedDependency } from './suspended-dependency';
 import { tenantScope } from './tenant-scope';
 import { tenantWithoutLockdown } from './tenant-without-lockdown';
+import { unusableReference } from './unusable-reference';
 
 /** The rules on whether a fresh cluster converges. They need a whole cluster. */
 export const convergenceRules: Rule[] = [
@@ -34,8 +36,10 @@ export const convergenceRules: Rule[] = [
   missingNamespace,
   namespaceNotSet,
   danglingReference,
+  unusableReference,
   suspendedDependency,
   convergesAfterRetries,
+  releaseStalls,
   orderNotKept,
   duplicateObject,
   duplicateOwner,

@@ -1,5 +1,6 @@
 import { ARTIFACT_GENERATOR } from '../../../flux/kinds';
-import { referencesOf, type Reference } from '../../../flux/references';
+import { referenceFields } from '../../../flux/reference-fields';
+import { referencesIn, type Reference } from '../../../flux/references';
 import { NAMESPACE, formatId, isKind, type ObjectId } from '../../../core/identity';
 import { formatField, objectAt, stringAt, type FieldPath, type JsonObject } from '../../../core/json';
 import type { Expression } from './expression';
@@ -35,13 +36,17 @@ export class Links {
   refiner(from: Slot, form: Form, unit: Unit): Refine {
     const own = idOf(form, unit);
     const { written } = form.objects[0];
-    const references = new Map(referencesOf({ ...written, id: own }).map((each) => [formatField(each.field), each]));
+    const references = new Map(
+      referencesIn({ ...written, id: own }, referenceFields(own)).map((each) => [formatField(each.field), each]),
+    );
     const patched = form.misfits.map(formatField);
     return (field, given) => {
       const reference = references.size > 0 ? references.get(formatField(field)) : undefined;
       if (!reference) return given;
       // The type of a reference is a union, which has no fields to index.
       const plain: Expression = given.is === 'map' ? { ...given, isWhole: true } : given;
+      // Only the references of Flux's own kinds become constructs.
+      if (reference.reference.missing) return plain;
       const found = this.made.get(formatId(reference.target));
       const isPatched = patched.some((other) => other.startsWith(formatField(field)));
       if (!found || isPatched || (found.slot.module !== from.module && !crossesFiles(reference.reference)))

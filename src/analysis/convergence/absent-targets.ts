@@ -1,0 +1,129 @@
+import { HELM_RELEASE, KUSTOMIZATION } from '../../flux/kinds';
+import { isKnownGroup } from '../../flux/reference-fields';
+import { releaseOf } from '../../flux/release';
+import { SECRET, compareIds, formatKind, isKind, type GroupKind, type ObjectId } from '../../core/identity';
+import { isObject, objectAt, type JsonObject, type JsonValue } from '../../core/json';
+import { isUnknown, type Manifest } from '../../core/manifest';
+import { suggest } from '../../kubernetes/suggest';
+import { isBuiltIn, isFluxKind, liveId } from '../facts/kinds';
+import type { Need } from '../facts/needs';
+import type { ProviderIndex } from '../facts/provider-index';
+import { PRIORITY_CLASS, comesWithClusters, isClass } from '../facts/classes';
+
+/** What is said of a class, an issuer, a backend or the like that no manifest declares. */
+export interface Absence {
+  /** Never an error: such objects also come with a cloud, or are made by hand. */
+  readonly severity: 'warning' | 'none';
+  readonly uncertainty?: string;
+  /** The declared object that was probably meant. */
+  readonly meant?: ObjectId;
+}
+
+const USUAL: Absence = { severity: 'none' };
+
+/** Judges the needs of a cluster's platform kinds that have no provider. `unread` says what else may meet one. */
+export function absenceJudge(index: ProviderIndex): (need: Need, unread: string | undefined) => Absence {
+  const { cluster, catalog } = index;
+  const followed = new Set(cluster.layers.map((layer) => layer.kustomization.key));
+  // Sorted by layer and identity, so that the order of the input decides nothing.
+  const makers = index.layers.flatMap(({ objects }) =>
+    objects.filter(({ id, key, body }) =>
+      isFluxKind(id)
+        ? isKind(id, HELM_RELEASE) || (isKind(id, KUSTOMIZATION) && !followed.has(key))
+        : asksForCertificates(body) || (!isBuiltIn(id) && !isKnownGroup(id.group)),
+    ),
+  );
+  const words = new Map<Manifest, string>();
+  const wordsOf = (maker: Manifest): string =>
+    words.get(maker) ?? words.set(maker, `${maker.id.name} ${textsIn(maker.body.spec)}`).get(maker) ?? '';
+  const ids = new Map<string, ObjectId[]>();
+  const idsOf = (kind: GroupKind): ObjectId[] => {
+    const known =
+      ids.get(formatKind(kind)) ??
+      cluster.objects
+        .ofKind(kind)
+        .map(({ id }) => liveId(id, catalog))
+        .sort(compareIds);
+    ids.set(formatKind(kind), known);
+    return known;
+  };
+
+  return (need, unread) => {
+    const target = liveId(need.target, catalog);
+    const isClusterWide = target.namespace === undefined;
+    const declared = (need.kinds ?? [target]).flatMap(idsOf);
+    // Without its CRD, nothing says that a kind has no namespace.
+    const isItself = (id: ObjectId): boolean =>
+      id.name === target.name && isKind(id, target) && (isClusterWide || id.namespace === undefined);
+    if (comesWithClusters(target) || declared.some(isItself)) return USUAL;
+
+    // A kind that is known to refer to the target does not also make it.
+    const isUser = ({ id, body }: Manifest): boolean => isKind(id, need.object.id) && !asksForCertificates(body);
+    const possible = makers.filter((maker) => mayMake(maker, target) && !isUser(maker));
+    const likely = possible.find((maker) => isNamedAfter(target, maker) || wordsOf(maker).includes(target.name));
+    const [maker] = possible;
+    const uncertainty = unread ?? (maker && `it may come from ${maker.key}`);
+    if (likely && !(isClusterWide && isKind(likely.id, HELM_RELEASE) && isHandWritten(target))) return USUAL;
+
+    const meant = meantBy(target, declared, uncertainty === undefined);
+    if (meant) return { severity: 'warning', uncertainty, meant };
+    // A repository that declares none of a kind gets them from elsewhere, and often does not hold its Secrets.
+    const isExpected =
+      uncertainty !== undefined
+        ? !likely && unread === undefined && isHandWritten(target) && declared.length > 0
+        : need.object.declared || (!isKind(target, SECRET) && (declared.length > 0 || isBuiltIn(target)));
+    return isExpected ? { severity: 'warning', uncertainty } : USUAL;
+  };
+}
+
+/** A chart works in its namespace and at the cluster's scope, and an operator beside its resource. */
+function mayMake(maker: Manifest, target: ObjectId): boolean {
+  const { id, provides } = maker;
+  if (isKind(id, KUSTOMIZATION) || isUnknown(maker, ['metadata', 'namespace'])) return true;
+  if (asksForCertificates(maker.body)) return isKind(target, SECRET) && id.namespace === target.namespace;
+  if (!isKind(id, HELM_RELEASE))
+    return id.namespace === undefined || [undefined, id.namespace].includes(target.namespace);
+  if (target.namespace !== undefined)
+    return releaseOf(maker).targetNamespace === target.namespace || isUnknown(maker, ['spec', 'targetNamespace']);
+  // An operator's own chart brings the kind, and leaves its issuers or stores to the user.
+  return !isHandWritten(target) || !provides?.some(({ group }) => group === target.group);
+}
+
+/** Charts, operators and clouds make Services, workloads and most classes all the time, but seldom these. */
+function isHandWritten(kind: GroupKind): boolean {
+  return isBuiltIn(kind) ? isKind(kind, PRIORITY_CLASS) : !isClass(kind);
+}
+
+/** cert-manager makes the Secrets that such an Ingress or Gateway names. */
+function asksForCertificates(body: JsonObject): boolean {
+  return Object.keys(objectAt(body, 'metadata', 'annotations') ?? {}).some((key) =>
+    /^cert-manager\.io\/(?:cluster-)?issuer$|\/tls-acme$/.test(key),
+  );
+}
+
+function isNamedAfter({ name }: ObjectId, { id }: Manifest): boolean {
+  return name.includes(id.name);
+}
+
+function textsIn(value: JsonValue | undefined): string {
+  if (isObject(value)) return Object.values(value).map(textsIn).join(' ');
+  return Array.isArray(value) ? value.map(textsIn).join(' ') : typeof value === 'string' ? value : '';
+}
+
+/** One of that name as another kind or in another namespace, or one of nearly that name. */
+function meantBy(target: ObjectId, declared: readonly ObjectId[], isSure: boolean): ObjectId | undefined {
+  const inReach = declared.filter((id) => id.namespace === undefined || id.namespace === target.namespace);
+  const namesake = (isHandWritten(target) ? [...inReach, ...declared] : inReach).find(
+    ({ name }) => name === target.name,
+  );
+  if (namesake) return namesake;
+  // gp2 is no misspelling of gp3.
+  const stem = (name: string): string => name.replace(/\d+/g, '');
+  const others = inReach.filter((id) => isKind(id, target) && stem(id.name) !== stem(target.name));
+  const name = suggest(
+    target.name,
+    others.map((id) => id.name),
+    isSure ? 2 : 1,
+  );
+  return others.find((id) => id.name === name);
+}

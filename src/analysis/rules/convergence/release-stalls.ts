@@ -1,0 +1,23 @@
+import { installRetries } from '../../../flux/release';
+import { stallsIfLate } from '../../facts/needs';
+import { warning, type Rule } from '../rule';
+import { fixFor, raceWith, rivalOf } from './converges-after-retries';
+
+export const releaseStalls: Rule = {
+  id: 'release-stalls',
+  summary: 'A release may come before its target namespace, and then gives up for good.',
+  *check(cluster, { simulation }) {
+    for (const race of simulation.races) {
+      const { need } = race;
+      if (!stallsIfLate(need, cluster)) continue;
+      const retries = installRetries(need.object);
+      const then = retries === 0 ? 'is not tried again' : `has soon used up install.remediation.retries: ${retries}`;
+      // Only a warning: fetching the chart takes time too, and the namespace may win.
+      const message = `${raceWith(need, rivalOf(race))}\nIf the release comes first, its install fails and ${then}. It stays stalled until it is changed or reset.`;
+      yield warning(need.object, message, {
+        field: need.field,
+        hint: `Set install.remediation.retries to -1, or order the two.\n${fixFor(race, rivalOf(race))}`,
+      });
+    }
+  },
+};
