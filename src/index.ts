@@ -68,7 +68,8 @@ export type { GraphFormat, GraphFormatOptions } from './commands/graph/format';
 export type { GraphOptions } from './commands/graph/graph';
 export type { ClusterGraph, LayerNode, RepositoryGraph } from './commands/graph/result';
 export type { ChartApis } from './analysis/facts/charts';
-export type { LintOptions, LintResult, NotChecked } from './commands/lint/types';
+export type { LintOptions, LintResult } from './commands/lint/types';
+export type { NotChecked } from './core/fleet';
 export type { InitOptions, InitResult, ProjectFile } from './commands/init/types';
 export type { ValidateOptions, ValidateResult } from './commands/validate/validate';
 

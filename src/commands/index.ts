@@ -72,10 +72,10 @@ export function formatGraph(result: RepositoryGraph, options?: GraphFormatOption
 
 /** Runs the app of `cdk8s.yaml` in a process of its own. Unlike `cdk8s synth`, it wipes nothing first. */
 export async function synth(options: SynthOptions = {}): Promise<SynthResult> {
-  const { findings, changes, streams } = await (require('./synth/run-app') as typeof import('./synth/run-app')).runApp(
-    options,
-  );
-  return { findings, changes, streams };
+  const { findings, notChecked, changes, streams } = await (
+    require('./synth/run-app') as typeof import('./synth/run-app')
+  ).runApp(options);
+  return { findings, notChecked, changes, streams };
 }
 
 /** Writes a Flux repository as a TypeScript project, and proves that each cluster gets the same objects from it. */

@@ -1,7 +1,9 @@
+import type { FluxFlags } from './controller-flags';
 import type { ObjectId } from './identity';
 import type { Manifest, Provision } from './manifest';
 import { ObjectSet } from './object-set';
 import type { Origin } from './origin';
+import type { ReferenceTable } from './reference-field';
 
 /** Why one layer waits for another. */
 export interface LayerEdge {
@@ -37,13 +39,38 @@ export interface Existing {
 export interface Unseen {
   readonly layer: string;
   readonly cause:
-    'other-source' | 'remote-base' | 'remote-file' | 'generated' | 'ciphertext' | 'patches' | 'build-failed';
+    | 'other-source'
+    | 'remote-base'
+    | 'remote-file'
+    | 'generated'
+    | 'ciphertext'
+    | 'patches'
+    | 'build-failed'
+    | 'overlay'
+    | 'images'
+    | 'bootstrap';
   readonly description: string;
   readonly origin: Origin;
+  /** @internal What is missing: a remote base's address, or a source's key. */
+  readonly subject?: string;
+  /** @internal The layer's whole source is another repository. */
+  readonly isElsewhere?: true;
   /** @internal The build failed on a file or an overlay that we decline to read, and that Flux may well apply. */
   readonly refused?: true;
   /** @internal The program without which it cannot be built. */
   readonly missingTool?: 'kustomize';
+}
+
+/** A part of a cluster that could not be read here. */
+export interface NotChecked {
+  readonly cause: Unseen['cause'];
+  readonly description: string;
+  /** The program with which it would have been checked. */
+  readonly missingTool?: 'kustomize';
+  readonly cluster: string;
+  readonly layer: string;
+  readonly file?: string;
+  readonly line?: number;
 }
 
 export interface ClusterModel {
@@ -55,6 +82,10 @@ export interface ClusterModel {
   readonly existing: Existing;
   /** Whether Flux runs with its multi-tenancy lockdown. */
   readonly lockdown: boolean;
+  /** @internal The flags of each controller, where files show them: see `flagsFor`. */
+  readonly flags?: FluxFlags;
+  /** @internal The reference fields that the project adds for its own kinds. */
+  readonly references?: ReferenceTable;
   /** @internal */
   readonly unseen: readonly Unseen[];
 }
@@ -74,7 +105,7 @@ export function layerName({ namespace, name }: { readonly namespace?: string; re
 export function clusterOf(
   name: string,
   layers: readonly LayerModel[],
-  facts: Partial<Pick<ClusterModel, 'existing' | 'lockdown' | 'unseen'>> = {},
+  facts: Partial<Pick<ClusterModel, 'existing' | 'lockdown' | 'flags' | 'references' | 'unseen'>> = {},
 ): ClusterModel {
   return {
     name,
@@ -82,6 +113,8 @@ export function clusterOf(
     objects: new ObjectSet(layers.flatMap((layer) => layer.objects)),
     existing: facts.existing ?? { namespaces: [], apis: [], objects: [] },
     lockdown: facts.lockdown ?? false,
+    flags: facts.flags,
+    references: facts.references,
     unseen: facts.unseen ?? [],
   };
 }

@@ -1,20 +1,19 @@
 import type { Finding } from '../core/finding';
-import type { ClusterModel } from '../core/fleet';
+import type { InferredCluster } from '../analysis/convergence/simulate';
 import type { JsonObject } from '../core/json';
+import type { KindDefinition } from '../core/kind';
 import type { Manifest } from '../core/manifest';
 import type { Origin } from '../core/origin';
 import type { Catalog } from '../kubernetes/catalog';
-
-/** A folder of objects, as its files have them. */
-export interface Folder {
-  readonly path: string;
-  readonly objects: readonly Manifest[];
-}
+import type { MadeFile } from '../repository/files';
 
 /** A cluster of an app, and how it is to be written. */
 export interface ClusterBuild {
-  readonly model: ClusterModel;
+  /** What the app declares, with the waits that were inferred. The files are made from this alone. */
+  readonly model: InferredCluster;
   readonly catalog: Catalog;
+  /** The kinds of the classes that it uses. */
+  readonly kinds: readonly KindDefinition[];
   /** The entry folder, below the root. */
   readonly path: string;
   /** Where the root lies in the cluster's source. */
@@ -53,14 +52,7 @@ export interface AppBuild extends ChartsBuild {
   readonly clusters: readonly ClusterBuild[];
 }
 
-export interface OutputFile {
-  /** Relative, with forward slashes. */
-  readonly path: string;
-  readonly content: string | Uint8Array;
-  readonly objects: readonly Manifest[];
-  /** What a `kustomization.yaml` holds. */
-  readonly list?: JsonObject;
-}
+export type OutputFile = MadeFile;
 
 export function inCluster(cluster: string, findings: readonly Finding[]): Finding[] {
   return findings.map((finding) => ({ ...finding, cluster }));

@@ -139,21 +139,26 @@ function markersOf(manifest: Manifest | undefined): string {
   return markers?.sort().join() ?? '';
 }
 
-function stateOf({ build: { model, path }, files }: ClusterFiles): ClusterState {
-  const sorted = <Value>(entries: [string, Value][]): Record<string, Value> =>
-    Object.fromEntries(entries.sort(([a], [b]) => compareText(a, b)));
-  const facts = model.objects.all.flatMap(({ key, provides, waivers, variables }): [string, ObjectFacts][] =>
-    provides || waivers || variables ? [[key, { provides, waivers, variables }]] : [],
-  );
+const sorted = <Value>(entries: [string, Value][]): Record<string, Value> =>
+  Object.fromEntries(entries.sort(([a], [b]) => compareText(a, b)));
+
+/** The part of a cluster's record that is not about single objects. */
+export function treeOf({ build: { model, path }, files }: ClusterFiles): ClusterState {
   return {
     path,
     layers: sorted(model.layers.slice(1).map((layer) => [layer.name, layer.path ?? ''])),
     files: files.map((file) => file.path).sort(),
     existing: model.existing,
     ...(model.lockdown && { lockdown: true }),
-    ...(facts.length > 0 && { objects: sorted(facts) }),
-    digests: digestsOf(files),
   };
+}
+
+function stateOf(cluster: ClusterFiles): ClusterState {
+  const facts = cluster.build.model.objects.all.flatMap(
+    ({ key, provides, waivers, variables }): [string, ObjectFacts][] =>
+      provides || waivers || variables ? [[key, { provides, waivers, variables }]] : [],
+  );
+  return { ...treeOf(cluster), ...(facts.length > 0 && { objects: sorted(facts) }), digests: digestsOf(cluster.files) };
 }
 
 export function formatState(state: State): string {

@@ -1,45 +1,45 @@
-import { posix } from 'node:path';
-import { withRetentions } from '../flux/retention';
-import { clusterOf, layerName, type ClusterModel } from '../core/fleet';
 import { isObject, jsonEquals, valueAt, type JsonObject, type JsonValue } from '../core/json';
-import { withBody, type Manifest } from '../core/manifest';
-import { groupBy } from '../core/object-set';
-import { displayPath } from '../core/system/paths';
+import { clusterOf, type ClusterModel, type LayerModel } from '../core/fleet';
+import { withBody } from '../core/manifest';
+import type { AppSource } from '../repository/app';
 import type { ClusterState } from '../repository/state-file';
-import { readManifests } from '../core/yaml/manifests';
-import { applyFolders, entryKustomization } from './apply-folders';
-import type { Folder } from './build';
 import { recordOf, type ClusterFiles } from './changes';
-import type { Disk } from './disk';
 import type { Merge } from './history';
-import { KUSTOMIZATION_FILE } from './layout';
 import { plainText, type Revision } from './revision';
 
-/** A cluster's folders by the name of their layer. */
-type Folders = ReadonlyMap<string, Folder>;
-const ENTRY = '';
+/** A cluster as it is committed, and the names of the Layers that synth wrote for it. */
+export interface Deployed {
+  readonly model: ClusterModel;
+  readonly layers: ReadonlySet<string>;
+}
 
 /** A cluster as Flux has it from a revision or, during a merge, would have it from both sides together. */
-export function deployedModel(
-  cluster: ClusterFiles,
-  known: ClusterState | undefined,
+export function deployedFrom(
   from: Revision | Merge,
-  disk: Disk,
-): ClusterModel | undefined {
-  const { model, path, sync, catalog } = cluster.build;
-  const read = (revision: Revision | undefined): Folders => {
+  { build, files }: ClusterFiles,
+  known: ClusterState | undefined,
+  source: AppSource,
+): Deployed | undefined {
+  const { model, path, sync } = build;
+  const current = new Map(files.map((file) => [file.path, file]));
+  const layers = new Set<string>();
+  const read = (revision: Revision | undefined): ClusterModel | undefined => {
     // The state file may have been left out of the commit.
     const record = revision?.state ? recordOf(revision.state, { name: model.name, path })?.[1] : known;
-    return revision && record ? foldersOf(cluster, record, revision, disk) : new Map();
+    if (!revision || !record) return undefined;
+    for (const name of Object.keys(record.layers)) layers.add(name);
+    revision.fetch(record.files);
+    const own = record.files.flatMap((file) => {
+      const [content, same] = [revision.text(file), current.get(file)];
+      // A file that stays as it is need not be parsed: the app has its objects.
+      return content === undefined ? [] : same?.content === content ? same : { path: file, content };
+    });
+    const isGone = (file: string): boolean => current.has(file) || known?.files.includes(file) === true;
+    const tree = revision.commit ? source.atCommit(revision.commit, own, revision.files) : source.workTree(own, isGone);
+    return source.reader(tree, { keepsGenerated: true })(model.name, { ...record, sync, objects: undefined }).cluster;
   };
-  const folders = 'ours' in from ? mergeFolders(read(from.base), read(from.ours), read(from.theirs)) : read(from);
-  const entry = folders.get(ENTRY);
-  if (!entry) return undefined;
-  const layers = applyFolders(entryKustomization(entry.path, sync), entry, catalog, (kustomization) => {
-    const folder = folders.get(layerName(kustomization.id));
-    return folder && { ...folder, objects: withRetentions(folder.objects, kustomization) };
-  });
-  return clusterOf(model.name, layers);
+  const before = 'ours' in from ? merged(read(from.base), read(from.ours), read(from.theirs)) : read(from);
+  return before && { model: before, layers };
 }
 
 /** Whether a revision has just the files that the app gives, so that there is nothing to compare. */
@@ -48,26 +48,6 @@ export function isDeployed({ build, files }: ClusterFiles, revision: Revision): 
   if (listed?.length !== files.length) return false;
   revision.fetch(listed);
   return files.every(({ path, content }) => revision.text(path) === plainText(content));
-}
-
-function foldersOf({ files }: ClusterFiles, record: ClusterState, revision: Revision, disk: Disk): Folders {
-  revision.fetch(record.files);
-  const current = new Map(files.map((file) => [file.path, file]));
-  const objectsIn = (file: string): readonly Manifest[] => {
-    const text = posix.basename(file) === KUSTOMIZATION_FILE ? undefined : revision.text(file);
-    if (text === undefined) return [];
-    // A file that stays as it is need not be parsed: the app has its objects.
-    const same = current.get(file);
-    if (same && same.content === text) return same.objects.map((object) => object.written ?? object);
-    return readManifests(text, displayPath(disk.absolute(file)), { dialect: 'kustomize' }).manifests;
-  };
-  const byFolder = groupBy(record.files, (file) => posix.dirname(file));
-  return new Map(
-    [[ENTRY, record.path] as const, ...Object.entries(record.layers)].map(([name, path]) => [
-      name,
-      { path, objects: byFolder.get(path)?.flatMap(objectsIn) ?? [] },
-    ]),
-  );
 }
 
 /** What either side changed, with ours where both did. So what a side removed or moved is no news. */
@@ -84,17 +64,29 @@ function mergeValues(
   return Object.fromEntries(entries);
 }
 
-function mergeFolders(base: Folders, ours: Folders, theirs: Folders): Folders {
-  const merged = [...new Map([...theirs, ...ours])].map(([name, { path }]): [string, Folder] => {
-    const [old, own, other] = [base, ours, theirs].map(
-      (folders) => new Map(folders.get(name)?.objects.map((object) => [object.key, object])),
+function merged(base?: ClusterModel, ours?: ClusterModel, theirs?: ClusterModel): ClusterModel | undefined {
+  const cluster = ours ?? theirs;
+  if (!cluster) return undefined;
+  const sides = [base, ours, theirs].map((side) => new Map(side?.layers.map((layer) => [layer.name, layer])));
+  const either = new Map([...sides[2]!, ...sides[1]!].map(([, layer]) => [layer.kustomization.key, layer]));
+  const layers: LayerModel[] = [];
+  const pending = [cluster.layers[0]!];
+  for (const layer of pending) {
+    either.delete(layer.kustomization.key);
+    const [old, own, other] = sides.map(
+      (side) => new Map(side.get(layer.name)?.objects.map((each) => [each.key, each])),
     );
     const objects = [...new Map([...other!, ...own!])].flatMap(([key, object]) => {
       const bodies = [old, own, other].map((side) => side!.get(key)?.body);
       const isRemoved = bodies[0] && (!bodies[1] || !bodies[2]);
       return isRemoved ? [] : withBody(object, mergeValues(bodies[0], bodies[1], bodies[2]) as JsonObject);
     });
-    return [name, { path, objects }];
-  });
-  return new Map(merged);
+    layers.push({ ...layer, objects });
+    for (const kustomization of objects) {
+      const child = either.get(kustomization.key);
+      if (child && either.delete(kustomization.key)) pending.push({ ...child, kustomization, parent: layer.name });
+    }
+  }
+  const unseen = cluster.unseen.concat(theirs?.unseen.filter(({ layer }) => !sides[1]!.has(layer)) ?? []);
+  return { ...cluster, ...clusterOf(cluster.name, layers, { ...cluster, unseen }) };
 }

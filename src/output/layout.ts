@@ -7,7 +7,6 @@ import { isKind, type ObjectId } from '../core/identity';
 import { listAt } from '../core/json';
 import type { Manifest } from '../core/manifest';
 import { groupBy } from '../core/object-set';
-import type { Origin } from '../core/origin';
 import { emitDocument } from '../core/yaml/emit';
 import { inCluster, type ClusterBuild, type OutputFile } from './build';
 import { objectFileName } from './file-names';
@@ -18,12 +17,10 @@ export const LAYERS_FILE = 'layers.yaml';
 export const MANIFESTS_FILE = 'manifests.yaml';
 export const KUSTOMIZATION_FILE = 'kustomization.yaml';
 
-const layerOrigins = new WeakMap<ClusterModel, ReadonlySet<Origin>>();
-
-function isLayerOf(cluster: ClusterModel, { origin }: Manifest): boolean {
-  const origins = layerOrigins.get(cluster) ?? new Set(cluster.layers.map((layer) => layer.kustomization.origin));
-  layerOrigins.set(cluster, origins);
-  return origins.has(origin);
+/** Tells the Kustomizations of a cluster's Layers from its other objects. */
+function layerTest({ layers }: ClusterModel): (object: Manifest) => boolean {
+  const origins = new Set(layers.map((layer) => layer.kustomization.origin));
+  return ({ origin }) => origins.has(origin);
 }
 
 /** Kustomizations are listed in the order in which Flux gets to them. */
@@ -41,9 +38,10 @@ export function orderLayer(layer: LayerModel, cluster: ClusterModel): Sequence {
   const isFlux = ({ id }: Manifest): boolean => isKind(id, KUSTOMIZATION);
   const plain = sequence(objects, (object) => (isFlux(object) ? undefined : object.after));
   const ordered = objects.some(isFlux) ? sequence(objects, afterOf).objects : plain.objects;
+  if (layer.parent !== undefined) return { ...plain, objects: ordered };
   // The entry's layers have a file of their own, which comes last.
-  const rankOf = (object: Manifest): number => Number(isLayerOf(cluster, object));
-  return { ...plain, objects: layer.parent === undefined ? ordered.sort((a, b) => rankOf(a) - rankOf(b)) : ordered };
+  const isLayer = layerTest(cluster);
+  return { ...plain, objects: ordered.sort((a, b) => Number(isLayer(a)) - Number(isLayer(b))) };
 }
 
 /** All of a cluster's objects as Flux applies them, in an order that `kubectl` can follow. */
@@ -54,6 +52,7 @@ export function orderCluster(cluster: ClusterModel): Manifest[] {
 /** The files of a cluster's committed tree. */
 export function layOutCluster(build: ClusterBuild, printer: Printer): { files: OutputFile[]; findings: Finding[] } {
   const { model } = build;
+  const isLayer = layerTest(model);
   const orders = model.layers.map((layer) => orderLayer(layer, model));
   const tree = model.layers.flatMap((layer, index) => {
     const place = (name: string): string => path.posix.join(layer.path ?? '', name);
@@ -65,7 +64,7 @@ export function layOutCluster(build: ClusterBuild, printer: Printer): { files: O
     const files: OutputFile[] = [];
     const isEntry = layer.parent === undefined;
     const nameOf = (object: Manifest): string => {
-      if (isEntry) return isLayerOf(model, object) ? LAYERS_FILE : MANIFESTS_FILE;
+      if (isEntry) return isLayer(object) ? LAYERS_FILE : MANIFESTS_FILE;
       return build.perObject.has(layer.name) ? `${objectFileName((object.written ?? object).id)}.yaml` : MANIFESTS_FILE;
     };
     const groups = groupBy(orders[index]!.objects, (object) => build.copies.get(object.origin) ?? nameOf(object));
@@ -82,7 +81,11 @@ export function layOutCluster(build: ClusterBuild, printer: Printer): { files: O
       ...(build.resources.get(layer.name) ?? []),
     ];
     const list = { apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization', resources };
-    return [...files, { path: place(KUSTOMIZATION_FILE), content: HEADER + emitDocument(list), objects: [], list }];
+    const origin = { locate: () => layer.kustomization.origin.locate() };
+    return [
+      ...files,
+      { path: place(KUSTOMIZATION_FILE), content: HEADER + emitDocument(list), objects: [], list, origin },
+    ];
   });
   return {
     files: tree,

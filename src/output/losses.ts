@@ -1,5 +1,7 @@
 import * as path from 'node:path';
 import type { Finding } from '../core/finding';
+import type { ClusterModel, Unseen } from '../core/fleet';
+import { notCheckedIn, type Analysis } from '../analysis/analyze';
 import { fileFinding, findingsOf } from '../core/rule';
 import { clusterMoved, layerLeft, unprotectedMove } from '../analysis/rules/synth';
 import { diffClusters } from '../analysis/changes/compare';
@@ -10,11 +12,11 @@ import { gitRootOf, isCommitted } from '../core/system/git';
 import { displayPath } from '../core/system/paths';
 import { STATE_FILE, type ClusterState } from '../repository/state-file';
 import type { ClusterBuild } from './build';
-import type { ClusterFiles } from './changes';
-import { deployedModel, isDeployed } from './deployed';
+import { deployedFrom, isDeployed } from './deployed';
 import type { Disk } from './disk';
 import type { History } from './history';
 import { LAYERS_FILE } from './layout';
+import type { ReviewedCluster } from './review';
 import { refusalOf } from './unprotected';
 
 /** Refuses to empty a committed entry folder. */
@@ -32,40 +34,55 @@ export function* checkClusterMove({ path: entry }: ClusterBuild, record: Cluster
 }
 
 /** Says what Flux would delete if the app's output followed the last commit, and refuses what nobody asked for. */
-export function* checkLosses(
-  cluster: ClusterFiles,
+export function checkLosses(
+  cluster: ReviewedCluster,
   record: ClusterState | undefined,
   history: History,
   disk: Disk,
-): Iterable<Finding> {
+): Analysis | undefined {
   const { model, removed } = cluster.build;
   // Outside git, or where git cannot be asked, the tree on disk is all that there is to go by.
   const hasGit = gitRootOf(disk.root) !== undefined;
-  if (hasGit && !history.head && !isCommitted(disk.absolute(STATE_FILE))) return;
+  if (hasGit && !history.head && !isCommitted(disk.absolute(STATE_FILE))) return undefined;
   const from = history.merge ?? history.head ?? history.work;
-  if (!('ours' in from) && isDeployed(cluster, from)) return;
-  const before = deployedModel(cluster, record, from, disk);
-  if (!before) return;
+  if (!('ours' in from) && isDeployed(cluster, from)) return undefined;
+  const deployed = deployedFrom(from, cluster, record, cluster.source);
+  if (!deployed) return undefined;
+  const [before, after] = [comparable(deployed.model), comparable(cluster.applied)];
 
-  const staying = new Set([...model.layers.map(({ name }) => name), ...removed]);
-  const unannounced = hasGit ? before.layers.filter(({ name }) => !staying.has(name)) : [];
-  for (const { name, path: folder = '' } of unannounced) {
+  const staying = new Set([...model.layers, ...after.layers].map(({ name }) => name).concat(removed));
+  const unannounced = hasGit ? before.layers.filter(({ name }) => deployed.layers.has(name) && !staying.has(name)) : [];
+  const findings = unannounced.map(({ name, path: folder = '' }) => {
     const doomed = listOfLosses(deletedWithLayer(before, name).map(({ id }) => id));
     const effect = doomed.length > 0 ? ['Flux would delete:', ...doomed] : ['Flux would delete none of its objects.'];
-    yield fileFinding(layerLeft, [`Layer ${name} is committed, but is no longer in the app.`, ...effect].join('\n'), {
-      file: displayPath(disk.absolute(folder)),
+    return fileFinding(layerLeft, [`Layer ${name} is committed, but is no longer in the app.`, ...effect].join('\n'), {
+      file: cluster.source.displayPathOf(folder),
       layer: name,
       hint: `If that is meant, add removed: [${JSON.stringify(name)}] to the cluster.${doomed.length > 0 ? ` ${LAYER_ROUTE}` : ''}`,
     });
-  }
+  });
 
-  // Patches are left out on both sides, so they hide nothing.
-  const after = { ...model, unseen: model.unseen.filter(({ cause }) => cause !== 'patches') };
   const destructive = [];
   for (const destruction of diffClusters(before, after, { fields: false }).destructive) {
     const refusal = hasGit ? refusalOf(destruction, before, after) : undefined;
-    if (refusal) yield* findingsOf([refusal], unprotectedMove);
+    if (refusal) findings.push(...findingsOf([refusal], unprotectedMove));
     else destructive.push(destruction);
   }
-  if (unannounced.length === 0) yield* destructiveFindings({ cluster: model.name, destructive });
+  if (unannounced.length === 0) findings.push(...destructiveFindings({ cluster: model.name, destructive }));
+
+  // What the last commit has and the app no longer does may be deleted unseen.
+  const keyOf = ({ layer, cause, subject }: Unseen): string => `${layer} ${cause} ${subject}`;
+  const still = new Set(cluster.applied.unseen.map(keyOf));
+  const unseen = deployed.model.unseen
+    .filter((part) => (part.missingTool ?? part.cause === 'remote-base') && !still.has(keyOf(part)))
+    .map((part) => ({
+      ...part,
+      description: `Its removal may delete objects. In the last commit: ${part.description}`,
+    }));
+  return { findings, notChecked: notCheckedIn({ ...before, unseen }) };
+}
+
+/** Where a build did not run or did not succeed, synth's own objects are still there to be compared. */
+function comparable(cluster: ClusterModel): ClusterModel {
+  return { ...cluster, unseen: cluster.unseen.filter(({ cause }) => cause !== 'patches' && cause !== 'build-failed') };
 }

@@ -1,5 +1,6 @@
 import * as fs from 'node:fs';
 import type { Finding } from '../core/finding';
+import type { NotChecked } from '../core/fleet';
 
 // How `fluxcdk synth` talks to the app that it runs: a request in the environment, and a line of JSON back for each
 // app that synthesizes. The app's own standard output is no use for that, since anything may print there.
@@ -49,6 +50,8 @@ export interface FileChange {
 export interface SynthResult {
   /** With an error among them, nothing was written. */
   readonly findings: readonly Finding[];
+  /** What could not be read, and so may hold faults or losses that the findings do not show. */
+  readonly notChecked: readonly NotChecked[];
   readonly changes: readonly FileChange[];
   /** When printing: each cluster's stream, and one with no cluster for the other charts. */
   readonly streams: readonly { readonly cluster?: string; readonly text: string }[];

@@ -1,32 +1,25 @@
 import * as path from 'node:path';
-import { hasErrors, type Finding } from '../core/finding';
+import { hasErrors } from '../core/finding';
+import type { NotChecked } from '../core/fleet';
 import { fileFinding } from '../core/rule';
+import { atLevels, type Analysis } from '../analysis/analyze';
 import { foreignFile } from '../analysis/rules/synth';
-import { applyLevels } from '../repository/settings/levels';
-import type { Settings } from '../repository/settings/settings';
 import { displayPath, isInside } from '../core/system/paths';
 import { STATE_FILE, readState } from '../repository/state-file';
 import { inCluster, type OutputFile } from './build';
 import { followMoves, formatState, planChanges, recordOf, type Changes } from './changes';
-import { isFixed } from '../analysis/rules/registry';
 import { checkOutputFolder, type Places } from './conflicts';
 import { Disk } from './disk';
 import { describeChanges } from './drift';
-import { checkEntryFolder, checkListedResources, checkGitIgnore, withListedFiles } from './entry-folder';
+import { checkEntryFolder, checkListedResources, checkGitIgnore } from './entry-folder';
 import { History } from './history';
 import { LAYERS_FILE } from './layout';
 import { whileLocked } from './lock';
-import { checkLockdown } from './lockdown';
 import { checkHandEdits, checkInputs, listedFiles } from './protect';
 import type { SynthReply, SynthRequest } from './protocol';
 import type { Layout } from './review';
 import { HEADER } from './text';
 import { isStateCurrent, isStateEnough, writeOutput, writeTree } from './write';
-
-/** The findings at the levels that the project has set. */
-export function atLevels(findings: readonly Finding[], { rules }: Settings): Finding[] {
-  return applyLevels(findings, Object.fromEntries(Object.entries(rules).filter(([rule]) => !isFixed(rule))));
-}
 
 /** Compares a layout with the disk and, unless there is an error or the mode forbids it, writes it. */
 export function publish(
@@ -45,9 +38,11 @@ export function publish(
       places,
     ),
   ];
+  const notChecked = [...layout.notChecked];
   const failed = (): boolean => hasErrors(atLevels(findings, settings));
   const reply = (more: Partial<SynthReply> = {}): SynthReply => ({
     findings: atLevels(findings, settings),
+    notChecked,
     changes: [],
     outputs: [
       ...outputs.map((file) => output.absolute(file.path)),
@@ -94,6 +89,7 @@ export function publish(
     const disk = new Disk(root);
     const history = new History(disk);
     const changes = compare(layout, history, disk);
+    notChecked.push(...changes.notChecked);
     findings.push(
       ...changes.findings,
       ...checkInputs([...changes.write.map((file) => file.path), ...changes.remove], inputs, disk),
@@ -120,29 +116,28 @@ export function publish(
   return mode === 'write' ? whileLocked(root, run) : run();
 }
 
-function compare(layout: Layout, history: History, disk: Disk): Changes {
-  const state = followMoves(history.state(), layout.clusters, disk);
-  const records = layout.clusters.map(
-    ({ build }) => recordOf(state, { name: build.model.name, path: build.path })?.[1],
-  );
-  const clusters = layout.clusters.map((cluster, index) => withListedFiles(cluster, records[index]?.files ?? [], disk));
+function compare({ clusters }: Layout, history: History, disk: Disk): Changes & Analysis {
+  const state = followMoves(history.state(), clusters, disk);
   const changes = planChanges(clusters, state, disk);
-  const findings = clusters.flatMap((cluster, index) => {
-    const [record, { build }] = [records[index], cluster];
+  const notChecked: NotChecked[] = [];
+  const findings = clusters.flatMap((cluster) => {
+    const { build, source } = cluster;
+    const record = recordOf(state, { name: build.model.name, path: build.path })?.[1];
     const { checkClusterMove, checkLosses } = require('./losses') as typeof import('./losses');
     const moved = record ? [...checkClusterMove(build, record, disk)] : [];
+    const losses = moved.length > 0 ? undefined : checkLosses(cluster, record, history, disk);
+    notChecked.push(...(losses?.notChecked ?? []));
     // It may have moved into the entry of another cluster, and so be known by that one's record.
     const named = state.clusters[build.model.name];
     const hasLeft = named && named !== record && changes.remove.includes(path.posix.join(named.path, LAYERS_FILE));
     return inCluster(build.model.name, [
-      ...checkListedResources(build, disk),
-      ...checkEntryFolder(cluster, record?.files ?? [], disk),
-      ...checkLockdown(build, disk),
-      ...(moved.length > 0 ? moved : checkLosses(cluster, record, history, disk)),
+      ...(source.isPartial ? checkListedResources(build, disk) : []),
+      ...checkEntryFolder(build, disk),
+      ...(losses?.findings ?? moved),
       ...(hasLeft ? checkClusterMove(build, named, disk) : []),
     ]);
   });
-  return { ...changes, findings: [...changes.findings, ...findings, ...checkGitIgnore(changes, disk)] };
+  return { ...changes, findings: [...changes.findings, ...findings, ...checkGitIgnore(changes, disk)], notChecked };
 }
 
 export function streamsOf({ clusters, charts }: Layout): SynthReply['streams'] {

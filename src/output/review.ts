@@ -1,53 +1,93 @@
+import { analyze, type Project, type Subject } from '../analysis/analyze';
 import type { Finding } from '../core/finding';
-import { checkCluster, checkObjects } from '../analysis/rules';
-import type { Rule } from '../analysis/rules/rule';
-import { runRules } from '../analysis/rules/run';
-import { looseObjects } from '../core/fleet';
+import { looseObjects, type NotChecked } from '../core/fleet';
+import { once } from '../core/stored-kind';
+import { groupBy } from '../core/object-set';
+import { AppSource } from '../repository/app';
+import { importedKinds } from '../repository/imports';
+import { SETTINGS_FILE, type Settings } from '../repository/settings/settings';
 import type { AppBuild, OutputFile } from './build';
-import type { ClusterFiles } from './changes';
+import { followMoves, recordOf, type ClusterFiles } from './changes';
 import { layOutCharts, type ChartLayout } from './chart-layout';
 import { checkFiles, checkFolders } from './conflicts';
+import { Disk } from './disk';
+import { withListedFiles } from './entry-folder';
 import { safeName } from './file-names';
 import { layOutCluster, orderCluster } from './layout';
+import { readBack } from './reading';
+import { Revision } from './revision';
 import { Printer } from './text';
 
-export interface ReviewOptions extends ChartLayout {
-  /** The user's own. */
-  readonly rules: readonly Rule[];
+export interface ReviewOptions extends ChartLayout, Pick<Project, 'own'> {
+  readonly root: string;
+  readonly settings: Settings;
+}
+
+export interface ReviewedCluster extends ClusterFiles {
+  readonly stream: OutputFile;
+  readonly source: AppSource;
+  /** As Flux would build it from the files. */
+  readonly applied: Subject;
 }
 
 /** All that an app would write. */
 export interface Layout {
-  readonly clusters: readonly (ClusterFiles & { readonly stream: OutputFile })[];
+  readonly clusters: readonly ReviewedCluster[];
   /** The files of the charts outside any cluster. */
   readonly charts: readonly OutputFile[];
   readonly findings: readonly Finding[];
+  readonly notChecked: readonly NotChecked[];
 }
 
-/** Runs every rule and lays the files out, all in memory. */
+/** Lays the files out in memory, and checks them as lint would once they are written. */
 export function review(build: AppBuild, options: ReviewOptions): Layout {
-  const printer = new Printer();
-  const found: Iterable<Finding>[] = [build.findings];
-  const clusters = build.clusters.map((cluster) => {
-    const { model, catalog } = cluster;
-    const { files, findings } = layOutCluster(cluster, printer);
-    found.push(checkCluster(model, catalog, options.rules), findings);
+  const { root, settings, own } = options;
+  const [printer, disk] = [new Printer(), new Disk(root)];
+  const laidOut = build.clusters.map((cluster) => ({ build: cluster, ...layOutCluster(cluster, printer) }));
+  const { files: charts, findings } = layOutCharts(build.charts, options, printer);
+  const found: Iterable<Finding>[] = [...laidOut.map((cluster) => cluster.findings), findings];
+
+  const owned = once(() => {
+    const { state } = new Revision((file) => disk.text(file));
+    const moved = state && followMoves(state, laidOut, disk);
+    return new Set(
+      laidOut.flatMap(({ build: { model, path } }) => (moved && recordOf(moved, { ...model, path })?.[1].files) ?? []),
+    );
+  });
+  // The settings are the one YAML file that every reading comes across, and the state is large.
+  const isOwned = (file: string): boolean => file.endsWith('.yaml') && file !== SETTINGS_FILE && owned().has(file);
+  const trees = laidOut.map((cluster) => withListedFiles(cluster, isOwned, disk));
+  const files = trees.flatMap((cluster) => cluster.files);
+  const folders = [...checkFolders(build.clusters)];
+  const conflicts = folders.length > 0 ? folders : [...checkFiles(files)];
+
+  const readers = new Map(
+    [...groupBy(build.clusters, ({ pathPrefix }) => pathPrefix).keys()].map((prefix) => {
+      const source = new AppSource(root, prefix === '.' ? '' : prefix, root === settings.folder);
+      return [prefix, { source, read: source.reader(source.workTree(files, isOwned)) }];
+    }),
+  );
+  const clusters = trees.map((cluster): ReviewedCluster => {
+    const { model, catalog, pathPrefix } = cluster.build;
+    const { source, read } = readers.get(pathPrefix)!;
+    // Files that overwrite each other make no tree to read.
+    const reading = conflicts.length > 0 ? undefined : readBack(cluster, source, read);
+    found.push(reading?.findings ?? []);
     const objects = orderCluster(model);
     const stream = { path: safeName(model.name) + options.extension, content: printer.fileOf(objects), objects };
-    return { build: cluster, files, stream };
+    return { ...cluster, stream, source, applied: reading?.subject ?? { ...model, catalog } };
   });
 
   const loose = build.charts.flatMap(({ objects }) => objects);
-  if (loose.length > 0) {
-    found.push(checkObjects(loose, build.catalog));
-    found.push(runRules(options.rules, looseObjects(loose), { catalog: build.catalog }));
-  }
-  const { files: charts, findings } = layOutCharts(build.charts, options, printer);
-  const folders = [...checkFolders(build.clusters)];
-  found.push(
-    findings,
-    folders.length > 0 ? folders : checkFiles(clusters.flatMap(({ files }) => files)),
-    checkFiles([...clusters.map(({ stream }) => stream), ...charts]),
-  );
-  return { clusters, charts, findings: found.flatMap((each) => [...each]) };
+  const subjects = clusters.map(({ applied }) => applied);
+  if (loose.length > 0) subjects.push({ ...looseObjects(loose), catalog: build.catalog });
+  const kinds = subjects.every(({ catalog }) => catalog) ? [] : importedKinds(settings);
+  const analysis = analyze(subjects, { ...settings, kinds, own });
+  found.push(conflicts, checkFiles([...clusters.map(({ stream }) => stream), ...charts]));
+  return {
+    ...analysis,
+    clusters,
+    charts,
+    findings: [build.findings, analysis.findings, ...found].flatMap((each) => [...each]),
+  };
 }

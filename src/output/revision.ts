@@ -13,6 +13,7 @@ export class Revision {
     readonly commit?: string,
     /** Makes many reads that follow quick. */
     readonly fetch: (files: readonly string[]) => void = () => {},
+    readonly files?: () => CommitFiles,
   ) {}
 
   static ofCommit(commit: string, list: () => CommitFiles): Revision {
@@ -22,7 +23,12 @@ export class Revision {
       return (listed ??= { files, names: new Set(files.names) });
     };
     const read = (file: string): Buffer | undefined => (open().names.has(file) ? open().files.read(file) : undefined);
-    return new Revision(read, commit, (files) => open().files.fetch(files));
+    return new Revision(
+      read,
+      commit,
+      (files) => open().files.fetch(files),
+      () => open().files,
+    );
   }
 
   /** A file's text, whatever a checkout or an editor did to its line ends. What is not UTF-8 gives no valid YAML. */

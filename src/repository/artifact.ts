@@ -47,6 +47,7 @@ export function repositoryArtifact(files: Files, options: ArtifactOptions = {}):
 
   return {
     gaps,
+    isPartial: files.isPartial,
     list: memoize(
       (folder) =>
         new Map<string, EntryType>([...files.list(folder)].filter(([name]) => isPacked(childOf(folder, name)))),

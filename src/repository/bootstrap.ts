@@ -1,17 +1,20 @@
+import { readFlags } from '../flux/flags';
 import { FLUX_KINDS, GIT_REPOSITORY, HELM_RELEASE, KUSTOMIZATION } from '../flux/kinds';
 import { FLUX_NAMESPACE, type Existing } from '../core/fleet';
 import { SECRET, SERVICE_ACCOUNT, formatId, isKind, type ObjectId } from '../core/identity';
-import { listAt, stringAt, valueAt, type FieldPath, type JsonObject, type JsonValue } from '../core/json';
-import { manifestOf, type Manifest } from '../core/manifest';
+import { listAt, objectAt, stringAt, valueAt, type FieldPath, type JsonObject, type JsonValue } from '../core/json';
+import { manifestOf, withBody, type Manifest } from '../core/manifest';
 import type { Origin } from '../core/origin';
+import { emitDocument } from '../core/yaml/emit';
 import { folderOf } from './build';
-import { clampPath } from './files';
+import { clampPath, parentOf } from './files';
 import type { BuildInputs } from './inputs';
+import { patchesOf } from './patches';
 import { originOfField } from './problems';
+import type { Provenance } from './provenance';
 import { sourceIdOf } from './sources';
 
 export const FLUX_INSTANCE = { group: 'fluxcd.controlplane.io', kind: 'FluxInstance' };
-const DEPLOYMENT = { group: 'apps', kind: 'Deployment' };
 const CONTROLLERS = ['source', 'kustomize', 'helm', 'notification', 'image-reflector', 'image-automation'];
 
 /** The Kustomization that starts a cluster, and what comes with it. */
@@ -39,6 +42,12 @@ export function assumedBootstrap(entry: string, origin: Origin, source?: ObjectI
   const { kind = GIT_REPOSITORY.kind, name = FLUX_NAMESPACE, namespace = FLUX_NAMESPACE } = source ?? {};
   const body = syncKustomization({ namespace, name: FLUX_NAMESPACE }, entry, { kind, name });
   return { kustomization: manifestOf(body, origin), from: 'assumed' };
+}
+
+/** Adds the settings that an app says the entry's Kustomization has, where the repository does not show them. */
+export function withSync(kustomization: Manifest, sync: JsonObject | undefined): Manifest {
+  const { body } = kustomization;
+  return sync ? withBody(kustomization, { ...body, spec: { ...sync, ...objectAt(body, 'spec') } }) : kustomization;
 }
 
 /** The settings of a Flux Operator instance, whether it is written out or comes from its chart. */
@@ -175,37 +184,21 @@ export function bootstrapFacts(
   };
 }
 
-export interface ControllerFlags {
-  readonly lockdown: boolean;
-  readonly noRemoteBases: boolean;
-}
-
-/** The flags of kustomize-controller: from its Deployment, else from whatever patches or makes that. */
-export function controllerFlags(objects: readonly Manifest[], inputs: BuildInputs | undefined): ControllerFlags {
-  const deployment = objects.find(({ id }) => isKind(id, DEPLOYMENT) && id.name === 'kustomize-controller');
+/** The controllers' flags: from their Deployments, else from whatever patches or makes those. */
+export function controllerFlags(
+  objects: readonly Manifest[],
+  inputs: BuildInputs | undefined,
+): ReturnType<typeof readFlags> & Pick<Provenance, 'unlockedIn'> {
   const instances = instancesAmong(objects).map(({ spec }) => spec);
-  if (instances.some((spec) => valueAt(spec, 'cluster', 'multitenant') === true))
-    return { lockdown: true, noRemoteBases: true };
-
-  const patches = [
-    ...bootstrapPatches(inputs),
+  const inEntry = inputs ? patchesOf(inputs) : [];
+  const { flags, lockdown } = readFlags(objects, instances, [
+    ...inEntry.map(({ target, value }) => ({ ...(target && { target }), patch: emitDocument(value) })),
     ...instances.flatMap((spec) => listAt(spec, 'kustomize', 'patches')),
     ...objects.filter(({ id }) => isKind(id, KUSTOMIZATION)).flatMap(({ body }) => listAt(body, 'spec', 'patches')),
-  ];
-  const isForController = (patch: JsonValue): boolean =>
-    stringAt(patch, 'target', 'kind') === DEPLOYMENT.kind &&
-    /kustomize|part-of=flux/.test(
-      stringAt(patch, 'target', 'name') ?? stringAt(patch, 'target', 'labelSelector') ?? '',
-    );
-  const texts = deployment
-    ? listAt(deployment.body, 'spec', 'template', 'spec', 'containers').flatMap((container) =>
-        listAt(container, 'args'),
-      )
-    : patches.filter(isForController).map((patch) => stringAt(patch, 'patch')?.replace(/^\s*#.*/gm, ''));
-  const has = (flag: RegExp): boolean => texts.some((text) => typeof text === 'string' && flag.test(text));
-  return {
-    // With only one of the two, the lockdown's rules would report faults that are none.
-    lockdown: has(/--no-cross-namespace-refs(?!=false)/) && has(/--default-service-account=default(?![\w-])/),
-    noRemoteBases: has(/--no-remote-bases(?!=false)/),
-  };
+  ]);
+  const { noCrossNamespaceRefs, defaultServiceAccount } = flags['kustomize-controller'] ?? {};
+  const components = [...(inputs?.opened.keys() ?? [])].find((file) => file.endsWith('/gotk-components.yaml'));
+  // The flags may come from a component that could not be read.
+  const isUnlocked = inputs?.blanks.length === 0 && !(noCrossNamespaceRefs && defaultServiceAccount);
+  return { flags, lockdown, unlockedIn: isUnlocked && components ? parentOf(components) : undefined };
 }

@@ -1,19 +1,22 @@
+import { withRetentions } from '../flux/retention';
 import { withExemptions } from '../flux/substitution-exempt';
 import { hasErrors, type Finding } from '../core/finding';
 import { isObject, listAt, objectAt, stringAt, valueAt, withValue, type JsonObject } from '../core/json';
 import type { Manifest } from '../core/manifest';
+import type { Origin } from '../core/origin';
 import { emitDocument } from '../core/yaml/emit';
-import { parseYaml, type YamlFile } from '../core/yaml/read';
+import { parseYaml } from '../core/yaml/read';
 import { explainFailure } from './failure';
-import { childOf, clampPath } from './files';
+import { childOf, clampPath, nameOf } from './files';
 import { BuildInputs, type InputOptions } from './inputs';
-import { RENAMING_FIELDS, needsKustomize } from './kustomization-file';
+import { RENAMING_FIELDS, fieldsForKustomize, isPlainList } from './kustomization-file';
 import type { BuildJob, BuildOutput } from './kustomize';
 import { Tracer } from './origin';
 import { mergesOnlyFluxKinds } from './patches';
 import { isUnambiguous, readPlain } from './plain';
-import { findingAt, originOfField, type Blank } from './problems';
+import { buildLimit, findingAt, originOfField, type Blank } from './problems';
 import { isRefusal, refusedYaml } from './refusals';
+import { writtenIn, type SourceFile } from './source-file';
 
 /** One Flux Kustomization's folder, built. */
 export interface Build {
@@ -22,6 +25,10 @@ export interface Build {
   readonly isAsWritten: boolean;
   readonly findings: readonly Finding[];
   readonly blanks: readonly Blank[];
+  /** Its folder below the repository's root. */
+  readonly path?: string;
+  /** The files that it read, likewise. */
+  readonly files?: readonly string[];
   readonly inputs?: BuildInputs;
 }
 
@@ -40,83 +47,129 @@ export function folderOf(kustomization: Manifest): string {
 }
 
 export function startBuild(kustomization: Manifest, options: InputOptions): PendingBuild {
-  const inputs = new BuildInputs(folderOf(kustomization), kustomization, options);
-  const { top } = inputs;
+  const folder = folderOf(kustomization);
+  const place = options.artifact.repositoryPath(folder);
+  const path = place === '' ? '.' : place;
+  const spec = valueAt(kustomization.body, 'spec');
+  const forKustomize = fieldsForKustomize(spec);
+  // Synth's own two kinds of patch take no kustomize.
+  const asWritten = (objects: readonly Manifest[]) => ({
+    objects: withRetentions(withExemptions(objects, kustomization), kustomization),
+    isAsWritten: true,
+  });
+  const made = forKustomize.length === 0 ? madeFolder(folder, options) : undefined;
+  if (made)
+    return { finish: () => ({ ...asWritten(made.objects), findings: [], blanks: [], path, files: made.files }) };
+
+  const inputs = new BuildInputs(folder, kustomization, options);
+  const { top, resources } = inputs;
   const origin = originOfField(kustomization.origin, ['spec', 'path']);
+  const generated = (): SourceFile[] => resources.filter((file) => file.isGenerated());
   const result = (
-    objects: readonly Manifest[],
+    built: Pick<Build, 'objects' | 'isAsWritten'>,
     more: readonly Finding[],
-    isAsWritten = false,
-    blank?: Blank,
+    blanks: Blank[] = [],
   ): Build => {
     const findings = [...inputs.findings, ...more];
-    const failed: Blank | undefined = hasErrors(findings)
-      ? {
-          cause: 'build-failed',
-          description: 'Its folder does not build.',
-          origin,
-          ...(findings.some(isRefusal) && { refused: true }),
-        }
-      : blank;
-    return {
-      objects: failed ? [] : objects,
-      isAsWritten,
-      findings,
-      blanks: [...inputs.blanks, ...(failed ? [failed] : [])],
-      inputs,
-    };
+    const files = [...inputs.opened.values()].map((file) => file.repositoryPath);
+    const rest = { findings, path, files, inputs };
+    if (!hasErrors(findings)) return { ...built, ...rest, blanks: [...inputs.blanks, ...blanks] };
+    const refused = findings.some(isRefusal) && { refused: true as const };
+    const failed: Blank = { cause: 'build-failed', description: 'Its folder does not build.', origin, ...refused };
+    const kept = options.keepsGenerated ? readPlain(generated()).objects : [];
+    return { ...asWritten(kept), ...rest, blanks: [...inputs.blanks, failed] };
   };
-  if (hasErrors(inputs.findings) || inputs.isUnbuildable || !top) return { finish: () => result([], []) };
+  const failed = (findings: readonly Finding[]): Build => result(asWritten([]), findings);
+  const plain = (files: readonly SourceFile[], blanks?: Blank[]): Build => {
+    const { objects, findings } = readPlain(files);
+    return result(asWritten(objects), findings, blanks);
+  };
+  /** What synth wrote is still checked, as it is before any patch. */
+  const unbuilt = (...blanks: Blank[]): Build => {
+    const unpatched: Blank = { cause: 'patches', description: 'Its objects are checked as they are written.', origin };
+    return plain(generated(), generated().length > 0 ? [...blanks, unpatched] : blanks);
+  };
+  if (hasErrors(inputs.findings) || inputs.isUnbuildable || !top) return { finish: () => unbuilt() };
 
-  const spec = valueAt(kustomization.body, 'spec');
-  const isPlain = inputs.isPlain && !needsKustomize(spec);
-  const plain = (): Build => {
-    const { objects, findings } = readPlain(inputs.resources);
-    return result(withExemptions(objects, kustomization), findings, true);
-  };
-  if (isPlain) {
-    const handWritten = inputs.resources.filter((file) => !file.isGenerated());
+  if (inputs.isPlain && forKustomize.length === 0) {
+    const handWritten = resources.filter((file) => !file.isGenerated());
     const isRenamed = Object.keys(RENAMING_FIELDS).some((field) => stringAt(spec, field) !== undefined);
-    if (handWritten.length === 0 || (!isRenamed && isUnambiguous(handWritten))) return { finish: plain };
+    if (handWritten.length === 0 || (!isRenamed && isUnambiguous(handWritten)))
+      return { finish: () => plain(resources) };
   }
 
   const refused = refusedYaml(inputs);
-  if (refused.length > 0) return { finish: () => result([], refused) };
+  if (refused.length > 0) return { finish: () => failed(refused) };
 
   const keepsOrigins = listAt(top, 'buildMetadata').includes(NOTE_ORIGINS);
   const finish = (output: BuildOutput = { status: 'unavailable' }): Build => {
     if (output.status === 'built') {
-      const fault = documentsOf(output).findings.find(isRefusal);
-      if (fault) {
-        return result(
-          [],
-          [findingAt(origin, 'build-limit', 'error', `What kustomize built cannot be read. ${fault.message}`)],
-        );
-      }
+      const fault = output.parsed.findings.find(isRefusal);
+      if (fault)
+        return failed([
+          findingAt(origin, buildLimit, 'error', `What kustomize built cannot be read. ${fault.message}`),
+        ]);
       const tracer = new Tracer(inputs, origin);
       const objects = parseOutput(output, keepsOrigins).map(({ body, from }) => tracer.trace(body, from));
-      return result(objects, []);
+      return result({ objects, isAsWritten: false }, []);
     }
     if (output.status === 'unavailable') {
-      return isPlain
-        ? plain()
-        : result([], [], false, { cause: 'patches', description: NEEDS_KUSTOMIZE, missingTool: 'kustomize', origin });
+      const overlaid = new Set(inputs.overlays.flatMap((overlay) => overlay.resources));
+      return plain(
+        resources.filter((file) => !overlaid.has(file)),
+        leftToKustomize(inputs, forKustomize, origin),
+      );
     }
     const { findings, isCertain } = explainFailure(output.message, inputs, origin);
-    if (isCertain) return result([], findings);
+    if (isCertain) return failed(findings);
     const description = findings
       .map(({ message }) => `With what it takes from elsewhere missing, ${message}`)
       .join(' ');
-    return result([], [], false, {
-      cause: inputs.remote.length > 0 ? 'remote-base' : 'other-source',
-      description,
-      origin,
-    });
+    const cause = inputs.remote.length > 0 ? 'remote-base' : 'other-source';
+    return unbuilt({ cause, description, subject: 'its build', origin });
   };
   return { job: jobOf(inputs, top), finish };
 }
 
-const NEEDS_KUSTOMIZE = 'Only kustomize can build its folder.';
+/** A folder whose list names only files that an app has just made. Most of an app's are, so they skip all the rest. */
+function madeFolder(folder: string, { artifact, sourceFiles: { files } }: InputOptions) {
+  const placeOf = (name: string): string => artifact.repositoryPath(childOf(folder, name)) ?? '';
+  const list = files?.made?.(placeOf('kustomization.yaml'))?.list;
+  if (!list) return undefined;
+  const names = ['kustomization.yaml', ...(listAt(list, 'resources') as string[])];
+  const made = names.flatMap((name) => (artifact.list(folder).has(name) && files?.made?.(placeOf(name))) || []);
+  return made.length === names.length ? { objects: made.flatMap(writtenIn), files: names.map(placeOf) } : undefined;
+}
+
+/** What stays unseen when a build's files are only read. */
+function leftToKustomize(
+  { overlays, settings, folder }: BuildInputs,
+  fields: readonly string[],
+  origin: Origin,
+): Blank[] {
+  const own = settings.findLast(({ file, folder: other }) => file && other === folder);
+  const isOverlay = own !== undefined && !isPlainList({ resources: [], ...own.body });
+  const causeOf = (field: string) => (field === 'images' ? 'images' : 'patches');
+  const blanks: Blank[] = [
+    ...fields.map(
+      (field) => ({ cause: causeOf(field), description: `Its ${field} were not applied.`, origin }) as const,
+    ),
+    ...overlays.map(({ folder: subject, origin }): Blank => {
+      // What `flux bootstrap` keeps there is taken to be in the cluster in any case.
+      const cause = nameOf(subject) === 'flux-system' ? 'bootstrap' : 'overlay';
+      return { cause, description: `${subject} was not built.`, subject, origin };
+    }),
+  ];
+  // It may patch, and it may add objects.
+  for (const cause of isOverlay ? (['patches', 'overlay'] as const) : [])
+    blanks.push({
+      cause,
+      description: 'Its kustomization file was not applied.',
+      subject: folder,
+      origin: own!.origin,
+    });
+  return blanks.map((blank) => ({ ...blank, missingTool: 'kustomize' }));
+}
 
 /** The staged files, with kustomize asked to note each object's file. */
 function jobOf(inputs: BuildInputs, top: JsonObject): BuildJob {
@@ -141,18 +194,8 @@ interface BuiltObject {
   readonly from: string | undefined;
 }
 
-const parsedOutputs = new WeakMap<BuildOutput, YamlFile>();
-
-function documentsOf(output: BuildOutput & { status: 'built' }): YamlFile {
-  const parsed = parsedOutputs.get(output) ?? parseYaml(output.yaml, '');
-  parsedOutputs.set(output, parsed);
-  return parsed;
-}
-
 function parseOutput(output: BuildOutput & { status: 'built' }, keepsOrigins: boolean): BuiltObject[] {
-  const bodies = documentsOf(output)
-    .documents.map(({ value }) => value)
-    .filter(isObject);
+  const bodies = output.parsed.documents.map(({ value }) => value).filter(isObject);
   return bodies.map((body) => {
     const { annotations: _, ...metadata } = objectAt(body, 'metadata') ?? {};
     const { [ORIGIN_ANNOTATION]: note, ...annotations } = objectAt(body, 'metadata', 'annotations') ?? {};

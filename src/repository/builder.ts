@@ -3,11 +3,25 @@ import type { Manifest } from '../core/manifest';
 import type { Origin } from '../core/origin';
 import type { Artifact } from './artifact';
 import { startBuild, type Build } from './build';
+import type { InputOptions } from './inputs';
 import type { BuildJob, BuildOutput } from './kustomize';
 import type { SourceFiles } from './source-file';
 
 /** Work that stops whenever it needs kustomize, so that the same code serves with and without it. */
 export type Steps<Result> = Generator<readonly BuildJob[], Result, readonly BuildOutput[]>;
+
+/** Runs steps to their end, waiting for each build. Without kustomize the builds say what they left out. */
+export function runStepsSync<Result>(steps: Steps<Result>, cache = new Map<string, BuildOutput>()): Result {
+  let step = steps.next();
+  if (step.done) return step.value;
+  const kustomize = new (require('./kustomize') as typeof import('./kustomize')).Kustomize(new Map());
+  try {
+    while (!step.done) step = steps.next(step.value.map((job) => kustomize.buildSync(job, cache)));
+    return step.value;
+  } finally {
+    kustomize.removeCopies();
+  }
+}
 
 export interface BuildRequest {
   readonly kustomization: Manifest;
@@ -16,19 +30,18 @@ export interface BuildRequest {
 
 /** Builds Kustomizations, and remembers them for when a cluster is followed again. */
 export class Builder {
-  private readonly done = new WeakMap<Origin, BuildRequest & { build: Build }>();
+  private readonly done = new Map<Origin, BuildRequest & { build: Build }>();
 
   constructor(
-    private readonly sourceFiles: SourceFiles,
-    private readonly network: boolean,
+    readonly sourceFiles: SourceFiles,
+    readonly options: Pick<InputOptions, 'network' | 'keepsGenerated'>,
   ) {}
 
   *buildAll(requests: readonly BuildRequest[]): Steps<Build[]> {
-    const { sourceFiles, network } = this;
     const pending = requests.map((request) => {
       const known = this.done.get(request.kustomization.origin);
       const isSame = known?.artifact === request.artifact && jsonEquals(specOf(known), specOf(request));
-      const options = { artifact: request.artifact, sourceFiles, network };
+      const options = { artifact: request.artifact, sourceFiles: this.sourceFiles, ...this.options };
       const started = isSame ? { finish: () => known.build } : startBuild(request.kustomization, options);
       return { request, job: undefined, ...started };
     });

@@ -1,10 +1,8 @@
-import * as path from 'node:path';
 import type { Finding } from '../core/finding';
-import { clusterOf, type ClusterModel } from '../core/fleet';
+import { clusterOf, layerName, type ClusterModel } from '../core/fleet';
 import { formatId, isKind } from '../core/identity';
 import { stringAt, withValue } from '../core/json';
-import { withBody, type Manifest } from '../core/manifest';
-import { displayPath } from '../core/system/paths';
+import { isUnknown, withBody, type Manifest } from '../core/manifest';
 import { emitManifests } from '../core/yaml/emit';
 import { repositoryArtifact } from './artifact';
 import {
@@ -13,53 +11,65 @@ import {
   bootstrapOfEntry,
   controllerFlags,
   describedBootstrap,
+  withSync,
   type Bootstrap,
 } from './bootstrap';
-import { folderOf } from './build';
-import type { Steps } from './builder';
-import { filesInMemory, type Files } from './files';
+import { folderOf, type Build } from './build';
+import type { Builder, BuildRequest, Steps } from './builder';
+import { filesInMemory, typeOf, type Files } from './files';
 import { followCluster, type FollowContext, type Followed } from './follow';
-import { buildFailure, findingAt, originOfField } from './problems';
-import { setProvenance } from './provenance';
-import { recordedClusters, withRecorded } from './recorded';
-import { sourceIdOf } from './sources';
+import { buildFailure, entryMismatch, findingAt, originOfField, type Blank } from './problems';
+import type { Provenance } from './provenance';
+import { withRecorded, type RecordedCluster } from './recorded';
+import { sourceIdOf, type Lookup, type Sources } from './sources';
 
-export interface ClusterContext extends FollowContext {
-  readonly root: string;
+export interface ClusterContext {
+  readonly builder: Builder;
+  readonly sources: Sources;
   readonly files: Files;
 }
 
 export interface ClusterReading {
-  readonly entry: string;
-  readonly cluster: ClusterModel;
+  readonly cluster: ClusterModel & { readonly provenance: Provenance };
   readonly findings: readonly Finding[];
   /** Whether the repository says how the cluster starts. */
   readonly isDescribed: boolean;
-  /** The files that its builds read, below the root. */
-  readonly files: ReadonlySet<string>;
 }
 
-export function* readCluster(name: string, entry: string, context: ClusterContext): Steps<ClusterReading> {
-  const assumed = assumedBootstrap(entry, { locate: () => ({ file: displayPath(path.join(context.root, entry)) }) });
-  const first = yield* context.builder.build(assumed.kustomization, context.sources.artifactOf(undefined));
+/** Reads the cluster whose Flux syncs `entry`. `recorded` is what an app has said of it. */
+export function* readCluster(
+  name: string,
+  entry: string,
+  context: ClusterContext,
+  recorded?: RecordedCluster,
+): Steps<ClusterReading> {
+  const { builder, sources, files } = context;
+  const assumed = assumedBootstrap(entry, { locate: () => ({ file: builder.sourceFiles.displayPathOf(entry) }) });
+  const first = yield* builder.build(assumed.kustomization, sources.artifactOf(undefined));
   // The entry may build only with its own Kustomization's settings, or not at all.
   const written = (): Manifest[] => first.inputs?.resources.flatMap((file) => file.objects().manifests) ?? [];
   const entryObjects = first.objects.length > 0 ? first.objects : written();
 
-  let bootstrap = yield* patched(bootstrapOfEntry(assumed, entryObjects, first.inputs), context);
+  let bootstrap = yield* patched(bootstrapOfEntry(assumed, entryObjects, first.inputs), builder);
   if (first.objects.length === 0) bootstrap = { source: sourceAmong(entryObjects, bootstrap), ...bootstrap };
-  let followed = yield* followCluster(entry, bootstrap, context);
+  const follow = () => {
+    const kustomization = withSync(bootstrap.kustomization, recorded?.sync);
+    return followCluster(kustomization, followContext(entry, bootstrap, context, recorded));
+  };
+  let followed = yield* follow();
   // Flux may also be described further down, by a layer that manages it.
   const described = bootstrap.from === 'assumed' && describedBootstrap(entry, objectsOf(followed));
   if (described) {
-    bootstrap = yield* patched(described, context);
-    followed = yield* followCluster(entry, bootstrap, context);
+    bootstrap = yield* patched(described, builder);
+    followed = yield* follow();
   }
 
   const objects = objectsOf(followed);
   const source = bootstrap.source ?? sourceAmong(objects, bootstrap);
-  const flags = controllerFlags(objects, first.inputs);
-  const remote = flags.noRemoteBases ? followed.builds.flatMap((build) => build.inputs?.remote ?? []) : [];
+  const { flags, lockdown, unlockedIn } = controllerFlags(objects, first.inputs);
+  const remote = flags['kustomize-controller']?.noRemoteBases
+    ? followed.builds.flatMap((build) => build.inputs?.remote ?? [])
+    : [];
   // The flag stops clones. A single file is still downloaded.
   const remoteBases = remote.filter((base) => !/^https?:[^?]*\.\w+$/.test(base.entry));
   const findings = [
@@ -69,21 +79,90 @@ export function* readCluster(name: string, entry: string, context: ClusterContex
       buildFailure(origin, 'kustomize-controller runs with --no-remote-bases, so it refuses this.'),
     ),
   ];
-  const opened = followed.builds.flatMap((build) => [...(build.inputs?.opened.values() ?? [])]);
   const cluster = clusterOf(name, followed.layers, {
     existing: bootstrapFacts(bootstrap.kustomization, source, objects),
-    lockdown: flags.lockdown,
+    lockdown,
+    flags,
     unseen: followed.unseen,
   });
-  const recorded = recordedClusters(context.files, context.root, entry).find((other) => other.path === entry);
-  const result = recorded ? withRecorded(cluster, recorded) : cluster;
-  setProvenance(result, { entry, files: context.files, source, builds: followed.builds });
-  return {
+  const provenance: Provenance = {
     entry,
-    cluster: result,
+    files,
+    source,
+    builds: followed.builds,
+    unlockedIn,
+    appRoot: recorded?.root,
+    *rebuild(kustomization, lookup) {
+      const whole = followContext(entry, bootstrap, context, recorded);
+      const given: Lookup = (id) => lookup?.(id) ?? whole.given?.(id) ?? followed.known.get(formatId(id));
+      const alone = { ...whole, given, onlyLayers: true, isLayer: () => false };
+      const { layers, unseen } = yield* followCluster(kustomization, alone);
+      return { layer: layers[0]!, unseen };
+    },
+  };
+  return {
+    cluster: { ...(recorded ? withRecorded(cluster, recorded) : cluster), provenance },
     findings: findings.map((finding) => ({ ...finding, cluster: name })),
     isDescribed: bootstrap.from !== 'assumed' || recorded !== undefined,
-    files: new Set(opened.map((file) => file.repositoryPath)),
+  };
+}
+
+/** Builds each Kustomization from the files that its source gives. */
+function followContext(
+  entry: string,
+  { kustomization: sync, source: own }: Bootstrap,
+  { builder, sources }: ClusterContext,
+  recorded: RecordedCluster | undefined,
+): FollowContext {
+  const folders = new Map(Object.entries(recorded?.layers ?? {}));
+  const bootstrap = sourceIdOf(sync);
+  const at = (folder: string, kustomization: Manifest): Manifest =>
+    withBody(kustomization, withValue(kustomization.body, ['spec', 'path'], `./${folder}`));
+
+  /** What to build, or the outcome for a layer that cannot be. */
+  const requestOf = (kustomization: Manifest, lookup: Lookup): BuildRequest | Build => {
+    const unread = (blank: Omit<Blank, 'origin'>, field: string, findings: Finding[] = []): Build => {
+      const origin = originOfField(kustomization.origin, ['spec', field]);
+      return { objects: [], isAsWritten: false, findings, blanks: [{ ...blank, origin }] };
+    };
+    const source = sources.resolve(sourceIdOf(kustomization), { bootstrap, lookup });
+    if ('failure' in source)
+      return unread({ cause: 'build-failed', description: 'Its artifact cannot be made.' }, 'sourceRef', [
+        source.failure,
+      ]);
+
+    // Where its source cannot be seen, a Layer is taken to get the folder that the app wrote for it.
+    const folder = folders.get(layerName(kustomization.id));
+    const isHidden =
+      !('artifact' in source) ||
+      isUnknown(kustomization, ['spec', 'path']) ||
+      ((source.artifact.gaps.length > 0 || builder.options.keepsGenerated) &&
+        !typeOf(source.artifact, folderOf(kustomization)));
+    if (folder !== undefined && isHidden)
+      return { kustomization: at(folder, kustomization), artifact: sources.artifactOf(undefined) };
+    if ('elsewhere' in source) {
+      const subject = source.elsewhere;
+      return unread(
+        { cause: 'other-source', description: `Its files come from ${subject}.`, subject, isElsewhere: true },
+        'sourceRef',
+      );
+    }
+    if (kustomization.key === sync.key) return { kustomization: at(entry, kustomization), artifact: source.artifact };
+    const variable = ['path', 'components'].find((field) => isUnknown(kustomization, ['spec', field]));
+    if (variable === undefined) return { kustomization, artifact: source.artifact };
+    const description = `Its ${variable} depends on a variable that only the cluster has.`;
+    return unread({ cause: 'other-source', description, subject: variable }, variable);
+  };
+
+  return {
+    given: own && ((id) => (formatId(id) === own.key ? own : undefined)),
+    isLayer: ({ id }) => folders.has(layerName(id)),
+    *build(kustomizations, lookup) {
+      const requests = kustomizations.map((kustomization) => requestOf(kustomization, lookup));
+      const builds = yield* builder.buildAll(requests.filter((request) => 'artifact' in request));
+      let next = 0;
+      return requests.map((request) => ('artifact' in request ? builds[next++]! : request));
+    },
   };
 }
 
@@ -97,7 +176,7 @@ function objectsOf({ layers }: Followed): Manifest[] {
 }
 
 /** Applies the repository's patches to a pair that is not in it. They are how the entry gets decryption, for one. */
-function* patched(bootstrap: Bootstrap, { builder }: FollowContext): Steps<Bootstrap> {
+function* patched(bootstrap: Bootstrap, builder: Builder): Steps<Bootstrap> {
   const { kustomization, source, patches = [] } = bootstrap;
   if (patches.length === 0) return bootstrap;
   const pair = emitManifests(source ? [kustomization, source] : [kustomization]);
@@ -115,7 +194,7 @@ function mismatch(entry: string, kustomization: Manifest): Finding[] {
   const isOtherRoot = folder.endsWith(`/${entry}`) || entry.endsWith(`/${folder}`);
   const finding = findingAt(
     originOfField(kustomization.origin, ['spec', 'path']),
-    'entry-mismatch',
+    entryMismatch,
     'warning',
     `It is applied from ./${entry} and points Flux at ./${folder}, so the cluster would switch to that path.`,
     isOtherRoot ? "If the source's root is another folder, name it with --root." : `Set the path to ./${entry}.`,

@@ -5,6 +5,7 @@ import type { KindDefinition } from '../core/kind';
 import { defineRule, findingOf, warning } from '../core/rule';
 import { definitionOfCrd } from '../kubernetes/crd';
 import { readManifestPaths } from '../core/yaml/manifests';
+import { notAManifest } from '../core/yaml/rules';
 
 export const unusableCrd = defineRule({ id: 'unusable-crd', summary: 'A CRD from `--crds` cannot be used in full.' });
 
@@ -21,7 +22,7 @@ export function loadCrds(paths: readonly string[]): LoadedCrds {
   for (const path of paths) {
     const read = readManifestPaths([path]);
     // A folder of CRDs may hold any other YAML too.
-    const problems = read.findings.filter(({ rule }) => rule !== 'not-a-manifest');
+    const problems = read.findings.filter(({ rule }) => rule !== notAManifest.id);
     const crds = read.manifests.filter(({ id }) => isKind(id, CRD));
     if (crds.length === 0 && problems.length === 0) {
       throw new UsageError(`${path} holds no CustomResourceDefinition, so it gives no schemas.`);

@@ -1,5 +1,8 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
+import type { JsonObject } from '../core/json';
+import type { Manifest } from '../core/manifest';
+import type { Origin } from '../core/origin';
 import { readFileBytes, utf8Of } from '../core/system/read';
 
 export type EntryType = 'file' | 'folder' | 'link';
@@ -11,6 +14,22 @@ export interface Files {
   read(file: string): Uint8Array;
   /** Whether it is missing because git ignores it. */
   isIgnored?(file: string): boolean;
+  /** The file as an app made it, if one did. */
+  made?(file: string): MadeFile | undefined;
+  /** Whether it is only a part of the source, so that what is missing here may well be there. */
+  readonly isPartial?: boolean;
+}
+
+/** A file that an app has made in memory. */
+export interface MadeFile {
+  /** Relative, with forward slashes. */
+  readonly path: string;
+  readonly content: string | Uint8Array;
+  /** The file has each one's `written`, where there is that. */
+  readonly objects: readonly Manifest[];
+  /** What a `kustomization.yaml` holds, and the place of its Layer. */
+  readonly list?: JsonObject;
+  readonly origin?: Origin;
 }
 
 export function childOf(folder: string, name: string): string {
@@ -98,11 +117,42 @@ export function listingOf(paths: Iterable<string>): Files['list'] {
 }
 
 export function filesInMemory(contents: ReadonlyMap<string, string | Uint8Array>): Files {
+  return { list: listingOf(contents.keys()), read: memoize((file) => bytesOf(contents.get(file) ?? '')) };
+}
+
+const bytesOf = (content: string | Uint8Array): Uint8Array =>
+  typeof content === 'string' ? Buffer.from(content) : content;
+
+/** A tree with these files laid over it, and without the others that `isHidden` names. */
+export function overlaid(
+  base: Files,
+  top: ReadonlyMap<string, MadeFile | Pick<MadeFile, 'content'>>,
+  isHidden?: (file: string) => boolean,
+): Files {
+  const listTop = listingOf(top.keys());
   return {
-    list: listingOf(contents.keys()),
-    read: memoize((file) => {
-      const content = contents.get(file) ?? '';
-      return typeof content === 'string' ? Buffer.from(content) : content;
+    ...base,
+    list: memoize((folder) => {
+      const own = listTop(folder);
+      const isShown = ([name, type]: [string, EntryType]): boolean =>
+        !own.has(name) && !(type === 'file' && isHidden?.(childOf(folder, name)));
+      const others = [...base.list(folder)].filter(isShown);
+      return others.length > 0 ? new Map([...others, ...own]) : own;
     }),
+    read: memoize((file) => bytesOf(top.get(file)?.content ?? base.read(file))),
+    made(file) {
+      const found = top.get(file);
+      return found && 'objects' in found ? found : undefined;
+    },
+  };
+}
+
+/** A tree that holds nothing but another one, in this folder. */
+export function mounted(files: Files, folder: string): Files {
+  const above = listingOf([childOf(folder, '.')]);
+  const inner = (file: string): string => file.slice(folder.length + 1);
+  return {
+    list: (other) => (isBelow(folder, other) ? files.list(inner(other)) : above(other)),
+    read: (file) => files.read(inner(file)),
   };
 }

@@ -3,21 +3,27 @@ import { afterBuild, asApplied } from '../flux/transform';
 import { FluxcdkError } from '../core/errors';
 import type { Finding } from '../core/finding';
 import { layerName, type LayerModel, type Unseen } from '../core/fleet';
-import { formatId, formatKind, isKind } from '../core/identity';
-import { jsonEquals, valueAt, withValue } from '../core/json';
-import { isUnknown, withBody, type Manifest } from '../core/manifest';
+import { formatId, formatKind, isKind, type GroupKind } from '../core/identity';
+import { jsonEquals, valueAt } from '../core/json';
+import { amended, isEncrypted, type Manifest } from '../core/manifest';
 import { formatOrigin } from '../core/origin';
 import { MAX_KUSTOMIZATIONS, MAX_REPEATS } from '../core/system/limits';
-import type { Bootstrap } from './bootstrap';
 import { folderOf, type Build } from './build';
-import type { Builder, BuildRequest, Steps } from './builder';
+import type { Steps } from './builder';
 import { sourceOf } from './origin';
-import { originOfField, type Blank } from './problems';
-import { artifactsMadeBy, sourceIdOf, type Lookup, type Sources } from './sources';
+import type { Blank } from './problems';
+import { artifactsMadeBy, type Lookup } from './sources';
 
 export interface FollowContext {
-  readonly builder: Builder;
-  readonly sources: Sources;
+  /** Gives one build for each of these Kustomizations. */
+  build(kustomizations: readonly Manifest[], lookup: Lookup): Steps<Build[]> | Build[];
+  /** Whether it is one of an app's Layers. The app wrote its folder, so it is followed wherever it is. */
+  isLayer(kustomization: Manifest): boolean;
+  /** Leaves all other Kustomizations alone. */
+  readonly onlyLayers?: boolean;
+  /** Finds what is in the cluster apart from the layers that are followed. */
+  readonly given?: Lookup;
+  readonly isClusterScoped?: (kind: GroupKind) => boolean;
 }
 
 export interface Followed {
@@ -26,13 +32,15 @@ export interface Followed {
   readonly builds: Build[];
   readonly unseen: Unseen[];
   readonly findings: Finding[];
+  /** The objects that a source or a `substituteFrom` can name. */
+  readonly known: Map<string, Manifest>;
 }
 
 interface Pending {
   readonly kustomization: Manifest;
   readonly parent?: string;
-  /** The folders of the Kustomizations that lead to it. */
-  readonly above: readonly string[];
+  /** The Kustomizations that lead to it. */
+  readonly above: readonly Manifest[];
 }
 
 /** Kinds whose controllers make further objects from templates. */
@@ -45,98 +53,71 @@ const MAX_PASSES = 8;
  * Follows a cluster's Kustomizations from its entry. A source or a ConfigMap of variables may come from a layer that is
  * read later than its user, so the walk is repeated until it finds what it assumed. Only the first one builds much.
  */
-export function* followCluster(entry: string, bootstrap: Bootstrap, context: FollowContext): Steps<Followed> {
-  let earlier = new Map<string, Manifest>(bootstrap.source && [[bootstrap.source.key, bootstrap.source]]);
+export function* followCluster(entry: Manifest, context: FollowContext): Steps<Followed> {
+  let earlier = new Map<string, Manifest>();
   for (let passes = 1; ; passes++) {
-    const pass = new Pass(entry, bootstrap, context, earlier);
-    yield* pass.run();
+    const pass = new Pass(context, earlier);
+    yield* pass.run(entry);
     if (pass.isSettled() || passes === MAX_PASSES) return pass.result;
-    earlier = pass.known;
+    earlier = pass.result.known;
   }
 }
 
 class Pass {
-  readonly result: Followed = { layers: [], builds: [], unseen: [], findings: [] };
-  readonly known = new Map<string, Manifest>();
+  readonly result: Followed = { layers: [], builds: [], unseen: [], findings: [], known: new Map() };
   private readonly answers: { key: string; answer: Manifest | undefined }[] = [];
   private readonly followed = new Set<string>();
+  private others = 0;
   /** Objects that are built and still wait for their variables. */
-  private readonly unfinished = new Map<string, Manifest>();
+  private unfinished?: Map<string, Manifest>;
+  private level: readonly Build[] = [];
 
   constructor(
-    private readonly entry: string,
-    private readonly bootstrap: Bootstrap,
     private readonly context: FollowContext,
     private readonly earlier: ReadonlyMap<string, Manifest>,
-  ) {
-    if (bootstrap.source) this.known.set(bootstrap.source.key, bootstrap.source);
-  }
+  ) {}
 
-  *run(): Steps<void> {
-    const { kustomization } = this.bootstrap;
+  *run(kustomization: Manifest): Steps<void> {
     this.followed.add(layerName(kustomization.id));
-    for (let level: Pending[] = [{ kustomization, above: [] }]; level.length > 0;) {
-      const requests = level.map((pending) => this.requestOf(pending));
-      const builds = yield* this.context.builder.buildAll(requests.filter((request) => 'artifact' in request));
-      for (const object of builds.flatMap((build) => build.objects)) this.unfinished.set(object.key, object);
-      let next = 0;
-      level = level.flatMap((pending, index) => {
-        const request = requests[index] as BuildRequest | Build;
-        if (!('artifact' in request)) return this.addLayer(pending, request);
-        const path = request.artifact.repositoryPath(folderOf(request.kustomization));
-        return this.addLayer(pending, builds[next++] as Build, path === '' ? '.' : path);
-      });
+    for (let pending: Pending[] = [{ kustomization, above: [] }]; pending.length > 0;) {
+      const kustomizations = pending.map((each) => each.kustomization);
+      const builds = this.context.build(kustomizations, this.lookup);
+      this.level = Array.isArray(builds) ? builds : yield* builds;
+      this.unfinished = undefined;
+      pending = pending.flatMap((each, index) => this.addLayer(each, this.level[index]!));
     }
   }
 
   isSettled(): boolean {
-    return this.answers.every(({ key, answer }) => jsonEquals(answer?.body, this.known.get(key)?.body));
+    return this.answers.every(({ key, answer }) => jsonEquals(answer?.body, this.result.known.get(key)?.body));
   }
 
   private readonly lookup: Lookup = (id) => {
+    const given = this.context.given?.(id);
+    if (given) return given;
     const key = formatId(id);
-    const answer = this.known.get(key) ?? this.earlier.get(key) ?? this.unfinished.get(key);
+    const unfinished = (): Map<string, Manifest> =>
+      (this.unfinished ??= new Map(this.level.flatMap(({ objects }) => objects.map((each) => [each.key, each]))));
+    const answer = this.result.known.get(key) ?? this.earlier.get(key) ?? unfinished().get(key);
     this.answers.push({ key, answer });
     return answer;
   };
 
-  /** What to build, or the outcome for a layer that cannot be. */
-  private requestOf({ kustomization, parent }: Pending): BuildRequest | Build {
-    const unread = (blank: Omit<Blank, 'origin'>, field: string, findings: Finding[] = []): Build => {
-      const origin = originOfField(kustomization.origin, ['spec', field]);
-      return { objects: [], isAsWritten: false, findings, blanks: [{ ...blank, origin }] };
-    };
-    const context = { bootstrap: sourceIdOf(this.bootstrap.kustomization), lookup: this.lookup };
-    const source = this.context.sources.resolve(sourceIdOf(kustomization), context);
-    if ('elsewhere' in source) {
-      return unread({ cause: 'other-source', description: `Its files come from ${source.elsewhere}.` }, 'sourceRef');
-    }
-    if ('failure' in source) {
-      return unread({ cause: 'build-failed', description: 'Its artifact cannot be made.' }, 'sourceRef', [
-        source.failure,
-      ]);
-    }
-    if (parent === undefined) {
-      const body = withValue(kustomization.body, ['spec', 'path'], `./${this.entry}`);
-      return { kustomization: withBody(kustomization, body), artifact: source.artifact };
-    }
-    const variable = ['path', 'components'].find((field) => isUnknown(kustomization, ['spec', field]));
-    if (variable === undefined) return { kustomization, artifact: source.artifact };
-    return unread(
-      { cause: 'other-source', description: `Its ${variable} depends on a variable that only the cluster has.` },
-      variable,
-    );
-  }
-
   /** Gives the Kustomizations that the layer brings. */
-  private addLayer({ kustomization, parent, above }: Pending, build: Build, path?: string): Pending[] {
+  private addLayer({ kustomization, parent, above }: Pending, build: Build): Pending[] {
+    const { isClusterScoped, isLayer, onlyLayers } = this.context;
+    const { layers, builds, unseen, findings, known } = this.result;
     const name = layerName(kustomization.id);
-    const transform = build.isAsWritten ? asApplied : afterBuild;
-    const objects = transform(build.objects, kustomization, this.lookup).map((object) => ({ ...object, layer: name }));
-    const own = parent === undefined ? objects.find(({ key }) => key === kustomization.key) : undefined;
+    const objects = (build.isAsWritten ? asApplied : afterBuild)(
+      build.objects,
+      kustomization,
+      this.lookup,
+      isClusterScoped,
+    ).map((object) => (object.layer === name ? object : amended(object, { layer: name })));
+    const own = parent === undefined && !onlyLayers ? objects.find(({ key }) => key === kustomization.key) : undefined;
     const isRemote = valueAt(kustomization.body, 'spec', 'kubeConfig') !== undefined;
 
-    const { layers, builds, unseen, findings } = this.result;
+    const { path } = build;
     layers.push({
       name,
       kustomization: own ?? kustomization,
@@ -146,20 +127,22 @@ class Pass {
     });
     builds.push(build);
     for (const finding of build.findings) findings.push({ object: kustomization.id, ...finding, layer: name });
-    for (const blank of [...build.blanks, ...objects.flatMap((object) => blankOf(object, isRemote) ?? [])]) {
-      unseen.push({ layer: name, ...blank });
-    }
-    if (isRemote) return [];
+    for (const blank of build.blanks) unseen.push({ layer: name, ...blank });
 
     const children: Pending[] = [];
     for (const object of objects) {
-      for (const key of [object.key, ...artifactsMadeBy(object).map(formatId)]) {
-        if (!this.known.has(key)) this.known.set(key, object);
-      }
-      if (!isKind(object.id, KUSTOMIZATION) || this.followed.has(layerName(object.id))) continue;
+      if (!isRemote && !known.has(object.key)) known.set(object.key, object);
+      for (const key of isRemote ? [] : artifactsMadeBy(object).map(formatId)) known.set(key, known.get(key) ?? object);
+      const isKustomization = isKind(object.id, KUSTOMIZATION);
+      const isOurs = isKustomization && isLayer(object);
+      const blank = onlyLayers ? undefined : blankOf(object, isRemote && isKustomization && !isOurs);
+      if (blank) unseen.push({ layer: name, ...blank });
+
+      const isNew = isKustomization && !this.followed.has(layerName(object.id));
+      if (onlyLayers ? !isOurs : !isNew || (isRemote && !isOurs)) continue;
       this.followed.add(layerName(object.id));
-      const child = { kustomization: object, parent: name, above: [...above, folderOf(kustomization)] };
-      checkLimits(child, this.followed.size);
+      const child = { kustomization: object, parent: name, above: [...above, kustomization] };
+      if (!isOurs) checkLimits(child, ++this.others);
       children.push(child);
     }
     return children;
@@ -172,19 +155,20 @@ function checkLimits({ kustomization, above }: Pending, total: number): void {
     throw new FluxcdkError(`${formatOrigin(kustomization.origin)}: ${kustomization.key} ${what}, which is the limit.`);
   };
   const folder = folderOf(kustomization);
-  if (above.filter((other) => other === folder).length >= MAX_REPEATS) {
+  if (above.filter((other) => folderOf(other) === folder).length >= MAX_REPEATS) {
     refuse(`applies ./${folder} again, below ${MAX_REPEATS} Kustomizations that do so and bring each other`);
   }
-  if (total > MAX_KUSTOMIZATIONS) {
+  if (total >= MAX_KUSTOMIZATIONS) {
     refuse(`gives its cluster more than ${MAX_KUSTOMIZATIONS.toLocaleString('en-US')} Kustomizations`);
   }
 }
 
-function blankOf(object: Manifest, isRemote: boolean): Blank | undefined {
-  const { id, key, origin } = object;
-  if (sourceOf(object)?.encrypted) return { cause: 'ciphertext', description: `${key} is encrypted.`, origin };
-  if (TEMPLATES.has(formatKind(id)))
+function blankOf(object: Manifest, isForAnotherFlux: boolean): Blank | undefined {
+  const { id, key, origin, body } = object;
+  if (sourceOf(object)?.encrypted ?? isEncrypted(body))
+    return { cause: 'ciphertext', description: `${key} is encrypted.`, origin };
+  if (id.kind.endsWith('Set') && TEMPLATES.has(formatKind(id)))
     return { cause: 'generated', description: `${key} makes further objects.`, origin };
-  if (!isRemote || !isKind(id, KUSTOMIZATION)) return undefined;
-  return { cause: 'other-source', description: `${key} is for the Flux of another cluster.`, origin };
+  if (!isForAnotherFlux) return undefined;
+  return { cause: 'other-source', description: `${key} is for the Flux of another cluster.`, subject: key, origin };
 }

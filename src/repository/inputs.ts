@@ -3,11 +3,13 @@ import { formatField, isObject, listAt, stringAt, valueAt, withValue } from '../
 import type { FieldPath, JsonObject, JsonValue } from '../core/json';
 import type { Manifest } from '../core/manifest';
 import type { Origin } from '../core/origin';
+import { fileFinding } from '../core/rule';
 import { didYouMean } from '../kubernetes/suggest';
 import { MAX_BUILD_FOLDERS, MAX_BUILD_OBJECTS, MAX_NESTING } from '../core/system/limits';
 import { UnreadableFileError } from '../core/system/read';
 import { emitDocument } from '../core/yaml/emit';
 import { parseYaml } from '../core/yaml/read';
+import { duplicateKey, unreadableFile } from '../core/yaml/rules';
 import type { Artifact } from './artifact';
 import { childOf, isBelow, typeOf } from './files';
 import * as kustomization from './kustomization-file';
@@ -20,7 +22,7 @@ import {
   scanFolder,
   withoutCredentials,
 } from './paths';
-import { buildFailure, findingAt, originOfField, type Blank } from './problems';
+import { buildFailure, buildLimit, findingAt, ignoredSetting, originOfField, type Blank } from './problems';
 import type { SourceFile, SourceFiles, YamlDocument } from './source-file';
 
 /** A kustomization file, or the configuration of a transformer or generator. */
@@ -35,7 +37,9 @@ export interface Settings {
 export interface InputOptions {
   readonly artifact: Artifact;
   readonly sourceFiles: SourceFiles;
-  readonly network: boolean;
+  readonly network?: boolean;
+  /** A layer that fails to build still gives the objects that synth wrote for it. */
+  readonly keepsGenerated?: boolean;
 }
 
 /**
@@ -50,6 +54,8 @@ export class BuildInputs {
   readonly opened = new Map<string, SourceFile>();
   /** The files of objects, in the order in which they are listed. */
   readonly resources: SourceFile[] = [];
+  /** The outermost of the listed folders that do more than list resources, each with the files below it. */
+  readonly overlays: { folder: string; origin: Origin; resources: SourceFile[] }[] = [];
   /** The other files that kustomize parses, such as patches. */
   readonly configurations = new Set<SourceFile>();
   /** As they are written, bases before their overlays. */
@@ -109,7 +115,12 @@ export class BuildInputs {
   private scan(origin: Origin): Settings {
     const { folder, artifact } = this;
     for (const gap of artifact.gaps.filter((other) => isBelow(folder, other.folder) || isBelow(other.folder, folder))) {
-      this.blanks.push({ cause: 'other-source', description: `Part of its folder comes from ${gap.source}.`, origin });
+      this.blanks.push({
+        cause: 'other-source',
+        description: `Part of its folder comes from ${gap.source}.`,
+        subject: gap.source,
+        origin,
+      });
     }
     const resources = scanFolder(artifact, folder).map((file) => localEntry(folder, file));
     return { folder, body: { resources }, origin: { locate: () => origin.locate() } };
@@ -134,7 +145,7 @@ export class BuildInputs {
     const onDropped = (field: FieldPath, known: readonly string[]): void => {
       const message = `kustomize has no setting ${formatField(field)}, and Flux drops it without a word.`;
       const hint = didYouMean(String(field.at(-1)), known);
-      this.findings.push(findingAt(originOfField(origin, field), 'ignored-setting', 'warning', message, hint));
+      this.findings.push(findingAt(originOfField(origin, field), ignoredSetting, 'warning', message, hint));
     };
     const body = kustomization.decode(value, kustomization.KUSTOMIZATION_SHAPE, isTop ? onDropped : undefined);
     return { folder, body: body as JsonObject, origin, file };
@@ -176,7 +187,14 @@ export class BuildInputs {
       this.limit(this.used.objects, MAX_BUILD_OBJECTS, 'objects, with each base counted as often as it is used');
     } else {
       this.within(target, at, (settings) => {
+        const [overlays, resources] = [this.overlays.length, this.resources.length];
         this.staged.set(kustomizationFilesIn(this.artifact, target)[0] ?? '', this.follow(settings));
+        if (kustomization.isPlainList(settings.body)) return;
+        this.overlays.splice(overlays, Infinity, {
+          folder: target,
+          origin: at,
+          resources: this.resources.slice(resources),
+        });
       });
     }
     return localEntry(folder, target);
@@ -201,7 +219,7 @@ export class BuildInputs {
     if (amount <= limit || this.isPastLimit) return;
     this.isPastLimit = true;
     const message = `./${this.folder} stands for more than ${limit.toLocaleString('en-US')} ${things}, which is the limit.`;
-    this.findings.push(findingAt(this.pathOrigin, 'build-limit', 'error', message));
+    this.findings.push(findingAt(this.pathOrigin, buildLimit, 'error', message));
   }
 
   private addPatch(folder: string, entry: string, at: Origin): string | undefined {
@@ -241,7 +259,7 @@ export class BuildInputs {
       } else {
         this.isUnbuildable = true;
         const description = `It takes transformers from ${target}, which is an overlay itself.`;
-        this.blanks.push({ cause: 'patches', description, origin: at });
+        this.blanks.push({ cause: 'overlay', description, subject: target, origin: at });
       }
     });
     return found;
@@ -290,23 +308,41 @@ export class BuildInputs {
     this.remote.push({ entry, origin });
     this.isPlain &&= !this.options.network;
     if (this.options.network) return entry;
-    this.blanks.push({ cause, description: `It fetches ${withoutCredentials(entry)}.`, origin });
+    const subject = withoutCredentials(entry);
+    this.blanks.push({ cause, description: `It fetches ${subject}.`, subject, origin });
     return undefined;
   }
 
   private resolve(folder: string, entry: string, at: Origin): string | undefined {
     const target = resolveEntry(folder, entry);
-    if (target === undefined)
-      return this.fail(at, `${entry} lies outside the source, where Flux does not let a build read.`);
-    return this.exists(target, at) ? target : undefined;
+    if (target !== undefined) return this.exists(target, at) ? target : undefined;
+    if (this.isOutOfSight(entry, at)) return undefined;
+    return this.fail(at, `${entry} lies outside the source, where Flux does not let a build read.`);
+  }
+
+  /** Notes a file that is missing, if that may be only because a part of the source is. */
+  private isOutOfSight(subject: string, origin: Origin): boolean {
+    if (!this.artifact.isPartial || this.artifact.whyMissing?.(subject)) return false;
+    this.blanks.push({
+      cause: 'other-source',
+      description: `${subject} is not below the app's root.`,
+      subject,
+      origin,
+    });
+    return true;
   }
 
   private exists(file: string, origin: Origin): boolean {
     if (typeOf(this.artifact, file) !== undefined) return true;
     const gap = this.artifact.gaps.find(({ folder }) => isBelow(folder, file) || isBelow(file, folder));
     if (gap) {
-      this.blanks.push({ cause: 'other-source', description: `${file} comes from ${gap.source}.`, origin });
-    } else {
+      this.blanks.push({
+        cause: 'other-source',
+        description: `${file} comes from ${gap.source}.`,
+        subject: file,
+        origin,
+      });
+    } else if (!this.isOutOfSight(file, origin)) {
       const { message, hint } = describeMissing(this.artifact, file);
       this.fail(origin, message, hint);
     }
@@ -317,14 +353,15 @@ export class BuildInputs {
     if (!file) return undefined;
     const { documents, findings } = file.yaml();
     // In its own settings kustomize puts up with a repeated key.
-    const repeated = {
-      rule: 'ignored-setting',
-      severity: 'warning',
-      message: 'This key is repeated, and only its last value counts.',
-    } as const;
-    this.findings.push(
-      ...findings.map((finding) => (finding.rule === 'duplicate-key' ? { ...finding, ...repeated } : finding)),
-    );
+    const repeated = ({ file, line, field, hint }: Finding): Finding =>
+      fileFinding(ignoredSetting, 'This key is repeated, and only its last value counts.', {
+        severity: 'warning',
+        hint,
+        file,
+        line,
+        ...(field && { field }),
+      });
+    this.findings.push(...findings.map((finding) => (finding.rule === duplicateKey.id ? repeated(finding) : finding)));
     return documents;
   }
 
@@ -335,12 +372,7 @@ export class BuildInputs {
       return file;
     } catch (error) {
       if (!(error instanceof UnreadableFileError)) throw error;
-      this.findings.push({
-        rule: 'unreadable-file',
-        severity: 'error',
-        message: `It ${error.problem}.`,
-        file: error.file,
-      });
+      this.findings.push(fileFinding(unreadableFile, `It ${error.problem}.`, { file: error.file }));
       return undefined;
     }
   }

@@ -1,3 +1,4 @@
+import { isRetention } from '../flux/retention';
 import { isExemption } from '../flux/substitution-exempt';
 import { isObject, listAt, setKey, stringAt, valueAt } from '../core/json';
 import type { FieldPath, JsonObject, JsonValue } from '../core/json';
@@ -115,10 +116,10 @@ export function isPlainList(body: JsonObject): boolean {
   );
 }
 
-/** What a Flux Kustomization's spec asks of kustomize that only kustomize can do. */
-export function needsKustomize(spec: JsonValue | undefined): boolean {
+/** The fields of a Flux Kustomization's spec that ask for what only kustomize can do. */
+export function fieldsForKustomize(spec: JsonValue | undefined): string[] {
   const fields = ['patches', 'patchesStrategicMerge', 'patchesJson6902', 'images', 'components', 'buildMetadata'];
-  return fields.some((field) => listAt(spec, field).some((entry) => !isExemption(entry)));
+  return fields.filter((field) => listAt(spec, field).some((entry) => !isExemption(entry) && !isRetention(entry)));
 }
 
 export const RENAMING_FIELDS = { targetNamespace: 'namespace', namePrefix: 'namePrefix', nameSuffix: 'nameSuffix' };

@@ -2,7 +2,8 @@ import * as os from 'node:os';
 import * as path from 'node:path';
 import { PROGRAM_SECONDS } from '../core/system/limits';
 import { toPosix } from '../core/system/paths';
-import { MissingToolError, ProgramLimitError, runProgram, type RunResult } from '../core/system/run';
+import { MissingToolError, ProgramLimitError, runProgram, runProgramSync, type RunResult } from '../core/system/run';
+import { parseYaml, type YamlFile } from '../core/yaml/read';
 import { Workbench } from './workbench';
 
 /** All that one build may read, and the folder among it to build. */
@@ -12,7 +13,7 @@ export interface BuildJob {
 }
 
 export type BuildOutput =
-  | { readonly status: 'built'; readonly yaml: Uint8Array }
+  | { readonly status: 'built'; readonly yaml: Uint8Array; readonly parsed: YamlFile }
   | { readonly status: 'failed'; readonly message: string }
   | { readonly status: 'unavailable' };
 
@@ -42,19 +43,45 @@ export class Kustomize {
   ) {}
 
   build(job: BuildJob): Promise<BuildOutput> {
-    const { createHash } = require('node:crypto') as typeof import('node:crypto');
-    const hash = createHash('sha256').update(job.folder);
-    for (const [file, content] of job.files) hash.update(`\0${file}\0${content.length}\0`).update(content);
-    const key = hash.digest('hex');
-    const output = this.cache.get(key) ?? this.whenIdle(() => this.buildCopy(job));
+    const run = async (): Promise<BuildOutput> => {
+      const calls = this.calls(job);
+      let step = calls.next();
+      while (!step.done) step = calls.next(await runProgram(...step.value).catch((error: Error) => error));
+      return step.value;
+    };
+    const key = keyOf(job);
+    const output = this.cache.get(key) ?? this.whenIdle(run);
     this.cache.set(key, output);
     this.started.push(output);
     return output;
   }
 
+  /** The same for code that cannot wait, such as `app.synth()`. */
+  buildSync(job: BuildJob, cache: Map<string, BuildOutput>): BuildOutput {
+    const key = keyOf(job);
+    const known = cache.get(key);
+    if (known) return known;
+    const attempt = (call: Call): RunResult | Error => {
+      try {
+        return runProgramSync(...call);
+      } catch (error) {
+        return error as Error;
+      }
+    };
+    const calls = this.calls(job);
+    let step = calls.next();
+    while (!step.done) step = calls.next(attempt(step.value));
+    cache.set(key, step.value);
+    return step.value;
+  }
+
   /** Removes the copies, once no build uses them. */
   async close(): Promise<void> {
     await Promise.allSettled(this.started);
+    this.removeCopies();
+  }
+
+  removeCopies(): void {
     for (const workbench of this.workbenches.splice(0)) workbench.scratch.remove();
   }
 
@@ -70,42 +97,48 @@ export class Kustomize {
     }
   }
 
-  private async buildCopy({ folder, files }: BuildJob): Promise<BuildOutput> {
-    this.signal?.throwIfAborted();
+  /** One build, which stops whenever a program has to run. */
+  private *calls({ folder, files }: BuildJob): Generator<Call, BuildOutput, RunResult | Error> {
+    const { signal, missing } = this;
+    signal?.throwIfAborted();
     if (this.overLimit) throw this.overLimit;
-    if (this.missing.size === PROGRAMS.length) return { status: 'unavailable' };
+    if (missing.size === PROGRAMS.length) return { status: 'unavailable' };
     const workbench = this.workbenches.pop() ?? new Workbench();
-    const copy = workbench.root;
+    const { root: copy, scratch } = workbench;
     try {
       workbench.fill(files);
-      const result = await this.run(path.join(copy, folder), workbench.scratch.path);
-      if (!result) return { status: 'unavailable' };
-      if (result.status === 0) return { status: 'built', yaml: result.stdout };
-      return {
-        status: 'failed',
-        message: toPosix(result.stderr.replaceAll(copy + path.sep, '').replaceAll(copy, '.')),
-      };
-    } catch (error) {
-      if (!(error instanceof ProgramLimitError)) throw error;
-      this.overLimit = new ProgramLimitError(`./${folder} was not built: ${error.message}`);
-      throw this.overLimit;
+      for (const [program, verb] of PROGRAMS.filter(([name]) => !missing.has(name))) {
+        const args = [verb, '--load-restrictor', 'LoadRestrictionsNone', path.join(copy, folder)];
+        // Its clones of remote bases then go with our folder.
+        const env = { ...GO_SETTINGS, TMPDIR: scratch.path, TMP: scratch.path };
+        const result = yield [program, args, { env, signal, seconds: PROGRAM_SECONDS.kustomize }];
+        if (result instanceof MissingToolError) missing.add(program);
+        else if (result instanceof ProgramLimitError)
+          throw (this.overLimit = new ProgramLimitError(`./${folder} was not built: ${result.message}`));
+        else if (!isResult(result)) throw result;
+        else if (result.status === 0)
+          return { status: 'built', yaml: result.stdout, parsed: parseYaml(result.stdout, '') };
+        else {
+          const message = toPosix(result.stderr.replaceAll(copy + path.sep, '').replaceAll(copy, '.'));
+          return { status: 'failed', message };
+        }
+      }
+      return { status: 'unavailable' };
     } finally {
       this.workbenches.push(workbench);
     }
   }
+}
 
-  private async run(folder: string, scratch: string): Promise<RunResult | undefined> {
-    for (const [program, verb] of PROGRAMS.filter(([name]) => !this.missing.has(name))) {
-      try {
-        const args = [verb, '--load-restrictor', 'LoadRestrictionsNone', folder];
-        // Its clones of remote bases then go with our folder.
-        const env = { ...GO_SETTINGS, TMPDIR: scratch, TMP: scratch };
-        return await runProgram(program, args, { env, signal: this.signal, seconds: PROGRAM_SECONDS.kustomize });
-      } catch (error) {
-        if (!(error instanceof MissingToolError)) throw error;
-        this.missing.add(program);
-      }
-    }
-    return undefined;
-  }
+type Call = Parameters<typeof runProgram>;
+
+/** A signal's reason may be any value. */
+const isResult = (value: unknown): value is RunResult =>
+  typeof value === 'object' && value !== null && 'stdout' in value;
+
+function keyOf({ folder, files }: BuildJob): string {
+  const { createHash } = require('node:crypto') as typeof import('node:crypto');
+  const hash = createHash('sha256').update(folder);
+  for (const [file, content] of files) hash.update(`\0${file}\0${content.length}\0`).update(content);
+  return hash.digest('hex');
 }

@@ -2,7 +2,7 @@ import * as path from 'node:path';
 import { CONFIG_MAP, SECRET, isKind } from '../core/identity';
 import { isObject, jsonEquals, listAt, stringAt, valueAt } from '../core/json';
 import type { FieldPath, JsonObject } from '../core/json';
-import { CIPHERTEXT, isEncrypted, manifestOf, type ImageMarker, type Manifest } from '../core/manifest';
+import { CIPHERTEXT, amended, isEncrypted, manifestOf, type ImageMarker, type Manifest } from '../core/manifest';
 import { NO_ORIGIN, type Origin, type SourceLocation } from '../core/origin';
 import { once } from '../core/stored-kind';
 import { nameOf } from './files';
@@ -36,6 +36,7 @@ export function sourceOf(manifest: Manifest): ObjectSource | undefined {
 }
 
 export function withSource(manifest: Manifest, file: SourceFile): Manifest {
+  if (file.made) return manifest;
   const source = { ...placeOf(file), encrypted: isEncrypted(manifest.body), document: () => manifest };
   const origin: RepositoryOrigin = { locate: (field) => manifest.origin.locate(field), source };
   return { ...manifest, origin };
@@ -70,8 +71,12 @@ export class Tracer {
       source: { ...placeOf(file), encrypted: isEncrypted(body), document },
       locate: (field) => this.locate(built, document(), field) ?? { file: file.displayPath },
     };
+    const made = file.made && document();
     const markers = file.hasMarkers() || this.patchesHaveMarkers() ? this.markersOf(built, document()) : [];
-    return { ...built, origin, ...(markers.length > 0 && { markers }) };
+    if (!made) return { ...built, origin, ...(markers.length > 0 && { markers }) };
+    // It keeps its construct, and all that the app knows of it.
+    const ofConstruct = { ...origin, construct: made.origin.construct };
+    return amended(made, { ...built, origin: ofConstruct, markers: markers.length > 0 ? markers : undefined });
   }
 
   private locate(built: Manifest, document: Manifest | undefined, field?: FieldPath): SourceLocation | undefined {

@@ -1,5 +1,14 @@
 import { FLUX_KINDS } from '../flux/kinds';
-import { listAt, objectAt, stringAt, valueAt, type FieldPath, type JsonObject, type JsonValue } from '../core/json';
+import {
+  listAt,
+  objectAt,
+  stepsOfPointer,
+  stringAt,
+  valueAt,
+  type FieldPath,
+  type JsonObject,
+  type JsonValue,
+} from '../core/json';
 import type { ImageMarker } from '../core/manifest';
 import type { Origin } from '../core/origin';
 import { parseYaml } from '../core/yaml/read';
@@ -68,8 +77,7 @@ export function placeInPatch(
   const sets = (value: JsonValue | undefined): boolean => value !== undefined && accepts(value);
   if (!Array.isArray(patch)) return sets(valueAt(patch, ...field)) ? field : undefined;
   for (const [index, operation] of [...patch.entries()].reverse()) {
-    const pointer = (stringAt(operation, 'path') ?? '').split('/').slice(1);
-    const steps = pointer.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+    const steps = stepsOfPointer(stringAt(operation, 'path'));
     const place = [index, 'value', ...field.slice(steps.length)];
     const isAbove = steps.every((step, i) => i < field.length && (step === '-' || step === String(field[i])));
     if (isAbove && sets(valueAt(patch, ...place))) return place;

@@ -8,6 +8,9 @@ import type { SourceFile } from './source-file';
 
 /** What kustomize makes of a mere list of files: their objects, or the reasons why it fails. */
 export function readPlain(files: readonly SourceFile[]): { objects: Manifest[]; findings: Finding[] } {
+  // The rules say what is wrong with an app's own objects.
+  if (files.every(({ made }) => made))
+    return { objects: files.flatMap((file) => file.objects().manifests), findings: [] };
   const findings = fileFindings(files);
   if (hasErrors(findings)) return { objects: [], findings };
   const objects = files.flatMap((file) => file.objects().manifests.map((manifest) => withSource(manifest, file)));

@@ -1,9 +1,11 @@
-import type { ClusterModel } from '../core/fleet';
+import type { ClusterModel, LayerModel, Unseen } from '../core/fleet';
 import type { Manifest } from '../core/manifest';
 import type { Build } from './build';
+import type { Steps } from './builder';
 import type { Files } from './files';
+import type { Lookup } from './sources';
 
-/** How a cluster was read from a repository. The model leaves this out, since an app has no such thing. */
+/** How a cluster was read from its files. */
 export interface Provenance {
   readonly entry: string;
   /** The repository, without what git ignores. */
@@ -12,16 +14,20 @@ export interface Provenance {
   readonly source: Manifest | undefined;
   /** One for each layer, in their order. */
   readonly builds: readonly Build[];
+  /** The folder of Flux's own manifests, if they are there and surely do not restrict tenants. */
+  readonly unlockedIn: string | undefined;
+  /** The root of the app that wrote it, if one did. */
+  readonly appRoot: string | undefined;
+  /** Builds any Kustomization on these files. `lookup` comes before the cluster's own objects. */
+  rebuild(kustomization: Manifest, lookup?: Lookup): Steps<{ layer: LayerModel; unseen: Unseen[] }>;
 }
 
-const known = new WeakMap<ClusterModel, Provenance>();
-
-export function setProvenance(cluster: ClusterModel, provenance: Provenance): void {
-  known.set(cluster, provenance);
+export function provenanceOf(cluster: ClusterModel & { readonly provenance?: Provenance }): Provenance {
+  if (!cluster.provenance) throw new Error(`Cluster ${cluster.name} was not read from files.`);
+  return cluster.provenance;
 }
 
-export function provenanceOf(cluster: ClusterModel): Provenance {
-  const provenance = known.get(cluster);
-  if (!provenance) throw new Error(`Cluster ${cluster.name} was not read from a repository.`);
-  return provenance;
+/** The files that a cluster's builds read, below the root. */
+export function filesRead(cluster: ClusterModel): string[] {
+  return provenanceOf(cluster).builds.flatMap(({ files = [] }) => files);
 }

@@ -2,18 +2,20 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { UsageError } from '../core/errors';
 import type { Finding } from '../core/finding';
-import type { Fleet } from '../core/fleet';
+import type { ClusterModel, Fleet } from '../core/fleet';
 import { displayPath, isInside, toPosix } from '../core/system/paths';
 import { MissingToolError } from '../core/system/run';
-import { Builder, type Steps } from './builder';
-import { NO_WORK_TREE, checkoutAt, workTreeFiles } from './checkout';
+import { Builder, runStepsSync, type Steps } from './builder';
+import { checkoutAt, workTreeFiles } from './checkout';
 import { readCluster, type ClusterReading } from './cluster';
 import { clusterNames, findEntries, findRoot, realPath, resolveEntry } from './entries';
-import { filesOnDisk, isBelow, typeOf, type Files } from './files';
+import { isBelow, typeOf, type Files } from './files';
 import { Kustomize, type BuildCache } from './kustomize';
+import { filesRead, provenanceOf } from './provenance';
 import { recordedClusters } from './recorded';
+import { loadSettings, type Settings } from './settings/settings';
 import { SourceFiles } from './source-file';
-import { Sources, type Checkout } from './sources';
+import { Sources } from './sources';
 
 export interface ReadOptions {
   /**
@@ -61,7 +63,7 @@ export async function readRepository(options: ReadOptions = {}): Promise<Reposit
     return step.value;
   };
   options.signal?.throwIfAborted();
-  const clusters = clustersOf(root, options.files ?? workTreeFiles(root), checkoutAt(root), options);
+  const clusters = clustersOf(root, options.files ?? workTreeFiles(root), options);
   const readings = await Promise.all(clusters.map(run)).finally(() => kustomize.close());
   if (readings.some(({ cluster }) => cluster.unseen.some(({ missingTool }) => missingTool === 'kustomize'))) {
     throw new MissingToolError('kustomize');
@@ -69,15 +71,22 @@ export async function readRepository(options: ReadOptions = {}): Promise<Reposit
   return repositoryOf(root, readings, options);
 }
 
-/** The same without running any program. A layer that only kustomize can build is `unseen`, with the cause `patches`. */
-export function readPlainRepository(options: Pick<ReadOptions, 'root' | 'entries' | 'files'> = {}): Repository {
+/** The same for code that cannot wait. Without kustomize it lists under `unseen` what only that can build. */
+export function readRepositorySync(options: Pick<ReadOptions, 'root' | 'entries' | 'files'> = {}): Repository {
   const root = rootOf(options);
-  const readings = clustersOf(root, options.files ?? filesOnDisk(root), NO_WORK_TREE, options).map((steps) => {
-    let step = steps.next();
-    while (!step.done) step = steps.next([]);
-    return step.value;
-  });
-  return repositoryOf(root, readings, options);
+  const clusters = clustersOf(root, options.files ?? workTreeFiles(root), options);
+  return repositoryOf(
+    root,
+    clusters.map((steps) => runStepsSync(steps)),
+    options,
+  );
+}
+
+/** The settings for a repository: the nearest from the working directory, else those of the app that wrote its tree. */
+export function settingsFor(root: string, clusters: readonly ClusterModel[]): Settings {
+  const nearest = loadSettings(isInside(root, process.cwd()) ? process.cwd() : root);
+  const [app] = clusters.flatMap((cluster) => provenanceOf(cluster).appRoot ?? []);
+  return nearest.file === undefined && app !== undefined ? loadSettings(path.join(root, app)) : nearest;
 }
 
 export function rootOf({ root, entries = [], files }: ReadOptions): string {
@@ -89,7 +98,7 @@ export function rootOf({ root, entries = [], files }: ReadOptions): string {
   throw new UsageError(`The root ${root} is not a folder.`);
 }
 
-function clustersOf(root: string, files: Files, checkout: Checkout, options: ReadOptions): Steps<ClusterReading>[] {
+function clustersOf(root: string, files: Files, options: ReadOptions): Steps<ClusterReading>[] {
   const cwd = realPath(process.cwd());
   const start = options.root === undefined && isInside(root, cwd) ? toPosix(path.relative(root, cwd)) : '';
   const named = [...new Set(options.entries?.map((entry) => resolveEntry(files, root, entry)))];
@@ -102,15 +111,23 @@ function clustersOf(root: string, files: Files, checkout: Checkout, options: Rea
       `Found no cluster in ${displayPath(root)}: there is no clusters/<name> folder. Name the folder that Flux syncs, which is the --path of \`flux bootstrap\`.`,
     );
   }
-  const builder = new Builder(new SourceFiles(root), options.network ?? false);
-  const context = { root, files, builder, sources: new Sources(files, checkout) };
-  return clusterNames(entries).map((name, index) => readCluster(name, entries[index] ?? '', context));
+  const builder = new Builder(new SourceFiles((file) => path.join(root, file), files), { network: options.network });
+  const context = { files, builder, sources: new Sources(files, checkoutAt(root)) };
+  return clusterNames(entries).map((name, index) => {
+    const entry = entries[index] ?? '';
+    return readCluster(
+      name,
+      entry,
+      context,
+      recordedClusters(files, root, entry).find((each) => each.path === entry),
+    );
+  });
 }
 
 function repositoryOf(root: string, readings: readonly ClusterReading[], { entries = [] }: ReadOptions): Repository {
   // A folder such as clusters/base is a part of other clusters, and not one itself.
   const isPartOf = (part: ClusterReading, whole: ClusterReading): boolean =>
-    whole !== part && [...whole.files].some((file) => isBelow(part.entry, file));
+    whole !== part && filesRead(whole.cluster).some((file) => isBelow(part.cluster.provenance.entry, file));
   const isShared = (reading: ClusterReading): boolean =>
     !reading.isDescribed && readings.some((other) => isPartOf(reading, other) && !isPartOf(other, reading));
   const clusters = entries.length > 0 ? readings : readings.filter((reading) => !isShared(reading));

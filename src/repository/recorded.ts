@@ -1,25 +1,34 @@
 import * as path from 'node:path';
 import { clusterOf, type ClusterModel } from '../core/fleet';
+import type { JsonObject } from '../core/json';
+import { amended } from '../core/manifest';
 import { STATE_FILE, parseState, type ClusterState } from './state-file';
-import { childOf, clampPath, parentOf, textOf, typeOf, type Files } from './files';
+import { childOf, parentOf, textOf, typeOf, type Files } from './files';
 import { mapObjects } from './map-objects';
 import { sourceOf } from './origin';
 
 /** What synth wrote down about a cluster. Its paths are below the repository's root. */
-export type RecordedCluster = Omit<ClusterState, 'layers'>;
+export interface RecordedCluster extends ClusterState {
+  /** Settings of the Kustomization that syncs the entry. */
+  readonly sync?: JsonObject;
+  /** The folder of the app that wrote it. */
+  readonly root?: string;
+}
+
+/** A record whose paths start at `folder`, with paths from the root. */
+export function belowRoot(record: RecordedCluster, folder: string): RecordedCluster {
+  const fromRoot = (inner: string): string => (inner === '.' ? folder : childOf(folder, inner));
+  const layers = Object.fromEntries(Object.entries(record.layers).map(([name, inner]) => [name, fromRoot(inner)]));
+  return { ...record, root: folder, path: fromRoot(record.path), layers, files: record.files.map(fromRoot) };
+}
 
 /** The clusters that synth has recorded in a folder or above it, the nearest first. */
 export function recordedClusters(files: Files, root: string, folder: string): RecordedCluster[] {
   const above = folder === '' ? [] : recordedClusters(files, root, parentOf(folder));
   const file = childOf(folder, STATE_FILE);
   if (typeOf(files, file) !== 'file') return above;
-  const fromRoot = (inner: string): string => clampPath(childOf(folder, inner));
-  const own = Object.values(parseState(textOf(files.read(file)), path.join(root, file)).clusters).map((state) => ({
-    ...state,
-    path: fromRoot(state.path),
-    files: state.files.map(fromRoot),
-  }));
-  return [...own, ...above];
+  const { clusters } = parseState(textOf(files.read(file)), path.join(root, file));
+  return [...Object.values(clusters).map((record) => belowRoot(record, folder)), ...above];
 }
 
 /** Adds what the app declared and its YAML cannot show, so that the rules judge the cluster as they did at synth. */
@@ -27,17 +36,14 @@ export function withRecorded(cluster: ClusterModel, recorded: RecordedCluster): 
   const { namespaces = [], apis = [], objects = [] } = recorded.existing ?? {};
   const owned = new Set(recorded.files);
   const { layers } = mapObjects(cluster, (object) => {
+    // An object that comes straight from the app knows all this.
+    if (object.declared) return object;
     const { provides, waivers, variables } = recorded.objects?.[object.key] ?? {};
     const file = sourceOf(object)?.file;
     // The Kustomization that syncs the entry may be in no file.
     const isDeclared = file === undefined ? object === cluster.layers[0]?.kustomization : owned.has(file);
-    return {
-      ...object,
-      ...(isDeclared && { declared: true }),
-      ...(provides && { provides }),
-      ...(waivers && { waivers }),
-      ...(variables && { variables }),
-    };
+    const facts = { ...(provides && { provides }), ...(waivers && { waivers }), ...(variables && { variables }) };
+    return amended(object, { ...facts, ...(isDeclared && { declared: true }) });
   });
   return clusterOf(cluster.name, layers, {
     existing: {
@@ -46,6 +52,8 @@ export function withRecorded(cluster: ClusterModel, recorded: RecordedCluster): 
       objects: [...cluster.existing.objects, ...objects],
     },
     lockdown: cluster.lockdown || recorded.lockdown,
+    // A declared lockdown stands for all flags.
+    flags: recorded.lockdown && !cluster.lockdown ? undefined : cluster.flags,
     unseen: cluster.unseen,
   });
 }

@@ -1,12 +1,14 @@
 import type { Finding } from '../core/finding';
 import { listAt, stringAt } from '../core/json';
 import { parseYaml } from '../core/yaml/read';
+import { unreadableFile, yamlLimit } from '../core/yaml/rules';
 import type { BuildInputs } from './inputs';
 import { PATCH_FIELDS } from './patches';
+import { buildLimit } from './problems';
 
 /** Whether we declined to read something. Unlike with a fault of syntax, Flux may well build it. */
 export function isRefusal({ rule }: Finding): boolean {
-  return rule === 'yaml-limit' || rule === 'unreadable-file' || rule === 'build-limit';
+  return [yamlLimit, unreadableFile, buildLimit].some(({ id }) => id === rule);
 }
 
 /** The YAML of a build that is past a limit or not UTF-8, and must not reach kustomize. */

@@ -8,12 +8,12 @@ import { clampPath, textOf, typeOf, type Files } from './files';
 import { generateArtifact } from './generated-artifact';
 import { buildFailure, originOfField } from './problems';
 
-/** What is known of the clone that is being read. */
-export interface Checkout {
+/** What is known of the clone that is being read. Git is asked only once a second source comes up. */
+export type Checkout = () => {
   readonly urls: readonly string[];
   /** The branches that the working tree may stand for. */
   readonly branches: readonly string[];
-}
+};
 
 export type Lookup = (id: ObjectId) => Manifest | undefined;
 
@@ -58,6 +58,7 @@ export function repositoryKey(url: string): string {
 /** Decides which sources are this repository, and gives their artifacts. */
 export class Sources {
   private readonly artifacts = new Map<string, Artifact>();
+  private readonly bySource = new Map<Manifest | undefined, Artifact>();
   private readonly generated = new WeakMap<object, { inputs: unknown[]; result: ResolvedSource }>();
 
   constructor(
@@ -79,6 +80,8 @@ export class Sources {
 
   /** The working tree, as this source would pack it. */
   artifactOf(source: Manifest | undefined): Artifact {
+    const known = this.bySource.get(source);
+    if (known) return known;
     const spec = valueAt(source?.body, 'spec');
     const included = listAt(spec, 'include').map((entry): Gap => {
       const name = stringAt(entry, 'repository', 'name') ?? '';
@@ -93,6 +96,7 @@ export class Sources {
     const key = JSON.stringify(options);
     const artifact = this.artifacts.get(key) ?? repositoryArtifact(this.files, options);
     this.artifacts.set(key, artifact);
+    this.bySource.set(source, artifact);
     return artifact;
   }
 
@@ -107,11 +111,11 @@ export class Sources {
   private isThisRepository(source: Manifest, bootstrap: Manifest | undefined): boolean {
     if (!isKind(source.id, GIT_REPOSITORY)) return false;
     const own = bootstrap && isKind(bootstrap.id, GIT_REPOSITORY) ? stringAt(bootstrap.body, 'spec', 'url') : undefined;
-    const urls = [...(own === undefined ? [] : [own]), ...this.checkout.urls].map(repositoryKey);
+    const urls = [...(own === undefined ? [] : [own]), ...this.checkout().urls].map(repositoryKey);
     if (!urls.includes(repositoryKey(stringAt(source.body, 'spec', 'url') ?? ''))) return false;
     const revision = revisionOf(source);
     if (bootstrap && own !== undefined) return jsonEquals(revision, revisionOf(bootstrap));
-    return typeof revision === 'string' && this.checkout.branches.includes(revision);
+    return typeof revision === 'string' && this.checkout().branches.includes(revision);
   }
 
   private generate(generator: Manifest, name: string, context: SourceContext, visited: string[]): ResolvedSource {
@@ -133,6 +137,7 @@ export class Sources {
       (alias) => sources.get(alias) ?? `the unknown alias @${alias}`,
     );
     const origin = originOfField(generator.origin, ['spec', 'artifacts', index, 'copy', failure?.index ?? 0, 'from']);
+    if (failure && this.files.isPartial) return { elsewhere: generator.key };
     const result = failure
       ? {
           failure: {

@@ -7,7 +7,7 @@ import type { Manifest } from '../core/manifest';
 import { Run, precedenceOf, type Event } from '../analysis/convergence/events';
 import { ProviderIndex, type Layer } from '../analysis/facts/provider-index';
 import { Timeline } from '../analysis/convergence/timeline';
-import { catalogFor } from '../kubernetes/catalog';
+import { prepare } from '../analysis/analyze';
 import { places, scopes } from './subject';
 
 /** An object or a whole layer. */
@@ -41,7 +41,7 @@ export function comesBefore(first: Step, second: Step): boolean {
     objects.findIndex(({ key }) => key === second.object?.key);
   if (!cluster) return inOrder(stream ?? []);
 
-  const timeline = new Timeline(new ProviderIndex(cluster, catalogFor(cluster.objects)));
+  const timeline = new Timeline(new ProviderIndex(cluster, prepare(cluster).catalog));
   const layerOf = (step: Step): Layer => timeline.index.layers.find(({ name }) => name === step.layer) as Layer;
   const precedes = (earlier: Event, later: Event): boolean =>
     earlier !== later && precedenceOf(new Run(timeline.graph), new Set([earlier]))(earlier, later);

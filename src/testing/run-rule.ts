@@ -4,24 +4,24 @@ import { hasErrors, type Finding } from '../core/finding';
 import { looseObjects, type ClusterModel } from '../core/fleet';
 import { formatFindings } from '../core/report/findings';
 import type { Rule } from '../analysis/rules/rule';
-import { runRules } from '../analysis/rules/run';
-import { catalogFor } from '../kubernetes/catalog';
+import { analyze } from '../analysis/analyze';
 import { readManifests } from '../core/yaml/manifests';
 
 /** What one rule alone finds in an app, or in the objects of a YAML text. Waivers count; `cdk8s.yaml` does not. */
 export function runRule(rule: Rule, input: FluxApp | string): Finding[] {
-  if (typeof input !== 'string') return findingsInApp(rule, input);
-  const { manifests, findings } = readManifests(input, 'input.yaml');
+  return analyze(typeof input === 'string' ? [objectsIn(input)] : clustersOf(input), {}, [rule]).findings;
+}
+
+function objectsIn(yaml: string): ClusterModel {
+  const { manifests, findings } = readManifests(yaml, 'input.yaml');
   if (hasErrors(findings)) throw new FluxcdkError(`The YAML cannot be read:\n${formatFindings(findings)}`);
-  return findingsIn(rule, looseObjects(manifests));
+  return looseObjects(manifests);
 }
 
-function findingsInApp(rule: Rule, app: FluxApp): Finding[] {
+function clustersOf(app: FluxApp): ClusterModel[] {
   const { clusters, streams } = app.preview();
-  const charts = streams.filter(({ cluster }) => cluster === undefined).map(({ objects }) => looseObjects(objects));
-  return [...clusters, ...charts].flatMap((cluster) => findingsIn(rule, cluster));
-}
-
-function findingsIn(rule: Rule, cluster: ClusterModel): Finding[] {
-  return runRules([rule], cluster, { catalog: catalogFor(cluster.objects) });
+  return [
+    ...clusters,
+    ...streams.flatMap(({ cluster, objects }) => (cluster === undefined ? looseObjects(objects) : [])),
+  ];
 }

@@ -9,7 +9,7 @@ export interface Gap extends Pick<Unseen, 'cause' | 'description' | 'refused'> {
   readonly isTotal: boolean;
 }
 
-const HIDES_OBJECTS = new Set<Unseen['cause']>(['other-source', 'remote-base', 'patches', 'build-failed']);
+const HIDES_OBJECTS = new Set<Unseen['cause']>(['other-source', 'remote-base', 'overlay', 'patches', 'build-failed']);
 
 /** By the name of the layer. */
 export function gapsOf(cluster: ClusterModel | undefined): Map<string, Gap> {

@@ -63,6 +63,8 @@ export interface Destruction {
   readonly object: ObjectId;
   readonly layer: string;
   readonly message: string;
+  /** Set when the project has made its rule an error. */
+  readonly severity?: 'error';
   /** The safe way to make the change. */
   readonly hint: string;
   readonly field?: string;

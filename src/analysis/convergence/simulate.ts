@@ -31,7 +31,9 @@ export interface InferredCluster extends ClusterModel {
 /** Plays through what Flux does on a fresh cluster. */
 export function simulate(cluster: InferredCluster, catalog: Catalog): Simulation {
   const built = cluster.timeline;
-  const isCurrent = built?.index.catalog === catalog && built.index.cluster.objects === cluster.objects;
+  const own = new Set(built?.index.cluster.objects);
+  const { all } = cluster.objects;
+  const isCurrent = built?.index.catalog === catalog && own.size === all.length && all.every((each) => own.has(each));
   const timeline = isCurrent ? built : new Timeline(new ProviderIndex(cluster, catalog));
   const { run: complete, cycles } = runToEnd(timeline);
   const causes = [...failureCauses(timeline, complete, cycles), ...suspensionCauses(timeline, complete)];

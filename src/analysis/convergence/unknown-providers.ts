@@ -42,13 +42,9 @@ export function unknownProvidersOf(timeline: Timeline): UnknownProvider[] {
       const description = `it may come from layer ${layer.name}, whose content is not fully known`;
       const unknown = { name: layer.name, description };
       if (cause === 'generated') unknowns.push({ ...unknown, event: stages[2], couldMeet: () => true });
-      else if (
-        cause === 'patches' &&
-        layer.kustomization.declared &&
-        !stringAt(layer.kustomization.body, 'spec', 'components', 0)
-      )
+      else if (cause === 'patches')
         unknowns.push({ ...unknown, event: built, couldMeet: (need) => couldBePatched(need, layer) });
-      else if (['other-source', 'remote-base', 'overlay', 'build-failed', 'patches'].includes(cause))
+      else if (['other-source', 'remote-base', 'overlay', 'build-failed'].includes(cause))
         unknowns.push({ ...unknown, event: built, couldMeet: permittedFor(timeline, layer) });
     }
     for (const object of layer.objects) {

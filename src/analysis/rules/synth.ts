@@ -96,10 +96,6 @@ export const unlistedFile = defineRule({
   id: 'unlisted-file',
   summary: "A kustomization.yaml in a cluster's entry folder does not list synth's files.",
 });
-export const entryDuplicate = defineRule({
-  id: 'entry-duplicate',
-  summary: "Another file in a cluster's entry folder holds one of synth's objects.",
-});
 export const missingResource = defineRule({
   id: 'missing-resource',
   summary: "A file or folder in a layer's `resources` is not there.",

@@ -1,12 +1,12 @@
 import { App, YamlOutputType, type AppProps } from 'cdk8s';
 import * as path from 'node:path';
 import { hasErrors, type Finding } from '../../core/finding';
-import { unknownRules } from '../../analysis/rules/unknown-rules';
+import { atLevels } from '../../analysis/analyze';
 import { loadSettings, type Settings } from '../../repository/settings/settings';
 import { FluxcdkError, codeOf, messageOf } from '../../core/errors';
-import type { ClusterModel } from '../../core/fleet';
+import type { ClusterModel, NotChecked } from '../../core/fleet';
 import type { Manifest } from '../../core/manifest';
-import { formatFindings } from '../../core/report/findings';
+import { formatChecked } from '../../core/report/not-checked';
 import { wantsColor } from '../../core/report/terminal';
 import { watchConstruction } from '../resource/construction';
 import type { ResourceClass } from '../resource/resource-type';
@@ -16,7 +16,7 @@ import type { Grouping } from '../../output/chart-layout';
 import { Disk } from '../../output/disk';
 import { History } from '../../output/history';
 import { currentRequest, sendReply } from '../../output/protocol';
-import { atLevels, publish, streamsOf } from '../../output/publish';
+import { publish, streamsOf } from '../../output/publish';
 import { review, type Layout } from '../../output/review';
 import { SynthError } from '../../output/synth-error';
 import { gitRootOf } from '../../core/system/git';
@@ -25,7 +25,6 @@ import { CONVERGING, withDefaults, type Defaults } from './defaults';
 import { inputsOf } from './inputs';
 import { checkProps, type Forms } from './known-props';
 import { setPart, type BuildSettings } from './parts';
-import { containStockSynthesis } from './stock-synthesis';
 import { compile } from '../tree/compile';
 import { explainUncaughtErrors } from './uncaught';
 
@@ -53,6 +52,9 @@ export interface FluxAppProps extends AppProps {
 /** What an app comes to, before anything is written. */
 export interface Preview {
   readonly findings: readonly Finding[];
+  /** What could not be read, such as a layer's patches where there is no kustomize. */
+  readonly notChecked: readonly NotChecked[];
+  /** As Flux would build them, with what is written by hand. */
   readonly clusters: readonly ClusterModel[];
   /** The files of the committed tree, by their path below the root. */
   readonly files: { readonly [path: string]: string };
@@ -91,7 +93,6 @@ export class FluxApp extends App {
     checkProps('FluxApp', props, PROPS, { open: new.target === FluxApp ? 'but-for-slips' : true });
     super({ ...props, outdir: props.outdir ?? currentRequest()?.outdir });
     watchConstruction();
-    containStockSynthesis();
     explainUncaughtErrors();
     this.options = props;
     this.settings = loadSettings();
@@ -114,13 +115,13 @@ export class FluxApp extends App {
     const extra = this.constructMetadata(layout);
     const reply = explainingDiskErrors(() => publish(layout, places, request ?? { mode: 'write' }, extra));
     if (request) sendReply(request, reply);
-    conclude(reply.findings, { quiet: request !== undefined });
+    conclude(reply, { quiet: request !== undefined });
   }
 
   /** The app as one ordered stream, or with several clusters one after the other. It writes no file. */
   override synthYaml(): string {
     const layout = this.layOut('app');
-    conclude(atLevels(layout.findings, this.settings), { quiet: false });
+    conclude({ ...layout, findings: atLevels(layout.findings, this.settings) }, { quiet: false });
     return streamsOf(layout)
       .flatMap(({ text }) => text || [])
       .join('---\n');
@@ -128,12 +129,13 @@ export class FluxApp extends App {
 
   /** Synthesizes in memory. It neither prints its findings nor throws on them. */
   preview(): Preview {
-    const { clusters, charts, findings } = this.layOut(GROUPINGS[this.yamlOutputType]);
+    const { clusters, charts, findings, notChecked } = this.layOut(GROUPINGS[this.yamlOutputType]);
     const textOf = ({ content }: OutputFile): string =>
       typeof content === 'string' ? content : Buffer.from(content).toString();
     return {
       findings: atLevels(findings, this.settings),
-      clusters: clusters.map(({ build }) => build.model),
+      notChecked,
+      clusters: clusters.map(({ applied }) => applied),
       files: Object.fromEntries(clusters.flatMap(({ files }) => files.map((file) => [file.path, textOf(file)]))),
       streams: [
         ...clusters.map(({ build, stream }) => ({ cluster: build.model.name, objects: stream.objects })),
@@ -143,14 +145,9 @@ export class FluxApp extends App {
   }
 
   private layOut(grouping: Grouping, resetImages = false): Layout {
-    const { rules = [] } = this.options;
+    const { root, settings, outputFileExtension: extension } = this;
     const build = compile(this, this.buildSettings(resetImages));
-    const everything = [
-      ...build.clusters.map(({ model }) => model.objects.all),
-      ...build.charts.map(({ objects }) => objects),
-    ];
-    const findings = [...build.findings, ...unknownRules(this.settings, everything, rules)];
-    return review({ ...build, findings }, { grouping, extension: this.outputFileExtension, rules });
+    return review(build, { root, settings, grouping, extension, own: this.options.rules ?? [] });
   }
 
   private buildSettings(resetImages = false): BuildSettings {
@@ -161,7 +158,7 @@ export class FluxApp extends App {
       const { keepImages } = require('../../output/keep-images') as typeof import('../../output/keep-images');
       return keepImages(objects, cluster, history);
     };
-    return { revise, kinds: schemas.map(({ type }) => type.definition) };
+    return { revise, references: this.settings.references, kinds: schemas.map(({ type }) => type.definition) };
   }
 
   /** The file in which cdk8s's validation plugins look up the construct of an object. */
@@ -184,9 +181,14 @@ function explainingDiskErrors<Result>(job: () => Result): Result {
   }
 }
 
-function conclude(findings: readonly Finding[], { quiet }: { quiet: boolean }): void {
+function conclude(
+  { findings, notChecked }: Pick<Preview, 'findings' | 'notChecked'>,
+  { quiet }: { quiet: boolean },
+): void {
   if (hasErrors(findings)) throw new SynthError(findings);
+  // A test calls this too, so it says only what installing a program would mend.
+  const unbuilt = notChecked.filter(({ missingTool }) => missingTool);
   // `cdk8s synth` swallows the app's standard output.
-  if (findings.length > 0 && !quiet)
-    process.stderr.write(formatFindings(findings, { color: wantsColor(process.stderr) }));
+  if (findings.length + unbuilt.length > 0 && !quiet)
+    process.stderr.write(formatChecked({ findings, notChecked: unbuilt }, { color: wantsColor(process.stderr) }));
 }

@@ -6,6 +6,7 @@ import type { ObjectId } from '../../core/identity';
 import type { JsonObject } from '../../core/json';
 import type { KindDefinition } from '../../core/kind';
 import type { Manifest } from '../../core/manifest';
+import type { ReferenceTable } from '../../core/reference-field';
 import type { Ref } from '../resource/reference';
 import { CONVERGING, type ResolvedDefaults } from './defaults';
 
@@ -14,6 +15,7 @@ import { CONVERGING, type ResolvedDefaults } from './defaults';
 export interface BuildSettings {
   /** Kinds whose schemas count although no object of their class may be in the app. */
   readonly kinds?: readonly KindDefinition[];
+  readonly references?: ReferenceTable;
   /** Has the last word on the objects as they are written. */
   readonly revise?: (
     cluster: ClusterPart,

@@ -2,18 +2,21 @@ import type { ApiObject } from 'cdk8s';
 import type { Finding } from '../../core/finding';
 import { error, findingsOf } from '../../core/rule';
 import { invalidReference } from '../../analysis/rules/synth';
-import { isRetention } from '../../flux/retention';
-import { isExemption } from '../../flux/substitution-exempt';
-import { FLUX_NAMESPACE, clusterOf, type Existing, type LayerModel, type Unseen } from '../../core/fleet';
+import { FLUX_NAMESPACE, clusterOf, layerName, type Existing, type LayerModel } from '../../core/fleet';
 import { SECRET, formatId, type ObjectId } from '../../core/identity';
-import { listAt, valueAt, withValue } from '../../core/json';
+import { valueAt, withValue } from '../../core/json';
 import { amended, isEncrypted, type Manifest } from '../../core/manifest';
-import type { Origin } from '../../core/origin';
+import { NO_ORIGIN, type Origin } from '../../core/origin';
 import { inferDependencies } from '../../analysis/convergence/infer';
 import { traitsOf, type CopiedFile } from '../resource/traits';
 import { catalogFor } from '../../kubernetes/catalog';
-import { applyFolders, entryKustomization } from '../../output/apply-folders';
-import { inCluster, type ClusterBuild, type Folder } from '../../output/build';
+import { assumedBootstrap, withSync } from '../../repository/bootstrap';
+import type { Build } from '../../repository/build';
+import { runStepsSync } from '../../repository/builder';
+import { followCluster } from '../../repository/follow';
+import { fieldsForKustomize } from '../../repository/kustomization-file';
+import type { Blank } from '../../repository/problems';
+import { inCluster, type ClusterBuild } from '../../output/build';
 import type { BuildSettings, ClusterPart, LayerPart } from '../constructs/parts';
 import { DeclaredOrder, contains, objectsIn } from './declared';
 import { change, draftsOf, dropClusterNamespace, type Draft } from './draft';
@@ -37,9 +40,10 @@ export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildS
   const drafts = new Map(groups.map((group) => [group, draftsOf(withoutRetainedCopies(group), order)]));
   const all = [...drafts.values()].flat();
   const byObject = new Map(all.map((draft) => [draft.object, draft]));
+  const kinds = [...(options.kinds ?? []), ...cluster.kinds];
   const catalog = catalogFor(
     all.map(({ manifest }) => manifest),
-    { imported: [...(options.kinds ?? []), ...cluster.kinds] },
+    { imported: kinds },
   );
   for (const draft of all) dropClusterNamespace(draft, catalog);
 
@@ -61,15 +65,22 @@ export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildS
   revised?.objects.forEach((manifest, index) => (all[index]!.manifest = manifest));
   findings.push(...(revised?.findings ?? []));
 
-  const folderOf = (group: Group): Folder => ({
-    path: group.part?.path ?? '',
-    objects: (drafts.get(group) ?? []).map(({ manifest }) => amended(manifest, { declared: true })),
-  });
-  const entry = amended(entryKustomization(part.path, part.sync), { declared: true });
-  const layers = applyFolders(entry, folderOf(groups[0]), catalog, ({ origin }) => {
-    const group = layerOf.get(origin);
-    return group && folderOf(group);
-  });
+  // No file and no program has a say here, since the files that synth writes follow from this model.
+  const entry = amended(withSync(assumedBootstrap(part.path, NO_ORIGIN).kustomization, part.sync), { declared: true });
+  const folderOf = (kustomization: Manifest): Build => {
+    const group = layerOf.get(kustomization.origin) ?? groups[0];
+    const facts = { declared: true, layer: layerName(kustomization.id) } as const;
+    const objects = (drafts.get(group) ?? []).map(({ manifest }) => amended(manifest, facts));
+    return { path: group.part?.path, objects, isAsWritten: true, findings: [], blanks: unbuilt(kustomization, group) };
+  };
+  const { layers, unseen } = runStepsSync(
+    followCluster(entry, {
+      build: (kustomizations) => kustomizations.map(folderOf),
+      isLayer: ({ origin }) => layerOf.has(origin),
+      onlyLayers: true,
+      isClusterScoped: (kind) => catalog.get(kind)?.scope === 'Cluster',
+    }),
+  );
   const applied = new Map<Origin, Manifest>();
   for (const { objects } of layers) for (const object of objects) applied.set(object.origin, object);
   const appliedOf = (object: ApiObject): Manifest | undefined => {
@@ -85,12 +96,12 @@ export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildS
   findings.push(...cluster.overriding.map(checkOverride), ...checkDependencies(cluster, tree, appliedOf));
 
   const groupOf = (layer: LayerModel): Group => layerOf.get(layer.kustomization.origin) ?? groups[0];
-  const resourcesOf = (layer: LayerModel): readonly string[] =>
-    (groupOf(layer).part as Partial<LayerPart>).resources ?? [];
+  const { lockdown } = part;
   const given = clusterOf(part.name, layers, {
     existing: existingOf(part, layers),
-    lockdown: part.lockdown,
-    unseen: layers.flatMap((layer) => [...patchesOf(layer), ...listedIn(layer, resourcesOf(layer))]),
+    lockdown,
+    unseen,
+    references: options.references,
   });
   const keep = part.defaults.inferDependencies ? undefined : new Set(layers.map(({ name }) => name));
   const model = inferDependencies(given, catalog, { keep });
@@ -102,11 +113,12 @@ export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildS
   return {
     model,
     catalog,
+    kinds,
     path: part.path,
     pathPrefix: part.pathPrefix,
     removed: part.removed,
     perObject: new Set(layers.filter(isSplit).map(({ name }) => name)),
-    resources: new Map(layers.map((layer) => [layer.name, resourcesOf(layer)])),
+    resources: new Map(layers.map((layer) => [layer.name, resourcesOf(groupOf(layer))])),
     sync: part.sync,
     copies,
     findings: inCluster(part.name, findings),
@@ -169,15 +181,14 @@ function existingOf({ existing, source, decryption }: ClusterPart, layers: reado
   return { ...existing, objects: [...existing.objects, ...given.filter((id) => !isMade(id))] };
 }
 
-function listedIn({ name, kustomization: { origin } }: LayerModel, resources: readonly string[]): Unseen[] {
-  const description = 'It lists resources that only kustomize reads.';
-  return resources.length > 0 ? [{ layer: name, cause: 'remote-base', description, origin }] : [];
-}
+const resourcesOf = (group: Group): readonly string[] => (group.part as Partial<LayerPart>).resources ?? [];
 
-function patchesOf({ name, kustomization: { body, origin } }: LayerModel): Unseen[] {
-  const fields = ['patches', 'components'].filter((field) =>
-    listAt(body, 'spec', field).some((entry) => !isExemption(entry) && !isRetention(entry)),
-  );
-  const description = `Its ${fields.join(' and ')} take kustomize, which synth does not run. \`fluxcdk lint\` does.`;
-  return fields.length > 0 ? [{ layer: name, cause: 'patches', description, origin }] : [];
+/** What kustomize will add to a layer or change in it. */
+function unbuilt({ body, origin }: Manifest, group: Group): Blank[] {
+  const fields = fieldsForKustomize(body.spec);
+  const causes = [
+    ...(fields.includes('patches') || fields.includes('components') ? (['patches'] as const) : []),
+    ...(fields.includes('components') || resourcesOf(group).length > 0 ? (['overlay'] as const) : []),
+  ];
+  return causes.map((cause) => ({ cause, description: 'Only kustomize can build it.', origin }));
 }

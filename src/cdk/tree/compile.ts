@@ -1,7 +1,6 @@
 import type { IConstruct } from 'constructs';
 import { FluxcdkError } from '../../core/errors';
 import { compareText } from '../../core/identity';
-import { checkFleet } from '../../analysis/rules';
 import type { AppBuild } from '../../output/build';
 import type { BuildSettings } from '../constructs/parts';
 import { buildCharts } from './charts-build';
@@ -20,6 +19,6 @@ export function compile(root: IConstruct, options: BuildSettings): AppBuild {
     const built = clusters.map((cluster) => buildCluster(cluster, tree, options));
     const charts = buildCharts(tree, options);
     const findings = [...built, charts].flatMap((each) => each.findings);
-    return { ...charts, clusters: built, findings: [...findings, ...checkFleet(built.map(({ model }) => model))] };
+    return { ...charts, clusters: built, findings };
   });
 }

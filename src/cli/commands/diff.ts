@@ -18,9 +18,12 @@ async function run(entries: string[], { root, base, failOn, format, network }: F
   const result = await diff({ root, entries, base, network });
   process.stdout.write(formatDiff(result, { format, color: wantsColor(process.stdout) }));
 
+  const isRefused = result.clusters.some(({ destructive }) => destructive.some(({ severity }) => severity));
   const failure = breaksLayer(result)
     ? 'A layer no longer builds, so its changes are not known. fluxcdk lint says why.'
-    : failOn && isDestructive(result) && 'The change is destructive, or has a layer that could not be compared.';
+    : (failOn ?? isRefused) &&
+      isDestructive(result) &&
+      'The change is destructive, or has a layer that could not be compared.';
   if (!failure) return;
   process.stderr.write(`error: ${failure}\n`);
   process.exitCode = 1;

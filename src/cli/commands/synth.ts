@@ -1,8 +1,11 @@
 import { Command, Option } from 'commander';
 import { FluxcdkError, UsageError } from '../../core/errors';
 import { hasErrors } from '../../core/finding';
-import { formatFindings, type FindingFormat } from '../../core/report/findings';
+import type { FindingFormat } from '../../core/report/findings';
+import { formatChecked } from '../../core/report/not-checked';
 import { colorsFor, count, printable, wantsColor } from '../../core/report/terminal';
+import { fileFinding } from '../../core/rule';
+import { drift } from '../../analysis/rules/synth';
 import type { FileChange, SynthResult } from '../../output/protocol';
 import { withExamples } from '../examples';
 import { formatOption } from '../options';
@@ -67,8 +70,13 @@ async function synthOnce({ check, stdout, resetImages, overwrite, format }: Flag
   const failed = hasErrors(findings);
   if (failed || (check && changes.length > 0)) process.exitCode = 1;
 
-  if (format === 'text') process.stderr.write(formatFindings(findings, { color: wantsColor(process.stderr) }));
-  else process.stdout.write(formatFindings([...findings, ...(check ? changes.map(driftFinding) : [])], { format }));
+  // Nothing can check what is encrypted, so saying so at each run would only be noise.
+  const notChecked = result.notChecked.filter(({ cause }) => format === 'json' || cause !== 'ciphertext');
+  const drifts = check && format !== 'text' ? changes.map(driftFinding) : [];
+  const stream = format === 'text' ? process.stderr : process.stdout;
+  stream.write(
+    formatChecked({ findings: [...findings, ...drifts], notChecked }, { format, color: wantsColor(stream) }),
+  );
   if (failed) return result.owned;
   if (stdout) process.stdout.write(streamOf(result, stdout));
   else printChanges(changes, check === true, format === 'json' ? process.stderr : process.stdout);
@@ -77,7 +85,7 @@ async function synthOnce({ check, stdout, resetImages, overwrite, format }: Flag
 
 function driftFinding({ path, change }: FileChange): SynthResult['findings'][number] {
   const message = `This file is out of date: synth would have it ${change}.`;
-  return { rule: 'drift', severity: 'error', file: path, message, hint: 'Run `fluxcdk synth`, and commit the result.' };
+  return fileFinding(drift, message, { file: path, hint: 'Run `fluxcdk synth`, and commit the result.' });
 }
 
 function streamOf({ streams }: SynthResult, wanted: string | true): string {

@@ -72,7 +72,7 @@ export async function adoptRepository(options: AdoptOptions): Promise<AdoptResul
   try {
     const attempt = await attemptSwitch(clusters, {
       kustomize,
-      sourceFiles: new SourceFiles(root),
+      sourceFiles: new SourceFiles((file) => path.join(root, file)),
       layersPath: ({ name }) => `${places.layers}/${safeName(name)}`,
       upgrade,
       writer,

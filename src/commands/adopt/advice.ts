@@ -65,9 +65,9 @@ export interface Switch extends Pick<AdoptResult, 'files' | 'upgrades'> {
 export const OBSOLETE_FILE = 'obsolete-files.txt';
 
 /** Whether something that could not be followed may lead to further folders of this repository. */
-function mayReadHere({ cause, description }: Unseen): boolean {
-  if (cause === 'other-source') return !description.startsWith('Its files come from');
-  return cause === 'generated' || cause === 'build-failed' || cause === 'patches';
+function mayReadHere({ cause, isElsewhere }: Unseen): boolean {
+  if (cause === 'other-source') return !isElsewhere;
+  return cause === 'generated' || cause === 'build-failed' || cause === 'overlay';
 }
 
 export function stepsOf(

@@ -6,7 +6,7 @@ import { formatId } from '../../core/identity';
 import { isEncrypted, type Manifest } from '../../core/manifest';
 import { fileFinding } from '../../core/rule';
 import { notAManifest } from '../../core/yaml/rules';
-import { READER_RULES } from '../../repository/problems';
+import { ignoredSetting } from '../../repository/problems';
 import { readFileBytes } from '../../core/system/read';
 import { loadCrds } from '../../repository/crds';
 import { readBytes } from '../../core/yaml/files';
@@ -45,7 +45,7 @@ export async function printSnippet(paths: readonly string[], options: ConvertOpt
   for (const { origin } of all.filter(isOverlay)) {
     const hint = 'Pipe `kustomize build` into `fluxcdk adopt -`, or adopt the whole repository with --output.';
     const details = { severity: 'warning', hint, ...origin.locate() } as const;
-    findings.push(fileFinding(READER_RULES[2], 'This overlay is not applied.', details));
+    findings.push(fileFinding(ignoredSetting, 'This overlay is not applied.', details));
   }
   const upgrades = { changes: [] as AdoptNote[], losses: [] as AdoptNote[] };
   if (hasErrors(findings)) return { code: '', findings, upgrades };

@@ -1,14 +1,16 @@
 import { looseObjects, type ClusterModel } from '../../core/fleet';
-import { workTreeFiles } from '../../repository/checkout';
+import { commitFiles } from '../../core/system/commit';
+import { filesInCommit, workTreeFiles } from '../../repository/checkout';
 import { filesInMemory } from '../../repository/files';
-import { rootOf } from '../../repository/read';
+import type { RuleLevels } from '../../repository/settings/levels';
+import { rootOf, settingsFor } from '../../repository/read';
 import { runRules } from '../../analysis/rules/run';
 import type { Catalog } from '../../kubernetes/catalog';
 import { diffClusters } from '../../analysis/changes/compare';
-import { filesAtCommit, resolveCommit } from './git';
+import { resolveCommit } from './git';
 import { readVersions } from './readings';
 import type { Judge } from '../../analysis/changes/replacements';
-import type { RepositoryDiff } from '../../analysis/changes/result';
+import type { ClusterDiff, Destruction, RepositoryDiff } from '../../analysis/changes/result';
 
 export interface DiffOptions {
   /**
@@ -53,14 +55,29 @@ export async function diff(options: DiffOptions = {}): Promise<RepositoryDiff> {
   const { base: ref = 'HEAD', entries, network } = options;
   const root = rootOf({ root: options.root, entries });
   const commit = await resolveCommit(root, ref);
-  const committed = commit === undefined ? filesInMemory(new Map()) : await filesAtCommit(root, commit);
+  const committed = commit === undefined ? filesInMemory(new Map()) : filesInCommit(commitFiles(root, commit));
   const versions = await readVersions([committed, workTreeFiles(root)], root, {
     root: options.root,
     entries,
     network,
   });
+  const { rules } = settingsFor(
+    root,
+    versions.flatMap(([, after]) => after ?? []),
+  );
   return {
     base: commit === undefined ? { ref } : { ref, commit },
-    clusters: versions.map(([before, after]) => diffClusters(before, after, after && { judge: judgeFor(after) })),
+    clusters: versions.map(([before, after]) =>
+      atLevels(diffClusters(before, after, after && { judge: judgeFor(after) }), rules),
+    ),
   };
+}
+
+/** A destructive change counts as its rule's level says. One that is off is still among the changes. */
+function atLevels(cluster: ClusterDiff, levels: RuleLevels): ClusterDiff {
+  const destructive = cluster.destructive.flatMap((each): Destruction | [] => {
+    const level = levels[each.cause];
+    return level === 'off' ? [] : level === 'error' ? { ...each, severity: level } : each;
+  });
+  return { ...cluster, destructive };
 }

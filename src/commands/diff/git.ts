@@ -1,11 +1,7 @@
 import { FluxcdkError } from '../../core/errors';
-import { listingOf, type Files } from '../../repository/files';
-import { commitFiles, commitOf } from '../../core/system/commit';
+import { commitOf } from '../../core/system/commit';
 import { runGit } from '../../core/system/git';
 import { displayPath } from '../../core/system/paths';
-
-/** These are fetched at once. Any other file, such as a generator's input, is fetched if it is asked for. */
-const LIKELY_READ = /(?:\.ya?ml|\.env|\.sourceignore|Kustomization)$/;
 
 /** The commit that a ref names. There is none for `HEAD` before the first commit. */
 export async function resolveCommit(root: string, ref: string): Promise<string | undefined> {
@@ -21,10 +17,4 @@ export async function resolveCommit(root: string, ref: string): Promise<string |
   const isShallow = probe.stdout.toString().trim() === 'true';
   const advice = isShallow ? 'This clone is shallow: fetch that commit first.' : 'Name a branch, a tag or a commit.';
   throw new FluxcdkError(`The base ${JSON.stringify(ref)} is not a commit in this repository. ${advice}`);
-}
-
-export async function filesAtCommit(root: string, commit: string): Promise<Files> {
-  const files = commitFiles(root, commit);
-  files.fetch(files.names.filter((file) => LIKELY_READ.test(file)));
-  return { list: listingOf(files.names), read: (file) => files.read(file) };
 }

@@ -1,9 +1,7 @@
-import { loadSettings } from '../../repository/settings/settings';
 import { withFailuresExplained } from '../../analysis/changes/failures';
-import { withChartApis } from '../../analysis/facts/charts';
-import { readRepository } from '../../repository/read';
-import { catalogFor } from '../../kubernetes/catalog';
-import { isInside } from '../../core/system/paths';
+import { prepare } from '../../analysis/analyze';
+import { importedKinds } from '../../repository/imports';
+import { readRepository, settingsFor } from '../../repository/read';
 import { clusterGraph } from './layers';
 import type { RepositoryGraph } from './result';
 
@@ -28,10 +26,8 @@ export interface GraphOptions {
 /** The layers of each cluster in a Flux repository, and why each waits for another. */
 export async function graph(options: GraphOptions = {}): Promise<RepositoryGraph> {
   const repository = await readRepository(options);
-  const { charts } = loadSettings(isInside(repository.root, process.cwd()) ? process.cwd() : repository.root);
-  return {
-    clusters: withFailuresExplained(repository).map((cluster) =>
-      clusterGraph(withChartApis(cluster, charts), catalogFor(cluster.objects)),
-    ),
-  };
+  const settings = settingsFor(repository.root, repository.fleet.clusters);
+  const project = { ...settings, kinds: importedKinds(settings) };
+  const prepared = withFailuresExplained(repository).map((cluster) => prepare(cluster, project));
+  return { clusters: prepared.map(({ cluster, catalog }) => clusterGraph(cluster, catalog)) };
 }

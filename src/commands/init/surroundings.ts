@@ -20,7 +20,7 @@ import {
   typeOf,
   type Files,
 } from '../../repository/files';
-import { readPlainRepository } from '../../repository/read';
+import { readRepositorySync } from '../../repository/read';
 import { sourceIdOf } from '../../repository/sources';
 import { safeName } from '../../output/file-names';
 import { LAYERS_FILE } from '../../output/layout';
@@ -132,7 +132,7 @@ export class Surroundings {
 
   /** How Flux is set up for an entry, as far as the repository shows. */
   private readonly syncOf = memoize((entry) => {
-    const [cluster] = readPlainRepository({ root: this.top, entries: [path.join(this.top, entry)] }).fleet.clusters;
+    const [cluster] = readRepositorySync({ root: this.top, entries: [path.join(this.top, entry)] }).fleet.clusters;
     const source = cluster?.layers[0] && sourceIdOf(cluster.layers[0].kustomization);
     const ignore = stringAt(source && cluster?.objects.get(source)?.body, 'spec', 'ignore');
     return { lockdown: cluster?.lockdown ?? false, source, ignore };

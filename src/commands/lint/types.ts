@@ -1,6 +1,6 @@
 import type { RuleLevels } from '../../repository/settings/levels';
 import type { Finding } from '../../core/finding';
-import type { Unseen } from '../../core/fleet';
+import type { NotChecked } from '../../core/fleet';
 import type { ChartApis } from '../../analysis/facts/charts';
 
 export interface LintOptions {
@@ -21,7 +21,7 @@ export interface LintOptions {
   readonly network?: boolean;
   /**
    * Files and folders of CRDs to take schemas from.
-   * @default - the CRDs in the repository, and the bundled Flux and Kubernetes schemas
+   * @default - the project's imports, the CRDs in the repository, and the bundled Flux and Kubernetes schemas
    */
   readonly crds?: readonly string[];
   /**
@@ -34,16 +34,6 @@ export interface LintOptions {
    * @default - `fluxcdk.charts` of the nearest `cdk8s.yaml`
    */
   readonly charts?: ChartApis;
-}
-
-/** A part of a cluster that cannot be read offline. */
-export interface NotChecked {
-  readonly cause: Unseen['cause'];
-  readonly description: string;
-  readonly cluster: string;
-  readonly layer: string;
-  readonly file?: string;
-  readonly line?: number;
 }
 
 export interface LintResult {

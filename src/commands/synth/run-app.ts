@@ -69,10 +69,11 @@ function appOf({ app, file, folder }: Settings): string {
 /** The app gave its paths from the project's folder, which need not be our working directory. */
 function combine(replies: readonly SynthReply[], folder: string): SynthReply {
   const here = (file: string): string => displayPath(path.resolve(folder, file));
+  const placed = <Item extends { file?: string }>(item: Item): Item =>
+    item.file ? { ...item, file: here(item.file) } : item;
   return {
-    findings: replies.flatMap(({ findings }) =>
-      findings.map((each) => (each.file ? { ...each, file: here(each.file) } : each)),
-    ),
+    findings: replies.flatMap(({ findings }) => findings.map(placed)),
+    notChecked: replies.flatMap(({ notChecked }) => notChecked.map(placed)),
     changes: replies.flatMap(({ changes }) => changes.map((change) => ({ ...change, path: here(change.path) }))),
     outputs: replies.flatMap(({ outputs }) => outputs),
     owned: replies.flatMap(({ owned }) => owned),

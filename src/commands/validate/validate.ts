@@ -1,21 +1,23 @@
-import { applyLevels, type RuleLevels } from '../../repository/settings/levels';
+import { analyze, atLevels } from '../../analysis/analyze';
+import { importedKinds } from '../../repository/imports';
+import type { RuleLevels } from '../../repository/settings/levels';
 import { loadSettings } from '../../repository/settings/settings';
 import { UsageError } from '../../core/errors';
 import type { Finding } from '../../core/finding';
 import { looseObjects } from '../../core/fleet';
 import type { Manifest } from '../../core/manifest';
-import { runRules } from '../../analysis/rules/run';
 import { validationRules } from '../../analysis/rules/validation';
-import { catalogFor } from '../../kubernetes/catalog';
 import { displayPath } from '../../core/system/paths';
 import { readManifestPaths } from '../../core/yaml/manifests';
+import { fileFinding } from '../../core/rule';
+import { notAManifest } from '../../core/yaml/rules';
 import { loadCrds } from '../../repository/crds';
 import { isForKustomize, kustomizeInputs } from '../../repository/kustomize-files';
 
 export interface ValidateOptions {
   /**
    * Files and folders of CRDs to take schemas from.
-   * @default - the CRDs among the objects, and the bundled Flux and Kubernetes schemas
+   * @default - the project's imports, the CRDs among the objects, and the bundled Flux and Kubernetes schemas
    */
   readonly crds?: readonly string[];
   /**
@@ -35,21 +37,17 @@ export interface ValidateResult {
   readonly skipped: string[];
 }
 
-const NOT_A_MANIFEST = 'not-a-manifest';
-
 /** A document with a header is a faulty object at worst; Helm's `Chart.yaml` has only the `apiVersion`. */
 function isMeantAsObject({ body }: Manifest): boolean {
   return body.metadata !== undefined || (body.apiVersion !== undefined && (body.kind ?? body.spec) !== undefined);
 }
 
-function otherDocument({ origin }: Manifest): Finding {
-  const message = 'A Kubernetes object has apiVersion, kind and metadata, but this document does not.';
-  return { rule: NOT_A_MANIFEST, severity: 'error', message, ...origin.locate() };
-}
+const NO_OBJECT = 'A Kubernetes object has apiVersion, kind and metadata, but this document does not.';
 
 /** Checks the objects in files, folders and `-` (standard input) as the API server would judge them. */
 export function validate(paths: readonly string[], options: ValidateOptions = {}): ValidateResult {
-  const { crds: crdPaths = [], rules = loadSettings().rules } = options;
+  const settings = loadSettings();
+  const { crds: crdPaths = [], rules = settings.rules } = options;
   if (paths.includes('-') && crdPaths.includes('-')) {
     throw new UsageError('Standard input can hold the objects or the CRDs, not both.');
   }
@@ -68,18 +66,26 @@ export function validate(paths: readonly string[], options: ValidateOptions = {}
 
   // A folder may hold any YAML, whereas a file that is named was meant to hold objects.
   const named = new Set(paths.map((path) => (path === '-' ? '<stdin>' : displayPath(path))));
-  const reading = read.findings
-    .filter((finding) => !isInput(finding))
-    .concat(documents.filter((document) => !isMeantAsObject(document)).map(otherDocument))
-    .map((finding): Finding => {
-      const isStray = finding.rule === NOT_A_MANIFEST && !named.has(finding.file ?? '');
-      return isStray ? { ...finding, severity: 'warning', hint: 'It was not checked.' } : finding;
-    });
+  const otherDocument = (message: string, place: Partial<Finding> = {}): Finding =>
+    fileFinding(
+      notAManifest,
+      message,
+      named.has(place.file ?? '') ? place : { ...place, severity: 'warning', hint: 'It was not checked.' },
+    );
+  const reading = [
+    ...read.findings.flatMap((finding) => {
+      const { rule, message, ...place } = finding;
+      return isInput(finding) ? [] : rule === notAManifest.id ? otherDocument(message, place) : finding;
+    }),
+    ...documents
+      .filter((each) => !isMeantAsObject(each))
+      .map(({ origin }) => otherDocument(NO_OBJECT, origin.locate())),
+  ];
 
-  const catalog = catalogFor(objects, { crds: crds.definitions });
-  const findings = crds.findings.concat(reading, runRules(validationRules, looseObjects(objects), { catalog }));
+  const project = { rules, kinds: importedKinds(settings), crds: crds.definitions };
+  const { findings } = analyze([looseObjects(objects)], project, validationRules);
   return {
-    findings: applyLevels(findings, rules),
+    findings: atLevels(crds.findings.concat(reading, findings), project),
     objects: objects.length,
     files: read.files.filter((file) => !inputs.has(file)),
     skipped: read.files.filter((file) => inputs.has(file)),

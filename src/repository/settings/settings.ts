@@ -2,11 +2,13 @@ import * as path from 'node:path';
 import { FluxcdkError } from '../../core/errors';
 import { formatField, isObject, valueAt, type FieldPath, type JsonObject } from '../../core/json';
 import { formatLocation } from '../../core/origin';
+import type { ReferenceTable } from '../../core/reference-field';
 import { didYouMean } from '../../kubernetes/suggest';
 import { displayPath, findUp } from '../../core/system/paths';
 import { readFileText } from '../../core/system/read';
 import { parseYaml, type YamlDocument } from '../../core/yaml/read';
 import type { RuleLevel, RuleLevels } from './levels';
+import { readReferences } from './references';
 
 export const SETTINGS_FILE = 'cdk8s.yaml';
 
@@ -24,10 +26,12 @@ export interface Settings {
   readonly importDirectory: string;
   readonly rules: RuleLevels;
   /** For a chart's name, the APIs that it installs. */
-  readonly charts: Readonly<Record<string, string[]>>;
+  readonly charts: Readonly<Record<string, readonly string[]>>;
+  /** @internal */
+  readonly references: ReferenceTable;
 }
 
-const KEYS = ['imports', 'importDirectory', 'rules', 'charts'];
+const KEYS = ['imports', 'importDirectory', 'rules', 'charts', 'references'];
 const LEVELS: readonly RuleLevel[] = ['off', 'warning', 'error'];
 
 /** Reads the nearest `cdk8s.yaml`, from `start` upwards. Without one, everything has its default. */
@@ -54,6 +58,7 @@ export function loadSettings(start: string = process.cwd()): Settings {
     importDirectory: fields.text(['fluxcdk', 'importDirectory']) ?? 'imports',
     rules: fields.record(['fluxcdk', 'rules'], (field) => fields.level(field)),
     charts: fields.record(['fluxcdk', 'charts'], (field) => fields.texts(field)),
+    references: readReferences(fields),
   };
 }
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import * as fs from 'node:fs';
 import { parseAllDocuments, type Document } from 'yaml';
 import { withChartApis } from '../../../src/analysis/facts/charts';
-import { lintRepository } from '../../../src/commands/lint/check';
+import { lintRepository } from '../../../src/commands/lint/lint';
 import type { Finding } from '../../../src/core/finding';
 import type { ClusterModel, LayerModel } from '../../../src/core/fleet';
 import { formatId } from '../../../src/core/identity';

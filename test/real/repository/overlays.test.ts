@@ -4,7 +4,8 @@ import type { AddressInfo } from 'node:net';
 import * as path from 'node:path';
 import type { JsonObject } from '../../../src/core/json';
 import { sourceOf } from '../../../src/repository/origin';
-import { readPlainRepository, readRepository, type ReadOptions } from '../../../src/repository/read';
+import { readRepositorySync, readRepository, type ReadOptions } from '../../../src/repository/read';
+import { withoutKustomize } from '../../support/tools';
 import { emitDocument } from '../../../src/core/yaml/emit';
 import { readManifests } from '../../../src/core/yaml/manifests';
 import { readFiles, tempDir } from '../../support/files';
@@ -276,7 +277,9 @@ test('builds with kubectl if there is no kustomize, and names what is missing if
     status: 1,
     stderr: expect.stringContaining('`kustomize`, which is not on PATH'),
   });
-  expect(readPlainRepository({ root }).fleet.clusters[0]!.unseen).toMatchObject([{ cause: 'patches' }]);
+  expect(withoutKustomize(() => readRepositorySync({ root })).fleet.clusters[0]!.unseen[0]).toMatchObject({
+    cause: 'patches',
+  });
 
   const kubectl = process.env
     .PATH!.split(path.delimiter)

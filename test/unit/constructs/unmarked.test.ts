@@ -138,7 +138,7 @@ spec:
 
   test("an inner layer's variables and patches pass through each layer that substitutes", () => {
     const { app, layer } = withVariable();
-    const patches = [{ patch: '[{op: add, path: /data/b, value: pa$$word}]', target: { kind: 'ConfigMap' } }];
+    const patches = [{ patch: '- {op: add, path: /data/b, value: pa$$word}', target: { kind: 'ConfigMap' } }];
     const inner = new Layer(layer, 'inner', { namespace: 'default', spec: { patches } });
     new ConfigMap(inner, 'a', { data: variables(inner, { WORD: 'pa$$word' }) });
     expect(applied(app, 'a').data).toEqual({ WORD: 'pa$$word' });
@@ -147,7 +147,7 @@ spec:
 
   test('an undeclared default in a patch is refused', () => {
     const { app, cluster, DOMAIN } = withVariable();
-    const patch = `[{op: add, path: /data/b, value: "${DOMAIN} \${PORT:-80}"}]`;
+    const patch = `- {op: add, path: /data/b, value: "${DOMAIN} \${PORT:-80}"}`;
     new Layer(cluster, 'other', { spec: { patches: [{ patch, target: { kind: 'ConfigMap' } }] } });
     expect(errorsOf(app)).toMatchObject([{ rule: 'undefined-variable', field: 'spec.patches[0].patch' }]);
   });

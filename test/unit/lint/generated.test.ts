@@ -2,7 +2,7 @@ import * as path from 'node:path';
 import { Cluster, FluxApp, HelmApp, Layer, Namespace } from '../../../src';
 import { ApiObject } from 'cdk8s';
 import { lint } from '../../../src/commands/lint/lint';
-import { readPlainRepository } from '../../../src/repository/read';
+import { readRepositorySync } from '../../../src/repository/read';
 import { tempDir, writeFiles } from '../../support/files';
 import { layer, yaml } from '../../support/repository';
 
@@ -25,7 +25,7 @@ beforeAll(() => jest.spyOn(process.stderr, 'write').mockReturnValue(true));
 afterAll(() => jest.restoreAllMocks());
 
 test('a generated tree is read without kustomize', () => {
-  const [cluster] = readPlainRepository({ root: synthesized() }).fleet.clusters;
+  const [cluster] = readRepositorySync({ root: synthesized() }).fleet.clusters;
   expect(cluster).toMatchObject({ unseen: [] });
   expect(cluster?.objects.all.filter(({ declared }) => !declared)).toEqual([]);
   expect(cluster!.layers.at(-1)!.objects.map(({ key }) => key)).toEqual(['Widget.widgets.example.com shop/my-a']);

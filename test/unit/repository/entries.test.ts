@@ -1,12 +1,12 @@
 import * as path from 'node:path';
 import { UsageError } from '../../../src/core/errors';
 import { formatId } from '../../../src/core/identity';
-import { readPlainRepository } from '../../../src/repository/read';
+import { readRepositorySync } from '../../../src/repository/read';
 import { tempDir } from '../../support/files';
 import { configMap, fluxObject, gitRepository, layer, linesOf, namesOf, yaml } from '../../support/repository';
 
 const read = (files: Record<string, string>, entries?: string[]) =>
-  readPlainRepository({ root: tempDir(files), entries });
+  readRepositorySync({ root: tempDir(files), entries });
 const clustersIn = (files: Record<string, string>) =>
   read(files).fleet.clusters.map(({ name, layers }) => `${name}=${layers[0]!.path}`);
 const sync = (entry: string, points = entry) => ({
@@ -53,12 +53,12 @@ test('a wrong entry or root is wrong usage, and says why', () => {
   expect(() => read({ 'a.yaml': '' }, ['nope'])).toThrow(/There is no folder nope/);
   expect(() => read({ 'a.yaml': '' }, ['a.yaml'])).toThrow(/is a file/);
   expect(() => read({}, [tempDir()])).toThrow(/outside the repository's root/);
-  expect(() => readPlainRepository({ root: path.join(tempDir(), 'nope') })).toThrow(UsageError);
+  expect(() => readRepositorySync({ root: path.join(tempDir(), 'nope') })).toThrow(UsageError);
 });
 
 test('the root is found from an entry', () => {
   const root = tempDir({ 'clusters/a/a.yaml': yaml(layer('apps')), 'apps/a.yaml': yaml(configMap('a')) });
-  expect(readPlainRepository({ entries: [path.join(root, 'clusters/a')] })).toMatchObject({ root, findings: [] });
+  expect(readRepositorySync({ entries: [path.join(root, 'clusters/a')] })).toMatchObject({ root, findings: [] });
 });
 
 describe('the entry layer', () => {

@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { readPlainRepository } from '../../../src/repository/read';
+import { readRepositorySync } from '../../../src/repository/read';
 import { tempDir } from '../../support/files';
 import { configMap, layer, linesOf, yaml } from '../../support/repository';
 
@@ -9,7 +9,7 @@ const repository = (files: Record<string, string | Uint8Array>): string =>
 
 /** Without kustomize, a layer that would be handed to it has the cause `patches` and no finding. */
 function refusalsIn(root: string): string[] {
-  const { findings, fleet } = readPlainRepository({ root });
+  const { findings, fleet } = readRepositorySync({ root });
   expect(fleet.clusters[0]?.unseen).toMatchObject([{ cause: 'build-failed', refused: true }]);
   return linesOf(root, findings);
 }
@@ -31,7 +31,7 @@ test.each([
 test("a generator's file may hold any bytes", () => {
   const settings = 'configMapGenerator: [{name: a, files: [a.yaml]}]';
   const root = repository({ 'apps/kustomization.yaml': settings, 'apps/a.yaml': UTF_16 });
-  expect(readPlainRepository({ root }).findings).toEqual([]);
+  expect(readRepositorySync({ root }).findings).toEqual([]);
 });
 
 test('a file past the size limit fails its layer', () => {
@@ -63,5 +63,5 @@ test('Kustomizations that breed are refused', () => {
     'clusters/prod/apps.yaml': yaml(layer('apps', { postBuild: { substitute: { ID: 'x' } } })),
     'apps/next.yaml': yaml(child('a'), child('b')),
   });
-  expect(() => readPlainRepository({ root })).toThrow(/next.yaml:1: .*apps-xaaaaa applies \.\/apps again/);
+  expect(() => readRepositorySync({ root })).toThrow(/next.yaml:1: .*apps-xaaaaa applies \.\/apps again/);
 });

@@ -2,14 +2,15 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { filesInMemory } from '../../../src/repository/files';
 import { sourceOf } from '../../../src/repository/origin';
-import { readPlainRepository, readRepository } from '../../../src/repository/read';
+import { readRepositorySync, readRepository } from '../../../src/repository/read';
 import { tempDir, writeFiles } from '../../support/files';
 import { commitAll, git } from '../../support/run';
+import { withoutKustomize } from '../../support/tools';
 import { configMap, fluxObject, gitRepository, layer, linesOf, namesOf, placeOf, yaml } from '../../support/repository';
 
 function read(files: Record<string, string>, root = tempDir()) {
   writeFiles(root, files);
-  const { fleet, findings } = readPlainRepository({ root });
+  const { fleet, findings } = withoutKustomize(() => readRepositorySync({ root }));
   const cluster = fleet.clusters[0]!;
   const objects = Object.fromEntries(cluster.layers.map((each) => [each.name, namesOf(each.objects)]));
   return { root, fleet, cluster, objects, findings, lines: linesOf(root, findings) };
@@ -253,13 +254,13 @@ describe('sources', () => {
 
 test('reads a set of contents, with no folder on disk', () => {
   const files = filesInMemory(new Map(Object.entries({ ...APPS, 'apps/a.yaml': yaml(configMap('a')) })));
-  const { fleet } = readPlainRepository({ root: path.join(tempDir(), 'absent'), files });
+  const { fleet } = readRepositorySync({ root: path.join(tempDir(), 'absent'), files });
   expect(namesOf(fleet.clusters[0]!.objects)).toEqual(['apps', 'a']);
 });
 
 test('follows a chain of 2,000 layers', () => {
   const chain = Array.from({ length: 2000 }, (_, i): [string, string] => [`l${i}/next.yaml`, yaml(layer(`l${i + 1}`))]);
   const files = filesInMemory(new Map([...chain, ['l2000/end.yaml', '']]));
-  const { fleet, findings } = readPlainRepository({ root: tempDir(), entries: ['l0'], files });
+  const { fleet, findings } = readRepositorySync({ root: tempDir(), entries: ['l0'], files });
   expect([findings, fleet.clusters[0]!.layers.length]).toEqual([[], 2001]);
 });

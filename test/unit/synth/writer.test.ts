@@ -221,7 +221,9 @@ describe('the entry folder', () => {
     const old =
       "apiVersion: kustomize.toolkit.fluxcd.io/v1beta2\nkind: Kustomization\nmetadata: { name: 'a', namespace: flux-system }\n";
     const root = tempDir({ 'clusters/test/old/apps.yml': old });
-    expect(expectRefusal(appOf(root, { a: [] }), 'entry-duplicate').message).toContain('clusters/test/old/apps.yml:1');
+    expect(JSON.stringify(expectRefusal(appOf(root, { a: [] }), 'duplicate-object'))).toContain(
+      'clusters/test/old/apps.yml',
+    );
     writeFiles(root, list('layers.yaml'));
     expect(synthesize(appOf(root, { a: [] })).stderr).toBe('');
   });
@@ -334,7 +336,7 @@ test('nothing is written into the entry of a cluster that the app does not decla
 
 test.each([
   ['layers/test/a/kustomization.yml', 'resources: []', 'foreign-file'],
-  ['clusters/test/kustomization.yaml', 'resources: [layers.yaml, ../../layers/test/a]', 'entry-duplicate'],
+  ['clusters/test/kustomization.yaml', 'resources: [layers.yaml, ../../layers/test/a]', 'duplicate-owner'],
 ])('%s may not get between Flux and a layer', (file, text, rule) => {
   expectRefusal(appOf(tempDir({ [file]: text }), { a: ['a'] }), rule);
 });

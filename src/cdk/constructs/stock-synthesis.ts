@@ -1,1 +1,0 @@
-export { watchConstruction as containStockSynthesis } from '../resource/construction';
