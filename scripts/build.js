@@ -1,5 +1,5 @@
 // Builds lib/ from nothing. Checking the types is left to `npm run typecheck`.
-// The code is one file, since finding hundreds of modules takes longer than a small synth does.
+// The library is one file and the command another, since finding hundreds of modules takes longer than a small synth does.
 const fs = require('node:fs');
 const path = require('node:path');
 const esbuild = require('esbuild');
@@ -20,7 +20,7 @@ function named(exports) {
   }
   return exports;
 }
-module.exports = { ${[...MODULES, COMMAND].map((module) => `'${module}': () => named(require('./${module}'))`).join(', ')} };`;
+module.exports = { ${MODULES.map((module) => `'${module}': () => named(require('./${module}'))`).join(', ')} };`;
 
 /** Schemas stay files of their own, so that only those in use are read. */
 const schemasApart = {
@@ -43,26 +43,39 @@ const loadingOf = (module) => `require('${path.posix.relative(path.posix.dirname
 
 async function main() {
   const types = declarations();
-  const { outputFiles } = await esbuild.build({
-    stdin: { contents: ENTRY, resolveDir: ROOT },
+  const options = {
     absWorkingDir: ROOT,
     bundle: true,
     platform: 'node',
     target: 'node20',
     packages: 'external',
     plugins: [schemasApart],
-    outfile: path.join(LIB, BUNDLE),
-    // The bundle does not name its map: under tsx, Node would read it at every start, and call sites would leave lib/.
-    sourcemap: 'external',
     sourcesContent: false,
     write: false,
-  });
+  };
+  const bundles = await Promise.all([
+    // The library does not name its map: under tsx, Node would read it at every start, and call sites would leave lib/.
+    esbuild.build({
+      ...options,
+      stdin: { contents: ENTRY, resolveDir: ROOT },
+      outfile: path.join(LIB, BUNDLE),
+      sourcemap: 'external',
+    }),
+    // The command does, so `node --enable-source-maps` gives its stack traces in src/.
+    esbuild.build({
+      ...options,
+      entryPoints: [`${COMMAND}.ts`],
+      outfile: path.join(LIB, 'bundle/command.js'),
+      sourcemap: 'linked',
+    }),
+  ]);
+  const outputFiles = bundles.flatMap((bundle) => bundle.outputFiles);
 
   fs.rmSync(LIB, { recursive: true, force: true });
   for (const { path: file, text } of outputFiles) write(path.relative(LIB, file), text);
   fs.cpSync(path.join(ROOT, 'imports', 'schemas'), path.join(LIB, 'schemas'), { recursive: true });
   for (const [module, text] of types) write(`${module}.d.ts`, text);
-  write(`${COMMAND}.js`, `#!/usr/bin/env node\n${loadingOf(COMMAND)};\n`);
+  write(`${COMMAND}.js`, `#!/usr/bin/env node\nrequire('../../bundle/command.js');\n`);
   for (const module of MODULES) {
     const names = Object.keys(require(path.join(LIB, BUNDLE))[module]());
     const hint = `// Never runs. From it, Node learns the names that ES modules may import.\n0 && (module.exports = { ${names.join(', ')} });`;

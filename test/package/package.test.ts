@@ -46,7 +46,7 @@ async function expectMainJob(project: string): Promise<void> {
 describe('the tarball', () => {
   test('holds the build and nothing else', () => {
     const others = Object.keys(shipped).filter(
-      (file) => !/^lib\/(bundle|schemas|src|imports)\/.*\.(js|json|d\.ts)$/.test(file),
+      (file) => !/^lib\/(bundle|schemas|src|imports)\/.*\.(js|js\.map|json|d\.ts)$/.test(file),
     );
     expect(others).toEqual(['LICENSE', 'NOTICE', 'README.md', 'package.json']);
   });
@@ -57,6 +57,12 @@ describe('the tarball', () => {
     const { dependencies, peerDependencies } = JSON.parse(shipped['package.json'] as string);
     const loaded = new Set([...names.map(([, name]) => name), 'tsx']);
     expect(loaded).toEqual(new Set(Object.keys({ ...dependencies, ...peerDependencies })));
+  });
+
+  test("links the command's source map, but not the library's, which tsx would read at every start", () => {
+    const linked = Object.keys(shipped).filter((file) => /^\/\/# sourceMappingURL=/m.test(shipped[file] as string));
+    expect(linked).toEqual(['lib/bundle/command.js']);
+    expect(JSON.parse(shipped['lib/bundle/command.js.map'] as string).sources).toContain('../../src/cli/main.ts');
   });
 
   test('passes publint and attw', async () => {
