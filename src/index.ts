@@ -3,6 +3,7 @@
 export * from '../imports/flux';
 export { Namespace, type NamespaceProps } from '../imports/k8s-common';
 
+export type { Applier } from './cdk/constructs/applier';
 export {
   Cluster,
   type ClusterProps,
@@ -16,7 +17,7 @@ export { FilesConfigMap, type FilesConfigMapProps } from './cdk/constructs/files
 export { FluxApp, type FluxAppProps, type Preview } from './cdk/constructs/flux-app';
 export { GenericResource, type GenericResourceProps } from './cdk/constructs/generic-resource';
 export { HelmApp, type HelmAppProps } from './cdk/constructs/helm-app';
-export type { ChartSource, SourceSpec } from './cdk/constructs/helm-source';
+export type { ChartSource, SourceOf, SourceSpec } from './cdk/constructs/helm-source';
 export { Layer, type LayerDependency, type LayerProps, type LayerSpec } from './cdk/constructs/layer';
 export { retain, retainAll, waive } from './cdk/constructs/markings';
 export { SopsFile, type SopsFileProps } from './cdk/constructs/sops-file';
@@ -31,25 +32,27 @@ export {
 } from './cdk/constructs/variables';
 export { YamlFile, type YamlFileProps } from './cdk/constructs/yaml-file';
 
-export type { ChartDefinition } from './cdk/resource/chart-definition';
 export { literal } from './cdk/resource/marks';
-export type { Provided } from './cdk/resource/provided';
-export { ref, type ConstructOf, type Ref } from './cdk/resource/reference';
-export type { ObjectMeta } from './cdk/resource/resource';
-export type { ResourceClass, ResourceType } from './cdk/resource/resource-type';
+export { ref, type Ref } from './cdk/resource/reference';
 
 export { FluxcdkError, UsageError } from './core/errors';
 export type { Finding, Severity } from './core/finding';
-export type { ClusterModel, LayerModel } from './core/fleet';
+export type { ClusterModel, Existing, LayerEdge, LayerModel, Unseen } from './core/fleet';
 export type { GroupKind, ObjectId } from './core/identity';
-export { listAt, valueAt, type FieldPath, type JsonObject, type JsonValue } from './core/json';
-export type { Manifest } from './core/manifest';
+export { listAt, valueAt, type FieldPath } from './core/json';
+export type { Manifest, Provision } from './core/manifest';
+export type { ObjectSet } from './core/object-set';
+export type { Origin, SourceLocation } from './core/origin';
+export type { ProblemDetails, RuleInfo } from './core/rule';
+export type { Catalog } from './kubernetes/catalog';
 export { formatFindings, type FindingFormat, type FormatOptions } from './core/report/findings';
 export { error, warning, type Problem, type Rule, type RuleContext } from './analysis/rules/rule';
 export { SynthError } from './output/synth-error';
 
 export * from './commands/index';
 export type { ImportedModule, ImportOptions, ImportResult } from './commands/import/import';
+export type { ClusterAccess } from './commands/import/sources/cluster';
+export type { DownloadLimits } from './commands/import/sources/download';
 export type { RuleLevel, RuleLevels } from './repository/settings/levels';
 export type { DiffOptions } from './commands/diff/diff';
 export type { DiffFormat, DiffFormatOptions } from './commands/diff/format';

@@ -16,14 +16,14 @@ import { merge } from './defaults';
 import { checkProps } from './known-props';
 import { defaultsAt } from './parts';
 
-type Source<Kind extends string> = ConstructOf<'source.toolkit.fluxcd.io', Kind>;
+export type SourceOf<Kind extends string> = ConstructOf<'source.toolkit.fluxcd.io', Kind>;
 
 /** Where a chart comes from. A URL makes a source beside the release; a construct is used as it is. */
 export type ChartSource =
   | string
-  | { readonly repository: string | Source<'HelmRepository'>; readonly name: string }
-  | { readonly git: string | Source<'GitRepository' | 'Bucket'>; readonly path: string; readonly branch?: string }
-  | Source<'OCIRepository' | 'HelmChart' | 'ExternalArtifact' | 'HelmRepository'>;
+  | { readonly repository: string | SourceOf<'HelmRepository'>; readonly name: string }
+  | { readonly git: string | SourceOf<'GitRepository' | 'Bucket'>; readonly path: string; readonly branch?: string }
+  | SourceOf<'OCIRepository' | 'HelmChart' | 'ExternalArtifact' | 'HelmRepository'>;
 
 /** More fields for the source that a HelmApp makes, such as `secretRef` or `verify`. */
 export type SourceSpec = Partial<

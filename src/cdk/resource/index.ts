@@ -1,9 +1,18 @@
 // All that generated modules may use. They are stored in users' projects, so nothing here may ever be taken away.
 export type { Construct } from 'constructs';
-export { defineKind, linkComponents, once } from '../../core/stored-kind';
+export {
+  defineKind,
+  linkComponents,
+  once,
+  type Components,
+  type StoredKind,
+  type StoredSchema,
+} from '../../core/stored-kind';
 export type { JsonObject, JsonValue } from '../../core/json';
-export type { KindDefinition, Schema, VersionDefinition } from '../../core/kind';
-export { defineChart, type ChartDefinition, type ChartLocation } from './chart-definition';
+export type { KindDefinition, Schema, ValidationRule, VersionDefinition } from '../../core/kind';
+export type { Subchart } from '../../flux/chart-values';
+export { defineChart } from './chart-definition';
+export type { ChartApis, ChartDefinition, ChartLocation, StoredChart, ValueCondition } from './chart-definition';
 export { HelmReleaseResource, type HelmReleaseExtras } from './helm-release';
 export { ImagePolicyResource } from './image-policy';
 export type { Provided } from './provided';

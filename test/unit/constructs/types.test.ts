@@ -5,7 +5,7 @@ import { PROJECT, tempDir } from '../../support/files';
 const PROGRAM = `
 import { ApiObject } from 'cdk8s';
 import { Cluster, FluxApp, HelmApp, HelmRelease, Layer, Namespace, OCIRepository, ref, variables, variablesFrom } from 'fluxcdk';
-import type { ChartDefinition } from 'fluxcdk';
+import type { ChartDefinition } from 'fluxcdk/resource';
 import { ConfigMap } from 'fluxcdk/k8s';
 
 const cluster = new Cluster(new FluxApp(), 'a');
