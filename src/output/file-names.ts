@@ -24,10 +24,10 @@ export function safeName(...names: readonly string[]): string {
   return `${readable.replace(WINDOWS_DEVICE, '$1-')}__${hash}`;
 }
 
-/** Whether every system can have a folder of just this name. */
-export function isPortableName(name: string): boolean {
+/** A cluster's folder has just its name, as `flux bootstrap` is given it, if every system can have such a folder. */
+export function clusterFolderName(name: string): string {
   const isOdd = /^$|^[. ]|[. ]$|[<>:"/\\|?*\p{Cc}]/u.test(name) || WINDOWS_DEVICE.test(name.toLowerCase());
-  return !isOdd && Buffer.byteLength(name) <= MAX_LENGTH;
+  return isOdd || Buffer.byteLength(name) > MAX_LENGTH ? safeName(name) : name;
 }
 
 /** `helm.toolkit.fluxcd.io_helmrelease_shop_api`. No CRD can have the group `core`, since its group needs a dot. */

@@ -22,7 +22,7 @@ import {
 } from '../../repository/files';
 import { readRepositorySync } from '../../repository/read';
 import { sourceIdOf } from '../../repository/sources';
-import { safeName } from '../../output/file-names';
+import { clusterFolderName } from '../../output/file-names';
 import { LAYERS_FILE } from '../../output/layout';
 import { gitRootOf } from '../../core/system/git';
 import { displayPath, toPosix } from '../../core/system/paths';
@@ -83,8 +83,8 @@ export class Surroundings {
       const below = posix.relative(`/${this.root}`, `/${entry}`);
       return {
         name,
-        ...(below !== `clusters/${safeName(name)}` && { path: below }),
-        ...(layers !== 'layers' && { layersPath: `${layers}/${safeName(name)}` }),
+        ...(below !== `clusters/${clusterFolderName(name)}` && { path: below }),
+        ...(layers !== 'layers' && { layersPath: `${layers}/${clusterFolderName(name)}` }),
         ...(source && formatId(source) !== formatId(BOOTSTRAP_SOURCE) && { source }),
         lockdown,
       };
