@@ -1,5 +1,5 @@
-import { ARTIFACT_GENERATOR, HELM_CHART, IMAGE_REPOSITORY, PROVIDER, RBAC_GROUP, SOURCE_KINDS } from '../flux/kinds';
-import { compareIds, compareText, formatKind, type GroupKind } from '../core/identity';
+import { ARTIFACT_GENERATOR, HELM_CHART, IMAGE_REPOSITORY, PROVIDER, SOURCE_KINDS } from '../flux/kinds';
+import { RBAC_GROUP, compareIds, compareText, formatKind, type GroupKind } from '../core/identity';
 import type { Manifest } from '../core/manifest';
 import { isBuiltIn } from '../analysis/facts/kinds';
 

@@ -6,6 +6,7 @@ import { placementOf } from '../resource/identify';
 import { addTraits } from '../resource/traits';
 import { safeName } from '../../output/file-names';
 import { displayPath } from '../../core/system/paths';
+import { substitutedSecret } from '../../analysis/rules/production/substituted-secret';
 import { checkProps, freeId } from './known-props';
 import { inputReader, unignored } from './read-files';
 import { addObjects } from './read-objects';
@@ -57,7 +58,7 @@ export class SopsFile extends Construct {
     const stem = [read.manifests[0]?.id.namespace ?? [], id].flat();
     const copiedIn = { name: `${safeName(...stem)}.sops.yaml`, content, substitute: props.substitute };
     const reason = 'It uses variables.';
-    if (props.substitute) addTraits(this, { waivers: [{ rule: 'substituted-secret', reason }] });
+    if (props.substitute) addTraits(this, { waivers: [{ rule: substitutedSecret.id, reason }] });
     read.manifests.forEach(({ id: { namespace }, body }, index) => {
       const object = this.apiObjects[index] as ApiObject;
       addTraits(object, { copiedIn });

@@ -10,11 +10,10 @@ import {
 import { Namespace, RoleBinding, ServiceAccount } from '../../../imports/k8s-common';
 import { FluxcdkError } from '../../core/errors';
 import { TENANT_LABEL } from '../../analysis/rules/convergence/tenant-without-lockdown';
+import { RBAC_GROUP } from '../../core/identity';
 import { merge, type Overrides } from './defaults';
 import { checkProps, freeId, type Forms } from './known-props';
 import { defaultsAt } from './parts';
-
-const RBAC = 'rbac.authorization.k8s.io';
 
 export interface TenantProps {
   /**
@@ -77,9 +76,9 @@ export class Tenant extends Construct {
       const namespace = new Namespace(this, name, { metadata });
       new RoleBinding(namespace, `${id}-reconciler`, {
         metadata,
-        roleRef: { apiGroup: RBAC, kind: 'ClusterRole', name: clusterRole },
+        roleRef: { apiGroup: RBAC_GROUP, kind: 'ClusterRole', name: clusterRole },
         subjects: [
-          { apiGroup: RBAC, kind: 'User', name: `gotk:${name}:reconciler` },
+          { apiGroup: RBAC_GROUP, kind: 'User', name: `gotk:${name}:reconciler` },
           { kind: 'ServiceAccount', name: serviceAccountName, namespace: name },
         ],
       });

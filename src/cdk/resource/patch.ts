@@ -1,12 +1,11 @@
 import type { Operation } from 'fast-json-patch';
 import { messageOf } from '../../core/errors';
-import type { FieldPath, JsonObject } from '../../core/json';
+import { stepsOfPointer, type FieldPath, type JsonObject } from '../../core/json';
 import { unwritableValue } from '../../analysis/rules/synth';
 import type { Resolver } from './resolve';
 
 export function fieldOfPointer(pointer: string): FieldPath {
-  const steps = pointer.split('/').slice(1);
-  return steps.map((step) => (/^\d+$/.test(step) ? Number(step) : step.replaceAll('~1', '/').replaceAll('~0', '~')));
+  return stepsOfPointer(pointer).map((step) => (/^\d+$/.test(step) ? Number(step) : step));
 }
 
 /** Applies JSON patches in place. cdk8s's own way passes the values through JSON text, which turns `NaN` into null. */

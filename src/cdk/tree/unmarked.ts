@@ -6,6 +6,7 @@ import { CRD, isKind } from '../../core/identity';
 import type { FieldPath } from '../../core/json';
 import { literal, mapUnmarked } from '../resource/marks';
 import { traitsOf } from '../resource/traits';
+import { collapsedDollar } from '../../analysis/rules/production/collapsed-dollar';
 import { change, type Draft } from './draft';
 
 export interface Guard {
@@ -27,7 +28,7 @@ export function guardText(draft: Draft, { isDeclared, isVariable, covers }: Guar
   const { id, body, waivers, unmarked: earlier = [] } = draft.manifest;
   const unmarked = [...earlier];
   const escapes = isDeclared && !traitsOf(draft.object).copiedIn;
-  const isCollapseMeant = waivers?.some(({ rule }) => rule === 'collapsed-dollar');
+  const isCollapseMeant = waivers?.some(({ rule }) => rule === collapsedDollar.id);
 
   const guard = (text: string, field: FieldPath, isScripts: (expression: Expression) => boolean): string => {
     // Schemas quote Kubernetes' `$$(VAR)` and Flux's own syntax.

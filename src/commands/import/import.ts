@@ -7,6 +7,8 @@ import type { KindDefinition } from '../../core/kind';
 import { groupBy } from '../../core/object-set';
 import { displayPath } from '../../core/system/paths';
 import { replaceAll } from '../../core/system/replace-all';
+import { fileFinding } from '../../core/rule';
+import { conflictingCrds } from '../../analysis/rules/commands';
 import { withoutDescriptions } from './descriptions';
 import { chartModuleOf, checkSameChart, printChartModule, type ImportedChart } from './helm/chart-module';
 import { isSameChartSource } from './helm/reference';
@@ -128,7 +130,7 @@ function latestKinds(read: ReadonlyMap<string, ReadSource>, findings: Finding[])
   for (const [where, some] of groupBy(conflicts, (conflict) => conflict.where)) {
     const names = [...new Set(some.map(({ kind }) => kind))].join(', ');
     const message = `There are different definitions of ${names} in ${where}. The last one is used.`;
-    findings.push({ rule: 'conflicting-crds', severity: 'warning', message });
+    findings.push(fileFinding(conflictingCrds, message, { severity: 'warning' }));
   }
   return [...latest.values()].map(({ kind }) => kind);
 }

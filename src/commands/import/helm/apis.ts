@@ -7,6 +7,8 @@ import type { ChartApis, ValueCondition } from '../../../cdk/resource/chart-defi
 import { readManifests } from '../../../core/yaml/manifests';
 import { sortKinds } from '../kind-module';
 import { kindsIn, type FoundKinds } from '../sources/crds';
+import { fileFinding } from '../../../core/rule';
+import { brokenChart } from '../../../analysis/rules/commands';
 import type { ChartFiles } from './archive';
 import type { Chart, Warn } from './chart';
 import { rendererFor, type Renderer } from './render';
@@ -125,7 +127,7 @@ export async function findApis(chart: Chart, files: ChartFiles, scratch: string,
   // Helm names the template whose output is no YAML.
   const unparsed = /YAML parse error on [^/]+\/(\S+):/.exec(cause)?.[1] ?? '';
   if (files.get(unparsed)?.includes('kind: CustomResourceDefinition')) {
-    return { kinds: [], apis: [], findings: [{ rule: 'broken-chart', severity: 'error', message: cause }] };
+    return { kinds: [], apis: [], findings: [fileFinding(brokenChart, cause)] };
   }
 
   warn(

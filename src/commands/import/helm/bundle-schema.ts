@@ -1,6 +1,13 @@
-import { unescapePathComponent } from 'fast-json-patch';
 import { messageOf } from '../../../core/errors';
-import { isObject, setKey, stringAt, valueAt, type JsonObject, type JsonValue } from '../../../core/json';
+import {
+  isObject,
+  setKey,
+  stepsOfPointer,
+  stringAt,
+  valueAt,
+  type JsonObject,
+  type JsonValue,
+} from '../../../core/json';
 import { displayUrl } from '../sources/download';
 
 const ROOT_FILE = 'values.schema.json';
@@ -114,8 +121,7 @@ class Bundler {
       if (document !== undefined) this.register(document, { base: address, draft: draftOf(document, draft) }, true);
     }
     if (fragment !== '' && !fragment.startsWith('/')) return this.resources.get(url)?.node;
-    const steps = decode(fragment).split('/').slice(1);
-    return valueAt(this.resources.get(address)?.node, ...steps.map(unescapePathComponent));
+    return valueAt(this.resources.get(address)?.node, ...stepsOfPointer(decode(fragment)));
   }
 
   private refer(reference: string, scope: Scope): string | undefined {

@@ -3,6 +3,7 @@ import { FluxcdkError } from '../../../core/errors';
 import { isObject, listAt, stringAt, type JsonObject } from '../../../core/json';
 import { withoutBigints } from '../../../kubernetes/crd-schema';
 import { parseYaml } from '../../../core/yaml/read';
+import { duplicateKey } from '../../../core/yaml/rules';
 import type { ChartFiles } from './archive';
 import { bundleSchema } from './bundle-schema';
 
@@ -22,7 +23,7 @@ export type Warn = (file: string, message: string) => void;
 function readMap(files: ChartFiles, name: string, dialect?: 'kustomize'): JsonObject {
   const { documents, findings } = parseYaml(files.get(name) ?? '', name, { dialect });
   // Helm lets the last of two equal keys win.
-  const fault = findings.find(({ rule, severity }) => severity === 'error' && rule !== 'duplicate-key');
+  const fault = findings.find(({ rule, severity }) => severity === 'error' && rule !== duplicateKey.id);
   if (fault) throw new FluxcdkError(`${name}:${fault.line}: ${fault.message.replace(/\.$/, '')}`);
   const maps = documents.map(({ value }) => withoutBigints(value));
   if (!maps.every(isObject)) throw new FluxcdkError(`${name} is not a map`);

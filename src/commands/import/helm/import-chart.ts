@@ -4,6 +4,10 @@ import { temporaryFolder } from '../../../core/system/write';
 import { entryOfPath, type SourceContext } from '../sources/context';
 import type { FoundKinds } from '../sources/crds';
 import { displayUrl } from '../sources/download';
+import { fileFinding } from '../../../core/rule';
+import { brokenChart } from '../../../analysis/rules/commands';
+import { duplicateKey } from '../../../core/yaml/rules';
+import { applyLevels } from '../../../repository/settings/levels';
 import { findApis } from './apis';
 import { unpackChart, type ChartFiles } from './archive';
 import { readChart, type Chart, type Warn } from './chart';
@@ -31,7 +35,7 @@ export async function importChart(text: string, { base, project }: SourceContext
   const shown = displayUrl(text);
   const findings: Finding[] = [];
   const warn: Warn = (file, message) => {
-    findings.push({ rule: 'broken-chart', severity: 'warning', message, file: `${shown}/${file}` });
+    findings.push(fileFinding(brokenChart, message, { severity: 'warning', file: `${shown}/${file}` }));
   };
 
   const scratch = temporaryFolder('chart');
@@ -46,8 +50,7 @@ export async function importChart(text: string, { base, project }: SourceContext
     else if (reference.type === 'archive-url' && shown === text) entry = text;
     const source = location ? undefined : 'path' in reference ? reference.path : shown;
     // Helm lets the last of two equal keys win.
-    for (const one of found.findings)
-      findings.push(one.rule === 'duplicate-key' ? { ...one, severity: 'warning' } : one);
+    findings.push(...applyLevels(found.findings, { [duplicateKey.id]: 'warning' }));
     return {
       chart: { ...chart, location, source, apis: found.apis },
       kinds: found.kinds,

@@ -4,6 +4,9 @@ import { formatField, listAt, valueAt } from '../../../core/json';
 import type { KindDefinition } from '../../../core/kind';
 import { definitionOfCrd } from '../../../kubernetes/crd';
 import type { ReadManifests } from '../../../core/yaml/manifests';
+import { fileFinding } from '../../../core/rule';
+import { brokenCrd } from '../../../analysis/rules/commands';
+import { notAManifest } from '../../../core/yaml/rules';
 
 export interface FoundKinds {
   readonly kinds: KindDefinition[];
@@ -14,7 +17,7 @@ export interface FoundKinds {
 /** The kinds that the CRDs among some documents define. */
 export function kindsIn({ manifests, findings: unread }: ReadManifests): FoundKinds {
   const kinds: KindDefinition[] = [];
-  const findings = unread.filter(({ rule }) => rule !== 'not-a-manifest');
+  const findings = unread.filter(({ rule }) => rule !== notAManifest.id);
   const crds = manifests
     .filter(({ id }) => id.kind === CRD.kind && (id.group === CRD.group || !id.group.includes('.')))
     .map((crd) => ({ ...crd, ...definitionOfCrd(crd.body) }));
@@ -27,14 +30,11 @@ export function kindsIn({ manifests, findings: unread }: ReadManifests): FoundKi
     // kubebuilder keeps patches beside the CRDs that they change.
     const isPatch = !definition && id.name !== '' && whole.has(id.name) && !valueAt(body, 'spec', 'names');
     for (const { field, message } of isPatch ? [] : warnings) {
-      findings.push({
-        rule: 'broken-crd',
-        severity: isUsable || isRetired ? 'warning' : 'error',
-        message: isRetired ? `${message} It is not imported.` : message,
-        ...origin.locate(field),
-        field: formatField(field),
-        object: id,
-      });
+      const severity = isUsable || isRetired ? 'warning' : 'error';
+      const place = { ...origin.locate(field), field: formatField(field), object: id };
+      findings.push(
+        fileFinding(brokenCrd, isRetired ? `${message} It is not imported.` : message, { severity, ...place }),
+      );
     }
   }
   return { kinds, findings };

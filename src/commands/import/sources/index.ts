@@ -8,6 +8,7 @@ import { displayPath } from '../../../core/system/paths';
 import { readFileBytes, utf8Of } from '../../../core/system/read';
 import { readManifestPaths, readManifests } from '../../../core/yaml/manifests';
 import type { ImportedChart } from '../helm/chart-module';
+import { unreadableFile } from '../../../core/yaml/rules';
 import { readCluster } from './cluster';
 import { entryOfPath, type SourceContext } from './context';
 import { kindsIn, type FoundKinds } from './crds';
@@ -34,7 +35,7 @@ function missingPath(source: string, file: string): UsageError {
 
 /** A folder may hold YAML that does not parse and is plainly no CRD, such as a template. */
 function isAside({ file, rule }: Finding, source: string): boolean {
-  if (file === undefined || rule === 'unreadable-file' || path.resolve(file) === source) return false;
+  if (file === undefined || rule === unreadableFile.id || path.resolve(file) === source) return false;
   return (
     /CustomResourceDefinition|apiextensions|openAPIV3Schema|\0/.test(utf8Of(readFileBytes(file)) ?? '\0') === false
   );
