@@ -7,6 +7,8 @@ import type { NotCompared } from './result';
 export interface Gap extends Pick<Unseen, 'cause' | 'description' | 'refused'> {
   /** Whether none of them is known. A layer with a remote base may still show its own. */
   readonly isTotal: boolean;
+  /** The same for two gaps that lack the same things. */
+  readonly key: string;
 }
 
 const HIDES_OBJECTS = new Set<Unseen['cause']>(['other-source', 'remote-base', 'overlay', 'patches', 'build-failed']);
@@ -20,14 +22,15 @@ export function gapsOf(cluster: ClusterModel | undefined): Map<string, Gap> {
     const failure = all.find(({ cause }) => cause === 'build-failed');
     const description = failure?.description ?? [...new Set(all.map((unseen) => unseen.description))].join(' ');
     const isTotal = failure !== undefined || empty.has(layer);
-    gaps.set(layer, { cause: (failure ?? all[0]).cause, description, isTotal, refused: failure?.refused });
+    const key = [...new Set(all.map(({ cause, subject = '' }) => `${cause} ${subject}`))].sort().join('\n');
+    gaps.set(layer, { cause: (failure ?? all[0]).cause, description, isTotal, key, refused: failure?.refused });
   }
   return gaps;
 }
 
 /** Whether what a layer shows on the other side may lie in this gap. It cannot when the gap is the same there. */
 export function mayHide(gap: Gap | undefined, other: Gap | undefined): gap is Gap {
-  return gap !== undefined && gap.description !== other?.description;
+  return gap !== undefined && gap.key !== other?.key;
 }
 
 export function notCompared(

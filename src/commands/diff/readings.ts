@@ -39,7 +39,7 @@ function redirection(before: ClusterModel | undefined, after: ClusterModel): Uns
   const folder = folderOf(next.kustomization);
   if (folder === folderOf(old.kustomization) || folder === entryOf(after)) return [];
   const description = `It now points Flux at ./${folder}, and prunes whatever is not there.`;
-  return [{ layer: next.name, cause: 'other-source', description, origin: next.kustomization.origin }];
+  return [{ layer: next.name, cause: 'other-source', description, subject: folder, origin: next.kustomization.origin }];
 }
 
 /** Reads the same clusters from two versions of a repository's files. */
