@@ -7,9 +7,11 @@ import { clusterMoved, layerLeft, unprotectedMove } from '../analysis/rules/synt
 import { diffClusters } from '../analysis/changes/compare';
 import { deletedWithLayer } from '../analysis/changes/deletions';
 import { destructiveFindings, listOfLosses } from '../analysis/changes/findings';
+import { judgeFor } from '../analysis/changes/refusals';
 import { LAYER_ROUTE } from '../analysis/changes/routes';
 import { gitRootOf, isCommitted } from '../core/system/git';
 import { displayPath } from '../core/system/paths';
+import { pastOf } from '../repository/past';
 import { STATE_FILE, type ClusterState } from '../repository/state-file';
 import type { ClusterBuild } from './build';
 import { deployedFrom, isDeployed } from './deployed';
@@ -62,8 +64,14 @@ export function checkLosses(
     });
   });
 
+  const { commit } = 'ours' in from ? from.ours : from;
+  const options = {
+    fields: false,
+    judge: judgeFor(after),
+    past: commit === undefined ? undefined : pastOf(disk.root, commit),
+  };
   const destructive = [];
-  for (const destruction of diffClusters(before, after, { fields: false }).destructive) {
+  for (const destruction of diffClusters(before, after, options).destructive) {
     const refusal = hasGit ? refusalOf(destruction, before, after) : undefined;
     if (refusal) findings.push(...findingsOf([refusal], unprotectedMove));
     else destructive.push(destruction);

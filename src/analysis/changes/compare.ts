@@ -8,12 +8,13 @@ import { downgradesAmong } from './downgrades';
 import { fieldChanges } from './fields';
 import { notCompared } from './gaps';
 import { lostOnTheWay } from './mixed-losses';
-import { MixedStates, type Rebuild } from './mixed-states';
+import { MixedStates } from './mixed-states';
 import { counterpart, pairObjects, type Pair } from './pairs';
 import { ignoredBy, whyNotUpdated } from './policy';
+import type { Judge } from './refusals';
 import { replacedRelease, withTakenReleases } from './releases';
 import { Removals } from './removals';
-import { replacementOf, type Judge } from './replacements';
+import { replacementOf } from './replacements';
 import { repointed } from './repointing';
 import type { ClusterDiff, Destruction, Downgrade, ObjectChange } from './result';
 import { copiesOf } from './secrets';
@@ -23,8 +24,6 @@ import { stakeOf, worstOf } from './stakes';
 export interface CompareOptions {
   /** Without it, objects are taken to be valid. */
   readonly judge?: Judge;
-  /** Without it, nothing is known of a mixed state that takes a build of its own. */
-  readonly rebuild?: Rebuild;
   /** Of the base. Without it, protection on an object that Flux skips is in doubt. */
   readonly past?: Past;
   /** `false` leaves `fields` empty, which is faster where only the destructive changes are wanted. */
@@ -48,10 +47,10 @@ function byPlace(a: Pick<Destruction, 'layer' | 'object'>, b: typeof a): number 
 function compareSides(
   before: Side,
   after: Side,
-  { judge, rebuild, fields: isDetailed = true }: CompareOptions,
+  { judge, fields: isDetailed = true }: CompareOptions,
 ): Pick<ClusterDiff, 'changes' | 'destructive' | 'downgrades'> {
   const pairing = pairObjects(before, after);
-  const mixed = new MixedStates(before, after, { rebuild, judge });
+  const mixed = new MixedStates(before, after, judge);
   const removals = new Removals(before, after, mixed, pairing);
   const destructive = withTakenReleases(removals, pairing, after);
   const downgrades: Downgrade[] = [];

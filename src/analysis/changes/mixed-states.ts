@@ -7,21 +7,14 @@ import { formatId, type ObjectId } from '../../core/identity';
 import { jsonEquals, listAt, stringAt, valueAt } from '../../core/json';
 import { withBody, type Manifest } from '../../core/manifest';
 import type { Lookup } from '../../flux/substitution-variables';
+import { rebuild } from '../../repository/rebuild';
 import { sourceIdOf } from '../../repository/sources';
 import { isSuspended } from '../facts/kinds';
 import { counterpart } from './pairs';
 import { whyNotUpdated } from './policy';
-import { isRefused } from './refusals';
-import type { Judge } from './replacements';
+import { isRefused, type Judge } from './refusals';
 import type { Placed, Side } from './side';
 import { Waits, haveOneSource } from './waits';
-
-/** Builds a Kustomization on the files of one side, with the source and the variables that `lookup` gives. */
-export type Rebuild = (
-  side: 'before' | 'after',
-  kustomization: Manifest,
-  lookup: Lookup,
-) => readonly Manifest[] | 'fails' | 'unknown';
 
 export interface Lag {
   readonly layer: LayerModel;
@@ -76,7 +69,7 @@ export class MixedStates {
   constructor(
     private readonly before: Side,
     private readonly after: Side,
-    private readonly options: { readonly rebuild?: Rebuild; readonly judge?: Judge },
+    private readonly judge?: Judge,
   ) {
     this.waits = new Waits([before, after]);
     // Parents come first, which keeps the recursion shallow.
@@ -192,7 +185,8 @@ export class MixedStates {
       const isElsewhere = (writer?: LayerModel) => writer && !haveOneSource(writer.kustomization, kustomization);
       const oldSource = this.before.lookup(source)?.manifest;
       const isOwn = this.before.entry && haveOneSource(this.before.entry.kustomization, kustomization);
-      if (writers.length === 0 || !writers.every(isElsewhere) || !(oldSource || isOwn)) return onNewFiles;
+      if (writers.length === 0 || !writers.every(isElsewhere) || !(oldSource || isOwn) || !this.before.cluster)
+        return onNewFiles;
       const withOldSource = new Map(oldSource ? [...chosen, [formatId(source), oldSource]] : chosen);
       const lag: Lag = { layer, what: 'files', key: formatId(source) };
       return [...onNewFiles, ...this.stateOf(layer, kustomization, 'before', [lag, ...lags], withOldSource)];
@@ -213,13 +207,12 @@ export class MixedStates {
       : side.layersAt(layer.path).find((other) => buildsAlike(other.kustomization, kustomization));
     const gap = twin && side.gaps.get(twin.name);
     const lookup: Lookup = (id) => inputs?.get(formatId(id)) ?? this.after.lookup(id)?.manifest;
-    const built =
-      twin && !gap?.isTotal ? twin.objects : (this.options.rebuild?.(files, kustomization, lookup) ?? 'unknown');
+    const built = twin && !gap?.isTotal ? twin.objects : rebuild(side.cluster!, kustomization, lookup);
     if (built === 'fails') return [];
 
     const placed = built === 'unknown' ? undefined : side.place({ ...layer, kustomization, objects: built });
     let applies: boolean | undefined;
-    const isAnyRefused = () => placed?.some((object) => isRefused(object, this.before, this.after, this.options.judge));
+    const isAnyRefused = () => placed?.some((object) => isRefused(object, this.before, this.after, this.judge));
     const objects = placed && new Map(placed.map((object) => [object.key, object]));
     return [{ kustomization, objects, lags, applies: () => (applies ??= !isAnyRefused()) }];
   }

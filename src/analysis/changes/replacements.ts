@@ -1,19 +1,16 @@
 import { CRD, isKind } from '../../core/identity';
 import { formatField } from '../../core/json';
-import type { Manifest } from '../../core/manifest';
 import { isSuspended } from '../facts/kinds';
 import type { Cascade } from './deletions';
 import { consequenceOf, destructionOf, lossesOf } from './destruction';
 import { refusedChanges } from './immutable';
 import type { Pair } from './pairs';
 import { isForced } from './policy';
+import type { Judge } from './refusals';
 import type { Destruction } from './result';
 import { CRD_ROUTE } from './routes';
 import type { Side } from './side';
 import { holdsData } from './stakes';
-
-/** Says why the API server would refuse an object, if it would. */
-export type Judge = (object: Manifest) => string | undefined;
 
 /** What comes of an edit that cannot be applied as an update. */
 export function replacementOf(pair: Pair, after: Side, cascade: Cascade, judge?: Judge): Destruction | undefined {

@@ -51,7 +51,10 @@ export class Side {
   private readonly byKustomization = new Map<string, LayerModel>();
   private readonly crds = new Map<string, Manifest>();
 
-  constructor(cluster: ClusterModel | undefined, past?: Past) {
+  constructor(
+    readonly cluster: ClusterModel | undefined,
+    past?: Past,
+  ) {
     this.protection = new Protection(past);
     this.entry = cluster?.layers[0];
     for (const crd of cluster?.objects.ofKind(CRD) ?? []) this.crds.set(formatKind(definedKind(crd)), crd);

@@ -1,15 +1,13 @@
-import { looseObjects, type ClusterModel } from '../../core/fleet';
 import { commitFiles } from '../../core/system/commit';
 import { filesInCommit, workTreeFiles } from '../../repository/checkout';
 import { filesInMemory } from '../../repository/files';
 import type { RuleLevels } from '../../repository/settings/levels';
 import { rootOf, settingsFor } from '../../repository/read';
-import { runRules } from '../../analysis/rules/run';
-import type { Catalog } from '../../kubernetes/catalog';
 import { diffClusters } from '../../analysis/changes/compare';
 import { resolveCommit } from './git';
 import { readVersions } from './readings';
-import type { Judge } from '../../analysis/changes/replacements';
+import { judgeFor } from '../../analysis/changes/refusals';
+import { pastOf } from '../../repository/past';
 import type { ClusterDiff, Destruction, RepositoryDiff } from '../../analysis/changes/result';
 
 export interface DiffOptions {
@@ -35,27 +33,13 @@ export interface DiffOptions {
   readonly network?: boolean;
 }
 
-/** Validation is loaded only when an object under force has changed. */
-function judgeFor(cluster: ClusterModel): Judge {
-  let catalog: Catalog | undefined;
-  return (object) => {
-    const { validationRules } =
-      require('../../analysis/rules/validation') as typeof import('../../analysis/rules/validation');
-    const { catalogFor } = require('../../kubernetes/catalog') as typeof import('../../kubernetes/catalog');
-    catalog ??= catalogFor(cluster.objects);
-    // An unknown field or version is refused in another way, which does not set off force.
-    const rules = validationRules.filter(({ id }) => ['missing-field', 'invalid-value', 'failed-rule'].includes(id));
-    const fault = runRules(rules, looseObjects([object]), { catalog }).find(({ severity }) => severity === 'error');
-    return fault && (fault.field === undefined ? fault.rule : `${fault.rule} at ${fault.field}`);
-  };
-}
-
 /** What the working tree changes in each cluster, against a git commit. It changes nothing itself. */
 export async function diff(options: DiffOptions = {}): Promise<RepositoryDiff> {
   const { base: ref = 'HEAD', entries, network } = options;
   const root = rootOf({ root: options.root, entries });
   const commit = await resolveCommit(root, ref);
   const committed = commit === undefined ? filesInMemory(new Map()) : filesInCommit(commitFiles(root, commit));
+  const past = commit === undefined ? undefined : pastOf(root, commit);
   const versions = await readVersions([committed, workTreeFiles(root)], root, {
     root: options.root,
     entries,
@@ -68,7 +52,7 @@ export async function diff(options: DiffOptions = {}): Promise<RepositoryDiff> {
   return {
     base: commit === undefined ? { ref } : { ref, commit },
     clusters: versions.map(([before, after]) =>
-      atLevels(diffClusters(before, after, after && { judge: judgeFor(after) }), rules),
+      atLevels(diffClusters(before, after, after && { judge: judgeFor(after), past }), rules),
     ),
   };
 }

@@ -55,8 +55,8 @@ test('another remote base fails the gate, and so does a base that was refused', 
   };
   const fails = (...[before, after]: Parameters<typeof diffClusters>) =>
     isDestructive({ base: { ref: 'HEAD' }, clusters: [diffClusters(before, after)] });
-  expect(fails(web('remote-base'), web('remote-base', { description: 'It fetches v2.' }))).toBe(true);
-  expect(fails(web('remote-base'), web('remote-base'))).toBe(false);
+  expect(fails(web('remote-base'), web('remote-base', { subject: 'example.com/base?ref=v2' }))).toBe(true);
+  expect(fails(web('remote-base'), web('remote-base', { description: 'Other words.' }))).toBe(false);
   expect(fails(web('build-failed', { refused: true }), web())).toBe(true);
   expect(fails(web('build-failed'), web())).toBe(false);
 });

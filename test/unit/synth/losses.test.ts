@@ -116,9 +116,14 @@ describe('moving data to another layer', () => {
   });
 
   test('that Flux never updates needs its layer retained, since the annotation does not arrive', async () => {
-    const once = (scope: Construct) =>
-      retain(claim(scope, 'x', { annotations: { 'kustomize.toolkit.fluxcd.io/ssa': 'IfNotPresent' } }));
-    const root = await committed(({ a }) => once(a));
+    const bare = (scope: Construct) =>
+      claim(scope, 'x', { annotations: { 'kustomize.toolkit.fluxcd.io/ssa': 'IfNotPresent' } });
+    const once = (scope: Construct) => retain(bare(scope));
+    const born = await committed(({ a }) => once(a));
+    expect(synthesize(appOf(born, ({ b }) => once(b))).stderr).toBe('');
+
+    const root = await committed(({ a }) => bare(a));
+    await committed(({ a }) => once(a), {}, root);
     expect(errorsOf(appOf(root, ({ b }) => once(b)))[0]!.hint).toContain('retain(a); // the Layer a');
     await committed(({ a }) => [once(a), retain(a)], {}, root);
     expect(synthesize(appOf(root, ({ a, b }) => [once(b), retain(a)])).stderr).toBe('');
