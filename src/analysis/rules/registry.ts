@@ -8,6 +8,9 @@ import { controllerRules } from '.';
 import { convergenceRules } from './convergence';
 import { foreignAutomation } from './foreign-automation';
 import { helmValues } from './helm/helm-values';
+import * as misbehaviour from './misbehaviour';
+import { idlePatch } from './misbehaviour/idle-patch';
+import { unlistedApp } from './misbehaviour/unlisted-app';
 import { productionRules } from './production';
 import { validationRules } from './validation';
 import * as synthRules from './synth';
@@ -32,11 +35,16 @@ export const RULE_GROUPS: readonly RuleGroup[] = [
     commands: ['synth', 'lint'],
     rules: [...productionRules, foreignAutomation],
   },
+  {
+    title: 'After convergence',
+    commands: ['synth', 'lint'],
+    rules: [...Object.values(misbehaviour), idlePatch, unlistedApp],
+  },
   { title: 'Constructs and files', commands: ['synth'], rules: Object.values(synthRules) },
   { title: 'Destructive changes', commands: ['synth', 'diff'], rules: DESTRUCTIVE_RULES },
   { title: 'Settings', commands: ['synth', 'lint'], rules: [unknownRule] },
-  { title: 'Repositories', commands: ['lint'], rules: [...READER_RULES, unusableCrd] },
-  { title: 'YAML', commands: ['validate', 'lint', 'apply', 'import'], rules: Object.values(yamlRules) },
+  { title: 'Repositories', commands: ['synth', 'lint'], rules: [...READER_RULES, unusableCrd] },
+  { title: 'YAML', commands: ['synth', 'validate', 'lint', 'apply', 'import'], rules: Object.values(yamlRules) },
   { title: 'Importing and adopting', commands: ['import', 'adopt'], rules: Object.values(commandRules) },
   { title: 'Applying', commands: ['apply'], rules: [...applyRules, applyKustomize] },
 ];

@@ -1,7 +1,7 @@
 import { LEGACY_HELM_RELEASE } from '../../flux/api-versions';
 import { HELM_RELEASE, IMAGE_UPDATE_AUTOMATION } from '../../flux/kinds';
 import { retriesInstall } from '../../flux/release';
-import { withChartApis } from '../../analysis/facts/charts';
+import { prepare } from '../../analysis/analyze';
 import type { Finding } from '../../core/finding';
 import type { Unseen } from '../../core/fleet';
 import { isKind } from '../../core/identity';
@@ -11,17 +11,14 @@ import { offeredDefault, offeredDependency } from '../../analysis/rules/commands
 import { fileFinding } from '../../core/rule';
 import { clampPath } from '../../repository/files';
 import { count } from '../../core/report/terminal';
-import { catalogFor } from '../../kubernetes/catalog';
 import { adoptedIn, type ClusterPlan } from './plan/model';
 import type { AdoptResult } from './types';
 
 /** The defaults and dependencies that fluxcdk would add, and adoption has not. */
 export function offersFor(plan: ClusterPlan): Finding[] {
   const { model, layers } = plan;
-  const known = withChartApis(model, {});
-  const inferred = new Map(
-    inferDependencies(known, catalogFor(known.objects)).layers.map((layer) => [layer.name, layer]),
-  );
+  const { cluster, catalog } = prepare(model);
+  const inferred = new Map(inferDependencies(cluster, catalog).layers.map((layer) => [layer.name, layer]));
   const offer = { severity: 'warning', cluster: model.name } as const;
   const dependencies = layers.slice(1).flatMap(({ model: { name, kustomization } }): Finding[] => {
     const declared = new Set(listAt(kustomization.body, 'spec', 'dependsOn').map((entry) => stringAt(entry, 'name')));

@@ -1,8 +1,8 @@
 import type { Finding } from '../../core/finding';
 import { looseObjects } from '../../core/fleet';
 import type { Manifest } from '../../core/manifest';
-import { checkObjects, controllerRules } from '../../analysis/rules';
-import { runRules } from '../../analysis/rules/run';
+import { analyze } from '../../analysis/analyze';
+import { controllerRules, objectRules } from '../../analysis/rules';
 import { uncheckedRule } from '../../analysis/rules/validation/unchecked-rule';
 import { uncheckedVariable } from '../../analysis/rules/validation/unchecked-variable';
 import { unknownKind } from '../../analysis/rules/validation/unknown-kind';
@@ -47,14 +47,14 @@ export function checkInput({ manifests, findings }: ReadManifests, namespace: st
   );
   const objects = [...all.objects.byIdentity()].flatMap((same) => (same[0].id.name === '' ? same : same[0]));
   const rules = applyRules.filter((rule) => !(allowVariables && rule === applyVariable));
-  const checked = checkObjects(objects, catalog).filter(
+  const checked = analyze([{ ...looseObjects(objects), catalog }], {}, objectRules).findings.filter(
     ({ rule, severity }) => severity === 'error' || !UNCHECKED.includes(rule),
   );
   const isForFlux = ({ rule }: Finding): boolean => controllerRules.some(({ id }) => id === rule);
   const refusals = [
     ...findings,
     ...manifests.filter(isForKustomize).flatMap(judgeKustomizeFile),
-    ...runRules(rules, all, { catalog }),
+    ...analyze([{ ...all, catalog }], {}, rules).findings,
     ...applyLevels(checked.filter(isForFlux), FLUX_LEVELS),
   ];
   return { objects, catalog, refusals, verdicts: checked.filter((finding) => !isForFlux(finding)) };
