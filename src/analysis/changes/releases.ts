@@ -1,7 +1,8 @@
-import { HELM_CHART, HELM_RELEASE, HELM_REPOSITORY, OCI_REPOSITORY } from '../../flux/kinds';
+import { chartSourceOf, type ChartSource } from '../../flux/chart-source';
+import { HELM_RELEASE, HELM_REPOSITORY } from '../../flux/kinds';
 import { releaseOf } from '../../flux/release';
 import { formatId, isKind, type ObjectId } from '../../core/identity';
-import { objectAt, stringAt, valueAt, type FieldPath, type JsonObject } from '../../core/json';
+import { objectAt, valueAt, type FieldPath } from '../../core/json';
 import { isUnknown } from '../../core/manifest';
 import { isSuspended } from '../facts/kinds';
 import { destructionOf } from './destruction';
@@ -11,28 +12,8 @@ import type { Destruction } from './result';
 import { RELEASE_ROUTE } from './routes';
 import { targetOf, type Placed, type Side } from './side';
 
-/** The name of a chart. It is only exact for a Helm repository: elsewhere `Chart.yaml` may differ from the path. */
-interface ChartName {
-  readonly name: string;
-  readonly exact: boolean;
-}
-
-function lastPart(path: string | undefined): string | undefined {
-  return path?.split('/').findLast((part) => part !== '' && part !== '.');
-}
-
-function chartNameOf({ manifest: { body, id }, layer }: Placed, side: Side): ChartName | undefined {
-  let spec: JsonObject | undefined = objectAt(body, 'spec', 'chart', 'spec');
-  const reference = objectAt(body, 'spec', 'chartRef');
-  if (reference) {
-    const kind = stringAt(reference, 'kind') === HELM_CHART.kind ? HELM_CHART : OCI_REPOSITORY;
-    if (stringAt(reference, 'kind') !== kind.kind) return undefined;
-    const namespace = stringAt(reference, 'namespace') ?? id.namespace;
-    const key = targetOf(layer) + formatId({ ...kind, namespace, name: stringAt(reference, 'name') ?? '' });
-    spec = objectAt(side.find(key)[0]?.manifest.body, 'spec');
-  }
-  const name = lastPart(stringAt(spec, 'chart') ?? stringAt(spec, 'url'));
-  return name === undefined ? undefined : { name, exact: stringAt(spec, 'sourceRef', 'kind') === HELM_REPOSITORY.kind };
+function chartOf({ manifest, layer }: Placed, side: Side): ChartSource {
+  return chartSourceOf(manifest, (id) => side.find(targetOf(layer) + formatId(id))[0]?.manifest);
 }
 
 interface IdentityChange {
@@ -56,13 +37,13 @@ function* identityChanges({ before, after }: Pair, sides: readonly [Side, Side])
   }
 
   const { body } = after.manifest;
-  const [from, to] = [chartNameOf(before, sides[0]), chartNameOf(after, sides[1])];
-  if (!from || !to || from.name === to.name) return;
+  const [from, to] = [chartOf(before, sides[0]), chartOf(after, sides[1])];
+  if (!from.name || !to.name || from.name === to.name) return;
   if (valueAt(body, 'spec', 'upgrade', 'chartNameChangeStrategy') === 'InPlaceUpdate') return;
   yield {
     text: `chart changes from ${from.name} to ${to.name}`,
     field: objectAt(body, 'spec', 'chartRef') ? ['spec', 'chartRef'] : ['spec', 'chart', 'spec', 'chart'],
-    certain: from.exact && to.exact,
+    certain: [from, to].every(({ id }) => id && isKind(id, HELM_REPOSITORY)),
     hint: 'set spec.upgrade.chartNameChangeStrategy to InPlaceUpdate (Flux 2.9)',
   };
 }
