@@ -10,7 +10,7 @@ import { mayHide } from './gaps';
 import { describeLag } from './mixed-losses';
 import type { MixedState, MixedStates } from './mixed-states';
 import { counterpart, type Pairing } from './pairs';
-import { mayLackProtection, orphanedBy, prunes, whyNotUpdated, whyProtected } from './policy';
+import { ignoredBy, mayLackProtection, orphanedBy, prunes, whyNotUpdated, whyProtected } from './policy';
 import type { Destruction } from './result';
 import { LAYER_ROUTE, MOVE_ROUTE, REMOVAL_ROUTE, SKIPPED_ROUTE } from './routes';
 import type { Placed, Side } from './side';
@@ -200,10 +200,16 @@ function objectVerdict({ object, next, certain, why }: Stale, layer?: LayerModel
     return { cause: 'pruned', effect: 'delete', sentences, hint: skipped ?? REMOVAL_ROUTE };
   }
   const to = next.layer.name;
+  const returns = !ignoredBy(next.manifest);
   const sentences = [
-    `It changes owner, from layer ${from} to ${to}: ${from} ${deletes} it before ${to} creates it again.`,
+    `It changes owner, from layer ${from} to ${to}: ${from} ${deletes} it${returns ? ` before ${to} creates it again` : ''}.`,
     why,
     consequence,
   ];
-  return { cause: 'owner-changed', effect: 'recreate', sentences, hint: layer ? LAYER_ROUTE : (skipped ?? MOVE_ROUTE) };
+  return {
+    cause: 'owner-changed',
+    effect: returns ? 'recreate' : 'delete',
+    sentences,
+    hint: layer ? LAYER_ROUTE : (skipped ?? MOVE_ROUTE),
+  };
 }

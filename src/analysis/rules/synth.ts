@@ -80,7 +80,7 @@ export const layerLeft = defineRule({
 });
 export const unprotectedMove = defineRule({
   id: 'unprotected-move',
-  summary: 'Flux could delete data that the app still holds, since its protection is not committed.',
+  summary: 'Flux could delete what the app still holds, since the first commit of the safe route is missing.',
   fixed: true,
 });
 export const clusterMoved = defineRule({

@@ -53,6 +53,11 @@ describe('a move from layer a to layer b', () => {
     ]);
   });
 
+  test('is lost for good when it gets reconcile: disabled on the way', () => {
+    const diff = compare({ a: [data], b: [] }, { a: [], b: [switched(data, 'reconcile', 'disabled')] });
+    expect(destruction(diff)).toEqual(['owner-changed: delete PersistentVolumeClaim shop/data']);
+  });
+
   test('is lost for certain when b waits for a through another layer', () => {
     const rest = { mid: { spec: after('a') } };
     const diff = compare(
