@@ -1,6 +1,7 @@
 import type { Finding } from '../../core/finding';
 import type { ClusterModel } from '../../core/fleet';
 import type { Provenance } from '../../repository/provenance';
+import { admissionRules } from './admission';
 import * as controller from './controller';
 import { convergenceRules } from './convergence';
 import { helmValues } from './helm/helm-values';
@@ -20,6 +21,7 @@ export const objectRules: readonly Rule[] = [...validationRules, ...controllerRu
 export const builtInRules: readonly Rule[] = [
   ...objectRules,
   ...convergenceRules,
+  ...admissionRules,
   ...productionRules,
   ...Object.values(misbehaviour),
 ];

@@ -2,6 +2,7 @@ import { DESTRUCTIVE_RULES } from '../changes/findings';
 import type { RuleInfo } from '../../core/rule';
 import * as yamlRules from '../../core/yaml/rules';
 import * as commandRules from './commands';
+import { admissionRules } from './admission';
 import { applyKustomize, applyRules } from './apply';
 import { READER_RULES } from '../../repository/problems';
 import { controllerRules } from '.';
@@ -30,6 +31,7 @@ export const RULE_GROUPS: readonly RuleGroup[] = [
   { title: "Flux's controllers", commands: ['synth', 'lint', 'apply'], rules: controllerRules },
   { title: 'Helm values', commands: ['synth'], rules: [helmValues] },
   { title: 'Convergence', commands: ['synth', 'lint'], rules: convergenceRules },
+  { title: 'Admission', commands: ['synth', 'lint'], rules: admissionRules },
   {
     title: 'Secrets, variables and images',
     commands: ['synth', 'lint'],

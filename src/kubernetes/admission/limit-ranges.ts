@@ -39,25 +39,48 @@ export function formatAmount(millis: bigint): string {
   return `${units}${['', 'Ki', 'Mi', 'Gi', 'Ti'][power]}`;
 }
 
-/** Of two amounts for a resource, the earlier wins. */
-const firstOf = (...all: Amounts[]): Amounts => new Map(all.reverse().flatMap((amounts) => [...amounts]));
-
 function merged(a: Amounts, b: Amounts, merge: (x: bigint, y: bigint) => bigint): Amounts {
-  return new Map([...a, ...[...b].map(([name, amount]) => [name, merge(a.get(name) ?? 0n, amount)] as const)]);
+  if (a.size === 0 || b.size === 0) return a.size === 0 ? b : a;
+  const result = new Map(b);
+  for (const [name, amount] of a) {
+    const other = b.get(name);
+    result.set(name, other === undefined ? amount : merge(amount, other));
+  }
+  return result;
 }
 
-export const sumOf = (a: Amounts, b: Amounts): Amounts => merged(a, b, (x, y) => x + y);
+/** Of two amounts for a resource, the earlier wins. */
+const firstOf = (...all: Amounts[]): Amounts => all.reduce((a, b) => merged(a, b, (x) => x));
+const sumOf = (a: Amounts, b: Amounts): Amounts => merged(a, b, (x, y) => x + y);
 const largerOf = (a: Amounts, b: Amounts): Amounts => merged(a, b, (x, y) => (x > y ? x : y));
 
-const itemsOf = (range: JsonValue, type: string): JsonValue[] =>
-  listAt(range, 'spec', 'limits').filter((item) => stringAt(item, 'type') === type);
+const BOUNDS = ['min', 'max', 'maxLimitRequestRatio'] as const;
+
+/** One entry of a LimitRange. Its resources are the defaults that it gives. */
+export interface RangeItem extends Resources, Record<(typeof BOUNDS)[number], Amounts> {
+  readonly type?: string;
+}
+
+export function itemsOf(range: JsonValue): RangeItem[] {
+  return listAt(range, 'spec', 'limits').map((item) => {
+    const [min, max] = [amountsAt(item, 'min'), amountsAt(item, 'max')];
+    const limits = firstOf(amountsAt(item, 'default'), max);
+    const requests = firstOf(amountsAt(item, 'defaultRequest'), limits, min);
+    return {
+      type: stringAt(item, 'type'),
+      min,
+      max,
+      maxLimitRequestRatio: amountsAt(item, 'maxLimitRequestRatio'),
+      limits,
+      requests,
+    };
+  });
+}
 
 /** What a namespace's LimitRanges give each container. Where they disagree the server picks any, and this gives nothing. */
-export function defaultsOf(ranges: readonly JsonValue[]): Resources | undefined {
+export function defaultsOf(items: readonly RangeItem[]): Resources | undefined {
   const defaults = { requests: new Map<string, bigint>(), limits: new Map<string, bigint>() };
-  for (const item of ranges.flatMap((range) => itemsOf(range, 'Container'))) {
-    const limits = firstOf(amountsAt(item, 'default'), amountsAt(item, 'max'));
-    const own = { limits, requests: firstOf(amountsAt(item, 'defaultRequest'), limits, amountsAt(item, 'min')) };
+  for (const own of items.filter(({ type }) => type === 'Container')) {
     for (const side of ['requests', 'limits'] as const) {
       for (const [name, amount] of own[side]) {
         if ((defaults[side].get(name) ?? amount) !== amount) return undefined;
@@ -93,10 +116,10 @@ export function sizeOf(pod: JsonValue | undefined, defaults: Resources): SizedPo
   };
 }
 
-function* outOfBounds(item: JsonValue, { field, requests, limits }: Sized): Iterable<Refusal> {
-  const type = stringAt(item, 'type');
-  for (const bound of ['min', 'max', 'maxLimitRequestRatio']) {
-    for (const [name, allowed] of amountsAt(item, bound)) {
+function* outOfBounds(item: RangeItem, { field, requests, limits }: Sized): Iterable<Refusal> {
+  const { type } = item;
+  for (const bound of BOUNDS) {
+    for (const [name, allowed] of item[bound]) {
       const [request, limit] = [requests.get(name), limits.get(name)];
       const set = [request, limit].filter((amount) => amount !== undefined);
       const fits =
@@ -114,23 +137,25 @@ function* outOfBounds(item: JsonValue, { field, requests, limits }: Sized): Iter
   }
 }
 
-export function* podRangeRefusals({ containers, total }: SizedPod, range: JsonValue): Iterable<Refusal> {
-  for (const item of itemsOf(range, 'Pod')) yield* outOfBounds(item, total);
-  for (const container of containers) {
-    for (const item of itemsOf(range, 'Container')) yield* outOfBounds(item, container);
-    for (const [name, limit] of defaultsOf([range])?.limits ?? []) {
-      if (container.limits.get(name) !== limit || (container.requests.get(name) ?? 0n) <= limit) continue;
-      yield {
-        field: container.field,
-        message: `requests more ${name} than the default limit of ${formatAmount(limit)}`,
-      };
+export function* podRangeRefusals({ containers, total }: SizedPod, items: readonly RangeItem[]): Iterable<Refusal> {
+  for (const item of items) {
+    if (item.type === 'Pod') yield* outOfBounds(item, total);
+    for (const container of item.type === 'Container' ? containers : []) {
+      yield* outOfBounds(item, container);
+      for (const [name, limit] of item.limits) {
+        if (container.limits.get(name) !== limit || (container.requests.get(name) ?? 0n) <= limit) continue;
+        yield {
+          field: container.field,
+          message: `requests more ${name} than the default limit of ${formatAmount(limit)}`,
+        };
+      }
     }
   }
 }
 
-export function* claimRangeRefusals(claim: JsonValue | undefined, range: JsonValue): Iterable<Refusal> {
+export function* claimRangeRefusals(claim: JsonValue | undefined, items: readonly RangeItem[]): Iterable<Refusal> {
   const field = ['spec', 'resources', 'requests'];
   const requests = amountsAt(claim, ...field);
-  for (const item of itemsOf(range, 'PersistentVolumeClaim'))
-    yield* outOfBounds(item, { field, requests, limits: requests });
+  for (const item of items)
+    if (item.type === 'PersistentVolumeClaim') yield* outOfBounds(item, { field, requests, limits: requests });
 }

@@ -4,6 +4,8 @@ import { containersOf, type Refusal } from './pods';
 // The Pod Security Standards. A number is the minor version of Kubernetes that brought a check or allowed a value.
 // check_*.go in https://github.com/kubernetes/pod-security-admission/tree/v0.36.2/policy
 
+type Scalar = string | number | bigint | boolean;
+
 const since = (minor: number, names: string): [string, number][] => names.split(/\s+/).map((name) => [name, minor]);
 
 const CAPABILITIES = `AUDIT_WRITE CHOWN DAC_OVERRIDE FOWNER FSETID KILL MKNOD NET_BIND_SERVICE SETFCAP SETGID SETPCAP
@@ -40,15 +42,15 @@ export function podSecurityRefusals(
 ): Refusal[] {
   const refusals: Refusal[] = [];
   /** Refuses a value that is set and not allowed. */
-  const allow = (field: FieldPath, isAllowed: (value: JsonValue) => boolean): void => {
+  const allow = (field: FieldPath, isAllowed: (value: Scalar) => boolean): void => {
     const value = valueAt(pod, ...field) ?? '';
-    if (value === '' || isAllowed(value)) return;
+    if (value === '' || (typeof value !== 'object' && isAllowed(value))) return;
     refusals.push({ field, message: typeof value === 'object' ? 'is not allowed' : `must not be ${value}` });
   };
   const forbid = (field: FieldPath, bad?: JsonValue): void =>
     allow(field, (value) => bad !== undefined && value !== bad);
   const items = (...list: FieldPath): FieldPath[] => listAt(pod, ...list).map((_, i) => [...list, i]);
-  const listed = (table: Map<string, number>) => (value: JsonValue) => (table.get(String(value)) ?? Infinity) <= minor;
+  const listed = (table: Map<string, number>) => (value: Scalar) => (table.get(String(value)) ?? Infinity) <= minor;
 
   const containers = containersOf(pod);
   const contexts = containers.map((container) => [...container, 'securityContext']);

@@ -50,12 +50,13 @@ function looksAcrossNamespaces(affinity: JsonValue | undefined): boolean {
 }
 
 /** Under a quota on CPU or memory, each container has to state that amount. */
-export function* unstatedAmounts({ containers }: SizedPod, quota: JsonValue): Iterable<Refusal> {
-  for (const key of amountsAt(quota, 'spec', 'hard').keys()) {
-    const side = key.startsWith('limits.') ? 'limits' : 'requests';
-    const name = key.replace(/^(limits|requests)\./, '');
-    for (const container of COMPUTE.includes(name) ? containers : [])
-      if (!container[side].has(name)) yield { field: container.field, message: `must set ${side}.${name}` };
+export function* unstatedAmounts({ containers }: SizedPod, hard: Amounts): Iterable<Refusal> {
+  for (const name of COMPUTE) {
+    for (const side of ['requests', 'limits'] as const) {
+      if (!hard.has(`${side}.${name}`) && !(side === 'requests' && hard.has(name))) continue;
+      for (const container of containers)
+        if (!container[side].has(name)) yield { field: container.field, message: `must set ${side}.${name}` };
+    }
   }
 }
 

@@ -20,7 +20,7 @@ export interface Permission {
 
 export function rulesOf(role: JsonValue): PolicyRule[] {
   return listAt(role, 'rules').map((rule) => {
-    const lists = LISTS.map((key) => [key, listAt(rule, key).map((item) => String(item ?? ''))]);
+    const lists = LISTS.map((key) => [key, listAt(rule, key).map((item) => (typeof item === 'string' ? item : ''))]);
     return Object.fromEntries(lists) as PolicyRule;
   });
 }

@@ -9,7 +9,7 @@ export const VALIDATING_WEBHOOKS = { group: GROUP, kind: 'ValidatingWebhookConfi
 export function seesCreationOf(webhook: JsonValue, group: string, resource: string): boolean {
   return listAt(webhook, 'rules').some((rule) => {
     const has = (key: string, ...wanted: string[]): boolean =>
-      listAt(rule, key).some((item) => item === '*' || wanted.includes(String(item ?? '')));
+      listAt(rule, key).some((item) => item === '*' || wanted.some((each) => each === (item ?? '')));
     return (
       stringAt(rule, 'scope') !== 'Cluster' &&
       has('operations', 'CREATE') &&
