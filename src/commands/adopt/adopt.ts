@@ -14,7 +14,7 @@ import { provenanceOf } from '../../repository/provenance';
 import { readRepository } from '../../repository/read';
 import { SourceFiles } from '../../repository/source-file';
 import { formatFindings } from '../../core/report/findings';
-import { safeName } from '../../output/file-names';
+import { clusterFolderName } from '../../output/file-names';
 import { displayPath, isInside, toPosix } from '../../core/system/paths';
 import { STATE_FILE } from '../../repository/state-file';
 import { loadCrds } from '../../repository/crds';
@@ -73,7 +73,7 @@ export async function adoptRepository(options: AdoptOptions): Promise<AdoptResul
     const attempt = await attemptSwitch(clusters, {
       kustomize,
       sourceFiles: new SourceFiles((file) => path.join(root, file)),
-      layersPath: ({ name }) => `${places.layers}/${safeName(name)}`,
+      layersPath: ({ name }) => `${places.layers}/${clusterFolderName(name)}`,
       upgrade,
       writer,
       rehearsal,

@@ -155,3 +155,14 @@ describe('plain manifests', () => {
     expect([code, findings.map(({ rule }) => rule)]).toEqual(['', ['not-a-manifest']]);
   });
 });
+
+test('a cluster with a capital in its name gets the folders that synth would give it', async () => {
+  const { project } = await adoptFiles({
+    'clusters/Prod/sync.yaml': yaml(layer('apps')),
+    'apps/map.yaml': yaml(configMap('a')),
+  });
+  expect(Object.keys(project)).toContain('layers/Prod/apps/manifests.yaml');
+  expect(
+    Object.entries(project).filter(([name, text]) => name.endsWith('.ts') && /layersPath|\bpath:/.test(text)),
+  ).toEqual([]);
+});

@@ -1,8 +1,10 @@
+import { chartSourceOf } from '../../../flux/chart-source';
 import { HELM_CHART, HELM_RELEASE, HELM_REPOSITORY } from '../../../flux/kinds';
 import type { ClusterModel } from '../../../core/fleet';
+import { isKind } from '../../../core/identity';
 import type { FieldPath } from '../../../core/json';
 import type { Manifest } from '../../../core/manifest';
-import { has, knownText, targetOf } from './values';
+import { has, knownText } from './values';
 
 /** A request for a chart: a HelmChart's `spec`, or the template for one in a HelmRelease. */
 export interface ChartRequest {
@@ -25,8 +27,7 @@ export function chartRequests(cluster: ClusterModel): readonly ChartRequest[] {
   ];
 }
 
-export function repositoryOf(cluster: ClusterModel, { object, spec, sourceKind }: ChartRequest): Manifest | undefined {
-  return sourceKind === HELM_REPOSITORY.kind
-    ? targetOf(cluster, object, HELM_REPOSITORY, ...spec, 'sourceRef')
-    : undefined;
+export function repositoryOf({ objects }: ClusterModel, { object }: ChartRequest): Manifest | undefined {
+  const { id } = chartSourceOf(object);
+  return id && isKind(id, HELM_REPOSITORY) ? objects.get(id) : undefined;
 }

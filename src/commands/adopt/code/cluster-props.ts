@@ -16,7 +16,7 @@ import { isObject, objectAt, type JsonObject, type JsonValue } from '../../../co
 import { apisProvidedBy, objectsMadeBy } from '../../../analysis/facts/provisions';
 import { sourceIdOf } from '../../../repository/sources';
 import { bundledKinds } from '../../../kubernetes/bundled';
-import { safeName } from '../../../output/file-names';
+import { clusterFolderName } from '../../../output/file-names';
 import { adoptedIn, type ClusterPlan } from '../plan/model';
 import type { Entry, Expression } from './expression';
 
@@ -41,8 +41,8 @@ export function clusterProps(plan: ClusterPlan, namespace: string | undefined): 
   const existing = existingOf(plan);
   return plain(
     {
-      ...(entry !== `clusters/${safeName(model.name)}` && { path: entry || '.' }),
-      ...(layersPath !== `layers/${safeName(model.name)}` && { layersPath }),
+      ...(entry !== `clusters/${clusterFolderName(model.name)}` && { path: entry || '.' }),
+      ...(layersPath !== `layers/${clusterFolderName(model.name)}` && { layersPath }),
       pathPrefix: '.',
       ...(namespace !== undefined && { namespace }),
       ...(!isUsual && {
