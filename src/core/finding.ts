@@ -4,8 +4,12 @@ import type { ObjectId } from './identity';
 /** An error is certain to fail, or to lose or expose data. A doubt is a warning. */
 export type Severity = 'error' | 'warning';
 
+declare const MADE: unique symbol;
+
 /** One thing that is wrong, as plain data: this is also the shape that `--format json` prints. */
 export interface Finding {
+  /** @internal Only a type. It keeps a finding from being written out with an id that no declared rule has. */
+  readonly [MADE]: true;
   readonly rule: string;
   readonly severity: Severity;
   /** What is wrong and why. It may have several lines, and never holds a Secret's value. */

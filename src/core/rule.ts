@@ -61,10 +61,9 @@ export function findingOf(problem: Problem, rule: RuleInfo, cluster?: string): F
     field[0] !== 'metadata' &&
     isStrayValue(key, valueAt(object.body, ...field));
   const message = isStray ? hideValues(problem.message, [key]) : problem.message;
-  return {
-    rule: rule.id,
+  return fileFinding(rule, message, {
     severity,
-    ...wordsOf(message, hint),
+    hint,
     ...object.origin.locate(problem.field),
     ...(field.length > 0 ? { field: formatField(isStray ? field.slice(0, 1) : field) } : {}),
     object: object.id,
@@ -72,7 +71,7 @@ export function findingOf(problem: Problem, rule: RuleInfo, cluster?: string): F
     ...(object.layer && { layer: object.layer }),
     ...(object.origin.construct && { construct: object.origin.construct }),
     ...problem.facts,
-  };
+  });
 }
 
 /** A finding that is about a file rather than an object. It is an error unless it says otherwise. */
@@ -81,5 +80,5 @@ export function fileFinding(
   message: string,
   { severity = 'error', hint, ...place }: Partial<Omit<Finding, 'rule' | 'message'>> = {},
 ): Finding {
-  return { rule: rule.id, severity, ...wordsOf(message, hint), ...place };
+  return { rule: rule.id, severity, ...wordsOf(message, hint), ...place } as Finding;
 }

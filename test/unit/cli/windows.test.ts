@@ -1,6 +1,7 @@
 import { formatFindings } from '../../../src/core/report/findings';
 import { parseAppCommand } from '../../../src/commands/synth/app-command';
 import { displayPath, isInside, toPosix } from '../../../src/core/system/paths';
+import { fileFinding } from '../../../src/core/rule';
 
 // Windows' rules for paths, on whatever system this runs.
 jest.mock('node:path', () => jest.requireActual('node:path').win32);
@@ -26,6 +27,6 @@ test("a backslash in the app's command is no escape", () => {
 
 test('an annotation names its file from the top of the checkout', () => {
   jest.replaceProperty(process, 'env', { GITHUB_WORKSPACE: 'C:\\repo' });
-  const finding = { rule: 'a', severity: 'error', message: 'm', file: 'C:/repo/platform/main.ts', line: 3 } as const;
+  const finding = fileFinding({ id: 'a', summary: '' }, 'm', { file: 'C:/repo/platform/main.ts', line: 3 });
   expect(formatFindings([finding], { format: 'github' })).toContain('::error file=platform/main.ts,line=3,');
 });

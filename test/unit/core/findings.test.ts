@@ -1,14 +1,11 @@
 import type { Finding } from '../../../src/core/finding';
 import { formatFindings } from '../../../src/core/report/findings';
 import { printable, wantsColor } from '../../../src/core/report/terminal';
+import { fileFinding } from '../../../src/core/rule';
 
 const issuer = (name: string) => ({ group: 'cert-manager.io', kind: 'ClusterIssuer', name });
 const finding = (more: Partial<Finding> = {}): Finding => ({
-  rule: 'some-rule',
-  severity: 'error',
-  message: 'It is wrong.',
-  file: 'a.yaml',
-  line: 1,
+  ...fileFinding({ id: 'some-rule', summary: '' }, 'It is wrong.', { file: 'a.yaml', line: 1 }),
   ...more,
 });
 const many = (length: number, make: (index: number) => Partial<Finding>) =>

@@ -2,6 +2,7 @@ import * as path from 'node:path';
 import { planSettings } from '../../../src/commands/import/save-source';
 import { applyLevels } from '../../../src/repository/settings/levels';
 import { loadSettings } from '../../../src/repository/settings/settings';
+import { fileFinding } from '../../../src/core/rule';
 import { tempDir } from '../../support/files';
 
 test('without a file everything has its default', () => {
@@ -92,7 +93,7 @@ test('UTF-16 is refused by name', () => {
 });
 
 test('levels drop, lower and raise findings', () => {
-  const finding = (rule: string, severity: 'error' | 'warning') => ({ rule, severity, message: '' });
+  const finding = (id: string, severity: 'error' | 'warning') => fileFinding({ id, summary: '' }, '', { severity });
   const findings = [
     finding('a', 'error'),
     finding('b', 'error'),
