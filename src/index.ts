@@ -51,7 +51,6 @@ export { SynthError } from './output/synth-error';
 
 export * from './commands/index';
 export type { ImportedModule, ImportOptions, ImportResult } from './commands/import/import';
-export type { ClusterAccess } from './commands/import/sources/cluster';
 export type { DownloadLimits } from './commands/import/sources/download';
 export type { RuleLevel, RuleLevels } from './repository/settings/levels';
 export type { DiffOptions } from './commands/diff/diff';

@@ -5,10 +5,6 @@ import { isApiObject } from '../resource/own-type';
 import { addTraits, traitsOf } from '../resource/traits';
 import { partOf } from './parts';
 
-export { PRUNE_ANNOTATION };
-
-const RETAINS_ALL = Symbol.for('fluxcdk.retainsAll');
-
 /** Turns a rule off for an object, or for all that is inside a construct. A Namespace stands for itself alone. */
 export function waive(construct: IConstruct, ruleId: string, reason: string): void {
   if (!construct?.node) throw new FluxcdkError('waive() takes (construct, ruleId, reason).');
@@ -38,9 +34,5 @@ export function retain(construct: IConstruct): void {
  */
 export function retainAll(scope: IConstruct): void {
   if (!scope?.node) throw new FluxcdkError('retainAll() takes one construct.');
-  Object.assign(scope, { [RETAINS_ALL]: true });
-}
-
-export function retainsAll(construct: IConstruct): boolean {
-  return RETAINS_ALL in construct;
+  addTraits(scope, { retainsAll: true });
 }

@@ -9,6 +9,7 @@ import type { Manifest } from '../../core/manifest';
 import type { ReferenceTable } from '../../core/reference-field';
 import type { Ref } from '../resource/reference';
 import { CONVERGING, type ResolvedDefaults } from './defaults';
+import { addTraits, traitsOf } from '../resource/traits';
 
 // What the pass over the tree needs to know of our constructs. It is kept apart from their classes, which call that pass.
 
@@ -63,16 +64,8 @@ export type Variable =
   | { readonly value: string; readonly isText: boolean }
   | { readonly from: Ref | { readonly kind: string; readonly name: string } };
 
-const PART = Symbol.for('fluxcdk.part');
-const VARIABLES = Symbol.for('fluxcdk.variables');
-
-export function partOf(construct: IConstruct): Part | undefined {
-  return (construct as { [PART]?: Part })[PART];
-}
-
-export function setPart(construct: IConstruct, part: Part): void {
-  (construct as { [PART]?: Part })[PART] = part;
-}
+export const partOf = (construct: IConstruct): Part | undefined => traitsOf(construct).part;
+export const setPart = (construct: IConstruct, part: Part): void => addTraits(construct, { part });
 
 /** The nearest construct, from `start` upwards, that is one of these. */
 export function nearest<Is extends Part['is']>(
@@ -88,13 +81,4 @@ export function nearest<Is extends Part['is']>(
 
 export function defaultsAt(scope: IConstruct): ResolvedDefaults {
   return nearest(scope, 'cluster', 'app')?.part.defaults ?? CONVERGING;
-}
-
-/** The variables that were declared for a Layer, a Cluster or the app itself. */
-export function variablesOn(construct: IConstruct): ReadonlyMap<string, Variable> | undefined {
-  return (construct as { [VARIABLES]?: Map<string, Variable> })[VARIABLES];
-}
-
-export function addVariable(construct: IConstruct, name: string, variable: Variable): void {
-  ((construct as { [VARIABLES]?: Map<string, Variable> })[VARIABLES] ??= new Map()).set(name, variable);
 }

@@ -3,7 +3,7 @@ import * as path from 'node:path';
 import { FluxcdkError } from '../../core/errors';
 import { ignoredByGit, storedReader } from '../../core/system/git';
 import { displayPath } from '../../core/system/paths';
-import { addInputs } from './inputs';
+import { inputsOf } from './inputs';
 
 // What an app copies into the tree has to be the same in each checkout of a commit, and must not be a local secret.
 
@@ -22,7 +22,7 @@ export function unignored(files: readonly string[]): string[] {
 export function inputReader(scope: IConstruct, given: string): (file: string) => Buffer {
   const read = storedReader(given);
   return (file) => {
-    addInputs(scope, [file]);
+    inputsOf(scope).add(path.resolve(file));
     return read(file);
   };
 }

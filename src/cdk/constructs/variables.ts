@@ -1,7 +1,8 @@
 import { Construct, type IConstruct } from 'constructs';
 import { FluxcdkError } from '../../core/errors';
 import { ref, type ConstructOf, type Ref } from '../resource/reference';
-import { addVariable, nearest, variablesOn, type Variable } from './parts';
+import { nearest, type Variable } from './parts';
+import { addTraits, traitsOf } from '../resource/traits';
 
 /** The type of a variable whose value is not in the program. */
 export type VariableType = StringConstructor | NumberConstructor | BooleanConstructor;
@@ -69,17 +70,19 @@ function declare<Declared extends object>(
 ): Variables<Declared> {
   const owner = nearest(scope, 'layer', 'cluster', 'app')?.construct;
   if (!owner) throw new FluxcdkError('Variables are declared for a Layer, a Cluster or a FluxApp.');
+  const known = new Map(traitsOf(owner).variables);
   const placeholders = Object.keys(declared).map((name) => {
     if (!/^[A-Za-z_]\w*$/.test(name)) {
       throw new FluxcdkError(
         `Flux allows only letters, digits and _ in a variable's name, so not ${JSON.stringify(name)}.`,
       );
     }
-    if (variablesOn(owner)?.has(name)) {
+    if (known.has(name)) {
       throw new FluxcdkError(`The variable ${name} is declared twice for ${owner.node.path || 'the app'}.`);
     }
-    addVariable(owner, name, variableOf(name));
+    known.set(name, variableOf(name));
     return [name, `\${${name}}`];
   });
+  addTraits(owner, { variables: known });
   return Object.fromEntries(placeholders) as Variables<Declared>;
 }

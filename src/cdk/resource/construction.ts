@@ -2,10 +2,12 @@ import { Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { NAMESPACE } from '../../core/identity';
 import { partOf } from '../constructs/parts';
+import { stringAt } from '../../core/json';
 import { callSiteOf } from './call-site';
 import { hookIntoCdk8s, internalsOf, type Hooks } from './internals';
 import { isNamespaceScope } from './own-type';
 import { addTraits, traitsOf } from './traits';
+import { Resolver } from './resolve';
 
 const HOOKS: Hooks = {
   // The namespace cannot wait for synth: cdk8s-plus copies it into RoleBinding subjects at once.
@@ -19,7 +21,8 @@ const HOOKS: Hooks = {
     const name = namespaceIn(scope) ?? Chart.of(scope).namespace ?? 'default';
     // Flux moves the objects to the layer's `targetNamespace`, but not the mentions of it in their text.
     const layer = scope.node.scopes.map(traitsOf).findLast(({ cluster }) => cluster);
-    return layer?.rename?.({ ...NAMESPACE, name }).name ?? name;
+    const applied = layer?.rename?.({ ...NAMESPACE, name }).name ?? name;
+    return stringAt(new Resolver(scope, { resolved: true }).at([], applied));
   },
 };
 

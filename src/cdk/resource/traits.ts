@@ -4,6 +4,7 @@ import type { ChartValues, ImageMarker, Waiver } from '../../core/manifest';
 import type { Origin } from '../../core/origin';
 import type { ReferenceTable } from '../../core/reference-field';
 import type { Provided } from './provided';
+import type { Part, Variable } from '../constructs/parts';
 
 export interface CopiedFile {
   readonly name: string;
@@ -23,6 +24,10 @@ export interface Traits {
   readonly chartValues?: ChartValues;
   readonly waivers?: readonly Waiver[];
   readonly retained?: boolean;
+  readonly retainsAll?: boolean;
+  /** On the app, a Cluster or a Layer: what it is, and the variables that were declared for it. */
+  readonly part?: Part;
+  readonly variables?: ReadonlyMap<string, Variable>;
   /** Markers that were comments in the YAML that it was read from. */
   readonly markers?: readonly ImageMarker[];
   /** On the app: the reference fields that its settings add. */

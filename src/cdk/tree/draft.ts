@@ -1,6 +1,15 @@
 import type { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
-import { isObject, objectAt, stringAt, valueAt, withValue, type JsonObject } from '../../core/json';
+import {
+  isObject,
+  listAt,
+  objectAt,
+  stringAt,
+  valueAt,
+  withValue,
+  withoutValue,
+  type JsonObject,
+} from '../../core/json';
 import { manifestOf, withBody, type Manifest } from '../../core/manifest';
 import type { Origin } from '../../core/origin';
 import { causeOfFailure, internalsOf, operationsOf } from '../resource/internals';
@@ -11,7 +20,7 @@ import { hasOwnRendering, ownJsonOf, render, renderResult, type Rendered } from 
 import type { RenderProblem } from '../resource/resolve';
 import { traitsOf } from '../resource/traits';
 import type { Catalog } from '../../kubernetes/catalog';
-import { PRUNE_ANNOTATION } from '../constructs/markings';
+import { PRUNE_ANNOTATION } from '../../flux/retention';
 import { unwritableValue } from '../../analysis/rules/synth';
 import type { DeclaredOrder } from './declared';
 import type { Dependency, Entry } from './walk';
@@ -129,6 +138,11 @@ export function change(draft: Draft, body: JsonObject): void {
   draft.manifest = withBody(draft.manifest, body);
 }
 
+export function addPatches(kustomization: Draft, patches: readonly JsonObject[]): void {
+  const [{ body }, field] = [kustomization.manifest, ['spec', 'patches']];
+  if (patches.length > 0) change(kustomization, withValue(body, field, [...listAt(body, ...field), ...patches]));
+}
+
 /** Only a kind's definition says whether it has a namespace, so this waits until all CRDs are known. */
 export function dropClusterNamespace(draft: Draft, catalog: Catalog): void {
   const { id, body } = draft.manifest;
@@ -136,9 +150,8 @@ export function dropClusterNamespace(draft: Draft, catalog: Catalog): void {
   // A patch that sets the namespace can only be meant.
   const patches = isApiObject(draft.object) && !draft.isItem ? operationsOf(draft.object) : [];
   if (patches.some(({ path }) => path === '/metadata/namespace')) return;
-  const { namespace: _, ...metadata } = body.metadata as JsonObject;
   if (!draft.isItem) draft.droppedNamespace = id.namespace;
-  change(draft, { ...body, metadata });
+  change(draft, withoutValue(body, ['metadata', 'namespace']));
 }
 
 export function settle(draft: Draft, substituted: boolean): void {

@@ -2,10 +2,10 @@ import { encryptedText, staysPlain } from '../../flux/sops';
 import { SUBSTITUTE_KEY, variablesUsed } from '../../flux/substitution';
 import { exemptionOf } from '../../flux/substitution-exempt';
 import { mapTemplates } from '../../flux/substitution-object';
-import { listAt, withValue, type JsonObject } from '../../core/json';
+import { withValue, type JsonObject } from '../../core/json';
 import { isEncrypted } from '../../core/manifest';
 import { traitsOf } from '../resource/traits';
-import { change, type Draft } from './draft';
+import { addPatches, change, type Draft } from './draft';
 
 /**
  * Keeps Flux from substituting in decrypted text, by a patch, since a change to the file would break its MAC. A file
@@ -27,10 +27,8 @@ export function exemptEncrypted(
     const isAtRisk = templates.length > 0 || encryptedText(manifest) !== undefined;
     return isAtRisk && (!isEncrypted(manifest.body) || staysPlain(manifest.body, field));
   });
-  if (exempt.length === 0) return;
-  const { body } = kustomization.manifest;
-  const patches = [...listAt(body, 'spec', 'patches'), ...exempt.map(({ manifest }) => exemptionOf(manifest))];
-  change(kustomization, withValue(body, ['spec', 'patches'], patches));
+  const patches = exempt.map(({ manifest }) => exemptionOf(manifest));
+  addPatches(kustomization, patches);
   for (const draft of exempt) change(draft, withValue(draft.manifest.body, field, 'disabled'));
 }
 

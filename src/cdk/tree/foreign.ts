@@ -2,7 +2,7 @@ import type { ApiObject, Chart } from 'cdk8s';
 import type { Finding } from '../../core/finding';
 import { error, fileFinding, findingsOf, warning } from '../../core/rule';
 import { droppedNamespace, droppedValue, generatedName, keptNull, unwritableValue } from '../../analysis/rules/synth';
-import { isObject, valueAt, type FieldPath } from '../../core/json';
+import { isObject, isWithin, valueAt, type FieldPath } from '../../core/json';
 import { isUnknown, type Manifest } from '../../core/manifest';
 import { describeInstance, isPlain, isWrapper } from '../resource/instances';
 import { internalsOf, operationsOf } from '../resource/internals';
@@ -81,8 +81,6 @@ function* checkDroppedValues(object: ApiObject, manifest: Manifest): Iterable<Fi
     yield* findingsOf([(isLost ? error : warning)(manifest, message, { field, hint })], droppedValue);
   }
 }
-
-const isWithin = (field: FieldPath, parent: FieldPath): boolean => parent.every((step, index) => step === field[index]);
 
 /** cdk8s takes each instance with a `value` for one of its unions. */
 function isCollapsed(item: object | null): boolean {

@@ -11,6 +11,7 @@ import {
   jsonEquals,
   listAt,
   objectAt,
+  textsIn,
   valueAt,
   withValue,
   type FieldPath,
@@ -24,7 +25,7 @@ import { renderReference } from '../resource/render-reference';
 import { Resolver } from '../resource/resolve';
 import { traitsOf } from '../resource/traits';
 import { emitDocument } from '../../core/yaml/emit';
-import { variablesOn, type Variable } from '../constructs/parts';
+import type { Variable } from '../constructs/parts';
 import { change, settle, type Draft } from './draft';
 import { exemptEncrypted } from './exempt';
 import { guardText } from './unmarked';
@@ -79,18 +80,16 @@ export function wireVariables(
   if (kustomization && used.size > 0) {
     // With no variable Flux substitutes nothing, and so would leave a literal's `$` doubled.
     const mayBeEmpty = !isHandWritten && [...used.values()].every(isOptional);
-    if (mayBeEmpty && [kustomization, ...drafts].some(({ manifest }) => hasLiteral(manifest.body)))
+    if (
+      mayBeEmpty &&
+      [kustomization, ...drafts].some(({ manifest }) => textsIn(manifest.body, holdsLiteral).length > 0)
+    )
       used.set(QUOTE, A_QUOTE);
     declare(kustomization, used, isOpen);
   }
   for (const draft of drafts) settle(draft, runs && isCovered(draft));
   if (runs && kustomization?.hasLiterals) change(kustomization, mapPatches(kustomization, doubleLiterals));
   return findingsOf(uses.misplaced, misplacedVariable);
-}
-
-function hasLiteral(value: JsonValue): boolean {
-  if (typeof value === 'string') return holdsLiteral(value);
-  return typeof value === 'object' && Object.entries(value ?? {}).some((entry) => entry.some(hasLiteral));
 }
 
 function isOptional(variable: Variable): boolean {
@@ -130,7 +129,7 @@ function mapPatches({ manifest }: Draft, map: (text: string) => string): JsonObj
 
 function lookUp(start: IConstruct | undefined, name: string): Variable | undefined {
   for (let scope = start; scope; scope = scope.node.scope) {
-    const variable = variablesOn(scope)?.get(name);
+    const variable = traitsOf(scope).variables?.get(name);
     if (variable) return variable;
   }
   return undefined;

@@ -1,19 +1,17 @@
 import { PRUNE_FIELD, retentionOf } from '../../flux/retention';
 import { staysPlain } from '../../flux/sops';
-import { listAt, stringAt, withValue, type JsonObject } from '../../core/json';
+import { stringAt, type JsonObject } from '../../core/json';
 import { isEncrypted } from '../../core/manifest';
 import { traitsOf } from '../resource/traits';
-import { change, type Draft } from './draft';
+import { addPatches, type Draft } from './draft';
 import type { Entry, Group } from './walk';
 
 /** A file that is copied cannot take an annotation, so its layer adds that with a patch. */
 export function retainCopies({ entries }: Group, drafts: readonly Draft[], kustomization: Draft): void {
   const retained = new Set<unknown>(entries.flatMap((entry) => (isRetainedCopy(entry) ? entry.object : [])));
   const patched = drafts.filter(({ object, manifest }) => retained.has(object) && !isMarked(manifest.body));
-  if (patched.length === 0) return;
-  const { body } = kustomization.manifest;
-  const patches = [...listAt(body, 'spec', 'patches'), ...patched.map(({ manifest }) => retentionOf(manifest))];
-  change(kustomization, withValue(body, ['spec', 'patches'], patches));
+  const patches = patched.map(({ manifest }) => retentionOf(manifest));
+  addPatches(kustomization, patches);
 }
 
 /** A group's entries, with nothing left to mark on the copies that are marked already or that a patch can mark. */

@@ -6,8 +6,7 @@ import { droppedValue } from '../../analysis/rules/synth';
 import { isApiObject, isNamespaceScope, typeOf } from '../resource/own-type';
 import { hasOwnRendering } from '../resource/render';
 import { traitsOf } from '../resource/traits';
-import { retainsAll } from '../constructs/markings';
-import { partOf, variablesOn, type ClusterPart, type LayerPart } from '../constructs/parts';
+import { partOf, type ClusterPart, type LayerPart } from '../constructs/parts';
 
 export interface Dependency {
   readonly source: IConstruct;
@@ -86,11 +85,11 @@ export function walk(root: IConstruct, { validate }: { validate: boolean }): Tre
     const { node } = construct;
     let { group, cluster, inherited: around } = visit;
     if (validate) for (const error of node.validate()) tree.validationErrors.push(`[${node.path}] ${error}`);
-    for (const name of variablesOn(construct)?.keys() ?? []) tree.variables.add(name);
+    for (const name of traitsOf(construct).variables?.keys() ?? []) tree.variables.add(name);
 
     const part = partOf(construct);
     if (part?.is === 'layer') ofLayers.add(part.kustomization);
-    const isKept = visit.isKept || retainsAll(construct);
+    const isKept = visit.isKept || traitsOf(construct).retainsAll === true;
     const opens = Chart.isChart(construct) && (!cluster || part !== undefined);
     // A nested layer waits for its parent's dependencies anyway, and in cdk8s a nested chart does not share them.
     if (opens && group && around.dependencies.length > 0) around = { ...around, dependencies: [] };

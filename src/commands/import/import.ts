@@ -15,12 +15,14 @@ import { isSameChartSource } from './helm/reference';
 import { BUILT_IN_MODULE, moduleOf, printKindModule, sortKinds } from './kind-module';
 import { readGenerated } from './output';
 import { planSettings } from './save-source';
-import { readSource, type ReadSource } from './sources';
-import type { ClusterAccess } from './sources/cluster';
+import { readSource } from './sources';
+import type { ReadSource } from './sources/context';
+import type { ConnectionOptions } from '../../kubernetes/client/options';
 import { displayUrl, type DownloadLimits } from './sources/download';
-import { printStoredKind, readStoredKinds, relink } from './store';
+import { printStoredKind, relink } from './store';
+import { readStoredKinds } from '../../repository/imports';
 
-export interface ImportOptions extends ClusterAccess, DownloadLimits {
+export interface ImportOptions extends Pick<ConnectionOptions, 'kubeconfig' | 'context'>, DownloadLimits {
   /**
    * Where relative paths start, and the search for `cdk8s.yaml`.
    * @default the working directory
@@ -60,10 +62,6 @@ export interface ImportResult {
 
 type PlannedModule = ImportedModule & { readonly code: string };
 
-/**
- * Generates typed constructs from files, folders, URLs, `-`, `flux`, `cluster` and `helm:<chart>`; with no source,
- * from those that `cdk8s.yaml` lists. If it fails, it has written nothing.
- */
 export async function importSources(
   sources: readonly string[] = [],
   options: ImportOptions = {},

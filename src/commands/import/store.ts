@@ -58,8 +58,6 @@ export function relink(definitions: readonly KindDefinition[]): KindDefinition[]
 
 // These statements are also read back, by `readStoredKinds`, so a formatter has to leave them alone.
 const KEEP = '// prettier-ignore\n';
-const KIND_LINE = /^const \w+ = fluxcdk\.defineKind\((\{.*\}), (component|JSON\.parse)\);\r?$/gm;
-const COMPONENTS_LINE = /^const component = fluxcdk\.linkComponents\(\(\) => JSON\.parse\((".*")\)\);\r?$/m;
 
 export function printComponents(definitions: readonly KindDefinition[]): string {
   const text = JSON.stringify(componentsOf(definitions));
@@ -73,21 +71,4 @@ export function printStoredKind(variable: string, definition: KindDefinition): s
   );
   const load = definition.builtIn ? 'component' : 'JSON.parse';
   return `${KEEP}const ${variable} = fluxcdk.defineKind(${literal(stored)}, ${load});`;
-}
-
-/** The kinds of a generated module, read without running it. There is no result if that would miss one. */
-export function readStoredKinds(code: string): KindDefinition[] | undefined {
-  const lines = [...code.matchAll(KIND_LINE)];
-  if (lines.length === 0 || lines.length !== code.match(/^const \w+ =\s+fluxcdk\.defineKind\(/gm)?.length)
-    return undefined;
-  try {
-    const component = linkComponents(() => JSON.parse(JSON.parse(COMPONENTS_LINE.exec(code)?.[1] ?? '')));
-    const kinds = lines.map(([, stored = '', load]) => {
-      return defineKind(JSON.parse(stored) as StoredKind, load === 'component' ? component : JSON.parse);
-    });
-    for (const { versions } of kinds) for (const version of versions) version.schema();
-    return kinds;
-  } catch {
-    return undefined;
-  }
 }

@@ -1,4 +1,4 @@
-import { App, Chart, Helm, type HelmProps } from 'cdk8s';
+import { App, Chart, Helm, Lazy, type HelmProps } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { Layer, Namespace } from 'fluxcdk';
 import { tempDir } from '../../support/files';
@@ -27,6 +27,8 @@ test.each([{}, { HELM_NAMESPACE: 'laptop' }])("cdk8s's Helm takes its namespace 
   expect(releaseNamespace(new Namespace(layer, 'inner'))).toBe('inner');
   expect(releaseNamespace(new Layer(cluster, 'moved', { spec: { targetNamespace: 'there' } }))).toBe('there');
   expect(releaseNamespace(new Chart(app, 'plain'))).toBe('default');
+  const namespace = Lazy.any({ produce: () => 'late' });
+  expect(releaseNamespace(new Chart(app, 'lazy', { namespace }))).toBe('late');
   expect(releaseNamespace(layer, { namespace: 'given' })).toBe('given');
   expect(releaseNamespace(layer, { helmFlags: ['-n', 'flag'] })).toBe('flag');
   // An app that is not ours is left as it is.

@@ -1,8 +1,7 @@
 import { FluxcdkError } from '../../../core/errors';
 import type { Finding } from '../../../core/finding';
 import { temporaryFolder } from '../../../core/system/write';
-import { entryOfPath, type SourceContext } from '../sources/context';
-import type { FoundKinds } from '../sources/crds';
+import { entryOfPath, type ReadSource, type SourceContext } from '../sources/context';
 import { displayUrl } from '../sources/download';
 import { fileFinding } from '../../../core/rule';
 import { brokenChart } from '../../../analysis/rules/commands';
@@ -11,14 +10,9 @@ import { applyLevels } from '../../../repository/settings/levels';
 import { findApis } from './apis';
 import { unpackChart, type ChartFiles } from './archive';
 import { readChart, type Chart, type Warn } from './chart';
-import { formatChartLocation, type ImportedChart } from './chart-module';
+import { formatChartLocation } from './chart-module';
 import { fetchChart } from './fetch';
 import { parseChartReference } from './reference';
-
-export interface ChartSource extends FoundKinds {
-  readonly chart: ImportedChart;
-  readonly entry?: string;
-}
 
 function open(archive: Uint8Array, shown: string, warn: Warn): [Chart, ChartFiles] {
   try {
@@ -30,7 +24,7 @@ function open(archive: Uint8Array, shown: string, warn: Warn): [Chart, ChartFile
 }
 
 /** Reads the chart that follows `helm:` in a source. */
-export async function importChart(text: string, { base, project }: SourceContext): Promise<ChartSource> {
+export async function importChart(text: string, { base, project }: SourceContext): Promise<ReadSource> {
   const reference = parseChartReference(text, base);
   const shown = displayUrl(text);
   const findings: Finding[] = [];

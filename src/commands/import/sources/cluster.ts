@@ -3,13 +3,8 @@ import { isObject, listAt, objectAt, stringAt, type JsonObject } from '../../../
 import type { KindDefinition } from '../../../core/kind';
 import { definitionsOfOpenApi } from '../../../kubernetes/openapi';
 import { programOutput } from '../../../core/system/run';
-
-export interface ClusterAccess {
-  /** @default kubectl's own choice */
-  readonly kubeconfig?: string;
-  /** @default the kubeconfig's current context */
-  readonly context?: string;
-}
+import { mapInParallel, parseObject } from '../../../kubernetes/client/kubectl';
+import type { ConnectionOptions } from '../../../kubernetes/client/options';
 
 export interface ClusterApis {
   readonly builtIn: KindDefinition[];
@@ -19,22 +14,18 @@ export interface ClusterApis {
 }
 
 const GROUP_VERSION = /^(?:api|apis\/([a-z0-9.-]+))\/v[a-z0-9]+$/;
-const AT_ONCE = 4;
 
 /** What a cluster serves, read through `kubectl`, which knows every way to log in. */
-export async function readCluster({ kubeconfig, context }: ClusterAccess): Promise<ClusterApis> {
+export async function readCluster({ kubeconfig, context }: ConnectionOptions): Promise<ClusterApis> {
   const flags = [
     '--request-timeout=2m',
     ...(kubeconfig === undefined ? [] : [`--kubeconfig=${kubeconfig}`]),
     ...(context === undefined ? [] : [`--context=${context}`]),
   ];
   const get = async (route: string): Promise<JsonObject> => {
-    const text = await programOutput('kubectl', ['get', `--raw=${route}`, ...flags]);
-    try {
-      return JSON.parse(text) as JsonObject;
-    } catch {
-      throw new FluxcdkError(`The server did not answer ${route} with JSON. Is it a Kubernetes API server?`);
-    }
+    const body = parseObject(await programOutput('kubectl', ['get', `--raw=${route}`, ...flags]));
+    if (body) return body;
+    throw new FluxcdkError(`The server did not answer ${route} with JSON. Is it a Kubernetes API server?`);
   };
 
   const version = stringAt(await get('/version'), 'gitVersion');
@@ -52,9 +43,6 @@ export async function readCluster({ kubeconfig, context }: ClusterAccess): Promi
     const match = GROUP_VERSION.exec(route);
     return match !== null && !foreign.has(match[1] ?? '');
   });
-  const documents: JsonObject[] = [];
-  for (routes.sort(); routes.length > 0;) {
-    documents.push(...(await Promise.all(routes.splice(0, AT_ONCE).map((route) => get(`/openapi/v3/${route}`)))));
-  }
+  const documents = await mapInParallel(routes.sort(), (route) => get(`/openapi/v3/${route}`));
   return { builtIn: definitionsOfOpenApi(documents), crds, version };
 }

@@ -1,13 +1,21 @@
 import * as path from 'node:path';
 import { toPosix } from '../../../core/system/paths';
-import type { ClusterAccess } from './cluster';
+import type { ConnectionOptions } from '../../../kubernetes/client/options';
 import type { DownloadLimits } from './download';
+import type { ImportedChart } from '../helm/chart-module';
+import type { FoundKinds } from './crds';
 
-export interface SourceContext extends ClusterAccess, DownloadLimits {
+export interface SourceContext extends ConnectionOptions, DownloadLimits {
   /** The folder that a relative source starts from. */
   readonly base: string;
   /** The folder of `cdk8s.yaml`. */
   readonly project: string;
+}
+
+export interface ReadSource extends FoundKinds {
+  readonly chart?: ImportedChart;
+  /** How `cdk8s.yaml` would list it. There is no entry for what cannot be read again, or may hold a credential. */
+  readonly entry?: string;
 }
 
 /** A path as `cdk8s.yaml` lists it. The leading dot tells a folder called `flux` from the keyword. */

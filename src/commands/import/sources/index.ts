@@ -7,19 +7,12 @@ import { NO_ORIGIN, formatLocation } from '../../../core/origin';
 import { displayPath } from '../../../core/system/paths';
 import { readFileBytes, utf8Of } from '../../../core/system/read';
 import { readManifestPaths, readManifests } from '../../../core/yaml/manifests';
-import type { ImportedChart } from '../helm/chart-module';
 import { unreadableFile } from '../../../core/yaml/rules';
 import { readCluster } from './cluster';
-import { entryOfPath, type SourceContext } from './context';
-import { kindsIn, type FoundKinds } from './crds';
+import { entryOfPath, type ReadSource, type SourceContext } from './context';
+import { kindsIn } from './crds';
 import { displayUrl, download } from './download';
 import { exportFlux } from './flux';
-
-export interface ReadSource extends FoundKinds {
-  readonly chart?: ImportedChart;
-  /** How `cdk8s.yaml` would list it. There is no entry for what cannot be read again, or may hold a credential. */
-  readonly entry?: string;
-}
 
 const URL_SOURCE = /^https?:\/\//i;
 
