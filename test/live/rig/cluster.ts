@@ -62,6 +62,8 @@ export class LiveCluster {
   }
 
   async stop(): Promise<void> {
+    // These exits are no failure, and the logs may be gone already.
+    for (const child of this.children) child.removeAllListeners('exit');
     const running = this.children.filter((child) => child.exitCode === null && child.signalCode === null);
     await Promise.all(running.map((child) => (child.kill('SIGKILL'), once(child, 'exit'))));
     await this.server.stop();
