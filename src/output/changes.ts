@@ -143,13 +143,14 @@ const sorted = <Value>(entries: [string, Value][]): Record<string, Value> =>
   Object.fromEntries(entries.sort(([a], [b]) => compareText(a, b)));
 
 /** The part of a cluster's record that is not about single objects. */
-export function treeOf({ build: { model, path }, files }: ClusterFiles): ClusterState {
+export function treeOf({ build: { model, path, sync }, files }: ClusterFiles): ClusterState {
   return {
     path,
     layers: sorted(model.layers.slice(1).map((layer) => [layer.name, layer.path ?? ''])),
     files: files.map((file) => file.path).sort(),
     existing: model.existing,
     ...(model.lockdown && { lockdown: true }),
+    ...(sync && { sync }),
   };
 }
 

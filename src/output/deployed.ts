@@ -36,7 +36,7 @@ export function deployedFrom(
     });
     const isGone = (file: string): boolean => current.has(file) || known?.files.includes(file) === true;
     const tree = revision.commit ? source.atCommit(revision.commit, own, revision.files) : source.workTree(own, isGone);
-    return source.reader(tree, { keepsGenerated: true })(model.name, { ...record, sync, objects: undefined }).cluster;
+    return source.reader(tree, { keepsGenerated: true })(model.name, { sync, ...record }).cluster;
   };
   const before = 'ours' in from ? merged(read(from.base), read(from.ours), read(from.theirs)) : read(from);
   return before && { model: before, layers };

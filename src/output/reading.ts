@@ -19,8 +19,8 @@ export function readBack(
   read: ReturnType<AppSource['reader']>,
 ): { subject: Subject; findings: readonly Finding[] } {
   const { build } = cluster;
-  const { model, catalog, kinds, sync } = build;
-  const reading = read(model.name, { ...treeOf(cluster), sync });
+  const { model, catalog, kinds } = build;
+  const reading = read(model.name, treeOf(cluster));
   const unapplied = checkApplied(cluster, reading, source);
   // Until its files reach Flux, all that can be judged is what the app declares.
   if (unapplied.length > 0) return { subject: { ...model, catalog }, findings: unapplied };

@@ -2,7 +2,6 @@ import { analyze, type Project, type Subject } from '../analysis/analyze';
 import type { Finding } from '../core/finding';
 import { looseObjects, type NotChecked } from '../core/fleet';
 import { once } from '../core/stored-kind';
-import { groupBy } from '../core/object-set';
 import { AppSource } from '../repository/app';
 import { importedKinds } from '../repository/imports';
 import { SETTINGS_FILE, type Settings } from '../repository/settings/settings';
@@ -62,7 +61,7 @@ export function review(build: AppBuild, options: ReviewOptions): Layout {
   const conflicts = folders.length > 0 ? folders : [...checkFiles(files)];
 
   const readers = new Map(
-    [...groupBy(build.clusters, ({ pathPrefix }) => pathPrefix).keys()].map((prefix) => {
+    [...new Set(build.clusters.map(({ pathPrefix }) => pathPrefix))].map((prefix) => {
       const source = new AppSource(root, prefix === '.' ? '' : prefix, root === settings.folder);
       return [prefix, { source, read: source.reader(source.workTree(files, isOwned)) }];
     }),

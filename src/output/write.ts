@@ -16,7 +16,9 @@ export function isStateEnough({ stateText }: Changes, disk: Disk): boolean {
   const isEmpty = (value: unknown): boolean => typeof value === 'object' && Object.keys(value ?? {}).length === 0;
   const essence = (text: string): string =>
     JSON.stringify(
-      JSON.parse(text, (key, value: unknown) => (key === 'digests' || isEmpty(value) ? undefined : value)),
+      JSON.parse(text, (key, value: unknown) =>
+        key === 'digests' || key === 'sync' || isEmpty(value) ? undefined : value,
+      ),
     );
   const text = disk.text(STATE_FILE);
   return text !== undefined && !hasConflictMarkers(text) && essence(text) === essence(stateText);

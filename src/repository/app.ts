@@ -20,7 +20,7 @@ export type TreeFile = MadeFile | Pick<MadeFile, 'path' | 'content'>;
 /** The source in which an app's tree lies. */
 export class AppSource {
   /** Its root on disk, unless `prefix` does not describe the folders there. */
-  readonly top: string | undefined;
+  private readonly top: string | undefined;
   /** Whether it lacks files that Flux's will have, as the temporary root of a test does. */
   readonly isPartial: boolean;
   private readonly isIgnored?: (file: string) => boolean;
@@ -28,7 +28,7 @@ export class AppSource {
 
   /** `prefix` is where `root` lies in the source. A root that is neither the project's nor in git is a stand-in. */
   constructor(
-    readonly root: string,
+    private readonly root: string,
     readonly prefix: string,
     isProject: boolean,
   ) {

@@ -58,7 +58,9 @@ function instanceOf({ id, body, origin }: Manifest, isChart: boolean): { spec: J
 }
 
 function instancesAmong(objects: readonly Manifest[]): { spec: JsonValue; origin: Origin; namespace: string }[] {
-  return objects.flatMap((object) => {
+  const mayBeOne = ({ id, body }: Manifest) =>
+    id.kind === FLUX_INSTANCE.kind || (id.kind === HELM_RELEASE.kind && valueAt(body, 'spec', 'values', 'instance'));
+  return objects.filter(mayBeOne).flatMap((object) => {
     const { id, body } = object;
     const names = [
       stringAt(body, 'spec', 'chart', 'spec', 'chart'),

@@ -1,6 +1,5 @@
 import * as path from 'node:path';
 import { clusterOf, type ClusterModel } from '../core/fleet';
-import type { JsonObject } from '../core/json';
 import { amended } from '../core/manifest';
 import { STATE_FILE, parseState, type ClusterState } from './state-file';
 import { childOf, parentOf, textOf, typeOf, type Files } from './files';
@@ -9,8 +8,6 @@ import { sourceOf } from './origin';
 
 /** What synth wrote down about a cluster. Its paths are below the repository's root. */
 export interface RecordedCluster extends ClusterState {
-  /** Settings of the Kustomization that syncs the entry. */
-  readonly sync?: JsonObject;
   /** The folder of the app that wrote it. */
   readonly root?: string;
 }

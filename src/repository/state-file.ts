@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { FluxcdkError } from '../core/errors';
 import type { Existing } from '../core/fleet';
-import { isObject, listAt, objectAt, stringAt, valueAt, type JsonValue } from '../core/json';
+import { isObject, listAt, objectAt, stringAt, valueAt, type JsonObject, type JsonValue } from '../core/json';
 import type { Manifest } from '../core/manifest';
 import { hasConflictMarkers, sidesOf } from '../core/system/conflict-markers';
 import { displayPath, isTreePath } from '../core/system/paths';
@@ -33,6 +33,8 @@ export interface ClusterState {
   readonly files: readonly string[];
   readonly existing?: Existing;
   readonly lockdown?: boolean;
+  /** Settings of the Kustomization that syncs the entry. The first release wrote none. */
+  readonly sync?: JsonObject;
   /** By the object's identity, as `formatId` gives it. */
   readonly objects?: { readonly [key: string]: ObjectFacts };
   /** The first release wrote none. */

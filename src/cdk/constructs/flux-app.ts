@@ -9,6 +9,7 @@ import type { Manifest } from '../../core/manifest';
 import { formatChecked } from '../../core/report/not-checked';
 import { wantsColor } from '../../core/report/terminal';
 import { watchConstruction } from '../resource/construction';
+import { addTraits } from '../resource/traits';
 import type { ResourceClass } from '../resource/resource-type';
 import type { Rule } from '../../analysis/rules/rule';
 import type { OutputFile } from '../../output/build';
@@ -96,6 +97,7 @@ export class FluxApp extends App {
     explainUncaughtErrors();
     this.options = props;
     this.settings = loadSettings();
+    addTraits(this, { references: this.settings.references });
     this.root = path.resolve(props.root ?? props.outdir ?? this.settings.folder);
     const pathPrefix = toPosix(path.relative(gitRootOf(this.root) ?? this.root, this.root)) || '.';
     const defaults = withDefaults(CONVERGING, props.defaults);
