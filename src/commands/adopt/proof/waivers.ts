@@ -1,6 +1,8 @@
 import { isFluxGroup } from '../../../flux/api-versions';
 import type { Finding } from '../../../core/finding';
 import { compareIds, isKind } from '../../../core/identity';
+import { crdNotReady } from '../../../analysis/rules/convergence/crd-not-ready';
+import { missingCrd } from '../../../analysis/rules/convergence/missing-crd';
 import { isFixed } from '../../../analysis/rules/registry';
 import { wrongApiVersion } from '../../../analysis/rules/validation/wrong-api-version';
 import type { ClusterPlan } from '../plan/model';
@@ -26,8 +28,9 @@ export function addWaiver(finding: Finding, clusters: readonly ClusterPlan[]): b
     ({ id, written }) => isKind(id, object) && [id.name, written.id.name].includes(object.name),
   );
   const exact = named.filter(({ id }) => id.namespace === object.namespace);
-  // Synth reports one cause once, so the objects that share it would come up one by one.
-  const alike = layer.objects.filter(({ id }) => finding.others?.some((other) => compareIds(other, id) === 0));
+  // Synth reports one cause once, so the many objects that share a CRD would come up one by one.
+  const others = rule === missingCrd.id || rule === crdNotReady.id ? (finding.others ?? []) : [];
+  const alike = layer.objects.filter(({ id }) => others.some((other) => compareIds(other, id) === 0));
   const targets = [...(exact.length > 0 ? exact : named), ...alike];
   const reason = `As it was before adoption: ${message.split('\n')[0]}`;
   return targets.length === 0
