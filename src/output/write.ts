@@ -29,7 +29,7 @@ export function isStateEnough({ stateText }: Changes, disk: Disk): boolean {
  * scratch folder first and only renamed into place, and the state lists a file from before it appears until it is gone.
  */
 export function writeTree(changes: Changes, disk: Disk, scratch: string): void {
-  const { write, remove, before, after, stateText } = changes;
+  const { write, remove, stateText } = changes;
   if (write.length === 0 && remove.length === 0 && isStateCurrent(changes, disk)) return;
   let count = 0;
   const stage = (content: string | Uint8Array): string => {
@@ -39,7 +39,7 @@ export function writeTree(changes: Changes, disk: Disk, scratch: string): void {
   };
   const staged = write.map((file) => stage(file.content));
   const final = stage(stateText);
-  const meanwhile = write.length + remove.length > 0 ? stage(formatState(union(before, after))) : undefined;
+  const meanwhile = write.length + remove.length > 0 ? stage(formatState(union(changes))) : undefined;
 
   if (meanwhile || !isStateCurrent(changes, disk)) fs.renameSync(meanwhile ?? final, disk.absolute(STATE_FILE));
   const ensure = folderMaker();
@@ -50,13 +50,21 @@ export function writeTree(changes: Changes, disk: Disk, scratch: string): void {
 }
 
 /** The new state, but still owning the files that are about to go, and knowing those that are about to change. */
-function union(before: State, after: State): State {
+function union({ before, after, write, remove }: Changes): State {
+  const folders = new Set([...write.map((file) => file.path), ...remove].map((file) => path.posix.dirname(file)));
+  const changing = ({ digests, ...record }: ClusterState): ClusterState => ({
+    ...record,
+    digests: digests && Object.fromEntries(Object.entries(digests).filter(([folder]) => folders.has(folder))),
+  });
   const widen = (name: string, record: ClusterState): ClusterState => {
     const old = Object.entries(before.clusters).filter(
       ([was, { path: entry }]) => was === name || entry === record.path,
     );
-    const { files, digests } = old.reduce((merged, [, other]) => mergeRecords(merged, other), record);
-    return { ...record, files, digests };
+    const { files, digests } = old.reduce(
+      (merged, [, other]) => mergeRecords(merged, changing(other)),
+      changing(record),
+    );
+    return { ...record, files, digests: digests && { ...record.digests, ...digests } };
   };
   return {
     ...after,

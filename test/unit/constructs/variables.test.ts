@@ -156,8 +156,9 @@ test("a variable's value may be a marked image", () => {
 test("a layer's own patches may use variables and literal text", () => {
   const { app, cluster } = newLayer();
   const { DOMAIN } = variables(cluster, { DOMAIN: 'example.com' });
-  const patch = `[{ op: add, path: /data/a, value: "${DOMAIN} ${literal('${HOME}')}" }]`;
+  const patch = `- { op: add, path: /data/a, value: "${DOMAIN} ${literal('${HOME}')}" }`;
   const layer = new Layer(cluster, 'a', { spec: { patches: [{ patch, target: { kind: 'ConfigMap' } }] } });
+  new ConfigMap(layer, 'a', { metadata: { namespace: 'default' }, data: { b: 'b' } });
   expect(app.preview().findings).toEqual([]);
   expect(specOf(layer).postBuild).toEqual({ substitute: { DOMAIN: 'example.com' } });
   expect(specOf(layer).patches[0].patch).toContain('"${DOMAIN} $${HOME}"');
