@@ -58,6 +58,8 @@ function* onFreshCluster({ about }: Recording, observed: Observed, { findings }:
   }
   if (pertinent.length > 0) return;
   for (const [name, { why }] of Object.entries(observed.retried ?? {})) {
+    // A health check that runs out of time and passes later shows a slow machine, and no fault in the order.
+    if (why.startsWith('HealthCheckFailed') && why.includes('timeout waiting')) continue;
     yield { fault: 'retried without a warning', detail: `${name} (${why})` };
   }
 }

@@ -39,7 +39,8 @@ export class Progress {
     if (ready?.status === 'False') {
       const why = `${stalled ? `Stalled (${stalled.reason}), ` : ''}${ready.reason}: ${ready.message.trim()}`;
       this.reasons.set(name, why);
-      if (!WAITING.includes(ready.reason) && !this.failed.has(name)) this.failed.set(name, why);
+      const hasFailed = !WAITING.includes(ready.reason) && !metadata.deletionTimestamp;
+      if (hasFailed && !this.failed.has(name)) this.failed.set(name, why);
     }
 
     // The messages hold durations, which differ each time.
