@@ -47,6 +47,7 @@ describe('Pod Security', () => {
     expect(judge(o.staged([baseline, f.release('default/shop')], [probe()]))).toEqual(error);
     expect(judge(o.staged([baseline], [probe('Job', { runtimeClassName: 'kata' })]))).toEqual(warning);
     expect(judge(o.staged([baseline], [probe('DaemonSet', { nodeSelector: { gpu: 'yes' } })]))).toEqual(warning);
+    expect(judge(o.staged([baseline], [unknown(probe('Deployment'), 'spec', 'replicas')]))).toEqual(warning);
     const unseen = [{ layer: 'base', cause: 'remote-base', description: '', origin: baseline.origin }] as const;
     expect(judge(o.staged([baseline], [probe()]), { unseen })).toEqual(warning);
     const early = o.workload('Job', 'default/probe', { hostIPC: true });

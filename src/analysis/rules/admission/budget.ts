@@ -1,6 +1,6 @@
 import { NAMESPACE, isKind } from '../../../core/identity';
 import { listAt, stringAt, valueAt, type FieldPath, type JsonValue } from '../../../core/json';
-import { isUnknown, type Manifest } from '../../../core/manifest';
+import { isUnknown } from '../../../core/manifest';
 import { groupBy } from '../../../core/object-set';
 import { HELM_RELEASE } from '../../../flux/kinds';
 import { releaseOf } from '../../../flux/release';
@@ -11,7 +11,7 @@ import { CLAIM } from '../../facts/workloads';
 import type { Placed } from '../../facts/provider-index';
 import type { Problem, RuleContext } from '../rule';
 import { knownRefusals, podDoubt, refused } from './refused';
-import { makesPods, surroundingsOf } from './surroundings';
+import { makesPods, replicasOf, scaleTargetOf, surroundingsOf } from './surroundings';
 
 const LIMIT_RANGE = { group: '', kind: 'LimitRange' };
 const PRIORITY_CLASS = { group: 'scheduling.k8s.io', kind: 'PriorityClass' };
@@ -31,17 +31,8 @@ interface Demand {
   readonly isClaim?: boolean;
 }
 
-/** The fewest Pods that a workload keeps, whatever scales it. */
-function replicasOf(object: Manifest, scalers: readonly Placed[] = []): number {
-  const replicas = isUnknown(object, ['spec', 'replicas']) ? 0 : (valueAt(object.body, 'spec', 'replicas') ?? 1);
-  const floors = scalers.map(({ object: { id, body } }) =>
-    id.kind === 'HorizontalPodAutoscaler' ? (valueAt(body, 'spec', 'minReplicas') ?? 1) : 0,
-  );
-  return Math.min(...[replicas, ...floors].map((count) => (Number.isInteger(count) ? Number(count) : 0)));
-}
-
 function* demandsOf({ catalog }: RuleContext, all: readonly Placed[], defaults?: ranges.Resources): Iterable<Demand> {
-  const scalers = groupBy(all, ({ object }) => stringAt(object.body, 'spec', 'scaleTargetRef', 'name'));
+  const scalers = groupBy(all, scaleTargetOf);
   // A second copy of an object takes no more.
   for (const [place] of groupBy(all, ({ object }) => object.key).values()) {
     const { object } = place;
@@ -94,9 +85,9 @@ export function* checkBudget(context: RuleContext, policies: readonly [Placed, .
         : 'the namespace is made elsewhere';
     return source && `a LimitRange could give defaults, and ${source}`;
   };
-  const doubtOn = (policy: Placed, { place, pod }: Demand): string | undefined =>
+  const doubtOn = (policy: Placed, { place, part, pod }: Demand): string | undefined =>
     around.patchesOn(place, ...policies) ??
-    (pod && podDoubt(context, place)) ??
+    (pod || part.length > 0 ? podDoubt(context, place) : undefined) ??
     (around.precedes(policy, place) ? undefined : `it may get in before the ${policy.object.id.kind} takes effect`);
   const what = ({ part, pod }: Demand): string => (part.length === 0 ? 'it' : pod ? 'its Pods' : 'its claims');
 
@@ -122,7 +113,7 @@ export function* checkBudget(context: RuleContext, policies: readonly [Placed, .
         yield refused(context, place, {
           lines: [`${key} refuses ${what(demand)}:`, ...refusals.map(({ message }) => message)],
           isIndirect: part.length > 0,
-          doubt: doubtOn(policy, demand) ?? (pod && otherDefaults(place)) ?? scaledToZero(demand),
+          doubt: doubtOn(policy, demand) ?? (pod && otherDefaults(place)),
           field: refusals[0]?.field,
           hint: isQuota ? 'Set these, or add a LimitRange with defaults.' : 'Change the resources, or the LimitRange.',
         });
@@ -148,8 +139,6 @@ export function* checkBudget(context: RuleContext, policies: readonly [Placed, .
     }
   }
 }
-
-const scaledToZero = ({ copies }: Demand): string | undefined => (copies > 0 ? undefined : 'it may be scaled to zero');
 
 /** One demand that is too much by itself, or else all that last and are too much together. */
 function excessOf(demands: readonly Demand[], name: string, hard: bigint) {

@@ -8,7 +8,7 @@ import { podTemplateOf, type Refusal } from '../../../kubernetes/admission/pods'
 import { MUTATING_WEBHOOKS, seesCreationOf } from '../../../kubernetes/admission/webhooks';
 import type { Placed } from '../../facts/provider-index';
 import { error, warning, type Problem, type ProblemDetails, type RuleContext } from '../rule';
-import { surroundingsOf } from './surroundings';
+import { replicasOf, scaleTargetOf, surroundingsOf } from './surroundings';
 
 const MUTATING_POLICIES = /^(Namespaced)?(Mutating|Generating)(Admission)?Policy$/;
 /** Charts that exist to change what others apply. */
@@ -39,6 +39,8 @@ export function podDoubt({ shared }: RuleContext, place: Placed): string | undef
   if (mutator) return `${mutator.key} may change its Pods`;
   const source = around.sourceOf(MUTATING_WEBHOOKS, place, around.timeline.reconciliationOf(place.layer).ready);
   if (source) return `a webhook could change its Pods, and ${source}`;
+  const scalers = around.beside(place).filter((each) => scaleTargetOf(each) === place.object.id.name);
+  if (replicasOf(place.object, scalers) === 0) return 'it may be scaled to zero';
   const pod = valueAt(place.object.body, ...(podTemplateOf(place.object.id) ?? []), 'spec');
   const isChoosy = objectAt(pod, 'nodeSelector') ?? objectAt(pod, 'affinity', 'nodeAffinity');
   return place.object.id.kind === 'DaemonSet' &&

@@ -1,7 +1,7 @@
 import type { ClusterModel } from '../../../core/fleet';
 import { NAMESPACE, formatKind, isKind, parseApiVersion, type GroupKind, type ObjectId } from '../../../core/identity';
 import { listAt, stringAt, valueAt } from '../../../core/json';
-import type { Manifest } from '../../../core/manifest';
+import { isUnknown, type Manifest } from '../../../core/manifest';
 import { groupBy } from '../../../core/object-set';
 import { once } from '../../../core/stored-kind';
 import { POD_TEMPLATES } from '../../../kubernetes/admission/pods';
@@ -96,6 +96,18 @@ export function makesPods({ id, body }: Manifest): boolean {
   if (!POD_TEMPLATES.has(formatKind(id))) return false;
   const isIdle = ['replicas', 'parallelism'].some((key) => valueAt(body, 'spec', key) === 0);
   return !isIdle && !['suspend', 'paused'].some((key) => valueAt(body, 'spec', key) === true);
+}
+
+export const scaleTargetOf = ({ object }: Placed): string | undefined =>
+  stringAt(object.body, 'spec', 'scaleTargetRef', 'name');
+
+/** The fewest Pods that a workload keeps, whatever scales it. */
+export function replicasOf(object: Manifest, scalers: readonly Placed[] = []): number {
+  const replicas = isUnknown(object, ['spec', 'replicas']) ? 0 : (valueAt(object.body, 'spec', 'replicas') ?? 1);
+  const floors = scalers.map(({ object: { id, body } }) =>
+    id.kind === 'HorizontalPodAutoscaler' ? (valueAt(body, 'spec', 'minReplicas') ?? 1) : 0,
+  );
+  return Math.min(...[replicas, ...floors].map((count) => (Number.isInteger(count) ? Number(count) : 0)));
 }
 
 export function healthChecksOf({ body }: Manifest): ObjectId[] {
