@@ -19,6 +19,7 @@ import { Printer } from './text';
 
 export interface ReviewOptions extends ChartLayout, Pick<Project, 'own'> {
   readonly root: string;
+  readonly outdir: string;
   readonly settings: Settings;
 }
 
@@ -62,7 +63,7 @@ export function review(build: AppBuild, options: ReviewOptions): Layout {
 
   const readers = new Map(
     [...new Set(build.clusters.map(({ pathPrefix }) => pathPrefix))].map((prefix) => {
-      const source = new AppSource(root, prefix === '.' ? '' : prefix, root === settings.folder);
+      const source = new AppSource(root, prefix === '.' ? '' : prefix, root === settings.folder ? 'project' : root === options.outdir ? 'outdir' : 'other');
       return [prefix, { source, read: source.reader(source.workTree(files, isOwned)) }];
     }),
   );

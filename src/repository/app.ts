@@ -9,8 +9,9 @@ import { NO_WORK_TREE, checkoutAt, filesInCommit } from './checkout';
 import { readCluster, type ClusterReading } from './cluster';
 import { childOf, filesInMemory, filesOnDisk, isBelow, mounted, overlaid, type Files, type MadeFile } from './files';
 import type { InputOptions } from './inputs';
+import type { BuildOutput } from './kustomize';
 import { belowRoot, type RecordedCluster } from './recorded';
-import { SourceFiles } from './source-file';
+import { SourceFiles, type SourceFile } from './source-file';
 import { Sources } from './sources';
 import { STATE_FILE } from './state-file';
 
@@ -24,13 +25,14 @@ export class AppSource {
   /** Whether it lacks files that Flux's will have, as the temporary root of a test does. */
   readonly isPartial: boolean;
   private readonly isIgnored?: (file: string) => boolean;
-  private readonly builds = new Map();
+  private readonly builds = new Map<string, BuildOutput>();
+  private readonly opened = new Map<string, SourceFile>();
 
-  /** `prefix` is where `root` lies in the source. A root that is neither the project's nor in git is a stand-in. */
+  /** `prefix` is where `root` lies in the source. An `outdir` is a stand-in, as is another folder that git does not track. */
   constructor(
     private readonly root: string,
     readonly prefix: string,
-    isProject: boolean,
+    is: 'project' | 'outdir' | 'other',
   ) {
     const steps = prefix === '' ? [] : prefix.split('/');
     const isThere = prefix === '' || root.endsWith(path.sep + steps.join(path.sep));
@@ -43,7 +45,7 @@ export class AppSource {
       // Where git cannot be run, nothing is committed either.
       if (!(error instanceof FluxcdkError)) throw error;
     }
-    this.isPartial = !isThere || !(isProject || this.isIgnored);
+    this.isPartial = !isThere || is === 'outdir' || (is === 'other' && !this.isIgnored);
   }
 
   /** The files on disk with the app's laid over them. `isGone` names, from the app's root, those that synth deletes. */
@@ -89,7 +91,7 @@ export class AppSource {
     options: Pick<InputOptions, 'keepsGenerated'> = {},
   ): (name: string, record: RecordedCluster) => ClusterReading {
     const { prefix, top, isIgnored, builds } = this;
-    const sourceFiles = new SourceFiles(this.placeOf, files);
+    const sourceFiles = new SourceFiles(this.placeOf, files, this.opened);
     const sources = new Sources(files, top !== undefined && isIgnored ? checkoutAt(top) : NO_WORK_TREE);
     const context = { files, sources, builder: new Builder(sourceFiles, options) };
     return (name, record) => {

@@ -1,8 +1,9 @@
 import * as path from 'node:path';
-import { CONFIG_MAP, SECRET, isKind } from '../core/identity';
+import { CONFIG_MAP, SECRET, formatKind, isKind } from '../core/identity';
 import { isObject, jsonEquals, listAt, stringAt, valueAt } from '../core/json';
 import type { FieldPath, JsonObject } from '../core/json';
 import { CIPHERTEXT, amended, isEncrypted, manifestOf, type ImageMarker, type Manifest } from '../core/manifest';
+import { groupBy } from '../core/object-set';
 import { NO_ORIGIN, type Origin, type SourceLocation } from '../core/origin';
 import { once } from '../core/stored-kind';
 import { nameOf } from './files';
@@ -46,6 +47,7 @@ const placeOf = (file: SourceFile) => ({ file: file.repositoryPath, content: fil
 
 /** Leads the objects that kustomize built back to their files. Files are parsed only once a line is needed. */
 export class Tracer {
+  private readonly names = new Map<SourceFile, Map<string, Manifest[]>>();
   private readonly patches = once(() => patchesOf(this.inputs));
   private readonly patchesHaveMarkers = once(() => this.patches().some(({ markers }) => markers !== undefined));
 
@@ -66,7 +68,7 @@ export class Tracer {
     const file = from === undefined ? holder() : named;
     if (!file) return { ...built, origin: this.inputs.remote[0]?.origin ?? this.fallback };
 
-    const document = once(() => closest(built, file.objects().manifests, false));
+    const document = once(() => closest(built, this.namesakesIn(file, built) ?? file.objects().manifests, false));
     const origin: RepositoryOrigin = {
       source: { ...placeOf(file), encrypted: isEncrypted(body), document },
       locate: (field) => this.locate(built, document(), field) ?? { file: file.displayPath },
@@ -77,6 +79,13 @@ export class Tracer {
     // It keeps its construct, and all that the app knows of it.
     const ofConstruct = { ...origin, construct: made.origin.construct };
     return amended(made, { ...built, origin: ofConstruct, markers: markers.length > 0 ? markers : undefined });
+  }
+
+  /** Spares a large file from being searched for each of its objects. */
+  private namesakesIn(file: SourceFile, built: Manifest): Manifest[] | undefined {
+    const keyOf = ({ id }: Manifest): string => `${formatKind(id)} ${id.name}`;
+    if (!this.names.has(file)) this.names.set(file, groupBy(file.objects().manifests, keyOf));
+    return this.names.get(file)?.get(keyOf(built));
   }
 
   private locate(built: Manifest, document: Manifest | undefined, field?: FieldPath): SourceLocation | undefined {

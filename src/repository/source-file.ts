@@ -65,12 +65,12 @@ export class SourceFile {
 export const writtenIn = ({ objects }: MadeFile): Manifest[] => objects.map((object) => object.written ?? object);
 
 export class SourceFiles {
-  private readonly opened = new Map<string, SourceFile>();
-
   constructor(
     /** Where a file of the repository is on disk. */
     private readonly placeOf: (file: string) => string,
     readonly files?: Files,
+    /** Two versions of a repository that share this parse an unchanged file once. */
+    private readonly opened = new Map<string, SourceFile>(),
   ) {}
 
   displayPathOf(file: string): string {
@@ -82,10 +82,10 @@ export class SourceFiles {
     const content = artifact.read(file);
     const known = this.opened.get(repositoryPath);
     // An artifact may hold a merged file in place of the repository's.
-    if (known?.content === content) return known;
-    const made = this.files?.made?.(repositoryPath);
-    const isMade = made !== undefined && this.files?.read(repositoryPath) === content;
-    const opened = new SourceFile(this, repositoryPath, content, isMade ? made : undefined);
+    const found = this.files?.made?.(repositoryPath);
+    const made = found && this.files?.read(repositoryPath) === content ? found : undefined;
+    if (known && known.made === made && Buffer.compare(known.content, content) === 0) return known;
+    const opened = new SourceFile(this, repositoryPath, content, made);
     if (!known) this.opened.set(repositoryPath, opened);
     return opened;
   }

@@ -100,6 +100,10 @@ describe('no error comes of', () => {
     const root = tempDir({ 'README.md': '' });
     await commitAll(root);
     expect(rulesOf(errorsOf(appOf(root, { spec })))).toEqual(['build-failed', 'build-failed']);
+
+    const inRepository = new FluxApp({ outdir: `${root}/tmp` });
+    new Layer(new Cluster(inRepository, 'test'), 'apps', { spec });
+    expect(inRepository.preview().findings).toEqual([]);
   });
 
   test('a source that is not the one of the entry, or a root that is copied into it', () => {
