@@ -63,7 +63,11 @@ export function review(build: AppBuild, options: ReviewOptions): Layout {
 
   const readers = new Map(
     [...new Set(build.clusters.map(({ pathPrefix }) => pathPrefix))].map((prefix) => {
-      const source = new AppSource(root, prefix === '.' ? '' : prefix, root === settings.folder ? 'project' : root === options.outdir ? 'outdir' : 'other');
+      const source = new AppSource(
+        root,
+        prefix === '.' ? '' : prefix,
+        root === settings.folder ? 'project' : root === options.outdir ? 'outdir' : 'other',
+      );
       return [prefix, { source, read: source.reader(source.workTree(files, isOwned)) }];
     }),
   );

@@ -149,7 +149,14 @@ export class FluxApp extends App {
   private layOut(grouping: Grouping, resetImages = false): Layout {
     const { root, settings, outputFileExtension: extension } = this;
     const build = compile(this, this.buildSettings(resetImages));
-    return review(build, { root, outdir: path.resolve(this.outdir), settings, grouping, extension, own: this.options.rules ?? [] });
+    return review(build, {
+      root,
+      outdir: path.resolve(this.outdir),
+      settings,
+      grouping,
+      extension,
+      own: this.options.rules ?? [],
+    });
   }
 
   private buildSettings(resetImages = false): BuildSettings {

@@ -118,7 +118,7 @@ export class Surroundings {
       .map(this.syncOf)
       .flatMap(({ source, ignore }) =>
         source && ignore && this.hidesLayers(`!/${layers}/\n${ignore}`)
-          ? `Add !/${layers}/ to spec.ignore of ${formatId(source)} before you push: it hides the layers.`
+          ? `Add !/${layers}/ to spec.ignore of ${formatId(source)} before you synthesize: it hides the layers.`
           : [],
       );
     const unlisted = this.entries.flatMap((entry) => {

@@ -3,7 +3,7 @@ import * as path from 'node:path';
 import { parse } from 'yaml';
 import { init, lint } from 'fluxcdk';
 import { installedFrom } from '../../../src/commands/init/dependency';
-import { readFiles, tempDir } from '../../support/files';
+import { readFiles, tempDir, writeFiles } from '../../support/files';
 import { runTypeScript } from '../../support/run';
 
 const initIn = (dir: string) => init({ dir, fluxcdk: 'file:fluxcdk.tgz', importFlux: false });
@@ -67,12 +67,14 @@ test("the layers come from the entry's own source, whose ignore list gets a note
   const source = `apiVersion: source.toolkit.fluxcd.io/v1
 kind: GitRepository
 metadata: { name: home, namespace: flux-system }
-spec: { interval: 1m, url: "https://example.com/home.git", ignore: "/*\\n!/kubernetes" }`;
+spec: { interval: 1m, url: "https://example.com/home.git", ref: { branch: main }, ignore: "/*\\n!/kubernetes" }`;
   const sync = kustomization('cluster', 'kubernetes/flux').replace('name: flux-system }', 'name: home }');
   const dir = tempDir({ '.git/HEAD': '', 'kubernetes/flux/sync.yaml': `${source}\n---\n${sync}` });
   expect((await initIn(dir)).notes).toEqual([
     expect.stringMatching(/^Add !.layers. to spec.ignore of .* flux-system.home/),
   ]);
+  const followed = source.replace('!/kubernetes', '!/kubernetes\\n!/layers/');
+  writeFiles(dir, { 'kubernetes/flux/sync.yaml': `${followed}\n---\n${sync}` });
   await expectCleanSynth(dir);
   expect(parse(readFiles(dir)['kubernetes/flux/layers.yaml'] as string).spec.sourceRef.name).toBe('home');
 });

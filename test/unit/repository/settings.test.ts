@@ -9,6 +9,7 @@ test('without a file everything has its default', () => {
   const folder = tempDir();
   expect(loadSettings(folder)).toEqual({
     folder,
+    references: new Map(),
     output: 'dist',
     imports: [],
     importDirectory: 'imports',
@@ -32,6 +33,7 @@ fluxcdk:
   });
   expect(loadSettings(path.join(folder, 'src'))).toEqual({
     folder,
+    references: new Map(),
     file: path.join(folder, 'cdk8s.yaml'),
     app: 'tsx main.ts',
     output: 'out',
@@ -46,7 +48,7 @@ test.each([
   ['app: a\nfluxcdk:\n  import: []\n', ':3: fluxcdk.import is not a setting. Did you mean "imports"?'],
   [
     'fluxcdk:\n  colour: 1\n',
-    ':2: fluxcdk.colour is not a setting. There are: imports, importDirectory, rules, charts.',
+    ':2: fluxcdk.colour is not a setting. There are: imports, importDirectory, rules, charts, references.',
   ],
   ['fluxCDK: {}\n', ':1: fluxCDK is not a setting. Did you mean "fluxcdk"?'],
   ['fluxcdk:\n  rules:\n    a: warn\n', ':3: fluxcdk.rules.a must be off, warning or error.'],
