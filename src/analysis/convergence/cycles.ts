@@ -40,8 +40,8 @@ function easeOfFix({ need }: ResolvedNeed): number {
   return need.purpose === 'dependsOn' ? 0 : need.purpose === 'healthChecks' ? 1 : 2;
 }
 
-/** The needs that have a provider, but none that is sure to come before their first attempt. */
-export function findRaces(timeline: Timeline, run: Run, resolvedNeeds: readonly ResolvedNeed[]): ResolvedNeed[] {
+/** The needs that have a provider, but none that is sure to come before their first attempt, by the waits that `count`. */
+export function findRaces(timeline: Timeline, run: Run, resolvedNeeds: readonly ResolvedNeed[], counts?: (wait: Wait) => boolean): ResolvedNeed[] {
   const marked = new Set<Event>();
   const unsure = resolvedNeeds.filter(({ need, providers, layer, attempt, wait }) => {
     if (providers.length === 0 || (wait && run.cuts.has(wait))) return false;
@@ -52,7 +52,7 @@ export function findRaces(timeline: Timeline, run: Run, resolvedNeeds: readonly 
     for (const event of events) marked.add(event);
     return true;
   });
-  const precedes = precedenceOf(run, marked);
+  const precedes = precedenceOf(run, marked, counts);
   return unsure.filter(
     ({ need, providers, attempt }) => !providers.some((each) => precedes(timeline.mustPrecede(need, each), attempt)),
   );

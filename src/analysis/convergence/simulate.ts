@@ -3,9 +3,10 @@ import { groupBy } from '../../core/object-set';
 import type { Catalog } from '../../kubernetes/catalog';
 import { failureCauses, type Cause } from './causes';
 import { findRaces, runToEnd } from './cycles';
-import { Run, type Event, type ResolvedNeed } from './events';
+import { Run, type Event, type ResolvedNeed, type Wait } from './events';
 import { isAwaited } from '../facts/needs';
 import { ProviderIndex } from '../facts/provider-index';
+import { lacksHealthExpression } from '../facts/provisions';
 import { suspensionCauses } from './suspensions';
 import { Timeline } from './timeline';
 
@@ -61,9 +62,16 @@ export function simulate(cluster: InferredCluster, catalog: Catalog): Simulation
     blocked,
     blockedBy: groupBy(blocked, ([, cause]) => cause),
     causes,
-    races: findRaces(timeline, complete, unawaited),
+    races: findRaces(timeline, complete, unawaited, holds),
     timeline,
   };
+}
+
+/** Whether a wait is sure to hold. A health check may pass an ExternalSecret or the like that has made nothing yet. */
+function holds({ why }: Wait): boolean {
+  if (why?.type === 'awaits') return !lacksHealthExpression(why.layer.kustomization, why.object);
+  if (why?.type !== 'needs' || why.need.purpose !== 'healthChecks') return true;
+  return why.providers.every((each) => each.viaController || !lacksHealthExpression(why.layer.kustomization, each.object));
 }
 
 /** A run in which only errors and suspensions block. */

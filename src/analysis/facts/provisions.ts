@@ -4,7 +4,7 @@ import { CONFIG_MAP, CRD, NAMESPACE, SECRET, formatKind, isKind } from '../../co
 import type { GroupKind, ObjectId } from '../../core/identity';
 import { listAt, stringAt, valueAt, type JsonObject } from '../../core/json';
 import { definedKind, type Manifest, type Provision } from '../../core/manifest';
-import { API_SERVICE } from './kinds';
+import { API_SERVICE, healthExpressionOf } from './kinds';
 
 /** A well-known custom resource whose controller makes Secrets or ConfigMaps beside it. */
 interface SecretProducer {
@@ -91,4 +91,8 @@ export function fallbackApisOf(object: Manifest): readonly Provision[] {
 export function healthExpressionFor({ id, version }: Manifest): JsonObject | undefined {
   const current = isKind(id, API_SERVICE) ? condition('Available') : SECRET_PRODUCERS.get(formatKind(id))?.current;
   return current === undefined ? undefined : { apiVersion: `${id.group}/${version}`, kind: id.kind, current };
+}
+
+export function lacksHealthExpression(kustomization: Manifest, object: Manifest): boolean {
+  return healthExpressionFor(object) !== undefined && healthExpressionOf(kustomization, object.id) === undefined;
 }

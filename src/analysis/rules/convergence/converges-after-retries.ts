@@ -1,9 +1,11 @@
+import { referencesOf } from '../../../flux/references';
 import { formatId } from '../../../core/identity';
 import { listAt, stringAt } from '../../../core/json';
 import type { ResolvedNeed } from '../../convergence/events';
-import { passesEarly, waitsForAll } from '../../facts/kinds';
+import { waitsForAll } from '../../facts/kinds';
 import { stallsIfLate, type Need } from '../../facts/needs';
 import { areNested, type Provider } from '../../facts/provider-index';
+import { healthExpressionFor, lacksHealthExpression } from '../../facts/provisions';
 import { describeTarget, nameOf } from '../../facts/wording';
 import { warning, type Rule } from '../rule';
 
@@ -55,12 +57,14 @@ export function fixFor({ need, layer }: ResolvedNeed, provider: Provider): strin
   // Where dependsOn was inferred, this one would have closed a cycle.
   if (layer.edges)
     return `Layer ${own} cannot depend on ${name}, which waits for it. Move ${providerId} to a layer of its own.`;
-  if (passesEarly(kustomization, provider.object) && provider.viaController)
-    return `Have this layer depend on ${name}, and give ${name} a healthCheckExprs entry for APIService that asks for the condition Available.`;
   const checks = listAt(kustomization.body, 'spec', 'healthChecks');
   const isChecked = checks.some((check) => stringAt(check, 'name') === provider.object.id.name);
   const wait = `set wait: true in ${name}, or give it a health check on ${providerId}`;
-  if (!provider.viaController || isChecked || waitsForAll(kustomization))
-    return `Add ${name} to this layer's dependsOn.`;
-  return `Have this layer depend on ${name}, and ${wait}.`;
+  const isWatched = !provider.viaController || isChecked || waitsForAll(kustomization);
+  const order = isWatched ? `Add ${name} to this layer's dependsOn.` : `Have this layer depend on ${name}, and ${wait}.`;
+  if (!provider.viaController || !lacksHealthExpression(kustomization, provider.object)) return order;
+  const entry = JSON.stringify(healthExpressionFor(provider.object));
+  const expression = `Flux takes ${providerId} for healthy before it works, so give ${name} the healthCheckExprs entry ${entry}.`;
+  const dependsOn = referencesOf(layer.kustomization).map(({ target }) => formatId(target));
+  return isWatched && dependsOn.includes(kustomization.key) ? expression : `${order}\n${expression}`;
 }
