@@ -1,4 +1,5 @@
 import type { ControllerFlags, FluxFlags } from '../core/controller-flags';
+import type { ClusterModel } from '../core/fleet';
 import { isKind, type GroupKind } from '../core/identity';
 import { listAt, stringAt, valueAt, type JsonValue } from '../core/json';
 import type { Manifest } from '../core/manifest';
@@ -25,7 +26,7 @@ export function controllerOf(kind: GroupKind): string | undefined {
 
 /** The flags of the controller that reconciles a kind. Where no file shows them, `lockdown` stands for all of them. */
 export function flagsFor(
-  { flags, lockdown }: { readonly flags?: FluxFlags; readonly lockdown: boolean },
+  { flags, lockdown }: Pick<ClusterModel, 'flags' | 'lockdown'>,
   kind: GroupKind,
 ): ControllerFlags {
   const controller = controllerOf(kind);

@@ -7,7 +7,6 @@ import type { ClusterModel } from '../../core/fleet';
 import { NAMESPACE, SERVICE_ACCOUNT, formatId, isKind, type GroupKind, type ObjectId } from '../../core/identity';
 import { stringAt, valueAt, type FieldPath } from '../../core/json';
 import { isUnknown, type Manifest } from '../../core/manifest';
-import type { ReferenceTable } from '../../core/reference-field';
 import { podTemplateOf } from '../../kubernetes/admission/pods';
 import type { Catalog } from '../../kubernetes/catalog';
 import { isBuiltIn, isClusterScoped, isFluxKind, isHealthyOnceApplied, waitsForAll } from './kinds';
@@ -49,16 +48,14 @@ export interface Need {
   readonly kinds?: readonly GroupKind[];
 }
 
-export type Judged = ClusterModel & { readonly references?: ReferenceTable };
-
 const NAMESPACE_FIELD = ['metadata', 'namespace'];
 
-export function needsOnlyNamespace({ id, after }: Manifest, { references }: Judged): boolean {
+export function needsOnlyNamespace({ id, after }: Manifest, { references }: ClusterModel): boolean {
   if (after !== undefined || !isHealthyOnceApplied(id)) return false;
   return !podTemplateOf(id) && referenceFields(id, references).length === 0;
 }
 
-export function needsOf(object: Manifest, { references }: Judged, catalog: Catalog): Need[] {
+export function needsOf(object: Manifest, { references }: ClusterModel, catalog: Catalog): Need[] {
   const { id } = object;
   const needs: Need[] = [];
   if (id.namespace !== undefined && !isClusterScoped(id, catalog)) {

@@ -4,6 +4,7 @@ import { FluxcdkError, UsageError } from '../../core/errors';
 import type { Finding } from '../../core/finding';
 import { compareText, formatKind } from '../../core/identity';
 import type { KindDefinition } from '../../core/kind';
+import type { ReferenceTable } from '../../core/reference-field';
 import { groupBy } from '../../core/object-set';
 import { displayPath } from '../../core/system/paths';
 import { replaceAll } from '../../core/system/replace-all';
@@ -95,7 +96,7 @@ export async function importSources(
   const kinds = latestKinds(read, findings);
   const planned = new Map<string, PlannedModule>();
   for (const [name, fresh] of groupBy(descriptions ? kinds : withoutDescriptions(kinds), moduleOf)) {
-    planned.set(name, planKinds(output, name, fresh));
+    planned.set(name, planKinds(output, name, fresh, settings.references));
   }
   for (const [source, { chart, entry }] of read) {
     if (!chart) continue;
@@ -133,7 +134,7 @@ function latestKinds(read: ReadonlyMap<string, ReadSource>, findings: Finding[])
   return [...latest.values()].map(({ kind }) => kind);
 }
 
-function planKinds(output: string, name: string, fresh: readonly KindDefinition[]): PlannedModule {
+function planKinds(output: string, name: string, fresh: readonly KindDefinition[], references: ReferenceTable): PlannedModule {
   const file = path.join(output, `${name}.ts`);
   const before = readGenerated(file);
   const earlier = before === undefined ? [] : readStoredKinds(before);
@@ -145,7 +146,7 @@ function planKinds(output: string, name: string, fresh: readonly KindDefinition[
   }
   const replaced = new Set(fresh.map(formatKind));
   const merged = [...fresh, ...earlier.filter((kind) => !replaced.has(formatKind(kind)))];
-  const code = printKindModule(name === BUILT_IN_MODULE ? relink(merged) : merged);
+  const code = printKindModule(name === BUILT_IN_MODULE ? relink(merged) : merged, references);
   return { file, code, kinds: sortKinds(merged).map(({ kind }) => kind), changed: differs(before, code) };
 }
 

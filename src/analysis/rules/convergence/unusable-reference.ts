@@ -1,13 +1,12 @@
 import { formatKind } from '../../../core/identity';
 import { isObject, type JsonValue } from '../../../core/json';
 import type { Schema } from '../../../core/kind';
-import type { Judged } from '../../facts/needs';
 import { warning, type Rule } from '../rule';
 
 export const unusableReference: Rule = {
   id: 'unusable-reference',
   summary: 'A path in the setting `references` does not lead to a name.',
-  *check({ objects, references }: Judged, { catalog }) {
+  *check({ objects, references }, { catalog }) {
     for (const [kind, fields] of references ?? []) {
       const own = objects.all.filter(({ id }) => formatKind(id) === kind);
       for (const field of fields) {
