@@ -41,7 +41,12 @@ function easeOfFix({ need }: ResolvedNeed): number {
 }
 
 /** The needs that have a provider, but none that is sure to come before their first attempt, by the waits that `count`. */
-export function findRaces(timeline: Timeline, run: Run, resolvedNeeds: readonly ResolvedNeed[], counts?: (wait: Wait) => boolean): ResolvedNeed[] {
+export function findRaces(
+  timeline: Timeline,
+  run: Run,
+  resolvedNeeds: readonly ResolvedNeed[],
+  counts?: (wait: Wait) => boolean,
+): ResolvedNeed[] {
   const marked = new Set<Event>();
   const unsure = resolvedNeeds.filter(({ need, providers, layer, attempt, wait }) => {
     if (providers.length === 0 || (wait && run.cuts.has(wait))) return false;

@@ -71,7 +71,9 @@ export function simulate(cluster: InferredCluster, catalog: Catalog): Simulation
 function holds({ why }: Wait): boolean {
   if (why?.type === 'awaits') return !lacksHealthExpression(why.layer.kustomization, why.object);
   if (why?.type !== 'needs' || why.need.purpose !== 'healthChecks') return true;
-  return why.providers.every((each) => each.viaController || !lacksHealthExpression(why.layer.kustomization, each.object));
+  return why.providers.every(
+    (each) => each.viaController || !lacksHealthExpression(why.layer.kustomization, each.object),
+  );
 }
 
 /** A run in which only errors and suspensions block. */

@@ -134,7 +134,12 @@ function latestKinds(read: ReadonlyMap<string, ReadSource>, findings: Finding[])
   return [...latest.values()].map(({ kind }) => kind);
 }
 
-function planKinds(output: string, name: string, fresh: readonly KindDefinition[], references: ReferenceTable): PlannedModule {
+function planKinds(
+  output: string,
+  name: string,
+  fresh: readonly KindDefinition[],
+  references: ReferenceTable,
+): PlannedModule {
   const file = path.join(output, `${name}.ts`);
   const before = readGenerated(file);
   const earlier = before === undefined ? [] : readStoredKinds(before);

@@ -9,7 +9,8 @@ import { newLayer } from '../../support/synth';
 
 const CERT_MANAGER = 'cert-manager.io/v1';
 const GATEWAY_API = 'gateway.networking.k8s.io/v1';
-const SETTINGS = 'fluxcdk: {references: {Widget.example.org: {spec.token: Secret, "spec.peers[].name": Widget.example.org}}}';
+const SETTINGS =
+  'fluxcdk: {references: {Widget.example.org: {spec.token: Secret, "spec.peers[].name": Widget.example.org}}}';
 
 function setUp() {
   const { layer } = newLayer();
@@ -48,13 +49,19 @@ test('a route names a namespace and a group only where they are not the default'
 test('an Ingress and an autoscaler take constructs', () => {
   const { shop } = setUp();
   const service = ref(new Service(shop, 'web'), { port: { number: 80 } });
-  const ingress = new Ingress(shop, 'web', { spec: { tls: [{ secretName: new Secret(shop, 'tls') }], defaultBackend: { service } } });
+  const ingress = new Ingress(shop, 'web', {
+    spec: { tls: [{ secretName: new Secret(shop, 'tls') }], defaultBackend: { service } },
+  });
   expect(ingress.toJson().spec).toEqual({
     tls: [{ secretName: 'tls' }],
     defaultBackend: { service: { name: 'web', port: { number: 80 } } },
   });
-  const scaler = new HorizontalPodAutoscaler(shop, 'web', { spec: { maxReplicas: 2, scaleTargetRef: new Deployment(shop, 'web') } });
-  expect(scaler.toJson().spec).toMatchObject({ scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: 'web' } });
+  const scaler = new HorizontalPodAutoscaler(shop, 'web', {
+    spec: { maxReplicas: 2, scaleTargetRef: new Deployment(shop, 'web') },
+  });
+  expect(scaler.toJson().spec).toMatchObject({
+    scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: 'web' },
+  });
 });
 
 test('the fields that the settings add take constructs at synth', () => {

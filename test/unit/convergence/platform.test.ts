@@ -30,7 +30,11 @@ const storeRef = (name: string) => ({ kind: 'ClusterSecretStore', name });
 describe('a name that nothing declares', () => {
   const typos: [field: string, target: f.Item, (name: string) => f.Item][] = [
     ['spec.issuerRef', f.issuer('internal'), clusterIssuer],
-    ['spec.secretStoreRef', store('internal'), (name) => f.externalSecret('shop/web', { secretStoreRef: storeRef(name) })],
+    [
+      'spec.secretStoreRef',
+      store('internal'),
+      (name) => f.externalSecret('shop/web', { secretStoreRef: storeRef(name) }),
+    ],
     [
       'spec.data[0].sourceRef.storeRef',
       store('internal'),
@@ -121,19 +125,34 @@ describe('a name that nothing declares', () => {
     ['a workload without Pods', [workload('Deployment', { priorityClassName: 'high' }, { replicas: 0 })]],
     ["a chart's Service", [release('shop/web'), service('shop/web-up'), routeTo({ name: 'web-ui' })]],
     ["an operator's Service", [f.widget('shop/db'), service('shop/db-ro'), routeTo({ name: 'db-rw' })]],
-    ["a chart's class", [release('edge/longhorn'), priorityClass('high'), pod({ priorityClassName: 'longhorn-critical' })]],
-    ["an issuer in a chart's values", [release('edge/x', { values: { name: 'acme' } }), f.issuer('own'), clusterIssuer('acme')]],
+    [
+      "a chart's class",
+      [release('edge/longhorn'), priorityClass('high'), pod({ priorityClassName: 'longhorn-critical' })],
+    ],
+    [
+      "an issuer in a chart's values",
+      [release('edge/x', { values: { name: 'acme' } }), f.issuer('own'), clusterIssuer('acme')],
+    ],
     [
       'a Secret that cert-manager makes for an Ingress',
       [f.issuer('ca'), ingress({ tls: [{ secretName: 'tls' }] }, { 'cert-manager.io/cluster-issuer': 'ca' })],
     ],
     ["a Certificate's Secret", [f.issuer('ca'), clusterIssuer('ca'), ingress({ tls: [{ secretName: 'web-tls' }] })]],
-    ['an action of a load balancer', [ingress({ defaultBackend: { service: { name: 'x', port: { name: 'use-annotation' } } } })]],
+    [
+      'an action of a load balancer',
+      [ingress({ defaultBackend: { service: { name: 'x', port: { name: 'use-annotation' } } } })],
+    ],
     ['an empty group', [f.issuer('ca'), certificate({ group: '', kind: 'ClusterIssuer', name: 'ca' })]],
-    ['a Service as a parent', [service('shop/api'), route({ parentRefs: [{ group: '', kind: 'Service', name: 'api' }] })]],
+    [
+      'a Service as a parent',
+      [service('shop/api'), route({ parentRefs: [{ group: '', kind: 'Service', name: 'api' }] })],
+    ],
     [
       'an external issuer of unknown scope',
-      [object('example.com/v1', 'PcaIssuer', 'ca'), certificate({ group: 'example.com', kind: 'PcaIssuer', name: 'ca' })],
+      [
+        object('example.com/v1', 'PcaIssuer', 'ca'),
+        certificate({ group: 'example.com', kind: 'PcaIssuer', name: 'ca' }),
+      ],
     ],
     ['a name with an unknown variable', [{ ...clusterIssuer('${ISSUER}'), unknown: [['spec', 'issuerRef', 'name']] }]],
     [
@@ -221,10 +240,14 @@ describe('a claim that binds late and that no Pod mounts', () => {
 
   test('may be for a chart, a schedule, a StatefulSet or a reserved volume', () => {
     expect(unused([release('shop/db')])).toEqual([]);
-    expect(unused([scaler('batch/v1', 'CronJob', { jobTemplate: { spec: { template: { spec: { volumes } } } } })])).toEqual([]);
+    expect(
+      unused([scaler('batch/v1', 'CronJob', { jobTemplate: { spec: { template: { spec: { volumes } } } } })]),
+    ).toEqual([]);
     const set = workload('StatefulSet', {}, { volumeClaimTemplates: [{ metadata: { name: 'data' } }] });
     expect(unused([set], {}, 'data-web-0')).toEqual([]);
-    expect(unused([object('v1', 'PersistentVolume', 'v', { spec: { claimRef: { namespace: 'shop', name: 'data' } } })])).toEqual([]);
+    expect(
+      unused([object('v1', 'PersistentVolume', 'v', { spec: { claimRef: { namespace: 'shop', name: 'data' } } })]),
+    ).toEqual([]);
   });
 });
 
@@ -239,22 +262,30 @@ describe("the references of a project's own kinds", () => {
 
   test('are checked', () => {
     expect(lint([gadget, user('first')], parts())).toEqual([]);
-    expect(lint([gadget, user('frist')], parts())).toMatchObject([{ rule: 'dangling-reference', field: 'spec.parts[0]' }]);
+    expect(lint([gadget, user('frist')], parts())).toMatchObject([
+      { rule: 'dangling-reference', field: 'spec.parts[0]' },
+    ]);
     expect(lint([gadget, user('frist')])).toEqual([]);
-    expect(brief(app([widget({ token: 'api' })], facts({ 'spec.token': 'Secret' })))).toEqual(['warning dangling-reference w']);
+    expect(brief(app([widget({ token: 'api' })], facts({ 'spec.token': 'Secret' })))).toEqual([
+      'warning dangling-reference w',
+    ]);
   });
 
   test('order layers, unless the object only misbehaves', () => {
     const edges = (missing?: string) =>
       f.edgesOf(f.infer([layer('a', [user('first')]), layer('b', [gadget])], { existing, ...parts(missing) }));
     expect([edges(), edges('unready'), edges('refused')]).toEqual([{}, { a: ['b'] }, { a: ['b'] }]);
-    expect(brief(app([layer('a', [gadget, user('first')])], parts('refused')))).toEqual(['error reference-not-ready w']);
+    expect(brief(app([layer('a', [gadget, user('first')])], parts('refused')))).toEqual([
+      'error reference-not-ready w',
+    ]);
   });
 
   test('are reported when a path leads to no name', () => {
     expect(brief(lint([user('first')], facts({ 'spec.parts': 'Secret' })))).toEqual(['warning unusable-reference w']);
     const references = settings({ Service: { 'spec.externalNam': 'Secret', 'spec.externalName': 'Secret' } });
-    expect(lint([service('shop/a')], { references })).toMatchObject([{ message: expect.stringContaining('spec.externalNam ') }]);
+    expect(lint([service('shop/a')], { references })).toMatchObject([
+      { message: expect.stringContaining('spec.externalNam ') },
+    ]);
   });
 
   test.each([

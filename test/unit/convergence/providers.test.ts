@@ -94,7 +94,13 @@ describe('a Secret that an operator makes in another layer', () => {
   const facts = { existing: { namespaces: [], apis: [{ group: 'external-secrets.io' }], objects: [] } };
   const postBuild = { substituteFrom: [{ kind: 'Secret', name: 'vars' }] };
   const findings = (spec: object, ...beside: f.Item[]) =>
-    lint([layer('a', [f.externalSecret('flux-system/vars'), ...beside], spec), layer('b', [], { postBuild, ...dependsOn('a') })], facts);
+    lint(
+      [
+        layer('a', [f.externalSecret('flux-system/vars'), ...beside], spec),
+        layer('b', [], { postBuild, ...dependsOn('a') }),
+      ],
+      facts,
+    );
   const checking = (apiVersion: string, kind: string) => ({
     wait: false,
     healthChecks: [{ apiVersion, kind, namespace: 'flux-system', name: 'vars' }],

@@ -61,7 +61,9 @@ export function fixFor({ need, layer }: ResolvedNeed, provider: Provider): strin
   const isChecked = checks.some((check) => stringAt(check, 'name') === provider.object.id.name);
   const wait = `set wait: true in ${name}, or give it a health check on ${providerId}`;
   const isWatched = !provider.viaController || isChecked || waitsForAll(kustomization);
-  const order = isWatched ? `Add ${name} to this layer's dependsOn.` : `Have this layer depend on ${name}, and ${wait}.`;
+  const order = isWatched
+    ? `Add ${name} to this layer's dependsOn.`
+    : `Have this layer depend on ${name}, and ${wait}.`;
   if (!provider.viaController || !lacksHealthExpression(kustomization, provider.object)) return order;
   const entry = JSON.stringify(healthExpressionFor(provider.object));
   const expression = `Flux takes ${providerId} for healthy before it works, so give ${name} the healthCheckExprs entry ${entry}.`;
