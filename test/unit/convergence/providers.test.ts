@@ -24,7 +24,7 @@ describe('a release that may come before its target namespace', () => {
 
   const installOf = (items: f.Item[]) => {
     const model = f.infer(items);
-    return [(model.objects.get(store().id)?.body.spec as any).install, brief(check(model))];
+    return [(model.objects.get(store().id)!.body.spec as any).install, brief(check(model))];
   };
 
   test('gets a wait from synth, or else retries', () => {
