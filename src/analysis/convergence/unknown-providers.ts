@@ -1,4 +1,5 @@
 import { HELM_RELEASE } from '../../flux/kinds';
+import { chartSourceOf } from '../../flux/chart-source';
 import { namespaceCreatedBy, releaseOf } from '../../flux/release';
 import { CRD, NAMESPACE, SECRET, formatId, formatKind, isKind } from '../../core/identity';
 import { stringAt } from '../../core/json';
@@ -63,7 +64,7 @@ export function unknownProvidersOf(timeline: Timeline): UnknownProvider[] {
 function installsFlux(object: Manifest): boolean {
   const { id } = object;
   if (!isKind(id, HELM_RELEASE)) return isKind(id, FLUX_INSTANCE);
-  return ['flux-operator', 'flux-instance', 'flux2'].includes(releaseOf(object).chart ?? id.name);
+  return ['flux-operator', 'flux-instance', 'flux2'].includes(chartSourceOf(object).name ?? id.name);
 }
 
 /** Flux cannot install itself, so a script has run first. Such scripts commonly bring CRDs and namespaces along. */
@@ -104,8 +105,8 @@ function unknownName(object: Manifest, event: Event): UnknownProvider[] {
 }
 
 function unknownChart(release: Manifest, event: Event): UnknownProvider {
-  const { chart, targetNamespace } = releaseOf(release);
-  const names = `${chart ?? ''} ${release.id.name}`;
+  const { targetNamespace } = releaseOf(release);
+  const names = `${chartSourceOf(release).name ?? ''} ${release.id.name}`;
   return {
     description: `it may come from ${release.key}, whose chart's content is not known`,
     event,
