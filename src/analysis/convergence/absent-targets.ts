@@ -19,6 +19,7 @@ export interface Absence {
   readonly meant?: ObjectId;
 }
 
+const GATEWAY = { group: 'gateway.networking.k8s.io', kind: 'Gateway' };
 const USUAL: Absence = { severity: 'none' };
 
 /** Judges the needs of a cluster's platform kinds that have no provider. `unread` says what else may meet one. */
@@ -30,12 +31,15 @@ export function absenceJudge(index: ProviderIndex): (need: Need, unread: string 
     objects.filter(({ id, key, body }) =>
       isFluxKind(id)
         ? isKind(id, HELM_RELEASE) || (isKind(id, KUSTOMIZATION) && !followed.has(key))
-        : asksForCertificates(body) || (!isBuiltIn(id) && !isKnownGroup(id.group)),
+        : isKind(id, GATEWAY) || asksForCertificates(body) || (!isBuiltIn(id) && !isKnownGroup(id.group)),
     ),
   );
-  const words = new Map<Manifest, string>();
-  const wordsOf = (maker: Manifest): string =>
-    words.get(maker) ?? words.set(maker, `${maker.id.name} ${textsIn(maker.body.spec)}`).get(maker) ?? '';
+  const words = new Map<Manifest, ReadonlySet<string>>();
+  const wordsOf = (maker: Manifest): ReadonlySet<string> => {
+    const known = words.get(maker) ?? new Set(textsIn(maker.body.spec).split(/[^\w.-]+/));
+    words.set(maker, known);
+    return known;
+  };
   const ids = new Map<string, ObjectId[]>();
   const idsOf = (kind: GroupKind): ObjectId[] => {
     const known =
@@ -60,7 +64,7 @@ export function absenceJudge(index: ProviderIndex): (need: Need, unread: string 
     // A kind that is known to refer to the target does not also make it.
     const isUser = ({ id, body }: Manifest): boolean => isKind(id, need.object.id) && !asksForCertificates(body);
     const possible = makers.filter((maker) => mayMake(maker, target) && !isUser(maker));
-    const likely = possible.find((maker) => isNamedAfter(target, maker) || wordsOf(maker).includes(target.name));
+    const likely = possible.find((maker) => isNamedAfter(target, maker) || wordsOf(maker).has(target.name));
     const [maker] = possible;
     const uncertainty = unread ?? (maker && `it may come from ${maker.key}`);
     if (likely && !(isClusterWide && isKind(likely.id, HELM_RELEASE) && isHandWritten(target))) return USUAL;
@@ -70,8 +74,8 @@ export function absenceJudge(index: ProviderIndex): (need: Need, unread: string 
     // A repository that declares none of a kind gets them from elsewhere, and often does not hold its Secrets.
     const isExpected =
       uncertainty !== undefined
-        ? !likely && unread === undefined && isHandWritten(target) && declared.length > 0
-        : need.object.declared || (!isKind(target, SECRET) && (declared.length > 0 || isBuiltIn(target)));
+        ? !likely && isHandWritten(target) && declared.length > 0
+        : need.object.declared || (!isKind(target, SECRET) && (declared.length > 0 || !isInstalledApart(target)));
     return isExpected ? { severity: 'warning', uncertainty } : USUAL;
   };
 }
@@ -80,7 +84,11 @@ export function absenceJudge(index: ProviderIndex): (need: Need, unread: string 
 function mayMake(maker: Manifest, target: ObjectId): boolean {
   const { id, provides } = maker;
   if (isKind(id, KUSTOMIZATION) || isUnknown(maker, ['metadata', 'namespace'])) return true;
-  if (asksForCertificates(maker.body)) return isKind(target, SECRET) && id.namespace === target.namespace;
+  if (isKind(id, GATEWAY) || asksForCertificates(maker.body)) {
+    // A Gateway's controller may run its proxy beside it.
+    const isMade = isKind(target, SECRET) ? asksForCertificates(maker.body) : isKind(id, GATEWAY) && isBuiltIn(target) && isNamedAfter(target, maker);
+    return isMade && id.namespace === target.namespace;
+  }
   if (!isKind(id, HELM_RELEASE))
     return id.namespace === undefined || [undefined, id.namespace].includes(target.namespace);
   if (target.namespace !== undefined)
@@ -92,6 +100,11 @@ function mayMake(maker: Manifest, target: ObjectId): boolean {
 /** Charts, operators and clouds make Services, workloads and most classes all the time, but seldom these. */
 function isHandWritten(kind: GroupKind): boolean {
   return isBuiltIn(kind) ? isKind(kind, PRIORITY_CLASS) : !isClass(kind);
+}
+
+/** What a platform often installs apart from its apps. Not the classes of a Pod, since admission insists on those. */
+function isInstalledApart(kind: GroupKind): boolean {
+  return !isBuiltIn(kind) || kind.kind === 'StorageClass' || kind.kind === 'IngressClass';
 }
 
 /** cert-manager makes the Secrets that such an Ingress or Gateway names. */

@@ -116,6 +116,13 @@ describe('a name that nothing declares', () => {
     expect(lint(items)).toEqual([]);
   });
 
+  test('is taken to come from elsewhere in a repository that declares none of its kind, but not in an app', () => {
+    for (const item of [claim({ storageClassName: 'fast' }, 'web'), ingress({ ingressClassName: 'nginx' }), clusterIssuer('ca')]) {
+      expect(lint([item])).toEqual([]);
+      expect(brief(app([item]))).toEqual(['warning dangling-reference web']);
+    }
+  });
+
   const volume = object('v1', 'PersistentVolume', 'disk', { spec: { storageClassName: 'manual' } });
   test.each<[string, f.Item[]]>([
     ['a system class', [pod({ priorityClassName: 'system-node-critical' })]],
@@ -142,6 +149,7 @@ describe('a name that nothing declares', () => {
       'an action of a load balancer',
       [ingress({ defaultBackend: { service: { name: 'x', port: { name: 'use-annotation' } } } })],
     ],
+    ["a Gateway's proxy", [gateway('shop/main'), routeTo({ name: 'main-istio' })]],
     ['an empty group', [f.issuer('ca'), certificate({ group: '', kind: 'ClusterIssuer', name: 'ca' })]],
     [
       'a Service as a parent',
