@@ -1,5 +1,6 @@
 import { CONFIG_MAP, NAMESPACE, SECRET, SERVICE_ACCOUNT, formatKind, type GroupKind } from '../core/identity';
 import { stringAt } from '../core/json';
+import { groupBy } from '../core/object-set';
 import type { Outcome, ReferenceField, ReferenceTable } from '../core/reference-field';
 import * as kinds from './kinds';
 
@@ -219,20 +220,24 @@ const TABLE: readonly Row[] = [
   ...rows(kindsOf('apiregistration.k8s.io', 'APIService'), unready(field('service', 'name', 'explicit', SERVICE))),
 ];
 
-const BY_KIND = new Map(TABLE.map(([kind, fields]) => [formatKind(kind), fields]));
-
-const GROUPS = new Set(TABLE.map(([kind]) => kind.group));
+/** By group and then by kind, so that asking for every object builds no key. */
+const BY_KIND = new Map(
+  [...groupBy(TABLE, ([kind]) => kind.group)].map(([group, own]) => [
+    group,
+    new Map(own.map(([{ kind }, fields]) => [kind, fields])),
+  ]),
+);
 const NONE: readonly ReferenceField[] = [];
 
 /** The reference fields of a kind, in any of its versions. Those of the project's `own` table replace ours. */
 export function referenceFields(kind: GroupKind, own?: ReferenceTable): readonly ReferenceField[] {
-  const key = formatKind(kind);
-  const [known = NONE, added] = [BY_KIND.get(key), own?.get(key)];
+  const known = BY_KIND.get(kind.group)?.get(kind.kind) ?? NONE;
+  const added = own?.size ? own.get(formatKind(kind)) : undefined;
   if (!added) return known;
   return [...known.filter(({ path }) => !added.some((each) => each.path.join() === path.join())), ...added];
 }
 
 /** Whether the table covers an API group. What its controllers make is known too. */
 export function isKnownGroup(group: string): boolean {
-  return GROUPS.has(group);
+  return BY_KIND.has(group);
 }

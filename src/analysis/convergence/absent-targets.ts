@@ -4,6 +4,7 @@ import { releaseOf } from '../../flux/release';
 import { SECRET, compareIds, formatKind, isKind, type GroupKind, type ObjectId } from '../../core/identity';
 import { isObject, objectAt, type JsonObject, type JsonValue } from '../../core/json';
 import { isUnknown, type Manifest } from '../../core/manifest';
+import { groupBy } from '../../core/object-set';
 import { suggest } from '../../kubernetes/suggest';
 import { isBuiltIn, isFluxKind, liveId } from '../facts/kinds';
 import type { Need } from '../facts/needs';
@@ -40,22 +41,22 @@ export function absenceJudge(index: ProviderIndex): (need: Need, unread: string 
     words.set(maker, known);
     return known;
   };
-  const ids = new Map<string, ObjectId[]>();
-  const idsOf = (kind: GroupKind): ObjectId[] => {
-    const known =
-      ids.get(formatKind(kind)) ??
-      cluster.objects
-        .ofKind(kind)
-        .map(({ id }) => liveId(id, catalog))
-        .sort(compareIds);
-    ids.set(formatKind(kind), known);
-    return known;
-  };
+  const ids = cluster.objects.all.map(({ id }) => liveId(id, catalog));
+  const byKind = new Map(
+    [...groupBy(ids, formatKind)].map(([kind, own]) => [kind, groupBy(own, ({ namespace }) => namespace)]),
+  );
 
   return (need, unread) => {
     const target = liveId(need.target, catalog);
     const isClusterWide = target.namespace === undefined;
-    const declared = (need.kinds ?? [target]).flatMap(idsOf);
+    const byNamespace = (need.kinds ?? [target]).flatMap((kind) => byKind.get(formatKind(kind)) ?? []);
+    // Services and Secrets are many, and one of the same name in another namespace means little.
+    const isSought = isClusterWide || isHandWritten(target);
+    const declared = byNamespace
+      .flatMap((each) =>
+        isSought ? [...each.values()].flat() : [undefined, target.namespace].flatMap((key) => each.get(key) ?? []),
+      )
+      .sort(compareIds);
     // Without its CRD, nothing says that a kind has no namespace.
     const isItself = (id: ObjectId): boolean =>
       id.name === target.name && isKind(id, target) && (isClusterWide || id.namespace === undefined);
@@ -66,7 +67,7 @@ export function absenceJudge(index: ProviderIndex): (need: Need, unread: string 
     const possible = makers.filter((maker) => mayMake(maker, target) && !isUser(maker));
     const likely = possible.find((maker) => isNamedAfter(target, maker) || wordsOf(maker).has(target.name));
     const [maker] = possible;
-    const uncertainty = unread ?? (maker && `it may come from ${maker.key}`);
+    const uncertainty = unread ?? (maker && `it may come from a chart or an operator, such as ${maker.key}`);
     if (likely && !(isClusterWide && isKind(likely.id, HELM_RELEASE) && isHandWritten(target))) return USUAL;
 
     const meant = meantBy(target, declared, uncertainty === undefined);
@@ -86,7 +87,9 @@ function mayMake(maker: Manifest, target: ObjectId): boolean {
   if (isKind(id, KUSTOMIZATION) || isUnknown(maker, ['metadata', 'namespace'])) return true;
   if (isKind(id, GATEWAY) || asksForCertificates(maker.body)) {
     // A Gateway's controller may run its proxy beside it.
-    const isMade = isKind(target, SECRET) ? asksForCertificates(maker.body) : isKind(id, GATEWAY) && isBuiltIn(target) && isNamedAfter(target, maker);
+    const isMade = isKind(target, SECRET)
+      ? asksForCertificates(maker.body)
+      : isKind(id, GATEWAY) && isBuiltIn(target) && isNamedAfter(target, maker);
     return isMade && id.namespace === target.namespace;
   }
   if (!isKind(id, HELM_RELEASE))
@@ -126,9 +129,7 @@ function textsIn(value: JsonValue | undefined): string {
 /** One of that name as another kind or in another namespace, or one of nearly that name. */
 function meantBy(target: ObjectId, declared: readonly ObjectId[], isSure: boolean): ObjectId | undefined {
   const inReach = declared.filter((id) => id.namespace === undefined || id.namespace === target.namespace);
-  const namesake = (isHandWritten(target) ? [...inReach, ...declared] : inReach).find(
-    ({ name }) => name === target.name,
-  );
+  const namesake = [...inReach, ...declared].find(({ name }) => name === target.name);
   if (namesake) return namesake;
   // gp2 is no misspelling of gp3.
   const stem = (name: string): string => name.replace(/\d+/g, '');

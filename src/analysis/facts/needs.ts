@@ -7,10 +7,9 @@ import type { ClusterModel } from '../../core/fleet';
 import { NAMESPACE, SERVICE_ACCOUNT, formatId, isKind, type GroupKind, type ObjectId } from '../../core/identity';
 import { stringAt, valueAt, type FieldPath } from '../../core/json';
 import { isUnknown, type Manifest } from '../../core/manifest';
-import { podTemplateOf } from '../../kubernetes/admission/pods';
 import type { Catalog } from '../../kubernetes/catalog';
 import { isBuiltIn, isClusterScoped, isFluxKind, isHealthyOnceApplied, waitsForAll } from './kinds';
-import { workloadNeeds } from './workloads';
+import { podOf, workloadNeeds } from './workloads';
 
 /** Why something is needed: mostly the field that names it. */
 export type Purpose =
@@ -50,9 +49,9 @@ export interface Need {
 
 const NAMESPACE_FIELD = ['metadata', 'namespace'];
 
-export function needsOnlyNamespace({ id, after }: Manifest, { references }: ClusterModel): boolean {
-  if (after !== undefined || !isHealthyOnceApplied(id)) return false;
-  return !podTemplateOf(id) && referenceFields(id, references).length === 0;
+export function needsOnlyNamespace(object: Manifest, { references }: ClusterModel): boolean {
+  if (object.after !== undefined || !isHealthyOnceApplied(object.id)) return false;
+  return !podOf(object) && referenceFields(object.id, references).length === 0;
 }
 
 export function needsOf(object: Manifest, { references }: ClusterModel, catalog: Catalog): Need[] {
@@ -68,7 +67,7 @@ export function needsOf(object: Manifest, { references }: ClusterModel, catalog:
   if (id.namespace !== undefined || isClusterScoped(id, catalog)) {
     for (const found of referencesIn(object, referenceFields(id, references)))
       (found.reference.missing ? addPlatformReference : addReference)(needs, object, found, catalog);
-    if (isBuiltIn(id)) needs.push(...workloadNeeds(object));
+    for (const need of workloadNeeds(object)) needs.push(need);
   }
   for (const target of object.after ?? []) needs.push({ object, purpose: 'order', target, optional: true });
   return object.unknown ? needs.filter(isKnown) : needs;

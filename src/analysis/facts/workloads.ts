@@ -1,19 +1,22 @@
 import { CONFIG_MAP, SECRET, SERVICE_ACCOUNT, isKind, type GroupKind } from '../../core/identity';
 import { listAt, objectAt, stringAt, valueAt, type FieldPath, type JsonValue } from '../../core/json';
 import { isUnknown, type Manifest } from '../../core/manifest';
-import { podTemplateOf } from '../../kubernetes/admission/pods';
+import { POD_TEMPLATES } from '../../kubernetes/admission/pods';
 import { PRIORITY_CLASS, RUNTIME_CLASS, STORAGE_CLASS } from './classes';
-import { isHealthyOnceApplied } from './kinds';
+import { isBuiltIn, isHealthyOnceApplied } from './kinds';
 import type { Need } from './needs';
 
 export const CLAIM = { group: '', kind: 'PersistentVolumeClaim' };
 
+/** By the kind's name alone, which is cheap to ask of every object. No two built-in kinds share one. */
+const POD_SPECS = new Map([...POD_TEMPLATES].map(([kind, path]) => [kind.split('.')[0], [...path, 'spec']]));
+
 /** Where an object says what Pods it runs, unless it runs none. */
-function podOf({ id, body }: Manifest): FieldPath | undefined {
-  const template = podTemplateOf(id);
-  return template && valueAt(body, 'spec', 'replicas') !== 0 && valueAt(body, 'spec', 'suspend') !== true
-    ? [...template, 'spec']
-    : undefined;
+export function podOf({ id, body }: Manifest): FieldPath | undefined {
+  const pod = POD_SPECS.get(id.kind);
+  if (!pod || !isBuiltIn(id)) return undefined;
+  const spec = objectAt(body, 'spec');
+  return spec?.replicas === 0 || spec?.suspend === true ? undefined : pod;
 }
 
 /** What a workload's Pods mount or run as, and the classes that they and claims name. */
@@ -23,8 +26,9 @@ export function workloadNeeds(object: Manifest): Need[] {
   // Such as a CronJob.
   if (isHealthyOnceApplied(object.id))
     return classNeeds(object, pod).map((need) => ({ ...need, inert: true, unordered: true }));
-  const [needs, classes] = [podNeeds(object, pod), classNeeds(object, pod)];
-  for (const need of classes) needs.push(mayPassWithoutPods(object) ? { ...need, uncertain: true } : need);
+  const needs = podNeeds(object, pod);
+  for (const need of classNeeds(object, pod))
+    needs.push(mayPassWithoutPods(object) ? { ...need, uncertain: true } : need);
   return needs;
 }
 

@@ -91,7 +91,7 @@ describe('a name that nothing declares', () => {
       const warning = { severity: 'warning', rule: 'dangling-reference', field };
       const hint = expect.stringContaining(`Did you mean ${target.key}?`);
       expect(judge([target, user('intrenal')])).toMatchObject([{ ...warning, hint }]);
-      const message = expect.stringContaining('This is not certain: it may come from HelmRelease');
+      const message = expect.stringContaining('This is not certain: it may come from a chart');
       expect(judge([target, user('intrenal'), release('shop/mail'), release('edge/dns')])).toMatchObject([
         { ...warning, message },
       ]);
@@ -117,7 +117,11 @@ describe('a name that nothing declares', () => {
   });
 
   test('is taken to come from elsewhere in a repository that declares none of its kind, but not in an app', () => {
-    for (const item of [claim({ storageClassName: 'fast' }, 'web'), ingress({ ingressClassName: 'nginx' }), clusterIssuer('ca')]) {
+    for (const item of [
+      claim({ storageClassName: 'fast' }, 'web'),
+      ingress({ ingressClassName: 'nginx' }),
+      clusterIssuer('ca'),
+    ]) {
       expect(lint([item])).toEqual([]);
       expect(brief(app([item]))).toEqual(['warning dangling-reference web']);
     }
