@@ -2,6 +2,8 @@ const SOURCE = 'source.toolkit.fluxcd.io';
 const NOTIFICATION = 'notification.toolkit.fluxcd.io';
 const IMAGE = 'image.toolkit.fluxcd.io';
 
+export const RBAC_GROUP = 'rbac.authorization.k8s.io';
+
 export const GIT_REPOSITORY = { group: SOURCE, kind: 'GitRepository' } as const;
 export const OCI_REPOSITORY = { group: SOURCE, kind: 'OCIRepository' } as const;
 export const BUCKET = { group: SOURCE, kind: 'Bucket' } as const;

@@ -7,6 +7,8 @@ export interface Release {
   readonly name: string;
   readonly targetNamespace: string;
   readonly storageNamespace: string;
+  /** The chart's name or path. With a `chartRef` only the source knows it. */
+  readonly chart?: string;
 }
 
 const LONGEST_NAME = 53;
@@ -15,10 +17,12 @@ const LONGEST_NAME = 53;
 export function releaseOf({ id, body }: Manifest): Release {
   const target = stringAt(body, 'spec', 'targetNamespace');
   const name = stringAt(body, 'spec', 'releaseName') ?? (target === undefined ? id.name : `${target}-${id.name}`);
+  const chart = stringAt(body, 'spec', 'chart', 'spec', 'chart');
   return {
     name: name.length > LONGEST_NAME ? shorten(name) : name,
     targetNamespace: target ?? id.namespace ?? '',
     storageNamespace: stringAt(body, 'spec', 'storageNamespace') ?? id.namespace ?? '',
+    ...(chart === undefined ? {} : { chart }),
   };
 }
 

@@ -181,6 +181,22 @@ describe('a name that nothing declares', () => {
   });
 });
 
+test('a backend in another namespace takes a ReferenceGrant', () => {
+  const verdict = (ref: string, namespace: string, name?: string) => {
+    const from = [{ group: 'gateway.networking.k8s.io', kind: 'HTTPRoute', namespace }];
+    const spec = { from, to: [{ group: '', kind: 'Service', name }] };
+    const grant = object('gateway.networking.k8s.io/v1beta1', 'ReferenceGrant', ref, { spec });
+    return brief(lint([service('edge/api'), routeTo({ name: 'api', namespace: 'edge' }), grant]));
+  };
+  const refused = ['warning cross-namespace-reference web'];
+  expect([verdict('edge/a', 'shop'), verdict('edge/a', 'shop', 'api')]).toEqual([[], []]);
+  expect([verdict('shop/a', 'shop'), verdict('edge/a', 'mail'), verdict('edge/a', 'shop', 'db')]).toEqual([
+    refused,
+    refused,
+    refused,
+  ]);
+});
+
 describe('a target that comes after its user is ready', () => {
   const late = (user: f.Item, target: f.Item, spec = {}) =>
     brief(lint([layer('a', [user], spec), layer('b', [target], dependsOn('a'))]));

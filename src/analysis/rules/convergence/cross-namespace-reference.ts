@@ -5,12 +5,14 @@ import { isUnknown } from '../../../core/manifest';
 import { isFluxKind } from '../../facts/kinds';
 import { LOCAL_CLUSTER } from '../../facts/provider-index';
 import { error, type Rule } from '../rule';
+import { ungrantedReferences } from './reference-grants';
 
 // `--no-cross-namespace-refs`, as in getSource in https://github.com/fluxcd/kustomize-controller/blob/v1.8.5/internal/controller/kustomization_controller.go
 export const crossNamespaceReference: Rule = {
   id: 'cross-namespace-reference',
-  summary: 'A Flux object refers to another namespace, which its controller is told to refuse.',
+  summary: 'An object refers to another namespace, against a lockdown or without a ReferenceGrant.',
   *check(cluster, { simulation }) {
+    yield* ungrantedReferences(cluster);
     for (const { objects, targetCluster } of simulation.timeline.index.layers) {
       for (const object of targetCluster === LOCAL_CLUSTER ? objects : []) {
         if (!isFluxKind(object.id) || !flagsFor(cluster, object.id).noCrossNamespaceRefs) continue;
