@@ -7,11 +7,13 @@ export { synthesize } from './synthesize';
 export type {
   AnyObject,
   KindQuery,
+  ObjectHeader,
   ObjectOf,
   Selection,
   SynthesizedApp,
   SynthesizedCluster,
   SynthesizedLayer,
+  Written,
 } from './types';
 
 // For the `expect` of @types/jest.

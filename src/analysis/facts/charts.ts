@@ -1,10 +1,10 @@
-import { HELM_CHART, HELM_RELEASE, HELM_REPOSITORY, OCI_REPOSITORY } from '../../flux/kinds';
+import { chartSourceOf } from '../../flux/chart-source';
+import { HELM_RELEASE, HELM_REPOSITORY } from '../../flux/kinds';
 import type { ClusterModel } from '../../core/fleet';
 import { CONFIG_MAP, isKind } from '../../core/identity';
 import { isObject, listAt, stringAt, valueAt, type JsonValue } from '../../core/json';
 import { isUnknown, type Manifest, type Provision } from '../../core/manifest';
 import { mapObjects } from '../../repository/map-objects';
-import { sourceId } from '../../repository/sources';
 import { parseYaml } from '../../core/yaml/read';
 import { WELL_KNOWN_CHARTS, type WellKnownChart } from './well-known-charts';
 
@@ -16,10 +16,11 @@ export function withChartApis(cluster: ClusterModel, own: ChartApis): ClusterMod
   return mapObjects(cluster, (object) => {
     // An app has said itself what its charts install.
     if (!isKind(object.id, HELM_RELEASE) || object.provides || object.declared) return object;
-    const { name, url } = chartOf(object, cluster);
+    const { name = '', id, url } = chartSourceOf(object, (target) => cluster.objects.get(target));
+    const address = id && isKind(id, HELM_REPOSITORY) ? (url ?? '') : url;
     const known = Object.hasOwn(WELL_KNOWN_CHARTS, name) ? WELL_KNOWN_CHARTS[name] : undefined;
     // A folder in a Git repository may have a famous name and any content.
-    const isIt = known && url?.includes(known.from ?? '') && installsCrds(known, object, cluster);
+    const isIt = known && address?.includes(known.from ?? '') && installsCrds(known, object, cluster);
     const apis = Object.hasOwn(own, name) ? own[name] : isIt ? known.apis : undefined;
     return apis ? { ...object, provides: apis.map(provisionOf) } : object;
   });
@@ -28,23 +29,6 @@ export function withChartApis(cluster: ClusterModel, own: ChartApis): ClusterMod
 function provisionOf(api: string): Provision {
   const [, kind, group] = /^([A-Z]\w*)\.(.+)$/.exec(api) ?? [];
   return kind && group ? { group, kind } : { group: api };
-}
-
-const lastPart = (path = ''): string => path.replace(/\/+$/, '').replace(/^.*\//, '');
-
-/** The chart's name and, if it comes from a chart repository or a registry, as much as is known of its address. */
-function chartOf(release: Manifest, { objects }: ClusterModel): { name: string; url?: string } {
-  const reference = valueAt(release.body, 'spec', 'chartRef');
-  const referenced = objects.get(sourceId(reference, release.id));
-  if (referenced && isKind(referenced.id, OCI_REPOSITORY)) {
-    const url = stringAt(referenced.body, 'spec', 'url');
-    return { name: lastPart(url), url };
-  }
-  const isHelmChart = referenced !== undefined && isKind(referenced.id, HELM_CHART);
-  const spec = isHelmChart ? valueAt(referenced.body, 'spec') : valueAt(release.body, 'spec', 'chart', 'spec');
-  const source = sourceId(valueAt(spec, 'sourceRef'), (referenced ?? release).id);
-  const url = isKind(source, HELM_REPOSITORY) ? (stringAt(objects.get(source)?.body, 'spec', 'url') ?? '') : undefined;
-  return { name: lastPart(stringAt(spec, 'chart')), url };
 }
 
 /** False when the values switch CRDs off, or might. The chart then counts as unknown. */

@@ -70,8 +70,8 @@ async function synthOnce({ check, stdout, resetImages, overwrite, format }: Flag
   const failed = hasErrors(findings);
   if (failed || (check && changes.length > 0)) process.exitCode = 1;
 
-  // Nothing can check what is encrypted, so saying so at each run would only be noise.
-  const notChecked = result.notChecked.filter(({ cause }) => format === 'json' || cause !== 'ciphertext');
+  // Nothing here can read ciphertext or a tenant's repository, so saying so at each run would only be noise.
+  const notChecked = result.notChecked.filter(({ cause }) => format === 'json' || !['ciphertext', 'other-source'].includes(cause));
   const drifts = check && format !== 'text' ? changes.map(driftFinding) : [];
   const stream = format === 'text' ? process.stderr : process.stdout;
   stream.write(
