@@ -9,7 +9,7 @@ import { NO_WORK_TREE, checkoutAt, filesInCommit } from './checkout';
 import { readCluster, type ClusterReading } from './cluster';
 import { childOf, filesInMemory, filesOnDisk, isBelow, mounted, overlaid, type Files, type MadeFile } from './files';
 import type { InputOptions } from './inputs';
-import type { BuildOutput } from './kustomize';
+import type { BuildCache } from './kustomize';
 import { belowRoot, type RecordedCluster } from './recorded';
 import { SourceFiles, type SourceFile } from './source-file';
 import { Sources } from './sources';
@@ -25,7 +25,7 @@ export class AppSource {
   /** Whether it lacks files that Flux's will have, as the temporary root of a test does. */
   readonly isPartial: boolean;
   private readonly isIgnored?: (file: string) => boolean;
-  private readonly builds = new Map<string, BuildOutput>();
+  private readonly builds: BuildCache = new Map();
   private readonly opened = new Map<string, SourceFile>();
 
   /** `prefix` is where `root` lies in the source. An `outdir` is a stand-in, as is another folder that git does not track. */
@@ -93,7 +93,7 @@ export class AppSource {
     const { prefix, top, isIgnored, builds } = this;
     const sourceFiles = new SourceFiles(this.placeOf, files, this.opened);
     const sources = new Sources(files, top !== undefined && isIgnored ? checkoutAt(top) : NO_WORK_TREE);
-    const context = { files, sources, builder: new Builder(sourceFiles, options) };
+    const context = { files, sources, cache: builds, builder: new Builder(sourceFiles, options) };
     return (name, record) => {
       const recorded = belowRoot(record, prefix);
       return runStepsSync(readCluster(name, recorded.path, context, recorded), builds);

@@ -19,6 +19,7 @@ import type { Builder, BuildRequest, Steps } from './builder';
 import { filesInMemory, typeOf, type Files } from './files';
 import { followCluster, type FollowContext, type Followed } from './follow';
 import { buildFailure, entryMismatch, findingAt, originOfField, type Blank } from './problems';
+import type { BuildCache } from './kustomize';
 import type { Provenance } from './provenance';
 import { withRecorded, type RecordedCluster } from './recorded';
 import { sourceIdOf, type Lookup, type Sources } from './sources';
@@ -27,6 +28,7 @@ export interface ClusterContext {
   readonly builder: Builder;
   readonly sources: Sources;
   readonly files: Files;
+  readonly cache?: BuildCache;
 }
 
 export interface ClusterReading {
@@ -90,6 +92,7 @@ export function* readCluster(
     files,
     source,
     builds: followed.builds,
+    cache: context.cache,
     unlockedIn,
     appRoot: recorded?.root,
     *rebuild(kustomization, lookup) {

@@ -18,7 +18,7 @@ export type BuildOutput =
   | { readonly status: 'unavailable' };
 
 /** Builds by their content. Two readings that share one do each distinct build once. */
-export type BuildCache = Map<string, Promise<BuildOutput>>;
+export type BuildCache = Map<string, BuildOutput | Promise<BuildOutput>>;
 
 const PROGRAMS = [
   ['kustomize', 'build'],
@@ -47,20 +47,23 @@ export class Kustomize {
       const calls = this.calls(job);
       let step = calls.next();
       while (!step.done) step = calls.next(await runProgram(...step.value).catch((error: Error) => error));
+      this.cache.set(key, step.value);
       return step.value;
     };
     const key = keyOf(job);
-    const output = this.cache.get(key) ?? this.whenIdle(run);
+    const known = this.cache.get(key);
+    if (known) return Promise.resolve(known);
+    const output = this.whenIdle(run);
     this.cache.set(key, output);
     this.started.push(output);
     return output;
   }
 
   /** The same for code that cannot wait, such as `app.synth()`. */
-  buildSync(job: BuildJob, cache: Map<string, BuildOutput>): BuildOutput {
+  buildSync(job: BuildJob): BuildOutput {
     const key = keyOf(job);
-    const known = cache.get(key);
-    if (known) return known;
+    const known = this.cache.get(key);
+    if (known && 'status' in known) return known;
     const attempt = (call: Call): RunResult | Error => {
       try {
         return runProgramSync(...call);
@@ -71,7 +74,7 @@ export class Kustomize {
     const calls = this.calls(job);
     let step = calls.next();
     while (!step.done) step = calls.next(attempt(step.value));
-    cache.set(key, step.value);
+    this.cache.set(key, step.value);
     return step.value;
   }
 

@@ -3,6 +3,7 @@ import type { Manifest } from '../core/manifest';
 import type { Build } from './build';
 import type { Steps } from './builder';
 import type { Files } from './files';
+import type { BuildCache } from './kustomize';
 import type { Lookup } from './sources';
 
 /** How a cluster was read from its files. */
@@ -18,6 +19,8 @@ export interface Provenance {
   readonly unlockedIn: string | undefined;
   /** The root of the app that wrote it, if one did. */
   readonly appRoot: string | undefined;
+  /** What kustomize has built for it. */
+  readonly cache: BuildCache | undefined;
   /** Builds any Kustomization on these files. `lookup` comes before the cluster's own objects. */
   rebuild(kustomization: Manifest, lookup?: Lookup): Steps<{ layer: LayerModel; unseen: Unseen[] }>;
 }

@@ -56,14 +56,15 @@ export interface Repository {
 /** Reads a Flux repository as its controllers would. It changes nothing, and reads nothing outside the root. */
 export async function readRepository(options: ReadOptions = {}): Promise<Repository> {
   const root = rootOf(options);
-  const kustomize = new Kustomize(options.builds ?? new Map(), options.signal);
+  const { builds = new Map() } = options;
+  const kustomize = new Kustomize(builds, options.signal);
   const run = async (steps: Steps<ClusterReading>): Promise<ClusterReading> => {
     let step = steps.next();
     while (!step.done) step = steps.next(await Promise.all(step.value.map((job) => kustomize.build(job))));
     return step.value;
   };
   options.signal?.throwIfAborted();
-  const clusters = clustersOf(root, options.files ?? workTreeFiles(root), options);
+  const clusters = clustersOf(root, options.files ?? workTreeFiles(root), { ...options, builds });
   const readings = await Promise.all(clusters.map(run)).finally(() => kustomize.close());
   if (readings.some(({ cluster }) => cluster.unseen.some(({ missingTool }) => missingTool === 'kustomize'))) {
     throw new MissingToolError('kustomize');
@@ -112,7 +113,7 @@ function clustersOf(root: string, files: Files, options: ReadOptions): Steps<Clu
     );
   }
   const builder = new Builder(new SourceFiles((file) => path.join(root, file), files), { network: options.network });
-  const context = { files, builder, sources: new Sources(files, checkoutAt(root)) };
+  const context = { files, builder, cache: options.builds, sources: new Sources(files, checkoutAt(root)) };
   return clusterNames(entries).map((name, index) => {
     const entry = entries[index] ?? '';
     return readCluster(

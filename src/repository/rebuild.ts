@@ -15,7 +15,7 @@ export function rebuild(
   lookup: Lookup,
 ): Rebuilt {
   if (!provenance) return 'unknown';
-  const { layer, unseen } = runStepsSync(provenance.rebuild(kustomization, lookup));
+  const { layer, unseen } = runStepsSync(provenance.rebuild(kustomization, lookup), provenance.cache);
   const failure = unseen.find(({ cause }) => cause === 'build-failed');
   if (failure) return failure.refused ? 'unknown' : 'fails';
   if (layer.objects.length === 0 && unseen.length > 0) return 'unknown';

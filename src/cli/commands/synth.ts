@@ -71,7 +71,9 @@ async function synthOnce({ check, stdout, resetImages, overwrite, format }: Flag
   if (failed || (check && changes.length > 0)) process.exitCode = 1;
 
   // Nothing here can read ciphertext or a tenant's repository, so saying so at each run would only be noise.
-  const notChecked = result.notChecked.filter(({ cause }) => format === 'json' || !['ciphertext', 'other-source'].includes(cause));
+  const notChecked = result.notChecked.filter(
+    ({ cause }) => format === 'json' || !['ciphertext', 'other-source'].includes(cause),
+  );
   const drifts = check && format !== 'text' ? changes.map(driftFinding) : [];
   const stream = format === 'text' ? process.stderr : process.stdout;
   stream.write(
