@@ -123,3 +123,8 @@ export function clusterOf(
 export function looseObjects(objects: readonly Manifest[]): ClusterModel {
   return { ...clusterOf('', []), objects: new ObjectSet(objects) };
 }
+
+/** @internal What a report says was checked. */
+export function sizeOf({ name, layers, objects }: ClusterModel): { name: string; layers: number; objects: number } {
+  return { name, layers: layers.length, objects: objects.all.length };
+}

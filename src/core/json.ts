@@ -123,3 +123,17 @@ export function withoutValue(root: JsonObject, path: FieldPath): JsonObject {
   if (!map || !Object.hasOwn(map, key)) return root;
   return withValue(root, around, Object.fromEntries(Object.entries(map).filter(([other]) => other !== key)));
 }
+
+/** The value of a JSON text, if it is one. */
+export function parseJson(text: string, reviver?: (key: string, value: unknown) => unknown): JsonValue | undefined {
+  try {
+    return JSON.parse(text, reviver) as JsonValue;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Indented JSON that ends in a newline. */
+export function formatJson(value: unknown): string {
+  return `${JSON.stringify(value, undefined, 2)}\n`;
+}

@@ -12,6 +12,11 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   return groups;
 }
 
+/** The first item of each key. */
+export function uniqueBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => unknown): Item[] {
+  return [...groupBy(items, keyOf).values()].map(([first]) => first);
+}
+
 /** Objects with look-up by identity and by kind. An identity may occur twice: that is for rules to find. */
 export class ObjectSet implements Iterable<Manifest> {
   private identities?: Map<string, [Manifest, ...Manifest[]]>;

@@ -9,8 +9,6 @@ import { referenceFields } from './reference-fields';
 import { upgradeLegacyRelease } from './upgrade-legacy';
 import { Rewrite, type Upgraded } from './upgrade-rewrite';
 
-export type { Upgraded } from './upgrade-rewrite';
-
 /**
  * An object at the newest version of its kind, with the field changes that go with it.
  * @param isTaken Whether the cluster already has an object, so that a new source needs another name.

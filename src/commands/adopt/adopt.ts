@@ -3,7 +3,7 @@ import { IGNORE_FILE } from '../../flux/ignore';
 import { isFluxGroup } from '../../flux/api-versions';
 import { FluxcdkError, UsageError } from '../../core/errors';
 import type { Finding } from '../../core/finding';
-import type { ClusterModel } from '../../core/fleet';
+import { sizeOf, type ClusterModel } from '../../core/fleet';
 import { CRD, isKind } from '../../core/identity';
 import { stringAt } from '../../core/json';
 import { dependencyOnSelf } from '../init/dependency';
@@ -14,7 +14,6 @@ import { provenanceOf } from '../../repository/provenance';
 import { readRepository } from '../../repository/read';
 import { SourceFiles } from '../../repository/source-file';
 import { formatFindings } from '../../core/report/findings';
-import { clusterFolderName } from '../../output/file-names';
 import { displayPath, isInside, toPosix } from '../../core/system/paths';
 import { STATE_FILE } from '../../repository/state-file';
 import { loadCrds } from '../../repository/crds';
@@ -32,17 +31,17 @@ export async function adoptRepository(options: AdoptOptions): Promise<AdoptResul
   const output = path.resolve(options.output);
   refuseUsed(output);
   const faults = loadCrds(options.crds ?? []).findings.filter(({ severity }) => severity === 'error');
-  if (faults.length > 0)
-    throw new FluxcdkError(`The CRDs cannot be read.\n${formatFindings(faults, { format: 'text' })}`);
+  if (faults.length > 0) throw new FluxcdkError(`The CRDs cannot be read.\n${formatFindings(faults)}`);
 
   onProgress('Reading the repository');
   const builds: BuildCache = new Map();
-  const {
-    fleet,
-    root,
-    findings: reading,
-  } = await readRepository({ root: options.root, entries: options.entries, builds });
-  const { clusters } = fleet;
+  const reading = await readRepository({ root: options.root, entries: options.entries, builds });
+  const { root } = reading;
+  const { clusters } = reading.fleet;
+  const readClusters = async (some: readonly string[], files?: Files): Promise<readonly ClusterModel[]> => {
+    const { fleet } = await readRepository({ root, entries: some.map((one) => path.join(root, one)), files, builds });
+    return fleet.clusters;
+  };
   const entries = clusters.map((cluster) => provenanceOf(cluster).entry);
   const { files: repository } = provenanceOf(clusters[0] as ClusterModel);
   if (typeOf(repository, STATE_FILE))
@@ -60,33 +59,18 @@ export async function adoptRepository(options: AdoptOptions): Promise<AdoptResul
     // An upgrade aims at the bundled Flux, whatever the repository runs now.
     ({ id, body }) => isKind(id, CRD) && !(upgrade && isFluxGroup(stringAt(body, 'spec', 'group') ?? '')),
   );
-  const writer = new ProjectWriter({
-    name: path.basename(root),
-    fluxcdk: dependency.spec,
-    root,
-    repository,
-    places,
-    crds,
-  });
+  const writer = new ProjectWriter({ fluxcdk: dependency.spec, root, repository, places, crds });
   const [kustomize, rehearsal] = [new Kustomize(builds), new Rehearsal(repository)];
   try {
     const attempt = await attemptSwitch(clusters, {
       kustomize,
       sourceFiles: new SourceFiles((file) => path.join(root, file)),
-      layersPath: ({ name }) => `${places.layers}/${clusterFolderName(name)}`,
+      layersFolder: places.layers,
       upgrade,
       writer,
       rehearsal,
       onProgress,
-      read: async () =>
-        (
-          await readRepository({
-            root,
-            entries: entries.map((entry) => path.join(root, entry)),
-            files: rehearsal.files(),
-            builds,
-          })
-        ).fleet.clusters,
+      read: () => readClusters(entries, rehearsal.files()),
     });
 
     // What is still read goes along, so that the project is a whole repository by itself too.
@@ -96,7 +80,9 @@ export async function adoptRepository(options: AdoptOptions): Promise<AdoptResul
     const tree: Tree = new Map([...stillRead, ...ignoreFiles].map((file) => [file, switched.read(file)]));
     for (const [file, content] of [...attempt.files, ...Object.entries(dependency.files)]) tree.set(file, content);
     keepInGit(tree, root, repository);
-    const others = await filesOfOthers(root, repository, entries, builds);
+    // Clusters that are not being adopted may share folders with those that are.
+    const otherEntries = findEntries(repository).filter((entry) => !entries.includes(entry));
+    const others = new Set(otherEntries.length > 0 ? filesRead(await readClusters(otherEntries)) : []);
     const isReplaced = ([file, content]: [string, string | Uint8Array]): boolean =>
       typeOf(repository, file) === 'file' && !Buffer.from(content).equals(repository.read(file));
     const inTheWay = entries.flatMap(replacedIn).filter((file) => typeOf(repository, file) && !tree.has(file));
@@ -113,7 +99,11 @@ export async function adoptRepository(options: AdoptOptions): Promise<AdoptResul
       tree.set(OBSOLETE_FILE, files.obsolete.map((file) => `${file.replace(/[\\*?[]/g, '\\$&')}\n`).join(''));
     writeOutput(output, tree);
 
-    const { plans, upgrades } = attempt;
+    const { plans } = attempt;
+    const upgrades = {
+      changes: plans.flatMap((plan) => plan.upgrades.changes),
+      losses: plans.flatMap((plan) => plan.upgrades.losses),
+    };
     const shared = files.replaced.filter((file) => others.has(file));
     const differences = [
       ...attempt.differences,
@@ -134,18 +124,14 @@ export async function adoptRepository(options: AdoptOptions): Promise<AdoptResul
     return {
       proven: differences.length === 0,
       output,
-      clusters: clusters.map(({ name, layers, objects }) => ({
-        name,
-        layers: layers.length,
-        objects: objects.all.length,
-      })),
+      clusters: clusters.map(sizeOf),
       differences,
       allowed: attempt.allowed,
       carried: plans.flatMap(({ carried }) => carried),
       upgrades,
       // The waivers have moved the lines.
       waived: attempt.waived.map((finding) => inOutput({ ...finding, line: undefined })),
-      findings: [...reading, ...attempt.warnings.map(inOutput), ...plans.flatMap(offersFor)],
+      findings: [...reading.findings, ...attempt.warnings.map(inOutput), ...plans.flatMap(offersFor)],
       files,
       steps: differences.length === 0 ? steps : [],
     };
@@ -172,17 +158,4 @@ function filesRead(clusters: readonly ClusterModel[]): string[] {
     provenanceOf(cluster).builds.flatMap(({ inputs }) => [...(inputs?.opened.values() ?? [])]),
   );
   return opened.map(({ repositoryPath }) => repositoryPath);
-}
-
-/** Clusters that are not being adopted may share folders with those that are. */
-async function filesOfOthers(
-  root: string,
-  files: Files,
-  entries: readonly string[],
-  builds: BuildCache,
-): Promise<Set<string>> {
-  const others = findEntries(files).filter((entry) => !entries.includes(entry));
-  if (others.length === 0) return new Set();
-  const { fleet } = await readRepository({ root, entries: others.map((entry) => path.join(root, entry)), builds });
-  return new Set(filesRead(fleet.clusters));
 }

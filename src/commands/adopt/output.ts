@@ -32,24 +32,18 @@ export function writeOutput(output: string, tree: Tree): void {
 export function keepInGit(tree: Tree, root: string, repository: Files): void {
   const added = [...tree.keys()].filter((file) => !typeOf(repository, file));
   const pattern = (file: string): string => `/${file.replace(/[\\*?[]/g, '\\$&').replace(/\s/g, '?')}`;
-  const append = (name: string, lines: readonly string[]): void => {
+  const append = (name: string, files: readonly string[], lineOf: (file: string) => string): void => {
     const before = tree.get(name) ?? (typeOf(repository, name) === 'file' ? repository.read(name) : '');
     const text = typeof before === 'string' ? before : textOf(before);
-    if (lines.length > 0) tree.set(name, `${text.replace(/[^\n]$/, '$&\n')}${lines.join('\n')}\n`);
+    if (files.length > 0) tree.set(name, `${text.replace(/[^\n]$/, '$&\n')}${files.map(lineOf).join('\n')}\n`);
   };
   const withCrlf = added.filter((file) => Buffer.from(tree.get(file) ?? '').includes('\r\n'));
-  append(
-    '.gitattributes',
-    withCrlf.map((file) => `${pattern(file)} -text`),
-  );
+  append('.gitattributes', withCrlf, (file) => `${pattern(file)} -text`);
   // Git does not look into a folder that it ignores, so each on the way has to be let in too.
   const stepsTo = (file: string): string[] =>
     file.split('/').map((_, index, steps) => steps.slice(0, index + 1).join('/'));
   const hidden = ignoredByGit(root, added)
     .flatMap(stepsTo)
     .filter((step) => !typeOf(repository, step));
-  append(
-    '.gitignore',
-    [...new Set(hidden)].map((step) => `!${pattern(step)}`),
-  );
+  append('.gitignore', [...new Set(hidden)], (step) => `!${pattern(step)}`);
 }

@@ -2,7 +2,7 @@ import * as path from 'node:path';
 import { printKindModule } from '../import/kind-module';
 import { IGNORE_FILE } from '../../flux/ignore';
 import { CRD, isKind } from '../../core/identity';
-import { stringAt } from '../../core/json';
+import { formatJson, stringAt } from '../../core/json';
 import type { KindDefinition } from '../../core/kind';
 import type { Manifest } from '../../core/manifest';
 import { projectFiles } from '../init/files';
@@ -20,7 +20,6 @@ import type { ClusterPlan } from './plan/model';
 export type Tree = Map<string, string | Uint8Array>;
 
 export interface ProjectSettings {
-  readonly name: string;
   readonly fluxcdk: string;
   readonly root: string;
   readonly repository: Files;
@@ -49,12 +48,10 @@ export class ProjectWriter {
   }
 
   async files(clusters: readonly ClusterPlan[]): Promise<Tree> {
-    const { name, fluxcdk, root, repository, places } = this.settings;
+    const { fluxcdk, root, repository, places } = this.settings;
     const classes = new Classes([...this.definitions.keys()]);
-    const read = (shown: string): Uint8Array | undefined => {
-      const file = toPosix(path.relative(root, path.resolve(shown)));
-      return typeOf(repository, file) === 'file' ? repository.read(file) : undefined;
-    };
+    const contentOf = (file: string) => (typeOf(repository, file) === 'file' ? repository.read(file) : undefined);
+    const read = (shown: string) => contentOf(toPosix(path.relative(root, path.resolve(shown))));
     const { code, assets } = writeProgram(clusters, { folder: places.code, classes, read });
     const tree: Tree = new Map([...assets, ...clusters.flatMap(({ files }) => [...files])]);
     for (const [file, text] of code) {
@@ -71,19 +68,15 @@ export class ProjectWriter {
       imports.push(`./${source}`);
     }
 
-    const textAt = (file: string): string | undefined =>
-      typeOf(repository, file) === 'file' ? textOf(repository.read(file)) : undefined;
-    for (const [file, text] of Object.entries(projectFiles({ name, fluxcdk, imports: imports.sort() }))) {
-      const existing = textAt(file);
-      if (existing !== undefined && file === 'package.json') tree.set(file, withPackageFields(existing, text, file));
-      else
-        tree.set(
-          file,
-          existing !== undefined && file.startsWith('.git') && !file.includes('/') ? withLines(existing, text) : text,
-        );
+    const scaffold = projectFiles({ name: path.basename(root), fluxcdk, imports: imports.sort() });
+    for (const [file, text] of Object.entries(scaffold)) {
+      const existing = contentOf(file);
+      if (existing && file === 'package.json') tree.set(file, withPackageFields(textOf(existing), text, file));
+      else if (existing && /^\.git[^/]*$/.test(file)) tree.set(file, withLines(textOf(existing), text));
+      else tree.set(file, text);
     }
     const hasStyle = [...repository.list('').keys()].some((file) => /^\.?prettier(rc|\.config)/.test(file));
-    if (!hasStyle) tree.set('.prettierrc', `${JSON.stringify(STYLE, undefined, 2)}\n`);
+    if (!hasStyle) tree.set('.prettierrc', formatJson(STYLE));
     if (places.sourceIgnore) tree.set(IGNORE_FILE, places.sourceIgnore);
     return tree;
   }

@@ -1,5 +1,4 @@
 import * as fs from 'node:fs';
-import { upgradeObject } from '../../flux/upgrade';
 import { FluxcdkError } from '../../core/errors';
 import { hasErrors, type Finding } from '../../core/finding';
 import { formatId } from '../../core/identity';
@@ -14,13 +13,13 @@ import { readManifestPaths, readManifests } from '../../core/yaml/manifests';
 import { Classes } from './code/classes';
 import { formsOf } from './code/forms';
 import { Links } from './code/links';
-import { printRoutine, routineOf, variablesOf, type Naming } from './code/module';
-import { modulesOf, type Module, type Slot, type Unit } from './code/slots';
-import { SourceFile, format } from './code/source-file';
-import { orderSlots, statementOf, type Statement } from './code/statements';
-import type { Adopted } from './plan/model';
+import { printRoutine, routineOf, type Naming } from './code/module';
+import { modulesOf, type Module, type Unit } from './code/slots';
+import { format } from './code/source-file';
+import { statementsOf, type Statement } from './code/statements';
+import { Upgrades } from './plan/upgrades';
 import { definitionsOf } from './project';
-import type { AdoptNote, ConvertOptions, ConvertResult } from './types';
+import type { ConvertOptions, ConvertResult } from './types';
 
 const STDIN = '<stdin>';
 const DIALECT = { dialect: 'kustomize' } as const;
@@ -29,13 +28,8 @@ export async function printSnippet(paths: readonly string[], options: ConvertOpt
   const crds = loadCrds(options.crds ?? []);
   // Standard input can be read only once, and its comments are needed later.
   const input = paths.includes('-') ? readBytes('-') : undefined;
-  const reads = [
-    readManifestPaths(
-      paths.filter((each) => each !== '-'),
-      DIALECT,
-    ),
-    ...(input ? [readManifests(input, STDIN, DIALECT)] : []),
-  ];
+  const files = paths.filter((each) => each !== '-');
+  const reads = [readManifestPaths(files, DIALECT), ...(input ? [readManifests(input, STDIN, DIALECT)] : [])];
   const all = reads.flatMap(({ manifests }) => manifests);
   const isOverlay = ({ id, origin }: Manifest): boolean =>
     id.group === 'kustomize.config.k8s.io' ||
@@ -47,18 +41,12 @@ export async function printSnippet(paths: readonly string[], options: ConvertOpt
     const details = { severity: 'warning', hint, ...origin.locate() } as const;
     findings.push(fileFinding(ignoredSetting, 'This overlay is not applied.', details));
   }
-  const upgrades = { changes: [] as AdoptNote[], losses: [] as AdoptNote[] };
-  if (hasErrors(findings)) return { code: '', findings, upgrades };
+  const keys = new Set(manifests.map(({ key }) => key));
+  const upgrades = new Upgrades(options.upgrade ?? false, (id) => keys.has(formatId(id)));
+  if (hasErrors(findings)) return { code: '', findings, upgrades: upgrades.notes };
   if (manifests.length === 0) throw new FluxcdkError('There is no Kubernetes object in the input.');
 
-  const keys = new Set(manifests.map(({ key }) => key));
-  const objects = manifests.flatMap((object): Adopted[] => {
-    const upgraded =
-      options.upgrade && !isEncrypted(object.body) ? upgradeObject(object, (id) => keys.has(formatId(id))) : undefined;
-    for (const list of ['changes', 'losses'] as const)
-      upgrades[list].push(...(upgraded?.[list] ?? []).map((message) => ({ object: object.id, message })));
-    return (upgraded?.objects ?? [object]).map((written) => ({ written, id: written.id, waivers: new Map() }));
-  });
+  const objects = manifests.flatMap((object) => upgrades.adopt(object, object.id));
   const classes = new Classes([...definitionsOf(manifests).keys(), ...crds.definitions]);
   const unit: Unit = { forms: formsOf(objects, { classes, crdFiles: false }) };
   const [module] = modulesOf([unit]) as [Module];
@@ -69,25 +57,15 @@ export async function printSnippet(paths: readonly string[], options: ConvertOpt
     return contents.get(file);
   };
   const context = { links: new Links(), ids: new Set<string>(), read, store: () => '' };
-  const statements = new Map<Slot, Statement>();
-  for (const slot of orderSlots(module)) {
-    for (const form of slot.forms.values()) {
-      statements.set(slot, statementOf(slot, unit, form, context));
-      context.links.add(slot, form, unit);
-    }
-  }
-
+  const statements = statementsOf(module, unit, context);
   const routine = routineOf(module, (slot) => statements.get(slot) as Statement);
   const scope: Naming['scope'] = (file) => ({
     name: 'scope',
     type: file.use({ module: 'constructs', name: 'Construct' }),
   });
-  const naming = { name: 'addManifests', shared: new Map<Slot, string>(), scope };
-  const variables = variablesOf(routine, naming);
-  const file = new SourceFile('main.ts', (slot) => variables.get(slot) ?? '');
-  const body = printRoutine(routine, naming, variables, file);
+  const code = printRoutine(routine, { name: 'addManifests', shared: new Map(), scope }, 'main.ts');
   const note = classes.imported.size > 0 ? '// `fluxcdk import <the CRDs>` writes the modules in ./imports.\n' : '';
-  return { code: await format(note + file.finish(body)), findings, upgrades };
+  return { code: await format(note + code), findings, upgrades: upgrades.notes };
 }
 
 function faultsOf({ id, version, body, origin }: Manifest): Finding[] {

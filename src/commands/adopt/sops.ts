@@ -7,8 +7,6 @@ import type { Adopted } from './plan/model';
 export interface SopsSource {
   /** The id of its construct. */
   readonly id: string;
-  /** Where it was. */
-  readonly file: string;
   /** The name that synth gives its copy. */
   readonly copy: string;
   readonly objects: readonly [Adopted, ...Adopted[]];
@@ -19,12 +17,12 @@ export function sopsFilesOf(objects: readonly Adopted[]): SopsSource[] {
   const encrypted = objects.filter(({ written }) => isEncrypted(written.body));
   const taken = new Set<string>();
   const files = groupBy(encrypted, ({ written }) => sourceOf(written)?.file ?? written.origin.locate()?.file ?? '');
-  return [...files].map(([file, inFile]) => {
+  return [...files.values()].map((inFile) => {
     const { written } = inFile[0];
     const { namespace, name } = (sourceOf(written)?.document() ?? written).id;
     let id = name;
     for (let count = 2; taken.has(id); count++) id = `${name}-${count}`;
     taken.add(id);
-    return { id, file, copy: `${safeName(...[namespace ?? [], id].flat())}.sops.yaml`, objects: inFile };
+    return { id, copy: `${safeName(...[namespace ?? [], id].flat())}.sops.yaml`, objects: inFile };
   });
 }

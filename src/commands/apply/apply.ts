@@ -116,11 +116,8 @@ class Run {
       // A dry run goes on after a failure, to show all of them at once.
       if (dryRun) continue;
       this.stopOnFailures(tasks, `in the stage "${name}"`);
-      await waitUntilReady(
-        tasks.filter(({ object }) => isKind(object.id, CRD)),
-        client,
-        this.report,
-      );
+      const crds = tasks.filter(({ object }) => isKind(object.id, CRD));
+      await waitUntilReady(crds, client, this.report);
     }
     if (dryRun) this.stopOnFailures(this.tasks, 'the dry run');
     else if (wait) await waitUntilReady(this.tasks, client, this.report);

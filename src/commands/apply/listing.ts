@@ -12,6 +12,7 @@ import { readManifestPaths, type ReadManifests } from '../../core/yaml/manifests
 
 /** The fields of a kustomization that change no object. */
 const MERE_LISTING = ['apiVersion', 'kind', 'metadata', 'resources', 'sortOptions'];
+const LIST_KINDS = ['', 'Kustomization', 'Component'];
 const BUILD_FIRST = 'Run `kustomize build <folder> | fluxcdk apply -`, or name the files to apply.';
 
 function refusal({ origin }: Manifest, field: FieldPath, message: string, hint?: string): Finding {
@@ -25,7 +26,7 @@ export function judgeKustomizeFile(file: Manifest): Finding[] {
     refusal(file, [field], `\`apply\` does not run kustomize, so the objects would go without ${what}.`, BUILD_FIRST),
   ];
   if (body.apiVersion === 'builtin') return without('kind', `this ${id.kind}`);
-  if (id.kind !== '' && id.kind !== 'Kustomization' && id.kind !== 'Component') return [];
+  if (!LIST_KINDS.includes(id.kind)) return [];
   const isSet = (key: string): boolean => body[key] !== null && body[key] !== '' && !isEmptyList(body[key]);
   const field = Object.keys(body).find((key) => !MERE_LISTING.includes(key) && isSet(key));
   return field === undefined ? [] : without(field, `this file's \`${field}\``);
@@ -84,8 +85,7 @@ class Listing {
     for (const list of manifests) {
       const refuse = (field: FieldPath, message: string, hint?: string): void =>
         void this.findings.push(refusal(list, field, message, hint));
-      if (list.id.kind === '' || list.id.kind === 'Kustomization' || list.id.kind === 'Component')
-        this.findings.push(...judgeKustomizeFile(list));
+      if (LIST_KINDS.includes(list.id.kind)) this.findings.push(...judgeKustomizeFile(list));
       else refuse(['kind'], 'A file of this name has to be a Kustomization or Component of kustomize.');
       if (!Array.isArray(list.body.resources ?? [])) refuse(['resources'], '`resources` must be a list.');
 

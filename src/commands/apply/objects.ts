@@ -1,10 +1,10 @@
 import { formatKind } from '../../core/identity';
-import { isObject, listAt, type JsonObject, type JsonValue } from '../../core/json';
+import { isObject, listAt, objectAt, parseJson, type JsonObject, type JsonValue } from '../../core/json';
 import { manifestOf, type Manifest } from '../../core/manifest';
 import { groupBy } from '../../core/object-set';
 import { NO_ORIGIN } from '../../core/origin';
 import { failuresOf, warningLines, type Failure } from '../../kubernetes/client/failure';
-import { mapInParallel, parseObject, type Kubectl } from '../../kubernetes/client/kubectl';
+import { mapInParallel, type Kubectl } from '../../kubernetes/client/kubectl';
 import { FIELD_MANAGER, FORMER_MANAGER } from './managers';
 import { redact } from './redact';
 
@@ -40,7 +40,7 @@ function stubOf({ id: { name, namespace }, body }: Manifest): JsonObject {
 
 /** Which objects kubectl's JSON output holds. */
 function printedObjects(stdout: string, objects: readonly Manifest[]): Map<Manifest, Answer> {
-  const printed = parseObject(stdout) ?? {};
+  const printed = objectAt(parseJson(stdout)) ?? {};
   const items = printed.kind === 'List' ? listAt(printed, 'items').filter(isObject) : [printed];
   const byKey = new Map(items.map((item) => [manifestOf(item, NO_ORIGIN).key, item]));
   return new Map(

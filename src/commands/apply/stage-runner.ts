@@ -15,6 +15,7 @@ import type { Provided } from './stages';
 import { listCauses, type Task } from './task';
 
 const NO_ANSWER = 'The server did not answer in time, so it may or may not have been applied.';
+const TAKE_OVER = '\nLeave these fields out, or take them over with --force-conflicts.';
 /** How admission names another object that it needs: `namespaces "shop" not found`. */
 const NOT_FOUND = /([\w.]+) "([^"]+)" not found|no (\w+) with name (\S+) was found/;
 
@@ -102,18 +103,12 @@ export class StageRunner {
     for (const [entry, group] of groupBy(open(isFormer), ({ before }) => entryOf(FORMER_MANAGER, before))) {
       // The next round reads them again, and sends them.
       for (const task of group) task.before = undefined;
-      await this.step(
-        group,
-        (objects, answered) => client.renameManager(objects, entry, answered),
-        () => {},
-      );
+      await this.step(group, (objects, answered) => client.renameManager(objects, entry, answered));
     }
 
     // A dry run renames nothing, so it applies under the name that owns the fields.
-    for (const [manager, group] of groupBy(
-      open(({ before }) => before !== undefined),
-      ({ before }) => managerOf(before),
-    )) {
+    const read = open(({ before }) => before !== undefined);
+    for (const [manager, group] of groupBy(read, ({ before }) => managerOf(before))) {
       await this.send(group, { ...options, manager });
     }
   }
@@ -144,14 +139,14 @@ export class StageRunner {
   private step(
     tasks: readonly Task[],
     call: (objects: Manifest[], answered: Answered) => Promise<void>,
-    succeeded: (task: Task, live: JsonObject | undefined) => void,
+    succeeded?: (task: Task, live: JsonObject | undefined) => void,
   ): Promise<void> {
     const byObject = new Map(tasks.map((task) => [task.object, task]));
     return call([...byObject.keys()], (object, answer) => {
       const task = byObject.get(object)!;
       if (answer.failure) return this.failed(task, answer.failure);
       task.obstacle = task.failing = undefined;
-      succeeded(task, answer.live);
+      succeeded?.(task, answer.live);
     });
   }
 
@@ -163,13 +158,8 @@ export class StageRunner {
     if (doubt) this.settle(task, 'unchecked', doubt);
     else if (awaitsNamespace) task.obstacle = `A HelmRelease has yet to create the namespace ${object.id.namespace}.`;
     else if (this.client.kubectl.shouldRetry(failure, task.failing.since)) task.obstacle = failure.message;
-    else if (!failure.message.startsWith('Apply failed with')) this.settle(task, 'failed', failure.message);
-    else
-      this.settle(
-        task,
-        'failed',
-        `${failure.message}\nLeave these fields out, or take them over with --force-conflicts.`,
-      );
+    else if (failure.message.startsWith('Apply failed with')) this.settle(task, 'failed', failure.message + TAKE_OVER);
+    else this.settle(task, 'failed', failure.message);
   }
 
   private whyUnserved(object: Manifest): string {

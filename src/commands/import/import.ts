@@ -11,7 +11,7 @@ import { replaceAll } from '../../core/system/replace-all';
 import { fileFinding } from '../../core/rule';
 import { conflictingCrds } from '../../analysis/rules/commands';
 import { withoutDescriptions } from './descriptions';
-import { chartModuleOf, checkSameChart, printChartModule, type ImportedChart } from './helm/chart-module';
+import { chartModuleOf, checkSameChart, printChartModule } from './helm/chart-module';
 import { isSameChartSource } from './helm/reference';
 import { BUILT_IN_MODULE, moduleOf, printKindModule, sortKinds } from './kind-module';
 import { readGenerated } from './output';
@@ -100,8 +100,20 @@ export async function importSources(
   }
   for (const [source, { chart, entry }] of read) {
     if (!chart) continue;
+    const name = chartModuleOf(chart);
+    const file = path.join(output, `${name}.ts`);
+    const before = readGenerated(file);
+    const earlier = planned.get(name)?.code ?? before;
     const isListed = settings.imports.some((listed) => listed === source || isSameChartSource(listed, entry ?? ''));
-    planned.set(chartModuleOf(chart), planChart(output, chart, descriptions, planned, isListed));
+    if (earlier !== undefined) checkSameChart(chart, file, earlier, isListed);
+    const code = printChartModule(chart, file, descriptions);
+    planned.set(name, {
+      file,
+      code,
+      kinds: [],
+      chart: `${chart.name} ${chart.version}`,
+      changed: differs(before, code),
+    });
   }
 
   const modules = [...planned.values()].sort((a, b) => compareText(a.file, b.file));
@@ -153,21 +165,6 @@ function planKinds(
   const merged = [...fresh, ...earlier.filter((kind) => !replaced.has(formatKind(kind)))];
   const code = printKindModule(name === BUILT_IN_MODULE ? relink(merged) : merged, references);
   return { file, code, kinds: sortKinds(merged).map(({ kind }) => kind), changed: differs(before, code) };
-}
-
-function planChart(
-  output: string,
-  chart: ImportedChart,
-  descriptions: boolean,
-  planned: ReadonlyMap<string, PlannedModule>,
-  isListed: boolean,
-): PlannedModule {
-  const file = path.join(output, `${chartModuleOf(chart)}.ts`);
-  const before = readGenerated(file);
-  const earlier = planned.get(chartModuleOf(chart))?.code ?? before;
-  if (earlier !== undefined) checkSameChart(chart, file, earlier, isListed);
-  const code = printChartModule(chart, file, descriptions);
-  return { file, code, kinds: [], chart: `${chart.name} ${chart.version}`, changed: differs(before, code) };
 }
 
 /** git may have checked the module out with Windows' line endings. */

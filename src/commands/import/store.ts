@@ -17,13 +17,8 @@ export function storeKind(definition: KindDefinition, locate: (schema: Schema, v
 export function componentsOf(definitions: readonly KindDefinition[]): Components {
   const components = new Map<string, StoredSchema>();
 
-  function unlink({
-    component: _name,
-    items,
-    properties,
-    additionalProperties: values,
-    ...rest
-  }: Schema): StoredSchema {
+  function unlink(schema: Schema): StoredSchema {
+    const { component: _name, items, properties, additionalProperties: values, ...rest } = schema;
     const fields = Object.entries(properties ?? {}).map(([key, field]) => [key, refer(field)] as const);
     return {
       ...rest,
@@ -48,12 +43,8 @@ export function componentsOf(definitions: readonly KindDefinition[]): Components
 /** Built-in kinds from several imports, on one set of components. The earlier kind's components win. */
 export function relink(definitions: readonly KindDefinition[]): KindDefinition[] {
   const load = linkComponents(() => componentsOf(definitions));
-  return definitions.map((definition) =>
-    defineKind(
-      storeKind(definition, ({ component }) => `${component}`),
-      load,
-    ),
-  );
+  const stored = definitions.map((definition) => storeKind(definition, ({ component }) => `${component}`));
+  return stored.map((kind) => defineKind(kind, load));
 }
 
 // These statements are also read back, by `readStoredKinds`, so a formatter has to leave them alone.

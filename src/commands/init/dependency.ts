@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { stringAt, type JsonObject, type JsonValue } from '../../core/json';
+import { formatJson, stringAt, type JsonObject, type JsonValue } from '../../core/json';
 import { ownPackage } from '../../core/system/own-package';
 import { readFileBytes, readFileText } from '../../core/system/read';
 import { programOutput } from '../../core/system/run';
@@ -69,7 +69,7 @@ function copyWithoutScripts(folder: string, copy: string): string {
     const file = path.join(folder, name);
     if (fs.existsSync(file)) fs.cpSync(file, path.join(copy, name), { recursive: true });
   }
-  fs.writeFileSync(path.join(copy, 'package.json'), `${JSON.stringify(manifest, undefined, 2)}\n`);
+  fs.writeFileSync(path.join(copy, 'package.json'), formatJson(manifest));
   return copy;
 }
 

@@ -1,5 +1,6 @@
 import { SETTINGS_FILE } from '../../repository/settings/settings';
 import { emitDocument } from '../../core/yaml/emit';
+import { formatJson } from '../../core/json';
 import { workflow } from './workflow';
 
 export const WORKFLOW_FILE = '.github/workflows/fluxcdk.yaml';
@@ -45,8 +46,8 @@ export function projectFiles(options: ProjectOptions): Record<string, string> {
   const settings = { language: 'typescript', app: 'npx tsx main.ts' };
   return {
     [SETTINGS_FILE]: emitDocument(imports.length > 0 ? { ...settings, fluxcdk: { imports: [...imports] } } : settings),
-    'package.json': json(packageOf(options)),
-    'tsconfig.json': json(TSCONFIG),
+    'package.json': formatJson(packageOf(options)),
+    'tsconfig.json': formatJson(TSCONFIG),
     '.gitignore': `node_modules/\n/dist/\n.fluxcdk-lock.*\n${vendored}`,
     '.gitattributes': ATTRIBUTES,
     [WORKFLOW_FILE]: workflow({ folder, tests }),
@@ -75,8 +76,4 @@ function packageName(name: string): string {
   const trimmed = plain.slice(0, 200).replace(/^-|-$/g, '');
   // A package cannot depend on one of its own name.
   return ['', 'fluxcdk', 'cdk8s', 'constructs'].includes(trimmed) ? 'clusters' : trimmed;
-}
-
-function json(value: object): string {
-  return `${JSON.stringify(value, undefined, 2)}\n`;
 }

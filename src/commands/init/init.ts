@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { SETTINGS_FILE } from '../../repository/settings/settings';
 import { FluxcdkError, UsageError } from '../../core/errors';
-import { stringAt, type JsonObject } from '../../core/json';
+import { formatJson, stringAt, type JsonObject } from '../../core/json';
 import { displayPath, toPosix } from '../../core/system/paths';
 import { readFileText } from '../../core/system/read';
 import { MissingToolError } from '../../core/system/run';
@@ -75,7 +75,7 @@ function scaffold(
   // Jest refuses to run with two configurations.
   if (fs.existsSync(dir) && fs.readdirSync(dir).some((name) => name.startsWith('jest.config.'))) {
     const { jest: _jest, ...manifest } = JSON.parse(files['package.json'] ?? '{}') as JsonObject;
-    files['package.json'] = `${JSON.stringify(manifest, undefined, 2)}\n`;
+    files['package.json'] = formatJson(manifest);
   }
   // A repository with no clusters may be any that happens to lie around the folder, so leave it alone.
   return { ...files, [path.join(entries.length > 0 ? top : dir, WORKFLOW_FILE)]: workflow };

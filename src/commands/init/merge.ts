@@ -1,5 +1,5 @@
 import { FluxcdkError } from '../../core/errors';
-import { isObject, objectAt, stringAt, valueAt, type JsonObject } from '../../core/json';
+import { isObject, objectAt, parseJson, stringAt, valueAt, type JsonObject } from '../../core/json';
 
 const DEPENDENCIES = ['dependencies', 'devDependencies'];
 
@@ -40,11 +40,7 @@ export function withPackageFields(existing: string, wanted: string, file: string
 }
 
 export function parsePackage(text: string, file: string): JsonObject {
-  try {
-    const value: unknown = JSON.parse(text.replace(/^\uFEFF/, ''));
-    if (isObject(value)) return value;
-  } catch {
-    // Told below, in the same words.
-  }
+  const value = parseJson(text.replace(/^\uFEFF/, ''));
+  if (isObject(value)) return value;
   throw new FluxcdkError(`${file} is not a JSON object, so nothing can be added to it. Mend it first.`);
 }

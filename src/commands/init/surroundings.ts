@@ -1,6 +1,5 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { posix } from 'node:path';
 import { IGNORE_FILE, sourceIgnore } from '../../flux/ignore';
 import { GIT_REPOSITORY } from '../../flux/kinds';
 import { KUSTOMIZATION_FILES } from '../../flux/kustomization-files';
@@ -80,7 +79,7 @@ export class Surroundings {
     return this.entries.map((entry, index) => {
       const name = (names[index] ?? entry).replaceAll('/', '-');
       const { lockdown, source } = this.syncOf(entry);
-      const below = posix.relative(`/${this.root}`, `/${entry}`);
+      const below = path.posix.relative(`/${this.root}`, `/${entry}`);
       return {
         name,
         ...(below !== `clusters/${clusterFolderName(name)}` && { path: below }),
@@ -107,7 +106,7 @@ export class Surroundings {
     if (!this.hidesLayers()) return {};
     // The nearest file outranks those above it.
     const folder = this.has(childOf(this.root, IGNORE_FILE)) ? this.root : '';
-    const pattern = posix.relative(`/${folder}`, `/${layers}`).replace(/[\\*?[\]]/g, '\\$&');
+    const pattern = path.posix.relative(`/${folder}`, `/${layers}`).replace(/[\\*?[\]]/g, '\\$&');
     return { [path.join(this.top, folder, IGNORE_FILE)]: `!/${pattern}/\n` };
   }
 

@@ -2,7 +2,7 @@ import { FluxcdkError } from '../../core/errors';
 import { formatApiVersion, formatKind, type GroupKind } from '../../core/identity';
 import { isObject, listAt, stringAt, type JsonObject } from '../../core/json';
 import { manifestOf, type Manifest } from '../../core/manifest';
-import { groupBy } from '../../core/object-set';
+import { uniqueBy } from '../../core/object-set';
 import { NO_ORIGIN } from '../../core/origin';
 import { routeOf, servedKinds, versionsOf, type ServedKind } from '../../kubernetes/client/discovery';
 import { KubectlError } from '../../kubernetes/client/failure';
@@ -37,7 +37,7 @@ async function installedKinds(kubectl: Kubectl): Promise<FluxKind[]> {
       `The server names ${formatApiVersion(api.group, api.version)}, but does not list its kinds.`,
     );
   });
-  return [...groupBy(found.flat(), formatKind).values()].map(([best]) => best);
+  return uniqueBy(found.flat(), formatKind);
 }
 
 async function list(kubectl: Kubectl, kind: FluxKind, namespace: string | undefined): Promise<Manifest[]> {

@@ -3,7 +3,7 @@ import { referencesOf } from '../../flux/references';
 import { compareIds, formatId, formatKind, isKind, type GroupKind, type ObjectId } from '../../core/identity';
 import { objectAt, stringAt, valueAt, type JsonObject } from '../../core/json';
 import type { Manifest } from '../../core/manifest';
-import { groupBy } from '../../core/object-set';
+import { groupBy, uniqueBy } from '../../core/object-set';
 import type { Catalog } from '../../kubernetes/catalog';
 import { conditionsOf, readinessOf } from '../../flux/readiness';
 import { findRootCauses } from './root-causes';
@@ -130,11 +130,9 @@ export function statusTree(
     // What is stalled or suspended would stay as it is even if all that it needs were ready.
     const isWaiting = own.state !== 'ready' && own.state !== 'stalled' && !suspended;
     const blockers = isWaiting ? needsOf(object, children.get(key) ?? []).filter(isBlocker) : [];
-    const [revision, created, parent] = [
-      revisionOf(body),
-      stringAt(body, 'metadata', 'creationTimestamp'),
-      parents.get(key),
-    ];
+    const revision = revisionOf(body);
+    const created = stringAt(body, 'metadata', 'creationTimestamp');
+    const parent = parents.get(key);
     return {
       object: id,
       version,
@@ -143,7 +141,7 @@ export function statusTree(
       ...(revision && { revision }),
       ...(created && { created }),
       ...(parent && { parent }),
-      blockedBy: [...groupBy(blockers, formatId).values()].map(([first]) => first),
+      blockedBy: uniqueBy(blockers, formatId),
       conditions: conditionsOf(body),
       unknownFields: unknownFieldsOf(object, catalog),
       status: objectAt(body, 'status') ?? {},

@@ -40,3 +40,12 @@ export function temporaryFolder(purpose: string): TemporaryFolder {
     },
   };
 }
+
+/** Writes files into a folder that nobody else reads, so they need not appear whole. */
+export function writeFiles(folder: string, files: Iterable<readonly [string, string | Uint8Array]>): void {
+  for (const [name, content] of files) {
+    const file = path.join(folder, name);
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, content);
+  }
+}

@@ -1,4 +1,4 @@
-import { stringAt, valueAt, type JsonValue } from '../json';
+import { parseJson, stringAt, valueAt } from '../json';
 import type { ImageMarker } from '../manifest';
 import { commentsOf } from './comments';
 import type { YamlDocument } from './read';
@@ -15,12 +15,7 @@ export function markersOf({ value, source }: YamlDocument): ImageMarker[] {
 
 /** The policy that a comment names. A malformed reference becomes a name that no policy has, for a rule to report. */
 export function parseMarker(comment: string): Omit<ImageMarker, 'field'> | undefined {
-  let reference: string | undefined;
-  try {
-    reference = stringAt(JSON.parse(comment.replace(/^#+/, '')) as JsonValue, '$imagepolicy');
-  } catch {
-    return undefined;
-  }
+  const reference = stringAt(parseJson(comment.replace(/^#+/, '')), '$imagepolicy');
   if (reference === undefined) return undefined;
   const [, namespace = '', name = '', part] = /^(?:([^:]*):)?(.*?)(?::(name|tag|digest))?$/s.exec(reference) ?? [];
   return part === undefined ? { namespace, name } : { namespace, name, part: part as ImageMarker['part'] };

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { hideCredentials } from '../../core/credentials';
 import { FluxcdkError } from '../../core/errors';
-import { isObject, stringAt, type JsonObject } from '../../core/json';
+import { isObject, parseJson, stringAt, type JsonObject } from '../../core/json';
 import { readFileText } from '../../core/system/read';
 import { runProgram } from '../../core/system/run';
 import { Interrupted, type Deadline } from './deadline';
@@ -39,8 +39,8 @@ export class Kubectl {
   async getOnce(route: string): Promise<JsonObject> {
     const { ok, stdout, stderr } = await this.run(['get', `--raw=${route}`]);
     if (!ok) throw new KubectlError(failureOf(stderr));
-    const body = parseObject(stdout, (_, value) => (typeof value === 'string' ? hideCredentials(value) : value));
-    if (body) return body;
+    const body = parseJson(stdout, (_, value) => (typeof value === 'string' ? hideCredentials(value) : value));
+    if (isObject(body)) return body;
     throw new KubectlError({ message: `The reply to ${route} is not a Kubernetes object.`, nature: 'doubtful' });
   }
 
@@ -87,15 +87,6 @@ export class Kubectl {
   }
 }
 
-export function parseObject(text: string, reviver?: (key: string, value: unknown) => unknown): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(text, reviver);
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 /** Maps items with a few runs of kubectl at a time. */
 export async function mapInParallel<Item, Result>(
   items: readonly Item[],
@@ -129,7 +120,7 @@ export async function kubectlFor({ kubeconfig, context }: ConnectionOptions, dea
   const view = ['config', 'view', '--minify', '--output=json', ...file, ...chosen];
   const { stdout, stderr } = await runProgram('kubectl', view, { signal: deadline.signal });
 
-  const config = parseObject(stdout.toString());
+  const config = parseJson(stdout.toString());
   const name = stringAt(config, 'contexts', 0, 'name');
   const server = stringAt(config, 'clusters', 0, 'cluster', 'server');
   if (name !== undefined && server !== undefined) {

@@ -4,7 +4,7 @@ import { Names } from '../../import/text';
 import { newestVersion } from '../../../flux/api-versions';
 import { NAMESPACE, formatKind, isKind, type GroupKind } from '../../../core/identity';
 import type { KindDefinition, Schema } from '../../../core/kind';
-import { groupBy } from '../../../core/object-set';
+import { groupBy, uniqueBy } from '../../../core/object-set';
 import { bundledKinds } from '../../../kubernetes/bundled';
 import { own, type Export } from './expression';
 
@@ -19,13 +19,14 @@ export interface TypedClass {
 export class Classes {
   /** The modules below `imports/` that have been asked for, with their kinds. */
   readonly imported = new Map<string, readonly KindDefinition[]>();
-  private readonly bundled = index(bundledKinds());
+  private readonly bundled = index(groupBy(bundledKinds(), moduleOf));
+  private readonly modules: Map<string, KindDefinition[]>;
   private readonly known: Map<string, KindClass>;
 
   /** Of two definitions of a kind, the earlier wins. */
-  constructor(private readonly definitions: readonly KindDefinition[]) {
-    this.definitions = [...groupBy(definitions, formatKind).values()].map(([first]) => first);
-    this.known = index(this.definitions);
+  constructor(definitions: readonly KindDefinition[]) {
+    this.modules = groupBy(uniqueBy(definitions, formatKind), moduleOf);
+    this.known = index(this.modules);
   }
 
   find(kind: GroupKind, version: string): TypedClass | undefined {
@@ -40,18 +41,12 @@ export class Classes {
     const file = moduleOf(definition);
     const bundled = file === BUILT_IN_MODULE ? 'fluxcdk/k8s' : `fluxcdk/imports/${file}`;
     const module = definition.bundled ? bundled : `./imports/${file}`;
-    if (!definition.bundled)
-      this.imported.set(
-        file,
-        this.definitions.filter((other) => moduleOf(other) === file),
-      );
+    if (!definition.bundled) this.imported.set(file, this.modules.get(file) ?? []);
     return { ...typed, class: { module, name: found.name }, props: { module, name: found.props } };
   }
 }
 
-function index(definitions: readonly KindDefinition[]): Map<string, KindClass> {
-  const classes = [...groupBy(definitions, moduleOf).values()].flatMap((kinds) =>
-    nameClasses(sortKinds(kinds), new Names()),
-  );
+function index(modules: Map<string, KindDefinition[]>): Map<string, KindClass> {
+  const classes = [...modules.values()].flatMap((kinds) => nameClasses(sortKinds(kinds), new Names()));
   return new Map(classes.map((each) => [`${formatKind(each.definition)}/${each.version.name}`, each]));
 }

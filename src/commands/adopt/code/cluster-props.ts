@@ -13,6 +13,7 @@ import {
   type ObjectId,
 } from '../../../core/identity';
 import { isObject, objectAt, type JsonObject, type JsonValue } from '../../../core/json';
+import { uniqueBy } from '../../../core/object-set';
 import { apisProvidedBy, objectsMadeBy } from '../../../analysis/facts/provisions';
 import { sourceIdOf } from '../../../repository/sources';
 import { bundledKinds } from '../../../kubernetes/bundled';
@@ -34,33 +35,22 @@ export function sourceOfCluster({ layers }: ClusterPlan): ObjectId {
 
 export function clusterProps(plan: ClusterPlan, namespace: string | undefined): Expression {
   const { model, entry, layersPath } = plan;
-  const source = sourceOfCluster(plan);
-  const isUsual =
-    source.kind === GIT_REPOSITORY.kind && source.name === FLUX_NAMESPACE && source.namespace === FLUX_NAMESPACE;
+  const { kind, name, namespace: home = '' } = sourceOfCluster(plan);
+  const isUsual = kind === GIT_REPOSITORY.kind && name === FLUX_NAMESPACE && home === FLUX_NAMESPACE;
   const { decryption, postBuild } = objectAt(plan.layers[0].model.kustomization.body, 'spec') ?? {};
   const existing = existingOf(plan);
-  return plain(
-    {
-      ...(entry !== `clusters/${clusterFolderName(model.name)}` && { path: entry || '.' }),
-      ...(layersPath !== `layers/${clusterFolderName(model.name)}` && { layersPath }),
-      pathPrefix: '.',
-      ...(namespace !== undefined && { namespace }),
-      ...(!isUsual && {
-        source: {
-          kind: source.kind,
-          name: source.name,
-          ...(source.namespace !== FLUX_NAMESPACE && { namespace: source.namespace ?? '' }),
-        },
-      }),
-      ...((decryption ?? postBuild) && {
-        sync: { ...(decryption && { decryption }), ...(postBuild && { postBuild }) },
-      }),
-      ...(model.lockdown && { lockdown: true }),
-      defaults: { layer: false, release: false, inferDependencies: false },
-      ...(Object.keys(existing).length > 0 && { existing }),
-    },
-    true,
-  );
+  const props: JsonObject = {
+    ...(entry !== `clusters/${clusterFolderName(model.name)}` && { path: entry || '.' }),
+    ...(layersPath !== `layers/${clusterFolderName(model.name)}` && { layersPath }),
+    pathPrefix: '.',
+    ...(namespace !== undefined && { namespace }),
+    ...(!isUsual && { source: { kind, name, ...(home !== FLUX_NAMESPACE && { namespace: home }) } }),
+    ...((decryption ?? postBuild) && { sync: { ...(decryption && { decryption }), ...(postBuild && { postBuild }) } }),
+    ...(model.lockdown && { lockdown: true }),
+    defaults: { layer: false, release: false, inferDependencies: false },
+    ...(Object.keys(existing).length > 0 && { existing }),
+  };
+  return plain(props, true);
 }
 
 function plain(value: JsonValue, hasRemarks = false): Expression {
@@ -89,12 +79,10 @@ function existingOf(plan: ClusterPlan): JsonObject {
   const builtIn = new Set(bundledKinds().flatMap(({ group, builtIn: is }) => (is ? [group] : [])));
   const isInstalled = (group: string): boolean =>
     builtIn.has(group) || (isFluxGroup(group) && !/^(image|source\.extensions)\./.test(group));
+  const isProvided = (id: ObjectId): boolean =>
+    provided.some(({ group, kind = id.kind }) => group === id.group && kind === id.kind);
   const groups = objects
-    .filter(
-      ({ id }) =>
-        !isInstalled(id.group) && !provided.some(({ group, kind = id.kind }) => group === id.group && kind === id.kind),
-    )
-    .map(({ id }) => id.group)
+    .flatMap(({ id }) => (isInstalled(id.group) || isProvided(id) ? [] : id.group))
     .filter((group) => /^[a-z0-9.-]+$/.test(group));
 
   const needed = [...objects, plan.layers[0].model.kustomization].flatMap((object): ObjectId[] => [
@@ -103,22 +91,15 @@ function existingOf(plan: ClusterPlan): JsonObject {
       optional || reference.loose || reference.targets.length === 0 ? [] : target,
     ),
   ]);
-  const absent = [...new Map(needed.map((id) => [formatId(id), id]))]
-    .filter(([key]) => !made.has(key))
-    .map(([, id]) => id);
+  const absent = uniqueBy(needed, formatId).filter((id) => !made.has(formatId(id)));
   const isStandard = ({ name }: ObjectId): boolean =>
     /^(default|flux-system|kube-(system|public|node-lease))$/.test(name);
   const isSecret = (id: ObjectId): boolean =>
     isKind(id, SECRET) && id.namespace !== undefined && !id.name.includes('/');
   const isAccount = (id: ObjectId): boolean => isKind(id, SERVICE_ACCOUNT) && !CONTROLLER_ACCOUNT.test(id.name);
   // A source or a Kustomization that is nowhere is a fault, and is reported as one.
-  const others = absent.filter(
-    (id) =>
-      !isKind(id, NAMESPACE) &&
-      !isSecret(id) &&
-      !isKind(id, SERVICE_ACCOUNT) &&
-      (isKind(id, CONFIG_MAP) || plan.model.objects.get(id)),
-  );
+  const isOther = (id: ObjectId): boolean => !isKind(id, NAMESPACE) && !isSecret(id) && !isKind(id, SERVICE_ACCOUNT);
+  const others = absent.filter((id) => isOther(id) && (isKind(id, CONFIG_MAP) || plan.model.objects.get(id)));
   const lists: Record<string, JsonValue[]> = {
     namespaces: absent
       .filter((id) => isKind(id, NAMESPACE) && !isStandard(id))

@@ -60,6 +60,11 @@ export function map(fields: Readonly<Record<string, Expression | undefined>>): E
   return { is: 'map', entries: Object.entries(fields).flatMap(([key, value]) => (value ? { key, value } : [])) };
 }
 
+export const entriesOf = (expression: Expression | undefined): readonly Entry[] =>
+  expression && 'entries' in expression ? expression.entries : [];
+
+export const hasRemarks = ({ before, inline }: Entry): boolean => Boolean(before?.length || inline);
+
 export function isEmpty(expression: Expression): boolean {
   return 'entries' in expression && expression.entries.length === 0;
 }
@@ -94,7 +99,6 @@ function sizeOf(expression: Expression): number {
 const isTall = (expression: Expression): boolean => sizeOf(expression) > 3;
 
 function printEntries(entries: readonly Entry[], scope: Scope, tall: boolean): string {
-  const hasComments = entries.some(({ before, inline }) => before?.length || inline);
   const lines = entries.map(({ key, value, before = [], inline }) => {
     const code = print(value, scope);
     const pair = key === undefined || (key === code && value.is === 'link') ? code : `${printKey(key)}: ${code}`;
@@ -102,7 +106,7 @@ function printEntries(entries: readonly Entry[], scope: Scope, tall: boolean): s
     const above = printComments(inline !== undefined && !trails ? [...before, inline] : before);
     return `${above}${pair},${trails ? ` ${printComments([inline]).trimEnd()}` : ''}`;
   });
-  return tall || hasComments ? `\n${lines.join('\n')}\n` : lines.join(' ');
+  return tall || entries.some(hasRemarks) ? `\n${lines.join('\n')}\n` : lines.join(' ');
 }
 
 function printKey(key: string): string {
@@ -111,7 +115,7 @@ function printKey(key: string): string {
   return /^[A-Za-z_$][\w$]*$/.test(key) ? key : literal(key);
 }
 
-export function printScalar(value: string | number | bigint | boolean | null): string {
+function printScalar(value: string | number | bigint | boolean | null): string {
   if (typeof value === 'bigint') return `${value}n`;
   if (typeof value !== 'string' || !value.trimEnd().includes('\n')) return literal(value);
   return `\`${templateText(value)}\``;
@@ -157,5 +161,5 @@ export function unlink(expression: Expression, isCut: (target: Slot) => boolean)
 
 export function linksIn(expression: Expression | undefined): Slot[] {
   if (expression?.is === 'link') return [expression.target];
-  return expression && 'entries' in expression ? expression.entries.flatMap(({ value }) => linksIn(value)) : [];
+  return entriesOf(expression).flatMap(({ value }) => linksIn(value));
 }

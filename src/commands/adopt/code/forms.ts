@@ -69,20 +69,12 @@ export function formsOf(objects: readonly Adopted[], options: FormOptions): Form
   const plain = objects.filter(({ written, layer }) => !layer && !isEncrypted(written.body));
   const crds = options.crdFiles ? plain.filter(({ id, written }) => isKind(id, CRD) && !written.id.namespace) : [];
   const file = { schema: OPEN, misfits: [], isClusterScoped: true };
+  const forms: Form[] = [];
   const [first, ...others] = crds;
-  return [
-    ...(first
-      ? [{ ...file, is: 'yaml', objects: [first, ...others], id: 'crds.yaml', class: own('YamlFile') } as const]
-      : []),
-    ...sopsFilesOf(objects).map(({ id, objects: inFile }): Form => ({
-      ...file,
-      is: 'sops',
-      objects: inFile,
-      id,
-      class: own('SopsFile'),
-    })),
-    ...plain.filter((object) => !crds.includes(object)).map((object) => formOf(object, options)),
-  ];
+  if (first) forms.push({ ...file, is: 'yaml', objects: [first, ...others], id: 'crds.yaml', class: own('YamlFile') });
+  for (const sops of sopsFilesOf(objects))
+    forms.push({ ...file, is: 'sops', objects: sops.objects, id: sops.id, class: own('SopsFile') });
+  return forms.concat(plain.filter((object) => !crds.includes(object)).map((object) => formOf(object, options)));
 }
 
 function formOf(object: Adopted, { classes, target }: FormOptions): Form {

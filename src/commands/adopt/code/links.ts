@@ -3,7 +3,7 @@ import { referenceFields } from '../../../flux/reference-fields';
 import { referencesIn, type Reference } from '../../../flux/references';
 import { NAMESPACE, formatId, isKind, type ObjectId } from '../../../core/identity';
 import { formatField, objectAt, stringAt, type FieldPath, type JsonObject } from '../../../core/json';
-import type { Expression } from './expression';
+import { hasRemarks, type Expression } from './expression';
 import type { Form } from './forms';
 import { crossesFiles, isCommon, type Slot, type Unit } from './slots';
 import type { Refine } from './values';
@@ -21,15 +21,10 @@ export class Links {
   private readonly made = new Map<string, { slot: Slot; form: Form }>();
 
   add(slot: Slot, form: Form, unit: Unit): void {
-    if (isCommon(slot) && form.is !== 'yaml' && (form.is !== 'sops' || form.objects.length === 1)) {
-      const id = idOf(
-        form.is === 'sops'
-          ? { ...form, isClusterScoped: false, namespace: form.objects[0].written.id.namespace }
-          : form,
-        unit,
-      );
-      this.made.set(formatId(id), { slot, form });
-    }
+    if (!isCommon(slot) || form.is === 'yaml' || form.objects.length > 1) return;
+    const { namespace } = form.objects[0].written.id;
+    const id = idOf(form.is === 'sops' ? { ...form, isClusterScoped: false, namespace } : form, unit);
+    this.made.set(formatId(id), { slot, form });
   }
 
   /** Turns a reference into its construct wherever that is written exactly as the reference was. */
@@ -65,7 +60,7 @@ export class Links {
       if (['apiVersion', 'kind', 'name', 'namespace'].some((key) => value[key] !== rendered[key])) return plain;
       if (isKind(own, ARTIFACT_GENERATOR) && value.alias === undefined) return plain;
       const entries = plain.entries.filter(({ key = '' }) => value[key] !== rendered[key]);
-      if (plain.entries.some(({ before, inline }) => before?.length || inline)) return plain;
+      if (plain.entries.some(hasRemarks)) return plain;
       return entries.length > 0 ? { ...link, fields: { is: 'map', entries } } : link;
     };
   }

@@ -2,10 +2,10 @@ import { escapePathComponent } from 'fast-json-patch';
 import { literal, pascalCase } from '../../import/text';
 import type { FieldPath } from '../../../core/json';
 import { groupBy } from '../../../core/object-set';
-import { isEmpty, linksIn, own, print, printComments, type Expression } from './expression';
+import { entriesOf, isEmpty, linksIn, own, print, printComments, type Expression } from './expression';
 import { NameScope, camelCase } from './names';
 import { firstForm, isCommon, isNamespace, type Module, type Slot, type Unit } from './slots';
-import type { SourceFile } from './source-file';
+import { SourceFile } from './source-file';
 import { orderSlots, scopeOf, type Statement } from './statements';
 import { Unifier, type Setting } from './unify';
 
@@ -46,14 +46,8 @@ function unifyModule(module: Module, statements: Statements, unifier: Unifier): 
       ? undefined
       : unifier.flag([...slot.forms.keys()], `${form.id}-${form.objects[0].id.kind}`);
     const { comments = [] } = all.find(([, statement]) => statement.comments.length > 0)?.[1] ?? {};
-    return {
-      slot,
-      flag,
-      id: unify('id', ['name']),
-      props: unify('props', []),
-      comments,
-      patches: all[0]?.[1].patches ?? [],
-    };
+    const patches = all[0]?.[1].patches ?? [];
+    return { slot, flag, id: unify('id', ['name']), props: unify('props', []), comments, patches };
   });
   const needs = lines.flatMap(({ props }) => linksIn(props)).filter((slot) => slot.module !== module);
   return { module, lines, settings: unifier.settings, needs: [...new Set(needs)] };
@@ -71,7 +65,7 @@ export interface Naming {
 }
 
 /** Names what the function's own statements use. */
-export function variablesOf({ module, lines }: Routine, { shared }: Naming): Map<Slot, string> {
+function variablesOf({ module, lines }: Routine, { shared }: Naming): Map<Slot, string> {
   const names = new NameScope();
   for (const name of shared.values()) names.claim(name);
   const used = new Set(lines.flatMap(({ slot, props }) => [...linksIn(props), ...[scopeOf(slot) ?? []].flat()]));
@@ -97,13 +91,11 @@ export function resultsOf({ module }: Routine, shared: ReadonlyMap<Slot, string>
   return module.slots.filter((slot) => shared.has(slot) && slot !== layerSlotOf(module));
 }
 
-export function printRoutine(
-  routine: Routine,
-  naming: Naming,
-  variables: ReadonlyMap<Slot, string>,
-  file: SourceFile,
-): string {
+/** The function of a module, as the file at `path`. */
+export function printRoutine(routine: Routine, naming: Naming, path: string): string {
   const { module, lines, settings, needs } = routine;
+  const variables = variablesOf(routine, naming);
+  const file = new SourceFile(path, (slot) => variables.get(slot) ?? `props.${naming.shared.get(slot)}`);
   const layer = layerSlotOf(module);
   const around = naming.scope(file);
   const members = [
@@ -115,7 +107,8 @@ export function printRoutine(
   const blocks = lines.map((line) => {
     const namespace = scopeOf(line.slot);
     const scope = namespace ? variables.get(namespace) : layer && line.slot !== layer ? 'layer' : around.name;
-    return printLine(line, scope ?? around.name, variables.get(line.slot), file, settings, module);
+    const code = printLine(line, scope ?? around.name, variables.get(line.slot), file);
+    return line.flag ? `if (${conditionOf(line, routine)}) {\n${code}\n}` : code;
   });
   const results = resultsOf(routine, naming.shared).map((slot) => naming.shared.get(slot));
   if (results.length > 0) blocks.push(`return { ${[...(layer ? ['layer'] : []), ...results].join(', ')} };`);
@@ -130,17 +123,11 @@ export function printRoutine(
   ];
   const returns = results.length > 0 ? '' : `: ${layer ? file.use(own('Layer')) : 'void'}`;
   const declaration = propsType ? `export interface ${propsType} {\n${members.join('\n')}\n}\n\n` : '';
-  return `${declaration}export function ${naming.name}(${parameters.join(', ')})${returns} {\n${blocks.join('\n\n')}\n}\n`;
+  const signature = `export function ${naming.name}(${parameters.join(', ')})${returns}`;
+  return file.finish(`${declaration}${signature} {\n${blocks.join('\n\n')}\n}\n`);
 }
 
-function printLine(
-  line: Line,
-  scope: string,
-  variable: string | undefined,
-  file: SourceFile,
-  settings: readonly Setting[],
-  { units }: Module,
-): string {
+function printLine(line: Line, scope: string, variable: string | undefined, file: SourceFile): string {
   const form = firstForm(line.slot);
   const isBare = isEmpty(line.props) && (isNamespace(form) || form.is === 'typed');
   const args = [scope, print(line.id, file), ...(isBare ? [] : [print(line.props, file)])];
@@ -150,7 +137,7 @@ function printLine(
     const patch = file.use({ module: 'cdk8s', name: 'JsonPatch' });
     return value ? `${patch}.add(${pointer}, ${print(value, file)})` : `${patch}.remove(${pointer})`;
   });
-  const code = [
+  return [
     `${printComments(line.comments)}${variable ? `const ${variable} = ` : ''}new ${file.use(form.class)}(${args.join(', ')});`,
     ...(patches.length > 0
       ? [
@@ -161,17 +148,19 @@ function printLine(
       ([rule, reason]) => `${file.use(own('waive'))}(${object}, ${literal(rule)}, ${literal(reason)});`,
     ),
   ].join('\n');
-  if (!line.flag) return code;
-  // The settings that only this statement has are optional, so the condition has to show that they are there.
+}
+
+/** The settings that only this statement has are optional, so the condition has to show that they are there. */
+function conditionOf(line: Line, { settings, module: { units } }: Routine): string {
   const present = [...line.slot.forms.keys()];
   const used = new Set(settingsIn(line.id).concat(settingsIn(line.props)));
   const given = settings.filter(
     ({ name, values }) => used.has(name) && values.size < units.length && present.every((unit) => values.has(unit)),
   );
-  return `if (${[`props.${line.flag}`, ...given.map(({ name }) => `props.${name} !== undefined`)].join(' && ')}) {\n${code}\n}`;
+  return [`props.${line.flag}`, ...given.map(({ name }) => `props.${name} !== undefined`)].join(' && ');
 }
 
 function settingsIn(expression: Expression): string[] {
   if (expression.is === 'setting') return [expression.name];
-  return 'entries' in expression ? expression.entries.flatMap(({ value }) => settingsIn(value)) : [];
+  return entriesOf(expression).flatMap(({ value }) => settingsIn(value));
 }

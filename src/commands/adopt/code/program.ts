@@ -8,17 +8,16 @@ import type { Classes } from './classes';
 import { clusterProps, sourceOfCluster } from './cluster-props';
 import { linksIn, own, print, text, type Entry } from './expression';
 import { Links } from './links';
-import { layerSlotOf, printRoutine, resultsOf, routineOf, variablesOf, type Naming, type Routine } from './module';
+import { layerSlotOf, printRoutine, resultsOf, routineOf, type Naming, type Routine } from './module';
 import { NameScope, camelCase } from './names';
 import { firstForm, modulesOf, unitsOf, type Module, type Slot, type Unit } from './slots';
 import { SourceFile } from './source-file';
-import { orderSlots, statementOf, type Statement, type StatementContext } from './statements';
+import { statementsOf, type Statement, type StatementContext } from './statements';
 
-export interface ProgramOptions {
+export interface ProgramOptions extends Pick<StatementContext, 'read'> {
   /** The folder for the code. */
   readonly folder: string;
   readonly classes: Classes;
-  readonly read: StatementContext['read'];
 }
 
 export interface Program {
@@ -49,7 +48,7 @@ export function writeProgram(clusters: readonly ClusterPlan[], options: ProgramO
     assets.set(file, content);
     return file;
   };
-  const statements = new Map<Slot, Map<Unit, Statement>>();
+  const statements = new Map<Unit, Map<Slot, Statement>>();
   for (const [cluster, inOrder] of units) {
     const context = {
       links: new Links(),
@@ -58,30 +57,18 @@ export function writeProgram(clusters: readonly ClusterPlan[], options: ProgramO
       read: options.read,
       store,
     };
-    for (const unit of inOrder) {
-      for (const slot of orderSlots(moduleOf.get(unit) as Module)) {
-        const form = slot.forms.get(unit);
-        if (!form) continue;
-        statements.set(
-          slot,
-          (statements.get(slot) ?? new Map<Unit, Statement>()).set(unit, statementOf(slot, unit, form, context)),
-        );
-        context.links.add(slot, form, unit);
-      }
-    }
+    for (const unit of inOrder) statements.set(unit, statementsOf(moduleOf.get(unit) as Module, unit, context));
   }
 
   const routines = new Map(
-    modules.map((module) => [module, routineOf(module, (slot, unit) => statements.get(slot)?.get(unit) as Statement)]),
+    modules.map((module) => [module, routineOf(module, (slot, unit) => statements.get(unit)?.get(slot) as Statement)]),
   );
   const shared = sharedNames([...routines.values()], names);
   const code = new Map<string, string>();
   for (const [module, routine] of routines) {
     const { path, name } = places.get(module) as Place;
     const naming: Naming = { name, shared, scope: (file) => scopeParameter(module, file) };
-    const variables = variablesOf(routine, naming);
-    const file = new SourceFile(`${path}.ts`, (slot) => variables.get(slot) ?? `props.${shared.get(slot)}`);
-    code.set(file.path, file.finish(printRoutine(routine, naming, variables, file)));
+    code.set(`${path}.ts`, printRoutine(routine, naming, `${path}.ts`));
   }
 
   const main = new SourceFile('main.ts', () => '');
@@ -90,7 +77,7 @@ export function writeProgram(clusters: readonly ClusterPlan[], options: ProgramO
     const file = new SourceFile(`${path}.ts`, (slot) => shared.get(slot) ?? '');
     const steps = (units.get(cluster) ?? []).map((unit) => {
       const module = moduleOf.get(unit) as Module;
-      return { unit, routine: routines.get(module) as Routine, place: places.get(module) as Place };
+      return { unit, routine: routines.get(module)!, place: places.get(module)!, layerSlot: layerSlotOf(module) };
     });
     const name = clusterFunctions[index] ?? '';
     code.set(file.path, file.finish(printCluster(cluster, name, steps, shared, file)));
@@ -118,12 +105,8 @@ interface Place {
   readonly name: string;
 }
 
-function placeOf(
-  { units: [{ layer, part, cluster = '' }] }: Module,
-  folder: string,
-  names: NameScope,
-  paths: NameScope,
-): Place {
+function placeOf(module: Module, folder: string, names: NameScope, paths: NameScope): Place {
+  const [{ layer, part, cluster = '' }] = module.units;
   const { name = 'entry', namespace = FLUX_NAMESPACE } = layer?.kustomization?.id ?? {};
   const steps = [...(namespace === FLUX_NAMESPACE ? [] : [namespace]), name, ...(part ? [part] : [])];
   const path = posix.join(folder, 'layers', ...steps.map((step) => safeName(step).replaceAll('.', '-')));
@@ -165,6 +148,7 @@ interface Step {
   readonly unit: Unit;
   readonly routine: Routine;
   readonly place: Place;
+  readonly layerSlot?: Slot;
 }
 
 function printCluster(
@@ -174,12 +158,8 @@ function printCluster(
   shared: ReadonlyMap<Slot, string>,
   file: SourceFile,
 ): string {
-  const layers = new Map(
-    steps.flatMap(({ unit, routine }) =>
-      layerSlotOf(routine.module) ? [[unit.layer, layerSlotOf(routine.module) as Slot] as const] : [],
-    ),
-  );
-  const calls = steps.map(({ unit, routine, place }) => {
+  const layers = new Map(steps.flatMap(({ unit, layerSlot }) => (layerSlot ? [[unit.layer, layerSlot] as const] : [])));
+  const calls = steps.map(({ unit, routine, place, layerSlot }) => {
     const entries: Entry[] = [
       ...routine.needs.map((target): Entry => ({
         key: shared.get(target),
@@ -189,7 +169,7 @@ function printCluster(
         values.has(unit) ? { ...(values.get(unit) as Entry), key } : [],
       ),
     ];
-    return { routine, place, entries, scope: layers.get(scopeOfUnit(unit)) };
+    return { routine, place, layerSlot, entries, scope: layers.get(scopeOfUnit(unit)) };
   });
   const used = new Set(
     calls.flatMap(({ entries, scope }) => [
@@ -198,22 +178,15 @@ function printCluster(
     ]),
   );
 
-  const lines = calls.map(({ routine, place, entries, scope }) => {
-    const args = [
-      scope ? shared.get(scope) : 'cluster',
-      ...(entries.length > 0 ? [print({ is: 'map', entries }, file)] : []),
-    ];
+  const lines = calls.map(({ routine, place, layerSlot, entries, scope }) => {
+    const args = [scope ? shared.get(scope) : 'cluster'];
+    if (entries.length > 0) args.push(print({ is: 'map', entries }, file));
     const call = `${file.use({ module: `./${place.path}`, name: place.name })}(${args.join(', ')});`;
-    const layer = [layerSlotOf(routine.module) ?? []]
-      .flat()
-      .filter((slot) => used.has(slot))
-      .map((slot) => shared.get(slot));
+    const layer = layerSlot && used.has(layerSlot) ? shared.get(layerSlot) : undefined;
     const results = resultsOf(routine, shared);
-    if (results.length === 0) return layer.length > 0 ? `const ${layer.join()} = ${call}` : call;
-    const taken = [
-      ...layer.map((each) => `layer: ${each}`),
-      ...results.filter((slot) => used.has(slot)).map((slot) => shared.get(slot)),
-    ];
+    if (results.length === 0) return layer ? `const ${layer} = ${call}` : call;
+    const taken = results.filter((slot) => used.has(slot)).map((slot) => shared.get(slot));
+    if (layer) taken.unshift(`layer: ${layer}`);
     return taken.length > 0 ? `const { ${taken.join(', ')} } = ${call}` : call;
   });
   const namespace = steps.find(({ unit }) => !unit.layer?.parent)?.unit.namespace;

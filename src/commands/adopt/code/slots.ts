@@ -4,6 +4,7 @@ import { NAMESPACE, formatId, formatKind, isKind } from '../../../core/identity'
 import { formatField, stringAt, valueAt } from '../../../core/json';
 import { groupBy } from '../../../core/object-set';
 import { topologicalSort } from '../../../core/graph';
+import type { ReferenceField } from '../../../core/reference-field';
 import { sourceOf } from '../../../repository/origin';
 import type { ClusterPlan, LayerPlan } from '../plan/model';
 import type { Classes } from './classes';
@@ -79,15 +80,7 @@ export function unitsOf(cluster: ClusterPlan, classes: Classes): Unit[] {
 }
 
 /** Names and health checks are not worth a parameter, and often point at what comes later. */
-export function crossesFiles({
-  shape,
-  loose,
-  targets,
-}: {
-  shape: string;
-  loose?: boolean;
-  targets: readonly unknown[];
-}): boolean {
+export function crossesFiles({ shape, loose, targets }: ReferenceField): boolean {
   return shape !== 'string' && !loose && targets.length > 0;
 }
 
@@ -153,13 +146,8 @@ function keysOf({ forms }: Unit): Map<string, Form> {
     const patches = form.misfits.map(
       (field) => formatField(field) + fingerprint(values.of(valueAt(written.body, ...field) ?? null, ANYTHING, field)),
     );
-    let key = JSON.stringify([
-      form.is,
-      formatKind(written.id),
-      written.version,
-      form.is === 'layer' || form.is === 'yaml' ? '' : name,
-      patches,
-    ]);
+    const isNameless = form.is === 'layer' || form.is === 'yaml';
+    let key = JSON.stringify([form.is, formatKind(written.id), written.version, isNameless ? '' : name, patches]);
     while (keys.has(key)) key += '+';
     keys.set(key, form);
   }

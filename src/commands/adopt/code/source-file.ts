@@ -19,10 +19,8 @@ export class SourceFile implements Scope {
     this.imports.set(module, names);
     let local = names.get(name);
     if (local === undefined) {
-      local = this.declare(
-        name,
-        `${pascalCase(posix.basename(module).split('.')[0] ?? '').replace(/^\d/, 'Api$&')}${name}`,
-      );
+      const prefix = pascalCase(posix.basename(module).split('.')[0] ?? '').replace(/^\d/, 'Api$&');
+      local = this.declare(name, prefix + name);
       names.set(name, local);
     }
     return local;

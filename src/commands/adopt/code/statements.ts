@@ -10,7 +10,7 @@ import { sourceOf } from '../../../repository/origin';
 import { safeName } from '../../../output/file-names';
 import { emitManifests } from '../../../core/yaml/emit';
 import { commentsOn } from '../comments';
-import { isEmpty, list, map, text, type Entry, type Expression } from './expression';
+import { entriesOf, isEmpty, list, map, text, type Entry, type Expression } from './expression';
 import { ANYTHING } from './fit';
 import { propsOf, type Form } from './forms';
 import type { Links } from './links';
@@ -62,7 +62,19 @@ export function orderSlots({ slots }: Module): Slot[] {
   return [...new Set([...topologicalSort(ranked, needs).sorted, ...ranked])];
 }
 
-export function statementOf(slot: Slot, unit: Unit, form: Form, context: StatementContext): Statement {
+/** A unit's statements. Each can refer to those that were made before it in the same context. */
+export function statementsOf(module: Module, unit: Unit, context: StatementContext): Map<Slot, Statement> {
+  const statements = new Map<Slot, Statement>();
+  for (const slot of orderSlots(module)) {
+    const form = slot.forms.get(unit);
+    if (!form) continue;
+    statements.set(slot, statementOf(slot, unit, form, context));
+    context.links.add(slot, form, unit);
+  }
+  return statements;
+}
+
+function statementOf(slot: Slot, unit: Unit, form: Form, context: StatementContext): Statement {
   const [{ written }] = form.objects;
   const scope = scopeOf(slot)?.forms.get(unit)?.id;
   const id = claimId(form, unit, scope, context.ids);
@@ -89,8 +101,7 @@ export function statementOf(slot: Slot, unit: Unit, form: Form, context: Stateme
   const isMoved = stringAt(unit.layer?.parent?.kustomization?.written.body, 'spec', 'targetNamespace') !== undefined;
   if (form.is === 'layer' && !isMoved && hasSource(form, context.source))
     body = withoutValue(body, ['spec', 'sourceRef']);
-  const whole = values.of(body, form.schema, []);
-  const fields = 'entries' in whole ? whole.entries : [];
+  const fields = entriesOf(values.of(body, form.schema, []));
   const inherited = form.is === 'layer' ? FLUX_NAMESPACE : (scope ?? unit.namespace);
   const identity = {
     name: id === form.id ? undefined : text(form.id),
@@ -127,30 +138,17 @@ function isSubstitutedIn({ layer }: Unit, { objects }: Form): boolean {
   return hasVariables && objects.some(({ written }) => !isSubstitutionDisabled(written.body) && encryptedText(written));
 }
 
-const entriesOf = (expression: Expression | undefined): readonly Entry[] =>
-  expression && 'entries' in expression ? expression.entries : [];
-
 /** Puts an object's fields where its class takes them. */
-function arrange(
-  slot: Slot,
-  unit: Unit,
-  form: Form,
-  head: Entry[],
-  rest: Entry[],
-  { store }: StatementContext,
-): Entry[] {
+function arrange(slot: Slot, unit: Unit, form: Form, head: Entry[], rest: Entry[], context: StatementContext): Entry[] {
   const { body, id, version, provides } = form.objects[0].written;
   const apiVersion = text(stringAt(body, 'apiVersion') ?? '');
   if (form.is === 'generic') return [...entriesOf(map({ apiVersion, kind: text(id.kind) })), ...head, ...rest];
   if (form.is === 'files') {
     const data = Object.entries(objectAt(body, 'data') ?? {}) as [string, string][];
-    const files = data.map(([key, content]) => ({ key, value: text(store(slot, key, content)) }));
-    const isNamed = files.every(
-      ({ key, value }) => value.is === 'scalar' && posix.basename(String(value.value)) === key,
-    );
-    const paths: Expression = isNamed
-      ? { ...list(files.map(({ value }) => value)), type: 'string[]' }
-      : { is: 'map', entries: files, isWhole: true };
+    const files = data.map(([key, content]) => [key, context.store(slot, key, content)] as const);
+    const paths: Expression = files.every(([key, file]) => posix.basename(file) === key)
+      ? { ...list(files.map(([, file]) => text(file))), type: 'string[]' }
+      : { is: 'map', entries: files.map(([key, file]) => ({ key, value: text(file) })), isWhole: true };
     // Without this, each `$` would be doubled in a layer that has variables.
     const substitute = data.some(([, content]) => content.includes('$')) ? TRUE : undefined;
     return [...head, ...entriesOf(map({ files: paths, substitute }))];

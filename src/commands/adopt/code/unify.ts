@@ -1,6 +1,16 @@
 import { literal } from '../../import/text';
 import { jsonEquals, type FieldPath } from '../../../core/json';
-import { fingerprint, text, unlink, type Entry, type Export, type Expression, type Scope } from './expression';
+import {
+  entriesOf,
+  fingerprint,
+  hasRemarks,
+  text,
+  unlink,
+  type Entry,
+  type Export,
+  type Expression,
+  type Scope,
+} from './expression';
 import { NameScope, camelCase } from './names';
 import type { Module, Unit } from './slots';
 
@@ -14,7 +24,7 @@ export interface Setting {
 interface Place {
   /** The name of the object. */
   readonly owner: string;
-  readonly props?: Export;
+  readonly props: Export;
   readonly field: FieldPath;
 }
 
@@ -53,40 +63,34 @@ export class Unifier {
     const entries = [...variants.values()];
     const [first] = entries as [Entry];
     const values = entries.map(({ value }) => value);
-    const remarks = entries.find(({ before, inline }) => before?.length || inline) ?? first;
+    const remarks = entries.find(hasRemarks) ?? first;
     if (entries.length < count) return this.setting(variants, place);
-    if (entries.length === 1 || isSame(values)) return { ...remarks, value: remarks.value };
+    if (entries.length === 1 || isSame(values)) return remarks;
     const plain = values.map((value) => unlink(value, () => true));
     if (values.some(({ is }) => is === 'link') && isSame(plain)) return { ...remarks, value: plain[0] as Expression };
 
     const template = this.template(variants);
     if (template) return { ...remarks, value: template };
 
-    const inner = (pick: (entries: readonly Entry[]) => Entry | undefined): Variants =>
+    const inner = (pick: (entry: Entry, index: number) => boolean): Variants =>
       new Map(
-        [...variants].flatMap(([unit, { value }]) =>
-          'entries' in value && pick(value.entries) ? [[unit, pick(value.entries) as Entry] as const] : [],
-        ),
+        [...variants].flatMap(([unit, { value }]) => {
+          const found = entriesOf(value).find(pick);
+          return found ? [[unit, found] as const] : [];
+        }),
       );
     const below = (step: string | number): Place => ({ ...place, field: [...place.field, step] });
     const { value: model } = first;
     if (model.is === 'list' && values.every((value) => hasSameItems(value, model))) {
-      const items = model.entries.map((_, index) =>
-        this.unify(
-          inner((all) => all[index]),
-          count,
-          below(index),
-        ),
-      );
+      const itemsAt = (index: number): Variants => inner((_, other) => other === index);
+      const items = model.entries.map((_, index) => this.unify(itemsAt(index), count, below(index)));
       return { ...remarks, value: { ...model, entries: items } };
     }
     if (model.is !== 'map' || !values.every((value) => value.is === 'map' && !value.isWhole))
       return this.setting(variants, place);
 
-    const keys = [
-      ...new Set(values.flatMap((value) => ('entries' in value ? value.entries.map(({ key = '' }) => key) : []))),
-    ];
-    const byKey = keys.map((key) => ({ key, found: inner((all) => all.find((entry) => entry.key === key)) }));
+    const keys = new Set(values.flatMap(entriesOf).map(({ key = '' }) => key));
+    const byKey = [...keys].map((key) => ({ key, found: inner((entry) => entry.key === key) }));
     // A dictionary's values cannot be undefined, so the keys that only some clusters have are spread into it.
     const odd = new Set(
       model.isDictionary ? byKey.filter(({ found }) => found.size < count).map(({ key }) => key) : [],
@@ -96,7 +100,7 @@ export class Unifier {
       .map(({ key, found }) => ({ ...this.unify(found, count, below(key)), key }));
     if (odd.size > 0) {
       const extras = [...variants].flatMap(([unit, { value }]) => {
-        const own = 'entries' in value ? value.entries.filter(({ key = '' }) => odd.has(key)) : [];
+        const own = entriesOf(value).filter(({ key = '' }) => odd.has(key));
         return own.length > 0 ? [[unit, { value: { ...model, entries: own } }] as const] : [];
       });
       const { value } = this.setting(new Map(extras), place);
@@ -152,25 +156,17 @@ export class Unifier {
     const types = [...new Set([...values.values()].map(({ value }) => value.type))];
     // One key with the same texts in every cluster is one thing. Numbers and switches may agree by chance.
     const key = field.at(-1) === 'namespace' ? 'name' : field.at(-1);
-    const isText =
-      types.join() === 'string' && [...values.values()].every(({ before, inline }) => !before?.length && !inline);
+    const isText = types.join() === 'string' && ![...values.values()].some(hasRemarks);
     const signature =
       isText && values.size > 1
         ? JSON.stringify([key, ...this.module.units.map((unit) => fingerprint(values.get(unit)?.value))])
         : undefined;
     let name = signature && this.shared.get(signature);
     if (!name) {
-      const steps = [
-        owner,
-        ...field.filter((step) => typeof step === 'string' && step !== 'spec' && step !== 'metadata'),
-      ].map(String);
-      name = this.nameOf(steps);
-      const type = (scope: Scope): string =>
-        types.includes(undefined) && props
-          ? indexedType(scope, props, field)
-          : types.includes('unknown') || types.includes(undefined)
-            ? 'unknown'
-            : types.join(' | ');
+      const steps = field.filter((step) => typeof step === 'string' && step !== 'spec' && step !== 'metadata');
+      name = this.nameOf([owner, ...steps.map(String)]);
+      const named = types.includes('unknown') ? 'unknown' : types.join(' | ');
+      const type = (scope: Scope): string => (types.includes(undefined) ? indexedType(scope, props, field) : named);
       this.settings.push({ name, type, values });
       if (signature) this.shared.set(signature, name);
     }

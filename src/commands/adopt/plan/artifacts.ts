@@ -45,10 +45,8 @@ export function redirectArtifacts(layers: readonly LayerPlan[], cluster: Cluster
         !own.has(object.key) &&
         referencesOf(object).some(({ target: id, reference }) => !reference.loose && formatId(id) === artifact),
     );
-    target.written = withBody(
-      target.written,
-      withValue(target.written.body, field, isShared ? [...old, ...copies] : copies),
-    );
+    const body = withValue(target.written.body, field, isShared ? [...old, ...copies] : copies);
+    target.written = withBody(target.written, body);
     changed.add(generator.key);
   }
   return changed;

@@ -1,33 +1,39 @@
-import { upgradeObject } from '../../../flux/upgrade';
 import { withChartApis } from '../../../analysis/facts/charts';
 import { FluxcdkError } from '../../../core/errors';
-import { FLUX_NAMESPACE, type ClusterModel, type LayerModel } from '../../../core/fleet';
+import { FLUX_NAMESPACE, type ClusterModel } from '../../../core/fleet';
 import { formatId, type ObjectId } from '../../../core/identity';
 import { withoutValue } from '../../../core/json';
-import { isEncrypted, withBody, type Manifest } from '../../../core/manifest';
+import { isEncrypted, withBody } from '../../../core/manifest';
 import type { Build } from '../../../repository/build';
 import { provenanceOf } from '../../../repository/provenance';
-import { safeName } from '../../../output/file-names';
+import { clusterFolderName, safeName } from '../../../output/file-names';
 import { LAYERS_FILE, MANIFESTS_FILE } from '../../../output/layout';
 import { sopsFilesOf } from '../sops';
 import type { AdoptNote } from '../types';
 import { generatorOf, redirectArtifacts } from './artifacts';
 import { contentsOf, type BuildTools, type LayerContents } from './layer';
-import { Unconvertible, type Adopted, type ClusterPlan, type LayerPlan } from './model';
+import { Unconvertible, type ClusterPlan, type LayerPlan } from './model';
 import { writeEntry, writeResidue } from './residue-files';
+import { Upgrades } from './upgrades';
 
 export interface PlanOptions extends BuildTools {
-  readonly layersPath: string;
-  /** Layers that are to stay as they are, with the reason. */
-  readonly kept: ReadonlyMap<string, string>;
-  /** Takes what an upgrade changes. Without it, nothing is upgraded. */
-  readonly upgrades?: { readonly changes: AdoptNote[]; readonly losses: AdoptNote[] };
+  /** The folder that holds a folder of layers for each cluster. */
+  readonly layersFolder: string;
+  readonly upgrade: boolean;
 }
 
-/** Decides for each layer and object of a cluster whether it becomes code, and in what form. */
-export async function planCluster(model: ClusterModel, options: PlanOptions): Promise<ClusterPlan> {
+/**
+ * Decides for each layer and object of a cluster whether it becomes code, and in what form.
+ * @param kept Layers that are to stay as they are, with the reason.
+ */
+export async function planCluster(
+  model: ClusterModel,
+  kept: ReadonlyMap<string, string>,
+  options: PlanOptions,
+): Promise<ClusterPlan> {
   const { entry, builds } = provenanceOf(model);
-  const { layersPath } = options;
+  const layersPath = `${options.layersFolder}/${clusterFolderName(model.name)}`;
+  const upgrades = new Upgrades(options.upgrade, (id) => model.objects.get(id) !== undefined);
   const charts = withChartApis(model, {}).objects;
   const plans = new Map<string, LayerPlan>();
   const carried: AdoptNote[] = [];
@@ -44,7 +50,7 @@ export async function planCluster(model: ClusterModel, options: PlanOptions): Pr
     }
     let contents: LayerContents;
     try {
-      const reason = options.kept.get(layer.name);
+      const reason = kept.get(layer.name);
       if (reason !== undefined) throw new Unconvertible(reason);
       contents = await contentsOf(layer, builds[index] as Build, kustomization?.written, model, options);
     } catch (error) {
@@ -56,8 +62,9 @@ export async function planCluster(model: ClusterModel, options: PlanOptions): Pr
     }
 
     for (const message of contents.notes) note(message);
+    const place = { cluster: model.name, layer: layer.name };
     const objects = contents.objects.flatMap(({ applied, written }) =>
-      adopt({ ...written, provides: charts.get(applied.id)?.provides }, applied.id, layer, model, options),
+      upgrades.adopt({ ...written, provides: charts.get(applied.id)?.provides }, applied.id, place),
     );
     const { residue, folded } = contents;
     const folder = kustomization ? `${layersPath}/${folderName(kustomization.written.id)}` : entry;
@@ -80,9 +87,8 @@ export async function planCluster(model: ClusterModel, options: PlanOptions): Pr
   });
   if (stranded.length > 0) {
     const reason = 'Its ArtifactGenerator is in YAML that stays.';
-    const kept = new Map([...options.kept, ...stranded.map((layer) => [layer.model.name, reason] as const)]);
-    for (const notes of Object.values(options.upgrades ?? {})) notes.length = 0;
-    return planCluster(model, { ...options, kept });
+    const alsoKept = stranded.map((layer) => [layer.model.name, reason] as const);
+    return planCluster(model, new Map([...kept, ...alsoKept]), options);
   }
   writeEntry(entryResidue, entry, filesOfEntry(layers[0]), files);
   return {
@@ -92,31 +98,10 @@ export async function planCluster(model: ClusterModel, options: PlanOptions): Pr
     layers,
     files,
     carried,
+    upgrades: upgrades.notes,
     generators: redirectArtifacts(layers, model),
     waivers: new Map(),
   };
-}
-
-function adopt(
-  written: Manifest,
-  id: ObjectId,
-  layer: LayerModel,
-  cluster: ClusterModel,
-  { upgrades }: PlanOptions,
-): Adopted[] {
-  if (!upgrades || isEncrypted(written.body)) return [{ written, id, waivers: new Map() }];
-  const { objects, changes, losses } = upgradeObject(written, (other) => cluster.objects.get(other) !== undefined);
-  const about = { cluster: cluster.name, layer: layer.name, object: id };
-  upgrades.changes.push(...changes.map((message) => ({ ...about, message })));
-  upgrades.losses.push(...losses.map((message) => ({ ...about, message })));
-  return objects.map((object) => {
-    const { group, kind, name } = object.id;
-    return {
-      written: object,
-      id: { ...id, group, kind, ...(name !== written.id.name && { name }) },
-      waivers: new Map(),
-    };
-  });
 }
 
 /** An upgrade moves the two old lists of patches into `patches`. */

@@ -1,7 +1,7 @@
 import type { ClusterModel, LayerModel } from '../../../core/fleet';
 import type { ObjectId } from '../../../core/identity';
 import type { Manifest } from '../../../core/manifest';
-import type { AdoptNote } from '../types';
+import type { AdoptNote, UpgradeNotes } from '../types';
 
 /** An object that the program is to make. */
 export interface Adopted {
@@ -46,6 +46,7 @@ export interface ClusterPlan {
   /** The files that stay YAML in the new tree, by their path below the root. */
   readonly files: ReadonlyMap<string, string | Uint8Array>;
   readonly carried: readonly AdoptNote[];
+  readonly upgrades: UpgradeNotes;
   /** The ArtifactGenerators whose copy paths have changed, by their keys. */
   readonly generators: ReadonlySet<string>;
   /** Rules that are waived for the whole cluster. */

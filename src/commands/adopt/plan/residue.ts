@@ -32,8 +32,6 @@ export interface Split {
   /** The objects that are not in the residue. */
   readonly converted: readonly Manifest[];
   readonly notes: readonly string[];
-  /** The files of Flux's own folder, below the root. */
-  readonly untouched: ReadonlySet<string>;
 }
 
 const GENERATORS = { configMapGenerator: CONFIG_MAP.kind, secretGenerator: SECRET.kind };
@@ -49,6 +47,7 @@ export function splitBuild(
   const [top, fromSpec] = inputs.settings.slice(-2) as [Settings, Settings];
   const byFolder = new Map(inputs.settings.flatMap((each) => (each.file ? [[each.folder, each] as const] : [])));
   const notes = new Set<string>();
+  // The files of Flux's own folder, below the root.
   const untouched = new Set<string>();
   const generated = new Set<Manifest>();
 
@@ -130,7 +129,7 @@ export function splitBuild(
     return generated.has(object) || untouched.has(file) || (!generatedFrom && options.pinned.has(file));
   };
   const [kept, converted] = [objects.filter(isKept), objects.filter((object) => !isKept(object))];
-  return { residue: finish?.(), converted, notes: [...notes], untouched };
+  return { residue: finish?.(), converted, notes: [...notes] };
 }
 
 function holdsRemote(part: Part): boolean {

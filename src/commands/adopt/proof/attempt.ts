@@ -2,8 +2,7 @@ import { FluxcdkError } from '../../../core/errors';
 import type { Finding } from '../../../core/finding';
 import type { ClusterModel } from '../../../core/fleet';
 import { formatFindings } from '../../../core/report/findings';
-import { planCluster } from '../plan/cluster';
-import type { BuildTools } from '../plan/layer';
+import { planCluster, type PlanOptions } from '../plan/cluster';
 import type { ClusterPlan } from '../plan/model';
 import type { ProjectWriter, Tree } from '../project';
 import type { AdoptNote } from '../types';
@@ -11,9 +10,7 @@ import { compareCluster, type Comparison } from './compare';
 import type { Rehearsal } from './rehearsal';
 import { addWaiver } from './waivers';
 
-export interface AttemptContext extends BuildTools {
-  readonly layersPath: (cluster: ClusterModel) => string;
-  readonly upgrade: boolean;
+export interface AttemptContext extends PlanOptions {
   readonly writer: ProjectWriter;
   readonly rehearsal: Rehearsal;
   /** Reads the clusters as the rehearsal has left them. */
@@ -26,7 +23,6 @@ export interface Attempt extends Comparison {
   /** The project, and what its synth wrote. */
   readonly files: Tree;
   readonly after: readonly ClusterModel[];
-  readonly upgrades: { readonly changes: AdoptNote[]; readonly losses: AdoptNote[] };
   readonly waived: readonly Finding[];
   readonly warnings: readonly Finding[];
 }
@@ -41,20 +37,8 @@ export async function attemptSwitch(
 ): Promise<Attempt> {
   const { upgrade, writer, rehearsal, onProgress } = context;
   const plans: ClusterPlan[] = [];
-  const upgrades: Attempt['upgrades'] = { changes: [], losses: [] };
-  for (const cluster of clusters) {
-    const own = upgrade ? { changes: [], losses: [] } : undefined;
-    plans.push(
-      await planCluster(cluster, {
-        ...context,
-        layersPath: context.layersPath(cluster),
-        kept: kept.get(cluster.name) ?? new Map(),
-        upgrades: own,
-      }),
-    );
-    upgrades.changes.push(...(own?.changes ?? []));
-    upgrades.losses.push(...(own?.losses ?? []));
-  }
+  for (const cluster of clusters) plans.push(await planCluster(cluster, kept.get(cluster.name)!, context));
+  const entries = plans.map(({ entry }) => entry);
   const keep = (notes: readonly AdoptNote[], reason: (note: AdoptNote) => string): boolean => {
     const fresh = notes.filter(({ cluster, layer }) =>
       plans.some(
@@ -70,10 +54,7 @@ export async function attemptSwitch(
   for (;;) {
     onProgress(waived.length === 0 ? 'Writing and running the program' : 'Running it again with its waivers');
     const project = await writer.files(plans);
-    const { findings, written } = await rehearsal.run(
-      project,
-      plans.map(({ entry }) => entry),
-    );
+    const { findings, written } = await rehearsal.run(project, entries);
     const errors = findings.filter(({ severity }) => severity === 'error');
     if (errors.map((error) => addWaiver(error, plans)).includes(true)) {
       waived.push(...errors);
@@ -83,7 +64,7 @@ export async function attemptSwitch(
       return attemptSwitch(clusters, context, kept);
     if (errors.length > 0)
       throw new FluxcdkError(
-        `The generated program does not synthesize, so nothing was written.\n\n${formatFindings(errors, { format: 'text' })}`,
+        `The generated program does not synthesize, so nothing was written.\n\n${formatFindings(errors)}`,
       );
 
     onProgress('Comparing before and after');
@@ -94,15 +75,7 @@ export async function attemptSwitch(
       `As code it would differ${object ? ` in ${[object.kind, object.name, field ?? []].flat().join(' ')}` : ''}: ${message}`;
     if (keep(differences, describe)) return attemptSwitch(clusters, context, kept);
     const allowed = comparisons.flatMap((comparison) => comparison.allowed);
-    return {
-      plans,
-      files: new Map([...project, ...written]),
-      after,
-      upgrades,
-      waived,
-      warnings: findings,
-      differences,
-      allowed,
-    };
+    const files = new Map([...project, ...written]);
+    return { plans, files, after, waived, warnings: findings, differences, allowed };
   }
 }

@@ -82,14 +82,10 @@ export function compareCluster(plan: ClusterPlan, after: ClusterModel, upgrade: 
         if (!jsonEquals(a, b))
           result.allowed.push({ cluster: before.name, layer: name, ...about, field: formatField(field), message });
       }
-      for (const [field, a, b] of changesIn(
-        free.reduce(withoutValue, object.body),
-        free.reduce(withoutValue, other.body),
-      )) {
-        const message =
-          isKind(object.id, SECRET) || isEncrypted(object.body)
-            ? 'Its value differs.'
-            : `${show(a)} becomes ${show(b)}.`;
+      const isSecret = isKind(object.id, SECRET) || isEncrypted(object.body);
+      const rest = ({ body }: Manifest) => free.reduce(withoutValue, body);
+      for (const [field, a, b] of changesIn(rest(object), rest(other))) {
+        const message = isSecret ? 'Its value differs.' : `${show(a)} becomes ${show(b)}.`;
         differ(message, { ...about, field: formatField(field) });
       }
       const markers = new Set(markersOf(other));

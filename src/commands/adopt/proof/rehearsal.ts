@@ -10,16 +10,8 @@ import { ownPackage } from '../../../core/system/own-package';
 import { toPosix } from '../../../core/system/paths';
 import { UnreadableFileError, readFileBytes, readFileText } from '../../../core/system/read';
 import { runProgram } from '../../../core/system/run';
-import { temporaryFolder } from '../../../core/system/write';
+import { temporaryFolder, writeFiles } from '../../../core/system/write';
 import type { Tree } from '../project';
-
-function writeTree(folder: string, tree: Iterable<readonly [string, string | Uint8Array]>): void {
-  for (const [name, content] of tree) {
-    const file = path.join(folder, name);
-    fs.mkdirSync(path.dirname(file), { recursive: true });
-    fs.writeFileSync(file, content);
-  }
-}
 
 /** A file past the size limit is of no use to any build, and must not stop the rest. */
 function readable(repository: Files, file: string): [string, Uint8Array][] {
@@ -44,14 +36,9 @@ export class Rehearsal {
     const { folder, repository } = this;
     fs.rmSync(folder, { recursive: true, force: true });
     const replaced = new Set(entries.flatMap(replacedIn));
-    const kept = [...filesBelow(repository, '', (name) => name === 'node_modules')].filter(
-      (file) => !replaced.has(file),
-    );
-    writeTree(
-      folder,
-      kept.flatMap((file) => readable(repository, file)),
-    );
-    writeTree(folder, project);
+    const files = [...filesBelow(repository, '', (name) => name === 'node_modules')];
+    const kept = files.flatMap((file) => (replaced.has(file) ? [] : readable(repository, file)));
+    writeFiles(folder, [...kept, ...project]);
 
     const replies = path.join(this.scratch, 'replies');
     fs.rmSync(replies, { force: true });
@@ -96,7 +83,7 @@ export class Rehearsal {
       for (const file of imports)
         shims.push(forward(`fluxcdk/imports/${file.slice(0, -3)}`, path.join(folder, 'imports', file)));
     }
-    writeTree(modules, shims);
+    writeFiles(modules, shims);
     if (!fs.existsSync(path.join(modules, 'fluxcdk')))
       fs.symlinkSync(folder, path.join(modules, 'fluxcdk'), 'junction');
     return resolve('tsx/cjs');

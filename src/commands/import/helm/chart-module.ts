@@ -1,7 +1,7 @@
 import * as path from 'node:path';
 import type { ChartTree } from '../../../flux/chart-values';
 import { FluxcdkError } from '../../../core/errors';
-import type { JsonObject } from '../../../core/json';
+import { parseJson, type JsonObject } from '../../../core/json';
 import type { ChartLocation, StoredChart } from '../../../cdk/resource/chart-definition';
 import { displayPath, toPosix } from '../../../core/system/paths';
 import { printDeclarations, type Declaration } from '../declarations';
@@ -37,11 +37,7 @@ function sourceIn(file: string, { source }: ImportedChart): string | undefined {
 }
 
 function parsed<Value>(line: RegExp, code: string): Value | undefined {
-  try {
-    return JSON.parse(line.exec(code)?.[1] ?? '') as Value;
-  } catch {
-    return undefined;
-  }
+  return parseJson(line.exec(code)?.[1] ?? '') as Value | undefined;
 }
 
 /**

@@ -3,6 +3,7 @@ import * as path from 'node:path';
 import type { JsonObject } from '../../../core/json';
 import { bundledKinds } from '../../../kubernetes/bundled';
 import { runProgram } from '../../../core/system/run';
+import { writeFiles } from '../../../core/system/write';
 import { readManifests } from '../../../core/yaml/manifests';
 import { kindsIn, type FoundKinds } from '../sources/crds';
 import type { ChartFiles } from './archive';
@@ -13,13 +14,10 @@ export type Renderer = (values: JsonObject) => Promise<FoundKinds | string>;
 
 /** Runs `helm template` on a copy of the files in `folder`. */
 export function rendererFor(files: ChartFiles, folder: string): Renderer {
-  for (const [name, content] of files) {
-    // Helm would download whatever a schema refers to.
-    if (path.posix.basename(name) === 'values.schema.json') continue;
-    const file = path.join(folder, 'chart', name);
-    fs.mkdirSync(path.dirname(file), { recursive: true });
-    fs.writeFileSync(file, content);
-  }
+  const chart = path.join(folder, 'chart');
+  // Helm would download whatever a schema refers to.
+  const withoutSchemas = [...files].filter(([name]) => path.posix.basename(name) !== 'values.schema.json');
+  writeFiles(chart, withoutSchemas);
   const kubernetes = /[\d.]+/.exec(bundledKinds().find(({ builtIn }) => builtIn)?.bundled ?? '')?.[0];
   const parsed = new Map<string, FoundKinds>();
   let count = 0;
@@ -28,7 +26,6 @@ export function rendererFor(files: ChartFiles, folder: string): Renderer {
     const file = path.join(folder, `values-${count++}.json`);
     fs.writeFileSync(file, JSON.stringify(values));
     const flags = ['--include-crds', '--skip-tests', `--kube-version=${kubernetes}.0`];
-    const chart = path.join(folder, 'chart');
     const result = await runProgram('helm', ['template', 'release', chart, `--values=${file}`, ...flags]);
     if (result.status !== 0) return causeOf(result);
 

@@ -157,12 +157,8 @@ export class ValueTypes {
       const having = shape.filter((nodes) => nodes.some((node) => fieldOf(node) !== undefined));
       const fallback = valueAt(defaults, key);
       const type = this.typeOf(this.below(having, fieldOf), name + (pascalCase(key) || 'Field'), fallback);
-      const description = this.descriptions
-        ? having
-            .flat()
-            .map((node) => this.descriptionOf(fieldOf(node)))
-            .find(Boolean)
-        : undefined;
+      const described = this.descriptions ? having.flat() : [];
+      const description = described.map((node) => this.descriptionOf(fieldOf(node))).find(Boolean);
       const shown = isObject(fallback) || fallback === null ? undefined : fallback;
       declaration.fields.push({ key, type: union([type, NULL]), doc: fieldDoc({ description, default: shown }) });
     }

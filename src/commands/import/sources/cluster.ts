@@ -1,9 +1,9 @@
 import { FluxcdkError } from '../../../core/errors';
-import { isObject, listAt, objectAt, stringAt, type JsonObject } from '../../../core/json';
+import { isObject, listAt, objectAt, parseJson, stringAt, type JsonObject } from '../../../core/json';
 import type { KindDefinition } from '../../../core/kind';
 import { definitionsOfOpenApi } from '../../../kubernetes/openapi';
 import { programOutput } from '../../../core/system/run';
-import { mapInParallel, parseObject } from '../../../kubernetes/client/kubectl';
+import { mapInParallel } from '../../../kubernetes/client/kubectl';
 import type { ConnectionOptions } from '../../../kubernetes/client/options';
 
 export interface ClusterApis {
@@ -23,8 +23,8 @@ export async function readCluster({ kubeconfig, context }: ConnectionOptions): P
     ...(context === undefined ? [] : [`--context=${context}`]),
   ];
   const get = async (route: string): Promise<JsonObject> => {
-    const body = parseObject(await programOutput('kubectl', ['get', `--raw=${route}`, ...flags]));
-    if (body) return body;
+    const body = parseJson(await programOutput('kubectl', ['get', `--raw=${route}`, ...flags]));
+    if (isObject(body)) return body;
     throw new FluxcdkError(`The server did not answer ${route} with JSON. Is it a Kubernetes API server?`);
   };
 

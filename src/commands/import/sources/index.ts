@@ -29,9 +29,7 @@ function missingPath(source: string, file: string): UsageError {
 /** A folder may hold YAML that does not parse and is plainly no CRD, such as a template. */
 function isAside({ file, rule }: Finding, source: string): boolean {
   if (file === undefined || rule === unreadableFile.id || path.resolve(file) === source) return false;
-  return (
-    /CustomResourceDefinition|apiextensions|openAPIV3Schema|\0/.test(utf8Of(readFileBytes(file)) ?? '\0') === false
-  );
+  return !/CustomResourceDefinition|apiextensions|openAPIV3Schema|\0/.test(utf8Of(readFileBytes(file)) ?? '\0');
 }
 
 async function read(source: string, context: SourceContext): Promise<ReadSource> {
