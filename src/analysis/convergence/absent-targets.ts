@@ -62,9 +62,9 @@ export function absenceJudge(index: ProviderIndex): (need: Need, unread: string 
       id.name === target.name && isKind(id, target) && (isClusterWide || id.namespace === undefined);
     if (comesWithClusters(target) || declared.some(isItself)) return USUAL;
 
-    // A kind that is known to refer to the target does not also make it.
+    // A kind that is known to refer to the target does not also make it, and neither does its own kind.
     const isUser = ({ id, body }: Manifest): boolean => isKind(id, need.object.id) && !asksForCertificates(body);
-    const possible = makers.filter((maker) => mayMake(maker, target) && !isUser(maker));
+    const possible = makers.filter((maker) => !isKind(maker.id, target) && !isUser(maker) && mayMake(maker, target));
     const likely = possible.find((maker) => isNamedAfter(target, maker) || wordsOf(maker).has(target.name));
     const [maker] = possible;
     const uncertainty = unread ?? (maker && `it may come from a chart or an operator, such as ${maker.key}`);
