@@ -278,7 +278,7 @@ test('builds with kubectl if there is no kustomize, and names what is missing if
     stderr: expect.stringContaining('`kustomize`, which is not on PATH'),
   });
   expect(withoutKustomize(() => readRepositorySync({ root })).fleet.clusters[0]!.unseen[0]).toMatchObject({
-    cause: 'patches',
+    cause: 'overlay',
   });
 
   const kubectl = process.env
