@@ -1,7 +1,5 @@
 import { Option } from 'commander';
-import { hasErrors, type Finding } from '../core/finding';
-import { FINDING_FORMATS, formatFindings, type FindingFormat } from '../core/report/findings';
-import { wantsColor } from '../core/report/terminal';
+import { FINDING_FORMATS } from '../core/report/findings';
 
 /** `--format`, whose default is the first choice. */
 export function formatOption(choices: readonly string[] = FINDING_FORMATS): Option {
@@ -17,10 +15,4 @@ export function crdsOption(): Option {
 
 export function rootOption(): Option {
   return new Option('--root <dir>', "the root of the repository, against which each Kustomization's path resolves");
-}
-
-/** Prints findings as a command's result, and makes it exit with 1 if any is an error. */
-export function printFindings(findings: readonly Finding[], format: FindingFormat): void {
-  process.stdout.write(formatFindings(findings, { format, color: wantsColor(process.stdout) }));
-  if (hasErrors(findings)) process.exitCode = 1;
 }

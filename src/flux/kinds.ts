@@ -2,8 +2,6 @@ const SOURCE = 'source.toolkit.fluxcd.io';
 const NOTIFICATION = 'notification.toolkit.fluxcd.io';
 const IMAGE = 'image.toolkit.fluxcd.io';
 
-export const RBAC_GROUP = 'rbac.authorization.k8s.io';
-
 export const GIT_REPOSITORY = { group: SOURCE, kind: 'GitRepository' } as const;
 export const OCI_REPOSITORY = { group: SOURCE, kind: 'OCIRepository' } as const;
 export const BUCKET = { group: SOURCE, kind: 'Bucket' } as const;
@@ -19,6 +17,8 @@ export const RECEIVER = { group: NOTIFICATION, kind: 'Receiver' } as const;
 export const IMAGE_REPOSITORY = { group: IMAGE, kind: 'ImageRepository' } as const;
 export const IMAGE_POLICY = { group: IMAGE, kind: 'ImagePolicy' } as const;
 export const IMAGE_UPDATE_AUTOMATION = { group: IMAGE, kind: 'ImageUpdateAutomation' } as const;
+
+export const FLUX_INSTANCE = { group: 'fluxcd.controlplane.io', kind: 'FluxInstance' };
 
 export const SOURCE_KINDS = [
   GIT_REPOSITORY,

@@ -1,4 +1,5 @@
 import type { RE2JS } from 're2js';
+import { memoize } from '../core/memoize';
 
 /** A regular expression with Go's syntax and meaning. Matching never takes exponential time. */
 export interface Re2 {
@@ -11,7 +12,6 @@ export interface Re2 {
 }
 
 const MAX_CACHED = 5000;
-const cache = new Map<string, Re2 | SyntaxError>();
 
 /** Compiles a pattern as Go does, or throws a `SyntaxError` that says why Go would refuse it. */
 export function compileRe2(pattern: string): Re2 {
@@ -21,14 +21,7 @@ export function compileRe2(pattern: string): Re2 {
 }
 
 /** As `compileRe2`, but it returns the error. */
-export function tryRe2(pattern: string): Re2 | SyntaxError {
-  let compiled = cache.get(pattern);
-  if (compiled === undefined) {
-    if (cache.size >= MAX_CACHED) cache.clear();
-    cache.set(pattern, (compiled = compile(pattern)));
-  }
-  return compiled;
-}
+export const tryRe2 = memoize(compile, MAX_CACHED);
 
 function compile(pattern: string): Re2 | SyntaxError {
   let re2: RE2JS;

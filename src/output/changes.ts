@@ -3,9 +3,8 @@ import type { Finding } from '../core/finding';
 import { fileFinding } from '../core/rule';
 import { clusterLeft, foreignFile } from '../analysis/rules/synth';
 import { compareText } from '../core/identity';
-import { jsonEquals } from '../core/json';
-import type { Manifest } from '../core/manifest';
-import { displayPath } from '../core/system/paths';
+import { formatJson, jsonEquals } from '../core/json';
+import { markerKeysOf, type Manifest } from '../core/manifest';
 import { STATE_FILE, STATE_VERSION, type ClusterState, type ObjectFacts, type State } from '../repository/state-file';
 import type { ClusterBuild, OutputFile } from './build';
 import { manifestsIn } from './committed';
@@ -80,7 +79,7 @@ export function planChanges(clusters: readonly ClusterFiles[], before: State, di
   for (const { build, files } of clusters) {
     const cluster = build.model.name;
     const refuse = (file: string, message: string, hint: string): void => {
-      findings.push(fileFinding(foreignFile, message, { cluster, file: displayPath(disk.absolute(file)), hint }));
+      findings.push(fileFinding(foreignFile, message, { cluster, file: disk.shown(file), hint }));
     };
     for (const file of files) {
       wanted.add(file.path);
@@ -92,13 +91,9 @@ export function planChanges(clusters: readonly ClusterFiles[], before: State, di
       } else if (others.has(file.path)) {
         refuse(file.path, `This file belongs to cluster ${others.get(file.path)}.`, 'Set another `path`.');
       } else if (!isCurrent(file, disk)) {
+        const message = `Synth has to write this file, but ${STATE_FILE} does not list it as synth's own.`;
         if (owned.has(file.path) || disk.entryAt(file.path) !== 'file') write.push(file);
-        else
-          refuse(
-            file.path,
-            `Synth has to write this file, but ${STATE_FILE} does not list it as synth's own.`,
-            'Move or delete it, or set another `path`.',
-          );
+        else refuse(file.path, message, 'Move or delete it, or set another `path`.');
       }
     }
   }
@@ -126,17 +121,10 @@ function isCurrent({ path, content, objects }: OutputFile, disk: Disk): boolean 
   // Flux reformats a file when it commits a new image. Writing it back would only start a tug of war.
   const committed = manifestsIn(disk, path);
   const isSame = (a: Manifest, b: Manifest | undefined): boolean =>
-    jsonEquals(a.body, b?.body) && markersOf(a) === markersOf(b);
+    b !== undefined && jsonEquals(a.body, b.body) && jsonEquals(markerKeysOf(a).sort(), markerKeysOf(b).sort());
   return (
     committed?.length === objects.length && objects.every((object, i) => isSame(object.written ?? object, committed[i]))
   );
-}
-
-function markersOf(manifest: Manifest | undefined): string {
-  const markers = manifest?.markers?.map(({ field, namespace, name, part }) =>
-    JSON.stringify([field, namespace, name, part]),
-  );
-  return markers?.sort().join() ?? '';
 }
 
 const sorted = <Value>(entries: [string, Value][]): Record<string, Value> =>
@@ -163,7 +151,7 @@ function stateOf(cluster: ClusterFiles): ClusterState {
 }
 
 export function formatState(state: State): string {
-  const text = `${JSON.stringify(state, undefined, 2)}\n`;
+  const text = formatJson(state);
   // An object's digest takes three lines, and their indentation would be half of the file.
   return text.replace(/^ {6}"digests": \{$[^]*?^ {6}\}/gm, (digests) => digests.replace(/\n {10,}/g, '\n'));
 }

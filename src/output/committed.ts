@@ -1,5 +1,5 @@
+import { hasErrors } from '../core/finding';
 import type { Manifest } from '../core/manifest';
-import { displayPath } from '../core/system/paths';
 import type { Disk } from './disk';
 
 const parsed = new WeakMap<Buffer, readonly Manifest[] | undefined>();
@@ -10,8 +10,8 @@ export function manifestsIn(disk: Disk, file: string): readonly Manifest[] | und
   if (!content) return undefined;
   if (!parsed.has(content)) {
     const { readManifests } = require('../core/yaml/manifests') as typeof import('../core/yaml/manifests');
-    const { manifests, findings } = readManifests(content, displayPath(disk.absolute(file)), { dialect: 'kustomize' });
-    parsed.set(content, findings.some(({ severity }) => severity === 'error') ? undefined : manifests);
+    const { manifests, findings } = readManifests(content, disk.shown(file), { dialect: 'kustomize' });
+    parsed.set(content, hasErrors(findings) ? undefined : manifests);
   }
   return parsed.get(content);
 }

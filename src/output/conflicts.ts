@@ -52,11 +52,8 @@ export function* checkOtherEntries(
   for (const [name, { path: entry }] of others) {
     const inner = model.layers.find((layer) => layer.path?.startsWith(`${entry}/`));
     if (!inner) continue;
-    yield fileFinding(
-      pathConflict,
-      `The folder ${inner.path} lies in the entry of cluster ${name}, which would apply it too.`,
-      { cluster: model.name, hint: 'Give it another `path`.' },
-    );
+    const message = `The folder ${inner.path} lies in the entry of cluster ${name}, which would apply it too.`;
+    yield fileFinding(pathConflict, message, { cluster: model.name, hint: 'Give it another `path`.' });
   }
 }
 
@@ -82,13 +79,8 @@ export function* checkOutputFolder(
       folder.startsWith(output) ? isInside(output, folder) : output.startsWith(folder) && isInside(folder, output),
     );
     if (overlap === undefined) continue;
-    yield fileFinding(
-      outputOverlap,
-      `The output folder ${displayPath(output)} overlaps ${displayPath(overlap)}, which is committed. \`cdk8s synth\` deletes its output folder.`,
-      {
-        ...(settings.file && { file: displayPath(settings.file) }),
-        hint: "Set `output: dist` in cdk8s.yaml, and leave the app's `root` outside it.",
-      },
-    );
+    const message = `The output folder ${displayPath(output)} overlaps ${displayPath(overlap)}, which is committed. \`cdk8s synth\` deletes its output folder.`;
+    const hint = "Set `output: dist` in cdk8s.yaml, and leave the app's `root` outside it.";
+    yield fileFinding(outputOverlap, message, { ...(settings.file && { file: displayPath(settings.file) }), hint });
   }
 }

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { hasErrors } from '../core/finding';
 import {
   formatField,
   isObject,
@@ -74,17 +75,14 @@ function parse(text: string): [string, Piece][] | undefined {
   const { commentsOf } = require('../core/yaml/comments') as typeof import('../core/yaml/comments');
   const { markersOf, parseMarker } = require('../core/yaml/markers') as typeof import('../core/yaml/markers');
   const { documents, findings } = parseYaml(text, '', { dialect: 'kustomize' });
-  if (findings.some(({ severity }) => severity === 'error') || !documents.every(({ value }) => isObject(value)))
-    return undefined;
+  if (hasErrors(findings) || !documents.every(({ value }) => isObject(value))) return undefined;
   if (documents.length === 0) return text.includes('#') ? [[COMMENTS, { body: {}, comments: [text] }]] : [];
   return documents.map((document) => {
     const { head, fields, foot } = commentsOf(document.source);
     const comments = [...head, ...fields.flatMap(({ before, inline }) => [...before, inline ?? '']), ...foot];
     const object = { ...manifestOf(document.value as JsonObject, document.origin), markers: markersOf(document) };
-    return entryOf(
-      object,
-      comments.filter((comment) => comment && !parseMarker(comment) && `# ${comment}\n` !== HEADER),
-    );
+    const byHand = comments.filter((comment) => comment && !parseMarker(comment) && `# ${comment}\n` !== HEADER);
+    return entryOf(object, byHand);
   });
 }
 

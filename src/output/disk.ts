@@ -1,6 +1,8 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { codeOf } from '../core/errors';
+import { memoize } from '../core/memoize';
+import { displayPath } from '../core/system/paths';
 import { readFileBytes } from '../core/system/read';
 import { plainText } from './revision';
 
@@ -8,26 +10,22 @@ type Entry = 'file' | 'folder' | 'link' | undefined;
 
 /** A cached view of the tree as it is on disk. It never looks through a symbolic link, which may lead anywhere. */
 export class Disk {
-  private readonly listings = new Map<string, ReadonlyMap<string, fs.Dirent>>();
-  private readonly contents = new Map<string, Buffer | undefined>();
-  private readonly texts = new Map<string, string | undefined>();
-
   constructor(readonly root: string) {}
 
   absolute(file: string): string {
     return path.join(this.root, file);
   }
 
-  /** What is in a folder: nothing, unless it and all folders above it are real ones. */
-  list(folder: string): ReadonlyMap<string, fs.Dirent> {
-    let listing = this.listings.get(folder);
-    if (!listing) {
-      const isThere = folder === '.' || this.entryAt(folder) === 'folder';
-      listing = new Map(isThere ? this.entriesOf(folder).map((entry) => [entry.name, entry]) : []);
-      this.listings.set(folder, listing);
-    }
-    return listing;
+  /** A file's path as a message gives it. */
+  shown(file: string): string {
+    return displayPath(this.absolute(file));
   }
+
+  /** What is in a folder: nothing, unless it and all folders above it are real ones. */
+  readonly list = memoize((folder): ReadonlyMap<string, fs.Dirent> => {
+    const isThere = folder === '.' || this.entryAt(folder) === 'folder';
+    return new Map(isThere ? this.entriesOf(folder).map((entry) => [entry.name, entry]) : []);
+  });
 
   entryAt(file: string): Entry {
     const [folder, name] = [path.posix.dirname(file), path.posix.basename(file)];
@@ -39,21 +37,13 @@ export class Disk {
     return entry && (entry.isDirectory() ? 'folder' : entry.isFile() ? 'file' : 'link');
   }
 
-  read(file: string): Buffer | undefined {
-    if (!this.contents.has(file)) {
-      this.contents.set(file, this.entryAt(file) === 'file' ? readFileBytes(this.absolute(file)) : undefined);
-    }
-    return this.contents.get(file);
-  }
+  readonly read = memoize((file) => (this.entryAt(file) === 'file' ? readFileBytes(this.absolute(file)) : undefined));
 
   /** The same as text, without a byte order mark, and whatever git did to its line ends. */
-  text(file: string): string | undefined {
-    if (!this.texts.has(file)) {
-      const content = this.read(file);
-      this.texts.set(file, content && plainText(content));
-    }
-    return this.texts.get(file);
-  }
+  readonly text = memoize((file) => {
+    const content = this.read(file);
+    return content && plainText(content);
+  });
 
   holds(file: string, content: string | Uint8Array): boolean {
     return this.text(file) === (typeof content === 'string' ? content : plainText(content));

@@ -1,5 +1,4 @@
 import { SECRET, isKind } from '../core/identity';
-import { displayPath } from '../core/system/paths';
 import type { OutputFile } from './build';
 import type { Disk } from './disk';
 import type { FileChange } from './protocol';
@@ -12,13 +11,12 @@ export function describeChanges(
   disk: Disk,
   withPatches: boolean,
 ): FileChange[] {
-  const show = (file: string): string => displayPath(disk.absolute(file));
   const written = write.map((file): FileChange => {
     const old = disk.text(file.path);
-    if (old === undefined) return { path: show(file.path), change: 'added' };
-    return { path: show(file.path), change: 'changed', patch: withPatches ? patchOf(old, file) : undefined };
+    if (old === undefined) return { path: disk.shown(file.path), change: 'added' };
+    return { path: disk.shown(file.path), change: 'changed', patch: withPatches ? patchOf(old, file) : undefined };
   });
-  return [...written, ...remove.map((file): FileChange => ({ path: show(file), change: 'removed' }))];
+  return [...written, ...remove.map((file): FileChange => ({ path: disk.shown(file), change: 'removed' }))];
 }
 
 function patchOf(old: string, { content, objects }: OutputFile): string | undefined {

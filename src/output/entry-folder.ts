@@ -39,40 +39,29 @@ export function* checkListedResources({ model, resources }: ClusterBuild, disk: 
       const file = disk.absolute(posix.join(folder, entry));
       if (isRemote(entry) || fs.existsSync(file)) continue;
       const message = `Its layer lists ${entry} in \`resources\`, but there is no ${displayPath(file)}.`;
-      yield* findingsOf(
-        [error(kustomization, message, { hint: "The path starts at the layer's folder." })],
-        missingResource,
-      );
+      const hint = "The path starts at the layer's folder.";
+      yield* findingsOf([error(kustomization, message, { hint })], missingResource);
     }
   }
 }
 
 /** Looks for what is on disk around the tree, and keeps Flux from applying it. */
 export function* checkEntryFolder(build: ClusterBuild, disk: Disk): Iterable<Finding> {
-  const show = (file: string): string => displayPath(disk.absolute(file));
   const { name: id } = build.model;
   const isCleaned = build.path === `clusters/${safeName(id)}` && safeName(id) !== id;
   const isBootstrapped = (folder: string): boolean => disk.list(folder).has('flux-system');
   if (isCleaned && !isBootstrapped(build.path) && disk.list('clusters').has(id) && isBootstrapped(`clusters/${id}`)) {
-    yield fileFinding(
-      unreadEntry,
-      `The cluster's entry is here, but Flux was bootstrapped in clusters/${id}, and reads that.`,
-      {
-        severity: 'warning',
-        file: show(build.path),
-        hint: `Move the files there, and give the cluster path: ${JSON.stringify(`clusters/${id}`)}.`,
-      },
-    );
+    const message = `The cluster's entry is here, but Flux was bootstrapped in clusters/${id}, and reads that.`;
+    const hint = `Move the files there, and give the cluster path: ${JSON.stringify(`clusters/${id}`)}.`;
+    yield fileFinding(unreadEntry, message, { severity: 'warning', file: disk.shown(build.path), hint });
   }
 
   for (const { path: folder = '' } of build.model.layers.slice(1)) {
     const second = KUSTOMIZATION_FILES.find((name) => name !== KUSTOMIZATION_FILE && disk.list(folder).has(name));
     if (second === undefined) continue;
-    yield fileFinding(
-      foreignFile,
-      `kustomize refuses a folder that has this file beside synth's ${KUSTOMIZATION_FILE}.`,
-      { file: show(posix.join(folder, second)), hint: 'Move or delete it, or set another `path`.' },
-    );
+    const message = `kustomize refuses a folder that has this file beside synth's ${KUSTOMIZATION_FILE}.`;
+    const hint = 'Move or delete it, or set another `path`.';
+    yield fileFinding(foreignFile, message, { file: disk.shown(posix.join(folder, second)), hint });
   }
 }
 
@@ -91,13 +80,7 @@ export function* checkGitIgnore({ write, after }: Changes, disk: Disk): Iterable
   if (first === undefined) return;
   // A tree that is ignored as a whole is not meant for git: a test's, or one that is pushed as an OCI artifact.
   const isWhole = ignored(filesOf(after)).length === filesOf(after).length;
-  yield fileFinding(
-    ignoredFile,
-    `Git ignores this file${others.length > 0 ? ` and ${others.length} more` : ''}, so a commit would leave it out.`,
-    {
-      severity: isWhole ? 'warning' : 'error',
-      file: displayPath(disk.absolute(first)),
-      hint: 'See which line does that with `git check-ignore -v`, or set another `path`.',
-    },
-  );
+  const message = `Git ignores this file${others.length > 0 ? ` and ${others.length} more` : ''}, so a commit would leave it out.`;
+  const hint = 'See which line does that with `git check-ignore -v`, or set another `path`.';
+  yield fileFinding(ignoredFile, message, { severity: isWhole ? 'warning' : 'error', file: disk.shown(first), hint });
 }

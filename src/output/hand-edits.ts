@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { listAt } from '../core/json';
+import { memoize } from '../core/memoize';
 import { groupBy } from '../core/object-set';
 import { hasConflictMarkers } from '../core/system/conflict-markers';
 import { MAY_BE_ABSENT, STATE_FILE, filesOf, type State } from '../repository/state-file';
@@ -52,8 +53,7 @@ class Ledger {
  */
 export class EditFinder {
   private readonly reader = new PieceReader();
-  private readonly ledgers = new Map<Revision, Ledger>();
-  private readonly pieces = new Map<Revision, Map<string, Pieces | undefined>>();
+  private readonly ledgerOf: (revision: Revision) => Ledger;
   private readonly wanted: ReadonlyMap<string, OutputFile>;
   private readonly paths: readonly string[];
 
@@ -63,7 +63,7 @@ export class EditFinder {
     state: State,
     private readonly history: History,
   ) {
-    this.ledgers.set(history.work, new Ledger(state));
+    this.ledgerOf = memoize((revision: Revision) => new Ledger(revision === history.work ? state : revision.state));
     this.wanted = new Map(written.map((file) => [file.path, file]));
     this.paths = [STATE_FILE, ...new Set(files.map((file) => posix.dirname(file)))];
   }
@@ -77,7 +77,7 @@ export class EditFinder {
       const places = this.versionsOf(file).flatMap((version) => {
         if (typeof version === 'string') return version;
         if (copies.has(version.text(file) ?? '')) return [];
-        const pieces = this.piecesAt(version, file);
+        const pieces = this.piecesAt(version)(file);
         if (!pieces) return 'It is not valid YAML.';
         return [...new Set([...pieces.keys(), ...(given.get(file)?.keys() ?? [])])].flatMap((key) => {
           const next = given.get(file)?.get(key) ?? (key === KUSTOMIZATION_FILE ? undefined : anywhere.get(key));
@@ -108,12 +108,12 @@ export class EditFinder {
     const ledger = this.ledgerOf(side);
     const gone = [...ledger.files].filter((file) => this.history.work.text(file) === undefined);
     const isAsWritten = (file: string): boolean =>
-      [...(this.piecesAt(side, file) ?? [])].every(([key, piece]) => ledger.vouchesFor(file, key, piece) !== false);
+      [...(this.piecesAt(side)(file) ?? [])].every(([key, piece]) => ledger.vouchesFor(file, key, piece) !== false);
     return gone.filter(isAsWritten).map((file) => side.text(file) ?? '');
   }
 
   private editOf(version: Revision, file: string, key: string, next: Piece | undefined): string | undefined {
-    const piece = this.piecesAt(version, file)?.get(key);
+    const piece = this.piecesAt(version)(file)?.get(key);
     if (piece && piece.body === next?.body) return undefined;
     const isVouched = this.ledgerOf(version).vouchesFor(file, key, piece);
     if (isVouched) return undefined;
@@ -147,7 +147,7 @@ export class EditFinder {
     const revision = from.commit ? history.lastChange(from, this.paths) : from;
     if (!revision) return undefined;
     if (revision !== from) return this.lastWritten(revision, search);
-    const pieces = this.piecesAt(revision, file);
+    const pieces = this.piecesAt(revision)(file);
     const ledger = this.ledgerOf(revision);
     const isVouched = pieces && ledger.vouchesFor(file, key, pieces.get(key));
     if (isVouched) return fieldsOf(file, pieces.get(key));
@@ -174,20 +174,14 @@ export class EditFinder {
     return this.lastWritten(parents[0], search);
   }
 
-  private piecesAt(revision: Revision, file: string): Pieces | undefined {
-    if (!this.pieces.has(revision)) revision.fetch([STATE_FILE, ...this.files]);
-    const known = this.pieces.get(revision) ?? new Map<string, Pieces | undefined>();
-    this.pieces.set(revision, known);
-    const text = revision.text(file);
-    if (!known.has(file)) known.set(file, text === undefined ? new Map() : this.reader.read(file, text));
-    return known.get(file);
-  }
-
-  private ledgerOf(revision: Revision): Ledger {
-    const ledger = this.ledgers.get(revision) ?? new Ledger(revision.state);
-    this.ledgers.set(revision, ledger);
-    return ledger;
-  }
+  /** Gives the pieces of each file as a revision has it. */
+  private readonly piecesAt = memoize((revision: Revision) => {
+    revision.fetch([STATE_FILE, ...this.files]);
+    return memoize((file): Pieces | undefined => {
+      const text = revision.text(file);
+      return text === undefined ? new Map() : this.reader.read(file, text);
+    });
+  });
 }
 
 interface Search {

@@ -1,6 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { FluxcdkError } from '../core/errors';
+import { memoize } from '../core/memoize';
 import { commitFiles } from '../core/system/commit';
 import { hasConflictMarkers, sidesOf, type Sides } from '../core/system/conflict-markers';
 import { gitRootOf, runGit } from '../core/system/git';
@@ -20,7 +21,7 @@ export interface Merge {
 /** What git knows of the tree. Where there is no git, or a clone is shallow, it just knows less. */
 export class History {
   readonly work: Revision;
-  private readonly commits = new Map<string, Revision>();
+  private readonly commitAt = memoize((id) => Revision.ofCommit(id, () => commitFiles(this.disk.root, id)));
   private readonly answers = new Map<string, string | undefined>();
   private found?: { merge?: Merge };
 
@@ -156,10 +157,7 @@ export class History {
 
   private revision(answer: string | undefined): Revision | undefined {
     const commit = answer?.trim();
-    if (!commit) return undefined;
-    const revision = this.commits.get(commit) ?? Revision.ofCommit(commit, () => commitFiles(this.disk.root, commit));
-    this.commits.set(commit, revision);
-    return revision;
+    return commit ? this.commitAt(commit) : undefined;
   }
 
   private ask(...args: string[]): string | undefined {

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Finding } from '../core/finding';
+import { hasErrors, type Finding } from '../core/finding';
 import { error, findingsOf } from '../core/rule';
 import { imageReset } from '../analysis/rules/synth';
 import { FluxcdkError } from '../core/errors';
@@ -8,7 +8,6 @@ import { withBody, type Manifest } from '../core/manifest';
 import { groupBy } from '../core/object-set';
 import { hasConflictMarkers } from '../core/system/conflict-markers';
 import { isCommitted } from '../core/system/git';
-import { displayPath } from '../core/system/paths';
 import { STATE_FILE, type ClusterState } from '../repository/state-file';
 import { readManifests } from '../core/yaml/manifests';
 import { recordOf } from './changes';
@@ -39,11 +38,15 @@ export function keepImages(
       if (!isDoubtful) continue;
       const message = `Its policy has changed, and the committed value, ${String(value)}, may be of another image.`;
       const hint = `To keep it, make it the initial value. To start from ${String(initial)}, put that in the generated YAML first.`;
-      findings.push(...findingsOf([error(object, message, { field: marker.field, hint })], imageReset));
+      findings.push(...resetFinding({ object, marker }, message, hint));
     }
     return withBody(object, body);
   });
   return { objects: kept, findings };
+}
+
+function resetFinding({ object, marker }: Pick<Site, 'object' | 'marker'>, message: string, hint: string): Finding[] {
+  return findingsOf([error(object, message, { field: marker.field, hint })], imageReset);
 }
 
 class ImageFinder {
@@ -73,7 +76,7 @@ class ImageFinder {
     if (merge) this.finishMerge(found, merge);
     if (this.broken[0]) {
       throw new FluxcdkError(
-        `${displayPath(this.disk.absolute(this.broken[0]))} holds image versions that Flux committed, but is not valid YAML.\n` +
+        `${this.disk.shown(this.broken[0])} holds image versions that Flux committed, but is not valid YAML.\n` +
           'Mend it, or delete it, and synth takes them from the last commit. `--reset-images` goes back to the initial values.',
       );
     }
@@ -96,8 +99,7 @@ class ImageFinder {
         if (!text.includes(word) || (revision === this.history.work && hasConflictMarkers(text))) return [];
         const documents = text.split(/(?<=\n)---\n/).filter((document) => document.includes(word));
         const { manifests, findings } = readManifests(documents.join('---\n'), file, { dialect: 'kustomize' });
-        const isBroken = findings.some(({ severity }) => severity === 'error');
-        if (isBroken && !revision.commit && word === '$imagepolicy') this.broken.push(file);
+        if (hasErrors(findings) && !revision.commit && word === '$imagepolicy') this.broken.push(file);
         return manifests;
       });
     const policies = new Policies(() => objectsWith('image.toolkit.fluxcd.io/'));
@@ -106,35 +108,23 @@ class ImageFinder {
 
   /** A value that one side changed wins, even if it went down. Of two changes, the newer image does. */
   private finishMerge(found: Map<Site, Match>, merge: Merge): void {
-    const [ours, theirs, base, committed] = [
-      merge.ours,
-      merge.theirs,
-      merge.base,
-      merge.isCommitted ? this.history.head : undefined,
-    ].map((side) => this.matchesIn(side));
+    const [ours, theirs, base] = [merge.ours, merge.theirs, merge.base].map((side) => this.matchesIn(side));
+    const committed = merge.isCommitted ? this.matchesIn(this.history.head) : undefined;
     for (const site of this.sites) {
       const [now, our, their, old] = [found, ours, theirs, base].map((matches) => matches!.get(site));
       // What git cannot have put there was chosen by hand.
-      const fromGit = merge.isCommitted ? [committed!.get(site)] : [our, their, old, site];
+      const fromGit = committed ? [committed.get(site)] : [our, their, old, site];
       if (now && !fromGit.some((match) => match?.value === now.value)) continue;
       let winner = our?.isDoubtful ? (their ?? our) : (our ?? their);
-      if (
-        our &&
-        their &&
-        our.isDoubtful === their.isDoubtful &&
-        our.value !== their.value &&
-        their.value !== old?.value
-      ) {
+      const isContested = our && their && our.isDoubtful === their.isDoubtful && our.value !== their.value;
+      if (isContested && their.value !== old?.value) {
         const order = our.value === old?.value ? -1 : this.compare(site, ours!, theirs!, merge);
         if (order < 0) winner = their;
         if (!order) {
           const message = `Both sides of the merge changed this image, to ${String(our.value)} and ${String(their.value)}, and neither is known to be newer.`;
           const hint = 'Settle the conflict in the generated YAML, commit the merge, and run synth again.';
           if (now) winner = now;
-          else
-            this.findings.push(
-              ...findingsOf([error(site.object, message, { field: site.marker.field, hint })], imageReset),
-            );
+          else this.findings.push(...resetFinding(site, message, hint));
         }
       }
       if (winner) found.set(site, winner);
@@ -192,7 +182,7 @@ class ImageFinder {
       const message = `${gone} was deleted, and the history that would show the last image is not at hand.`;
       const hint =
         'Restore the file or fetch the history. `fluxcdk synth --reset-images` goes back to the initial values.';
-      this.findings.push(...findingsOf([error(object, message, { field: marker.field, hint })], imageReset));
+      this.findings.push(...resetFinding({ object, marker }, message, hint));
     }
   }
 

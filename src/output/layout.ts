@@ -87,11 +87,6 @@ export function layOutCluster(build: ClusterBuild, printer: Printer): { files: O
       { path: place(KUSTOMIZATION_FILE), content: HEADER + emitDocument(list), objects: [], list, origin },
     ];
   });
-  return {
-    files: tree,
-    findings: inCluster(
-      model.name,
-      orders.flatMap(({ findings }) => findings),
-    ),
-  };
+  const findings = orders.flatMap((order) => order.findings);
+  return { files: tree, findings: inCluster(model.name, findings) };
 }

@@ -30,11 +30,9 @@ export interface SynthOptions {
   readonly overwrite?: boolean;
 }
 
-export interface SynthRequest {
+export interface SynthRequest extends Omit<SynthOptions, 'cwd'> {
   readonly mode: NonNullable<SynthOptions['mode']>;
   readonly outdir: string;
-  readonly resetImages?: boolean;
-  readonly overwrite?: boolean;
   /** The file that replies are added to. */
   readonly replies: string;
 }

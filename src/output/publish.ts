@@ -4,10 +4,10 @@ import type { NotChecked } from '../core/fleet';
 import { fileFinding } from '../core/rule';
 import { atLevels, type Analysis } from '../analysis/analyze';
 import { foreignFile } from '../analysis/rules/synth';
-import { displayPath, isInside } from '../core/system/paths';
-import { STATE_FILE, readState } from '../repository/state-file';
+import { isInside } from '../core/system/paths';
+import { STATE_FILE, filesOf, readState } from '../repository/state-file';
 import { inCluster, type OutputFile } from './build';
-import { followMoves, formatState, planChanges, recordOf, type Changes } from './changes';
+import { followMoves, planChanges, recordOf, type Changes } from './changes';
 import { checkOutputFolder, type Places } from './conflicts';
 import { Disk } from './disk';
 import { describeChanges } from './drift';
@@ -31,13 +31,8 @@ export function publish(
   const { root, outdir, settings, inputs } = places;
   const outputs = [...layout.clusters.map(({ stream }) => stream), ...layout.charts, ...extra];
   const output = new Disk(outdir);
-  const findings = [
-    ...layout.findings,
-    ...checkOutputFolder(
-      layout.clusters.map(({ build }) => build),
-      places,
-    ),
-  ];
+  const builds = layout.clusters.map(({ build }) => build);
+  const findings = [...layout.findings, ...checkOutputFolder(builds, places)];
   const notChecked = [...layout.notChecked];
   const failed = (): boolean => hasErrors(atLevels(findings, settings));
   const reply = (more: Partial<SynthReply> = {}): SynthReply => ({
@@ -55,22 +50,12 @@ export function publish(
 
   for (const file of outputs) {
     const obstacle = output.obstacleTo(file.path);
-    if (obstacle)
-      findings.push(
-        fileFinding(foreignFile, `This is in the way of ${file.path}.`, {
-          file: displayPath(output.absolute(obstacle.path)),
-        }),
-      );
+    const message = `This is in the way of ${file.path}.`;
+    if (obstacle) findings.push(fileFinding(foreignFile, message, { file: output.shown(obstacle.path) }));
   }
   if (mode === 'write' && inputs.size > 0) {
-    const replaced = outputs.filter((file) => !output.holds(file.path, file.content));
-    findings.push(
-      ...checkInputs(
-        replaced.map((file) => file.path),
-        inputs,
-        output,
-      ),
-    );
+    const replaced = outputs.filter((file) => !output.holds(file.path, file.content)).map((file) => file.path);
+    findings.push(...checkInputs(replaced, inputs, output));
   }
   if (failed()) return reply();
   if (mode === 'print') return reply({ streams: streamsOf(layout) });
@@ -100,17 +85,13 @@ export function publish(
     const state =
       isStateCurrent(changes, disk) || (mode === 'check' && isStateEnough(changes, disk))
         ? []
-        : [{ path: STATE_FILE, content: formatState(changes.after), objects: [] }];
+        : [{ path: STATE_FILE, content: changes.stateText, objects: [] }];
     const described = describeChanges({ ...changes, write: [...changes.write, ...state] }, disk, mode === 'check');
     if (scratch) {
       writeOutput(outputs, output);
       writeTree(changes, disk, scratch);
     }
-    const owned = [
-      STATE_FILE,
-      ...changes.remove,
-      ...Object.values(changes.after.clusters).flatMap(({ files }) => files),
-    ];
+    const owned = [STATE_FILE, ...changes.remove, ...filesOf(changes.after)];
     return reply({ changes: described, owned: owned.map((file) => path.join(root, file)) });
   };
   return mode === 'write' ? whileLocked(root, run) : run();

@@ -1,11 +1,12 @@
 import { FluxcdkError } from '../core/errors';
+import { memoize } from '../core/memoize';
+import { once } from '../core/stored-kind';
 import type { CommitFiles } from '../core/system/commit';
 import { utf8Of } from '../core/system/read';
 import { STATE_FILE, parseState, type State } from '../repository/state-file';
 
 /** The tree as a commit, one side of a merge or the disk has it. */
 export class Revision {
-  private readonly texts = new Map<string, string | undefined>();
   private parsed?: { state?: State };
 
   constructor(
@@ -17,28 +18,17 @@ export class Revision {
   ) {}
 
   static ofCommit(commit: string, list: () => CommitFiles): Revision {
-    let listed: { files: CommitFiles; names: ReadonlySet<string> } | undefined;
-    const open = (): NonNullable<typeof listed> => {
-      const files = listed?.files ?? list();
-      return (listed ??= { files, names: new Set(files.names) });
-    };
-    const read = (file: string): Buffer | undefined => (open().names.has(file) ? open().files.read(file) : undefined);
-    return new Revision(
-      read,
-      commit,
-      (files) => open().files.fetch(files),
-      () => open().files,
-    );
+    const files = once(list);
+    const names = once(() => new Set(files().names));
+    const read = (file: string): Buffer | undefined => (names().has(file) ? files().read(file) : undefined);
+    return new Revision(read, commit, (wanted) => files().fetch(wanted), files);
   }
 
   /** A file's text, whatever a checkout or an editor did to its line ends. What is not UTF-8 gives no valid YAML. */
-  text(file: string): string | undefined {
-    if (!this.texts.has(file)) {
-      const content = this.read(file);
-      this.texts.set(file, content === undefined ? undefined : plainText(content));
-    }
-    return this.texts.get(file);
-  }
+  readonly text = memoize((file) => {
+    const content = this.read(file);
+    return content === undefined ? undefined : plainText(content);
+  });
 
   /** Its record of what synth owns, unless that is missing or damaged. */
   get state(): State | undefined {

@@ -3,7 +3,6 @@ import { posix } from 'node:path';
 import type { Finding } from '../core/finding';
 import { fileFinding } from '../core/rule';
 import { foreignFile, pathConflict } from '../analysis/rules/synth';
-import { displayPath } from '../core/system/paths';
 import { STATE_FILE, type State } from '../repository/state-file';
 import type { Disk } from './disk';
 import { HEADER } from './text';
@@ -28,25 +27,17 @@ export function removable(
     disk.read(file)?.includes(HEADER.trim()) === true;
 
   const remove = stale.filter((file) => {
-    const shown = displayPath(disk.absolute(file));
+    const shown = disk.shown(file);
     const twin = spellings.get(file.toLowerCase());
     if (twin !== undefined && isSameFile(disk.absolute(file), disk.absolute(twin))) {
-      findings.push(
-        fileFinding(
-          pathConflict,
-          `This file is now to be ${twin}. Here that is the same file, but for git and Flux it is not.`,
-          { file: shown, hint: 'Change more than the case of the path, or go by way of a third name.' },
-        ),
-      );
+      const message = `This file is now to be ${twin}. Here that is the same file, but for git and Flux it is not.`;
+      const hint = 'Change more than the case of the path, or go by way of a third name.';
+      findings.push(fileFinding(pathConflict, message, { file: shown, hint }));
       return false;
     }
     if (isGenerated(file)) return true;
-    findings.push(
-      fileFinding(foreignFile, `${STATE_FILE} lists this file, but synth did not write it, so it is left as it is.`, {
-        severity: 'warning',
-        file: shown,
-      }),
-    );
+    const message = `${STATE_FILE} lists this file, but synth did not write it, so it is left as it is.`;
+    findings.push(fileFinding(foreignFile, message, { severity: 'warning', file: shown }));
     return false;
   });
   return { remove, findings };

@@ -1,6 +1,7 @@
 import { IGNORE_FILE, ignoreFilter, type IgnoreFiles, type IgnoreOptions } from '../flux/ignore';
 import { decodeUtf8 } from '../core/system/read';
-import { childOf, isBelow, memoize, typeOf, type EntryType, type Files } from './files';
+import { memoize } from '../core/memoize';
+import { childOf, isBelow, typeOf, type EntryType, type Files } from './files';
 
 /** A part of an artifact that comes from somewhere else than this repository. */
 export interface Gap {

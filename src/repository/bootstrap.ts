@@ -1,8 +1,8 @@
 import { readFlags } from '../flux/flags';
-import { FLUX_KINDS, GIT_REPOSITORY, HELM_RELEASE, KUSTOMIZATION } from '../flux/kinds';
+import { FLUX_INSTANCE, FLUX_KINDS, GIT_REPOSITORY, HELM_RELEASE, KUSTOMIZATION } from '../flux/kinds';
 import { FLUX_NAMESPACE, type Existing } from '../core/fleet';
 import { SECRET, SERVICE_ACCOUNT, formatId, isKind, type ObjectId } from '../core/identity';
-import { listAt, objectAt, stringAt, valueAt, type FieldPath, type JsonObject, type JsonValue } from '../core/json';
+import { listAt, objectAt, stringAt, valueAt, type JsonObject, type JsonValue } from '../core/json';
 import { manifestOf, withBody, type Manifest } from '../core/manifest';
 import type { Origin } from '../core/origin';
 import { emitDocument } from '../core/yaml/emit';
@@ -14,7 +14,6 @@ import { originOfField } from './problems';
 import type { Provenance } from './provenance';
 import { sourceIdOf } from './sources';
 
-export const FLUX_INSTANCE = { group: 'fluxcd.controlplane.io', kind: 'FluxInstance' };
 const CONTROLLERS = ['source', 'kustomize', 'helm', 'notification', 'image-reflector', 'image-automation'];
 
 /** The Kustomization that starts a cluster, and what comes with it. */
@@ -50,29 +49,17 @@ export function withSync(kustomization: Manifest, sync: JsonObject | undefined):
   return sync ? withBody(kustomization, { ...body, spec: { ...sync, ...objectAt(body, 'spec') } }) : kustomization;
 }
 
-/** The settings of a Flux Operator instance, whether it is written out or comes from its chart. */
-function instanceOf({ id, body, origin }: Manifest, isChart: boolean): { spec: JsonValue; origin: Origin } | undefined {
-  const field: FieldPath = isKind(id, FLUX_INSTANCE) ? ['spec'] : ['spec', 'values', 'instance'];
-  const spec = isKind(id, FLUX_INSTANCE) || isChart ? valueAt(body, ...field) : undefined;
-  return spec ? { spec, origin: originOfField(origin, field) } : undefined;
-}
-
+/** The settings of each Flux Operator instance, whether it is written out or comes from its chart. */
 function instancesAmong(objects: readonly Manifest[]): { spec: JsonValue; origin: Origin; namespace: string }[] {
   const mayBeOne = ({ id, body }: Manifest) =>
     id.kind === FLUX_INSTANCE.kind || (id.kind === HELM_RELEASE.kind && valueAt(body, 'spec', 'values', 'instance'));
-  return objects.filter(mayBeOne).flatMap((object) => {
-    const { id, body } = object;
-    const names = [
-      stringAt(body, 'spec', 'chart', 'spec', 'chart'),
-      stringAt(body, 'spec', 'chartRef', 'name'),
-      id.name,
-    ];
-    const instance = instanceOf(
-      object,
-      isKind(id, HELM_RELEASE) && names.some((name) => name?.endsWith('flux-instance')),
-    );
+  return objects.filter(mayBeOne).flatMap(({ id, body, origin }) => {
+    const charts = [stringAt(body, 'spec', 'chart', 'spec', 'chart'), stringAt(body, 'spec', 'chartRef', 'name')];
+    const isChart = isKind(id, HELM_RELEASE) && [...charts, id.name].some((name) => name?.endsWith('flux-instance'));
+    const field = isChart ? ['spec', 'values', 'instance'] : ['spec'];
+    const spec = isChart || isKind(id, FLUX_INSTANCE) ? valueAt(body, ...field) : undefined;
     const namespace = stringAt(body, 'spec', 'targetNamespace') ?? id.namespace ?? FLUX_NAMESPACE;
-    return instance ? { ...instance, namespace } : [];
+    return spec ? { spec, origin: originOfField(origin, field), namespace } : [];
   });
 }
 

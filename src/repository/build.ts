@@ -105,20 +105,18 @@ export function startBuild(kustomization: Manifest, options: InputOptions): Pend
   const finish = (output: BuildOutput = { status: 'unavailable' }): Build => {
     if (output.status === 'built') {
       const fault = output.parsed.findings.find(isRefusal);
-      if (fault)
-        return failed([
-          findingAt(origin, buildLimit, 'error', `What kustomize built cannot be read. ${fault.message}`),
-        ]);
+      if (fault) {
+        const message = `What kustomize built cannot be read. ${fault.message}`;
+        return failed([findingAt(origin, buildLimit, 'error', message)]);
+      }
       const tracer = new Tracer(inputs, origin);
       const objects = parseOutput(output, keepsOrigins).map(({ body, from }) => tracer.trace(body, from));
       return result({ objects, isAsWritten: false }, []);
     }
     if (output.status === 'unavailable') {
       const overlaid = new Set(inputs.overlays.flatMap((overlay) => overlay.resources));
-      return plain(
-        resources.filter((file) => !overlaid.has(file)),
-        leftToKustomize(inputs, forKustomize, origin),
-      );
+      const readable = resources.filter((file) => !overlaid.has(file));
+      return plain(readable, leftToKustomize(inputs, forKustomize, origin));
     }
     const { findings, isCertain } = explainFailure(output.message, inputs, origin);
     if (isCertain) return failed(findings);
@@ -160,14 +158,10 @@ function leftToKustomize(
       return { cause, description: `${subject} was not built.`, subject, origin };
     }),
   ];
+  const description = 'Its kustomization file was not applied.';
   // It may patch, and it may add objects.
   for (const cause of isOverlay ? (['patches', 'overlay'] as const) : [])
-    blanks.push({
-      cause,
-      description: 'Its kustomization file was not applied.',
-      subject: folder,
-      origin: own!.origin,
-    });
+    blanks.push({ cause, description, subject: folder, origin: own!.origin });
   return blanks.map((blank) => ({ ...blank, missingTool: 'kustomize' }));
 }
 
@@ -181,10 +175,8 @@ function jobOf(inputs: BuildInputs, top: JsonObject): BuildJob {
     files.set(childOf(folder, NO_SCHEMAS), Buffer.from('{"definitions":{}}'));
   }
   for (const [file, content] of staged) {
-    files.set(
-      file,
-      ArrayBuffer.isView(content) ? content : Buffer.from(emitDocument(content === top ? settings : content)),
-    );
+    if (ArrayBuffer.isView(content)) files.set(file, content);
+    else files.set(file, Buffer.from(emitDocument(content === top ? settings : content)));
   }
   return { folder, files };
 }

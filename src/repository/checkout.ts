@@ -1,9 +1,10 @@
 import { FluxcdkError } from '../core/errors';
+import { memoize } from '../core/memoize';
 import { once } from '../core/stored-kind';
 import type { CommitFiles } from '../core/system/commit';
 import { askGit, gitRootOf, ignoreTest, storedReader } from '../core/system/git';
 import { displayPath } from '../core/system/paths';
-import { filesOnDisk, isBelow, listingOf, memoize, type Files } from './files';
+import { filesOnDisk, isBelow, listingOf, type Files } from './files';
 import type { Checkout } from './sources';
 
 /** Any other file, such as a generator's input, is fetched by itself. */

@@ -4,6 +4,7 @@ import { formatId, isKind } from '../core/identity';
 import { stringAt, withValue } from '../core/json';
 import { isUnknown, withBody, type Manifest } from '../core/manifest';
 import { emitManifests } from '../core/yaml/emit';
+import type { Lookup } from '../flux/substitution-variables';
 import { repositoryArtifact } from './artifact';
 import {
   assumedBootstrap,
@@ -22,7 +23,7 @@ import { buildFailure, entryMismatch, findingAt, originOfField, type Blank } fro
 import type { BuildCache } from './kustomize';
 import type { Provenance } from './provenance';
 import { withRecorded, type RecordedCluster } from './recorded';
-import { sourceIdOf, type Lookup, type Sources } from './sources';
+import { sourceIdOf, type Sources } from './sources';
 
 export interface ClusterContext {
   readonly builder: Builder;
@@ -145,10 +146,8 @@ function followContext(
       return { kustomization: at(folder, kustomization), artifact: sources.artifactOf(undefined) };
     if ('elsewhere' in source) {
       const subject = source.elsewhere;
-      return unread(
-        { cause: 'other-source', description: `Its files come from ${subject}.`, subject, isElsewhere: true },
-        'sourceRef',
-      );
+      const description = `Its files come from ${subject}.`;
+      return unread({ cause: 'other-source', description, subject, isElsewhere: true }, 'sourceRef');
     }
     if (kustomization.key === sync.key) return { kustomization: at(entry, kustomization), artifact: source.artifact };
     const variable = ['path', 'components'].find((field) => isUnknown(kustomization, ['spec', field]));

@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import type { JsonObject } from '../core/json';
 import type { Manifest } from '../core/manifest';
+import { memoize } from '../core/memoize';
 import type { Origin } from '../core/origin';
 import { readFileBytes, utf8Of } from '../core/system/read';
 
@@ -69,14 +70,6 @@ export function* filesBelow(files: Files, folder: string, skip?: (name: string) 
 /** For searching a file. One that is not UTF-8 has no text, and is refused where it is parsed. */
 export function textOf(content: Uint8Array): string {
   return utf8Of(content) ?? '';
-}
-
-export function memoize<Value>(compute: (key: string) => Value): (key: string) => Value {
-  const values = new Map<string, Value>();
-  return (key) => {
-    if (!values.has(key)) values.set(key, compute(key));
-    return values.get(key) as Value;
-  };
 }
 
 /** How files on disk are seen, by their absolute paths. */

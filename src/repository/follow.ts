@@ -1,4 +1,5 @@
 import { KUSTOMIZATION } from '../flux/kinds';
+import type { Lookup } from '../flux/substitution-variables';
 import { afterBuild, asApplied } from '../flux/transform';
 import { FluxcdkError } from '../core/errors';
 import type { Finding } from '../core/finding';
@@ -12,7 +13,7 @@ import { folderOf, type Build } from './build';
 import type { Steps } from './builder';
 import { sourceOf } from './origin';
 import type { Blank } from './problems';
-import { artifactsMadeBy, type Lookup } from './sources';
+import { artifactsMadeBy } from './sources';
 
 export interface FollowContext {
   /** Gives one build for each of these Kustomizations. */

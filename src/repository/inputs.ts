@@ -115,12 +115,7 @@ export class BuildInputs {
   private scan(origin: Origin): Settings {
     const { folder, artifact } = this;
     for (const gap of artifact.gaps.filter((other) => isBelow(folder, other.folder) || isBelow(other.folder, folder))) {
-      this.blanks.push({
-        cause: 'other-source',
-        description: `Part of its folder comes from ${gap.source}.`,
-        subject: gap.source,
-        origin,
-      });
+      this.noteOtherSource(origin, gap.source, `Part of its folder comes from ${gap.source}.`);
     }
     const resources = scanFolder(artifact, folder).map((file) => localEntry(folder, file));
     return { folder, body: { resources }, origin: { locate: () => origin.locate() } };
@@ -190,11 +185,8 @@ export class BuildInputs {
         const [overlays, resources] = [this.overlays.length, this.resources.length];
         this.staged.set(kustomizationFilesIn(this.artifact, target)[0] ?? '', this.follow(settings));
         if (kustomization.isPlainList(settings.body)) return;
-        this.overlays.splice(overlays, Infinity, {
-          folder: target,
-          origin: at,
-          resources: this.resources.slice(resources),
-        });
+        const overlay = { folder: target, origin: at, resources: this.resources.slice(resources) };
+        this.overlays.splice(overlays, Infinity, overlay);
       });
     }
     return localEntry(folder, target);
@@ -274,15 +266,11 @@ export class BuildInputs {
       // A generator's file may be given a key: `key=path`.
       const isData = field.at(-2) === 'files';
       const [, key = '', source = ''] = (isData ? /^([^=]*=)?(.*)$/s : /^()(.*)$/s).exec(entry) ?? [];
+      const isEnv = /^envs?$/.test(String(field.findLast((step) => typeof step === 'string')));
       const staged =
         isData && isRemote(source)
           ? (this.fetch(source, at, 'remote-file') ?? this.stageText(folder, '', source.split('/').at(-1)))
-          : this.addFile(
-              folder,
-              source,
-              at,
-              isData || /^envs?$/.test(String(field.findLast((step) => typeof step === 'string'))),
-            );
+          : this.addFile(folder, source, at, isData || isEnv);
       result = withValue(result, field, key + (staged ?? ''));
     }
     return result;
@@ -323,12 +311,7 @@ export class BuildInputs {
   /** Notes a file that is missing, if that may be only because a part of the source is. */
   private isOutOfSight(subject: string, origin: Origin): boolean {
     if (!this.artifact.isPartial || this.artifact.whyMissing?.(subject)) return false;
-    this.blanks.push({
-      cause: 'other-source',
-      description: `${subject} is not below the app's root.`,
-      subject,
-      origin,
-    });
+    this.noteOtherSource(origin, subject, `${subject} is not below the app's root.`);
     return true;
   }
 
@@ -336,12 +319,7 @@ export class BuildInputs {
     if (typeOf(this.artifact, file) !== undefined) return true;
     const gap = this.artifact.gaps.find(({ folder }) => isBelow(folder, file) || isBelow(file, folder));
     if (gap) {
-      this.blanks.push({
-        cause: 'other-source',
-        description: `${file} comes from ${gap.source}.`,
-        subject: file,
-        origin,
-      });
+      this.noteOtherSource(origin, file, `${file} comes from ${gap.source}.`);
     } else if (!this.isOutOfSight(file, origin)) {
       const { message, hint } = describeMissing(this.artifact, file);
       this.fail(origin, message, hint);
@@ -387,6 +365,10 @@ export class BuildInputs {
     const entry = `.fluxcdk-${this.staged.size}/${name.replace(/[^\w.-]|^\.*$/g, '_')}`;
     this.staged.set(childOf(folder, entry), Buffer.from(text));
     return `./${entry}`;
+  }
+
+  private noteOtherSource(origin: Origin, subject: string, description: string): void {
+    this.blanks.push({ cause: 'other-source', description, subject, origin });
   }
 
   private fail(origin: Origin, message: string, hint?: string): undefined {

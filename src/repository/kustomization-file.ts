@@ -130,7 +130,8 @@ export function withFluxSettings(body: JsonObject, spec: JsonValue | undefined):
   const append = (field: string, items: readonly JsonValue[]): void => {
     if (items.length > 0) result[field] = [...listAt(result, field), ...items];
   };
-  const patchOf = (patch: JsonValue | undefined, entry?: JsonValue): JsonValue => {
+  const patchOf = (entry: JsonValue): JsonValue => {
+    const patch = valueAt(entry, 'patch');
     const target = valueAt(entry, 'target');
     const text = typeof patch === 'string' ? patch : JSON.stringify(patch ?? null, withoutBigInts);
     return { patch: text, ...(isObject(target) && { target: decode(target, TARGET, () => {}) }) };
@@ -141,10 +142,7 @@ export function withFluxSettings(body: JsonObject, spec: JsonValue | undefined):
     if (value !== undefined) result[to] = value;
   }
   for (const field of ['patches', 'patchesJson6902']) {
-    append(
-      field,
-      listAt(spec, field).map((entry) => patchOf(valueAt(entry, 'patch'), entry)),
-    );
+    append(field, listAt(spec, field).map(patchOf));
   }
   append('buildMetadata', listAt(spec, 'buildMetadata'));
   for (const written of listAt(spec, 'images')) {

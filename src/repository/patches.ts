@@ -36,12 +36,7 @@ export function patchesOf({ settings, opened }: BuildInputs): Patch[] {
         if (file) {
           const { manifests } = file.objects();
           if (manifests.length === 0) return file.yaml().documents.map((document) => ({ ...document, target }));
-          return manifests.map((patch) => ({
-            value: patch.body,
-            origin: patch.origin,
-            markers: patch.markers,
-            target,
-          }));
+          return manifests.map(({ body: value, origin, markers }) => ({ value, origin, markers, target }));
         }
         const inline = { locate: () => origin.locate([field, index, 'patch']) };
         const text = name ?? stringAt(entry, 'patch');

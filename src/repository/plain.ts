@@ -24,20 +24,17 @@ export function readPlain(files: readonly SourceFile[]): { objects: Manifest[]; 
 export function fileFindings(files: readonly SourceFile[]): Finding[] {
   return [...new Set(files)].flatMap((file) => {
     const { manifests, findings } = file.objects();
-    const nameless = manifests.filter(({ id }) => id.kind === '' || id.name === '');
-    return [
-      ...findings,
-      ...nameless.map(({ id, origin }) =>
-        id.kind === ''
-          ? buildFailure(
-              origin,
-              'This is not a Kubernetes object, so the whole folder fails to build.',
-              'Move the file, list it in .sourceignore, or give the folder a kustomization.yaml that leaves it out.',
-            )
-          : buildFailure(origin, `This ${id.kind} has no metadata.name, so the whole folder fails to build.`),
-      ),
-    ];
+    return [...findings, ...manifests.flatMap((manifest) => namelessFailure(manifest) ?? [])];
   });
+}
+
+function namelessFailure({ id: { kind, name }, origin }: Manifest): Finding | undefined {
+  if (kind === '') {
+    const hint = 'Move the file, list it in .sourceignore, or give the folder a kustomization.yaml that leaves it out.';
+    return buildFailure(origin, 'This is not a Kubernetes object, so the whole folder fails to build.', hint);
+  }
+  if (name !== '') return undefined;
+  return buildFailure(origin, `This ${kind} has no metadata.name, so the whole folder fails to build.`);
 }
 
 /** kustomize tells objects apart by their version too, and takes no namespace for `default`. */

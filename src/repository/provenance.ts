@@ -4,7 +4,7 @@ import type { Build } from './build';
 import type { Steps } from './builder';
 import type { Files } from './files';
 import type { BuildCache } from './kustomize';
-import type { Lookup } from './sources';
+import type { Lookup } from '../flux/substitution-variables';
 
 /** How a cluster was read from its files. */
 export interface Provenance {

@@ -76,11 +76,8 @@ export async function readRepository(options: ReadOptions = {}): Promise<Reposit
 export function readRepositorySync(options: Pick<ReadOptions, 'root' | 'entries' | 'files'> = {}): Repository {
   const root = rootOf(options);
   const clusters = clustersOf(root, options.files ?? workTreeFiles(root), options);
-  return repositoryOf(
-    root,
-    clusters.map((steps) => runStepsSync(steps)),
-    options,
-  );
+  const readings = clusters.map((steps) => runStepsSync(steps));
+  return repositoryOf(root, readings, options);
 }
 
 /** The settings for a repository: the nearest from the working directory, else those of the app that wrote its tree. */
@@ -116,12 +113,8 @@ function clustersOf(root: string, files: Files, options: ReadOptions): Steps<Clu
   const context = { files, builder, cache: options.builds, sources: new Sources(files, checkoutAt(root)) };
   return clusterNames(entries).map((name, index) => {
     const entry = entries[index] ?? '';
-    return readCluster(
-      name,
-      entry,
-      context,
-      recordedClusters(files, root, entry).find((each) => each.path === entry),
-    );
+    const recorded = recordedClusters(files, root, entry).find((each) => each.path === entry);
+    return readCluster(name, entry, context, recorded);
   });
 }
 

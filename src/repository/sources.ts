@@ -1,8 +1,10 @@
 import { ARTIFACT_GENERATOR, BUCKET, EXTERNAL_ARTIFACT, GIT_REPOSITORY } from '../flux/kinds';
+import type { Lookup } from '../flux/substitution-variables';
 import type { Finding } from '../core/finding';
 import { formatId, isKind, type ObjectId } from '../core/identity';
 import { jsonEquals, listAt, objectAt, stringAt, valueAt, type JsonValue } from '../core/json';
 import type { Manifest } from '../core/manifest';
+import { memoize } from '../core/memoize';
 import { repositoryArtifact, type Artifact, type Gap } from './artifact';
 import { clampPath, textOf, typeOf, type Files } from './files';
 import { generateArtifact } from './generated-artifact';
@@ -14,8 +16,6 @@ export type Checkout = () => {
   /** The branches that the working tree may stand for. */
   readonly branches: readonly string[];
 };
-
-export type Lookup = (id: ObjectId) => Manifest | undefined;
 
 export interface SourceContext {
   /** The source that holds the cluster's entry, and so is this repository. */
@@ -58,7 +58,6 @@ export function repositoryKey(url: string): string {
 /** Decides which sources are this repository, and gives their artifacts. */
 export class Sources {
   private readonly artifacts = new Map<string, Artifact>();
-  private readonly bySource = new Map<Manifest | undefined, Artifact>();
   private readonly generated = new WeakMap<object, { inputs: unknown[]; result: ResolvedSource }>();
 
   constructor(
@@ -79,9 +78,7 @@ export class Sources {
   }
 
   /** The working tree, as this source would pack it. */
-  artifactOf(source: Manifest | undefined): Artifact {
-    const known = this.bySource.get(source);
-    if (known) return known;
+  readonly artifactOf = memoize((source: Manifest | undefined): Artifact => {
     const spec = valueAt(source?.body, 'spec');
     const included = listAt(spec, 'include').map((entry): Gap => {
       const name = stringAt(entry, 'repository', 'name') ?? '';
@@ -96,9 +93,8 @@ export class Sources {
     const key = JSON.stringify(options);
     const artifact = this.artifacts.get(key) ?? repositoryArtifact(this.files, options);
     this.artifacts.set(key, artifact);
-    this.bySource.set(source, artifact);
     return artifact;
-  }
+  });
 
   private absentSubmodules(): Gap[] {
     if (typeOf(this.files, '.gitmodules') !== 'file') return [];
@@ -132,20 +128,12 @@ export class Sources {
     const known = this.generated.get(copies);
     if (known?.inputs.every((input, i) => input === inputs[i])) return known.result;
 
-    const { artifact, failure } = generateArtifact(
-      copies,
-      (alias) => sources.get(alias) ?? `the unknown alias @${alias}`,
-    );
+    const sourceOf = (alias: string): Artifact | string => sources.get(alias) ?? `the unknown alias @${alias}`;
+    const { artifact, failure } = generateArtifact(copies, sourceOf);
     const origin = originOfField(generator.origin, ['spec', 'artifacts', index, 'copy', failure?.index ?? 0, 'from']);
     if (failure && this.files.isPartial) return { elsewhere: generator.key };
-    const result = failure
-      ? {
-          failure: {
-            ...buildFailure(origin, `Artifact ${name} is never made: ${failure.reason}.`),
-            object: generator.id,
-          },
-        }
-      : { artifact };
+    const finding = failure && buildFailure(origin, `Artifact ${name} is never made: ${failure.reason}.`);
+    const result = finding ? { failure: { ...finding, object: generator.id } } : { artifact };
     this.generated.set(copies, { inputs, result });
     return result;
   }

@@ -1,4 +1,4 @@
-import { HELM_RELEASE } from '../../flux/kinds';
+import { FLUX_INSTANCE, HELM_RELEASE } from '../../flux/kinds';
 import { chartSourceOf } from '../../flux/chart-source';
 import { namespaceCreatedBy, releaseOf } from '../../flux/release';
 import { CRD, NAMESPACE, SECRET, formatId, formatKind, isKind } from '../../core/identity';
@@ -30,7 +30,6 @@ export interface UnknownProvider {
   couldMeet(need: Need): boolean;
 }
 
-const FLUX_INSTANCE = { group: 'fluxcd.controlplane.io', kind: 'FluxInstance' };
 const CLUSTER_EXTERNAL_SECRET = { group: 'external-secrets.io', kind: 'ClusterExternalSecret' };
 
 export function unknownProvidersOf(timeline: Timeline): UnknownProvider[] {

@@ -1,10 +1,9 @@
-import { ALERT, KUSTOMIZATION, RECEIVER } from '../../flux/kinds';
+import { ALERT, FLUX_INSTANCE, KUSTOMIZATION, RECEIVER } from '../../flux/kinds';
 import type { ClusterModel } from '../../core/fleet';
 import { CRD, isKind } from '../../core/identity';
 import { listAt, stringAt, valueAt, withValue, type FieldPath, type JsonObject, type JsonValue } from '../../core/json';
 import type { KindDefinition, Schema } from '../../core/kind';
 import { once } from '../../core/stored-kind';
-import { FLUX_INSTANCE } from '../../repository/bootstrap';
 import { Catalog } from '../../kubernetes/catalog';
 import { parseYaml } from '../../core/yaml/read';
 

@@ -1,7 +1,6 @@
-import { formatId, type ObjectId } from '../../core/identity';
+import { RBAC_GROUP, formatId, type ObjectId } from '../../core/identity';
 import { listAt, objectAt, stringAt, type JsonObject } from '../../core/json';
 import { isUnknown, type Manifest } from '../../core/manifest';
-import { RBAC_GROUP } from '../../flux/kinds';
 import { DEFAULT_ROLES, EVERY_ACCOUNT } from '../../kubernetes/admission/default-roles';
 import { rulesOf, type PolicyRule } from '../../kubernetes/admission/rbac';
 import { matchesSelector } from '../../kubernetes/label-selector';

@@ -6,14 +6,9 @@ import { formatFindings } from '../../core/report/findings';
 import { wantsColor } from '../../core/report/terminal';
 import { withExamples } from '../examples';
 import { crdsOption, rootOption } from '../options';
+import type { AdoptOptions } from '../../commands/adopt/types';
 
-interface AdoptFlags {
-  readonly root?: string;
-  readonly output?: string;
-  readonly crds: string[];
-  readonly upgrade?: boolean;
-  readonly fluxcdk?: string;
-}
+type AdoptFlags = Partial<Pick<AdoptOptions, 'root' | 'output' | 'crds' | 'upgrade' | 'fluxcdk'>>;
 
 export function adoptCommand(): Command {
   const command = new Command('adopt')

@@ -1,12 +1,14 @@
 import { Command } from 'commander';
 import type { ApplyOptions } from '../../commands/apply/apply';
-import type { ApplyProgress, ApplyResult } from '../../commands/apply/apply-result';
+import type { ApplyProgress } from '../../commands/apply/apply-result';
 import { FluxcdkError } from '../../core/errors';
+import { formatJson } from '../../core/json';
 import { formatFindings } from '../../core/report/findings';
 import { colorsFor, printable, wantsColor } from '../../core/report/terminal';
 import { withConnection } from '../connection';
 import { withExamples } from '../examples';
 import { formatOption } from '../options';
+import { apply } from '../../commands/index';
 
 type Flags = Omit<ApplyOptions, 'paths'> & { readonly format: string };
 
@@ -15,7 +17,6 @@ const REPEAT_AFTER = 15_000;
 async function run(paths: string[], { format, ...flags }: Flags): Promise<void> {
   const { loadSettings } =
     require('../../repository/settings/settings') as typeof import('../../repository/settings/settings');
-  const { apply } = require('../../commands/apply/apply') as typeof import('../../commands/apply/apply');
   const text = require('../../commands/apply/apply-text') as typeof import('../../commands/apply/apply-text');
   const colors = colorsFor(process.stdout);
   const isText = format === 'text';
@@ -44,8 +45,8 @@ async function run(paths: string[], { format, ...flags }: Flags): Promise<void> 
     setImmediate(() => process.off(name, stop));
   };
   const { rules } = loadSettings();
-  const result: ApplyResult = await apply({ ...flags, paths, rules, onProgress, signal: controller.signal });
-  if (!isText) process.stdout.write(`${JSON.stringify(result, null, 2)}\n`);
+  const result = await apply({ ...flags, paths, rules, onProgress, signal: controller.signal });
+  if (!isText) process.stdout.write(formatJson(result));
   else if (result.changes.some(({ action }) => action !== 'skipped')) {
     const skipped = result.changes.filter(({ action }) => action === 'skipped');
     process.stdout.write(

@@ -1,21 +1,19 @@
 import { Command, Option } from 'commander';
+import type { DiffOptions } from '../../commands/diff/diff';
 import { DIFF_FORMATS, formatDiff, type DiffFormat } from '../../commands/diff/format';
 import { breaksLayer, isDestructive } from '../../analysis/changes/gate';
 import { wantsColor } from '../../core/report/terminal';
 import { withExamples } from '../examples';
 import { formatOption, rootOption } from '../options';
+import { diff } from '../../commands/index';
 
-interface Flags {
-  readonly root?: string;
-  readonly base: string;
+interface Flags extends DiffOptions {
   readonly failOn?: 'destructive';
   readonly format: DiffFormat;
-  readonly network?: boolean;
 }
 
-async function run(entries: string[], { root, base, failOn, format, network }: Flags): Promise<void> {
-  const { diff } = require('../../commands/diff/diff') as typeof import('../../commands/diff/diff');
-  const result = await diff({ root, entries, base, network });
+async function run(entries: string[], { failOn, format, ...options }: Flags): Promise<void> {
+  const result = await diff({ ...options, entries });
   process.stdout.write(formatDiff(result, { format, color: wantsColor(process.stdout) }));
 
   const isRefused = result.clusters.some(({ destructive }) => destructive.some(({ severity }) => severity));

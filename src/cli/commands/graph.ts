@@ -1,18 +1,13 @@
 import { Command } from 'commander';
 import { GRAPH_FORMATS, formatGraph, type GraphFormat } from '../../commands/graph/format';
+import type { GraphOptions } from '../../commands/graph/graph';
 import { wantsColor } from '../../core/report/terminal';
 import { withExamples } from '../examples';
 import { formatOption, rootOption } from '../options';
+import { graph } from '../../commands/index';
 
-interface Flags {
-  readonly root?: string;
-  readonly format: GraphFormat;
-  readonly network?: boolean;
-}
-
-async function run(entries: string[], { root, format, network }: Flags): Promise<void> {
-  const { graph } = require('../../commands/graph/graph') as typeof import('../../commands/graph/graph');
-  const result = await graph({ root, entries, network });
+async function run(entries: string[], { format, ...options }: GraphOptions & { format: GraphFormat }): Promise<void> {
+  const result = await graph({ ...options, entries });
   process.stdout.write(await formatGraph(result, { format, color: wantsColor(process.stdout) }));
 }
 

@@ -2,6 +2,10 @@ import { Command } from 'commander';
 import type { ImportOptions, ImportedModule } from '../../commands/import/import';
 import { withExamples } from '../examples';
 import { withSpinner } from '../spinner';
+import { importSources } from '../../commands/index';
+import { formatFindings } from '../../core/report/findings';
+import { count, printable, wantsColor } from '../../core/report/terminal';
+import { displayPath } from '../../core/system/paths';
 
 export function importCommand(): Command {
   const command = new Command('import')
@@ -23,14 +27,8 @@ export function importCommand(): Command {
 }
 
 async function runImport(sources: string[], options: ImportOptions): Promise<void> {
-  const { importSources } = require('../../commands/import/import') as typeof import('../../commands/import/import');
-  const { count, printable, wantsColor } =
-    require('../../core/report/terminal') as typeof import('../../core/report/terminal');
-  const { displayPath } = require('../../core/system/paths') as typeof import('../../core/system/paths');
-
   const { modules, findings, saved } = await withSpinner('Importing', () => importSources(sources, options));
   if (findings.length > 0) {
-    const { formatFindings } = require('../../core/report/findings') as typeof import('../../core/report/findings');
     process.stderr.write(formatFindings(findings, { format: 'text', color: wantsColor(process.stderr) }));
   }
   const contents = ({ chart, kinds }: ImportedModule): string => {

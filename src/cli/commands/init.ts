@@ -4,6 +4,7 @@ import { colorsFor, printable } from '../../core/report/terminal';
 import { displayPath } from '../../core/system/paths';
 import { withExamples } from '../examples';
 import { withSpinner } from '../spinner';
+import { init } from '../../commands/index';
 
 export function initCommand(): Command {
   const command = new Command('init')
@@ -19,7 +20,6 @@ export function initCommand(): Command {
 }
 
 async function runInit(dir: string, options: InitOptions): Promise<void> {
-  const { init } = require('../../commands/init/init') as typeof import('../../commands/init/init');
   const result = await withSpinner('Making the project', () => init({ ...options, dir }));
 
   const { green, yellow, dim } = colorsFor(process.stdout);

@@ -4,13 +4,8 @@ import type { FindingFormat } from '../../core/report/findings';
 import { wantsColor } from '../../core/report/terminal';
 import { withExamples } from '../examples';
 import { crdsOption, formatOption, rootOption } from '../options';
-
-interface LintFlags {
-  readonly root?: string;
-  readonly crds: string[];
-  readonly network?: boolean;
-  readonly format: FindingFormat;
-}
+import { lint } from '../../commands/index';
+import type { LintOptions } from '../../commands/lint/types';
 
 export function lintCommand(): Command {
   const command = new Command('lint')
@@ -20,8 +15,7 @@ export function lintCommand(): Command {
     .addOption(crdsOption())
     .option('--network', 'let kustomize fetch remote bases')
     .addOption(formatOption())
-    .action(async (entries: string[], { format, ...options }: LintFlags) => {
-      const { lint } = require('../../commands/lint/lint') as typeof import('../../commands/lint/lint');
+    .action(async (entries: string[], { format, ...options }: LintOptions & { format: FindingFormat }) => {
       const { formatLint, summarize } =
         require('../../commands/lint/report') as typeof import('../../commands/lint/report');
       const result = await lint({ entries, ...options });

@@ -4,6 +4,8 @@ import { colorsFor } from '../../core/report/terminal';
 import { withConnection } from '../connection';
 import { withExamples } from '../examples';
 import { formatOption } from '../options';
+import { status } from '../../commands/index';
+import { formatJson } from '../../core/json';
 
 export function statusCommand(): Command {
   const command = new Command('status')
@@ -11,13 +13,10 @@ export function statusCommand(): Command {
     .option('-n, --namespace <name>', 'list one namespace instead of all')
     .addOption(formatOption(['text', 'json']))
     .action(async ({ format, ...options }: StatusOptions & { format: string }) => {
-      const { status } = require('../../commands/status/status') as typeof import('../../commands/status/status');
       const { formatStatus } =
         require('../../commands/status/status-text') as typeof import('../../commands/status/status-text');
       const result = await status(options);
-      const text =
-        format === 'json' ? `${JSON.stringify(result, null, 2)}\n` : formatStatus(result, colorsFor(process.stdout));
-      process.stdout.write(text);
+      process.stdout.write(format === 'json' ? formatJson(result) : formatStatus(result, colorsFor(process.stdout)));
       if (!result.ready) process.exitCode = 1;
     });
   return withExamples(withConnection(command, '1m'), {

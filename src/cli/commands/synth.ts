@@ -6,16 +6,14 @@ import { formatChecked } from '../../core/report/not-checked';
 import { colorsFor, count, printable, wantsColor } from '../../core/report/terminal';
 import { fileFinding } from '../../core/rule';
 import { drift } from '../../analysis/rules/synth';
-import type { FileChange, SynthResult } from '../../output/protocol';
+import type { FileChange, SynthOptions, SynthResult } from '../../output/protocol';
 import { withExamples } from '../examples';
 import { formatOption } from '../options';
 
-interface Flags {
+interface Flags extends Pick<SynthOptions, 'resetImages' | 'overwrite'> {
   readonly check?: boolean;
   readonly watch?: boolean;
   readonly stdout?: string | true;
-  readonly resetImages?: boolean;
-  readonly overwrite?: boolean;
   readonly format: FindingFormat;
 }
 

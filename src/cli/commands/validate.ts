@@ -1,8 +1,10 @@
 import { Command } from 'commander';
-import type { FindingFormat } from '../../core/report/findings';
-import { count } from '../../core/report/terminal';
+import { formatFindings, type FindingFormat } from '../../core/report/findings';
+import { count, wantsColor } from '../../core/report/terminal';
 import { withExamples } from '../examples';
-import { crdsOption, formatOption, printFindings } from '../options';
+import { crdsOption, formatOption } from '../options';
+import { validate } from '../../commands/index';
+import { hasErrors } from '../../core/finding';
 
 export function validateCommand(): Command {
   const command = new Command('validate')
@@ -11,10 +13,9 @@ export function validateCommand(): Command {
     .addOption(crdsOption())
     .addOption(formatOption())
     .action((paths: string[], { crds, format }: { crds: string[]; format: FindingFormat }) => {
-      const { validate } =
-        require('../../commands/validate/validate') as typeof import('../../commands/validate/validate');
       const { findings, objects, files, skipped } = validate(paths, { crds });
-      printFindings(findings, format);
+      process.stdout.write(formatFindings(findings, { format, color: wantsColor(process.stdout) }));
+      if (hasErrors(findings)) process.exitCode = 1;
       if (format === 'json') return;
       const inputs = count(skipped.length, 'patch or other input', 'patches and other inputs');
       const rest = skipped.length === 0 ? '' : ` Left out ${inputs} of kustomize; \`fluxcdk lint\` builds them.`;

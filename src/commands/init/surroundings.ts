@@ -7,6 +7,7 @@ import { FluxcdkError } from '../../core/errors';
 import { FLUX_NAMESPACE } from '../../core/fleet';
 import { formatId, type ObjectId } from '../../core/identity';
 import { stringAt } from '../../core/json';
+import { memoize } from '../../core/memoize';
 import { clusterNames, findEntries } from '../../repository/entries';
 import {
   childOf,
@@ -14,7 +15,6 @@ import {
   filesInMemory,
   filesOnDisk,
   isBelow,
-  memoize,
   textOf,
   typeOf,
   type Files,

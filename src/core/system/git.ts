@@ -1,5 +1,6 @@
 import * as path from 'node:path';
 import { FluxcdkError } from '../errors';
+import { memoize } from '../memoize';
 import { groupBy } from '../object-set';
 import { displayPath, findUp, isInside, realPathOf, toPosix } from './paths';
 import { readFileBytes } from './read';
@@ -70,19 +71,15 @@ export function ignoredByGit(folder: string, files: readonly string[]): string[]
 
 /** The same for a walk through folders, which follows no links. Git is asked once for each repository that it enters. */
 export function ignoreTest(): (file: string) => boolean {
-  const lists = new Map<string, Set<string>>();
-  const roots = new Map<string, string | undefined>();
-  const list = (root: string): Set<string> => {
+  const rootOf = memoize(gitRootOf);
+  const ignoredIn = memoize((root) => {
     const names = askGit(root, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
     return new Set(names.split('\0').flatMap((name) => (name === '' ? [] : path.resolve(root, name).normalize())));
-  };
+  });
   return (file) => {
-    const folder = path.dirname(file);
-    if (!roots.has(folder)) roots.set(folder, gitRootOf(folder));
-    const root = roots.get(folder);
+    const root = rootOf(path.dirname(file));
     if (root === undefined) return false;
-    const ignored = lists.get(root) ?? list(root);
-    lists.set(root, ignored);
+    const ignored = ignoredIn(root);
     for (let place = file; place.length > root.length; place = path.dirname(place)) {
       if (ignored.has(place.normalize())) return true;
     }
@@ -109,16 +106,13 @@ function convertedFiles(root: string, scope: string): Set<string> {
 
 /** Reads files at or below `scope` as git stores them. Git is asked once for each repository, and only for CRLF. */
 export function storedReader(scope: string): (file: string) => Buffer {
-  const repositories = new Map<string, Set<string>>();
+  const convertedIn = memoize((root) => convertedFiles(root, realPathOf(path.resolve(scope))));
   return (file) => {
     const bytes = readFileBytes(file);
     if (!bytes.includes('\r\n')) return bytes;
     const real = realPathOf(path.resolve(file));
     const root = gitRootOf(path.dirname(real));
-    if (root === undefined) return bytes;
-    const converted = repositories.get(root) ?? convertedFiles(root, realPathOf(path.resolve(scope)));
-    repositories.set(root, converted);
-    if (!converted.has(real.normalize())) return bytes;
+    if (root === undefined || !convertedIn(root).has(real.normalize())) return bytes;
     return Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1');
   };
 }

@@ -1,9 +1,11 @@
 import { parseQuantity } from '../formats/quantity';
+import { memoize } from '../../core/memoize';
 import type { Field } from './field';
 
 const NANOS_PER_MILLI = 1_000_000n;
 const MAX_CACHED = 1000;
-const cache = new Map<string, bigint | undefined>();
+// The same few amounts recur in every container.
+const cachedMillis = memoize(parseMillis, MAX_CACHED);
 
 function parseMillis(text: string): bigint | undefined {
   const nanos = parseQuantity(text.trim())?.nanos;
@@ -13,10 +15,5 @@ function parseMillis(text: string): bigint | undefined {
 
 /** A quantity in thousandths, to which the server rounds resource amounts before it compares them. */
 export function millisOf({ value }: Pick<Field, 'value'>): bigint | undefined {
-  if (typeof value === 'object' || value === undefined) return undefined;
-  // The same few amounts recur in every container.
-  const text = String(value);
-  if (cache.size > MAX_CACHED) cache.clear();
-  if (!cache.has(text)) cache.set(text, parseMillis(text));
-  return cache.get(text);
+  return typeof value === 'object' || value === undefined ? undefined : cachedMillis(String(value));
 }

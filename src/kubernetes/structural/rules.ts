@@ -1,6 +1,7 @@
 import type { FieldPath, JsonValue } from '../../core/json';
 import type { ValidationRule } from '../../core/kind';
-import { compileCel, type Program } from '../cel/compile';
+import { memoize } from '../../core/memoize';
+import { compileCel } from '../cel/compile';
 import { toValue } from '../cel/data';
 import { EvaluationError, UnknownValue, useBudget } from '../cel/errors';
 import type { Value } from '../cel/values';
@@ -10,16 +11,8 @@ import type { Report } from './report';
 const MAX_CACHED = 10_000;
 /** The server's limit on what a `messageExpression` gives. */
 const MAX_MESSAGE_LENGTH = 5120;
-const programs = new Map<string, Program>();
 
-export function programOf(source: string): Program {
-  let program = programs.get(source);
-  if (!program) {
-    if (programs.size >= MAX_CACHED) programs.clear();
-    programs.set(source, (program = compileCel(source)));
-  }
-  return program;
-}
+export const programOf = memoize(compileCel, MAX_CACHED);
 
 const oneLine = (text: string): string => text.trim().replace(/\s+/g, ' ');
 

@@ -1,8 +1,9 @@
 import type { ClusterModel } from '../../../core/fleet';
-import { CRD, SERVICE_ACCOUNT, formatId, type GroupKind, type ObjectId } from '../../../core/identity';
+import { CRD, RBAC_GROUP, SERVICE_ACCOUNT, formatId, type GroupKind, type ObjectId } from '../../../core/identity';
 import { definedKind, isUnknown, type Manifest } from '../../../core/manifest';
+import { memoize } from '../../../core/memoize';
 import { flagsFor } from '../../../flux/flags';
-import { HELM_RELEASE, RBAC_GROUP } from '../../../flux/kinds';
+import { HELM_RELEASE } from '../../../flux/kinds';
 import { allows, type Permission } from '../../../kubernetes/admission/rbac';
 import { isBuiltIn, isFluxKind } from '../../facts/kinds';
 import { LOCAL_CLUSTER, type Layer, type Placed } from '../../facts/provider-index';
@@ -52,8 +53,6 @@ export function accountOf(
 }
 
 export class Account {
-  private readonly grants = new Map<string | undefined, Grant>();
-
   constructor(
     readonly id: ObjectId,
     private readonly bindings: readonly Placed[],
@@ -65,10 +64,8 @@ export class Account {
 
   /** Whether it may have any right in a namespace or, without one, at the cluster's scope. */
   reaches(namespace: string | undefined): boolean {
-    return grantsAccess(
-      [...this.bindings.map(({ object }) => object), ...this.context.shared(vagueBindingsOf)],
-      namespace,
-    );
+    const bindings = [...this.bindings.map(({ object }) => object), ...this.context.shared(vagueBindingsOf)];
+    return grantsAccess(bindings, namespace);
   }
 
   /** Whether its roles rule this out, as far as they are known. */
@@ -97,17 +94,12 @@ export class Account {
     return around.patchesOn(place, ...this.bindings) ?? (source && `another binding could allow it, and ${source}`);
   }
 
-  private grantIn(namespace: string | undefined): Grant {
-    let grant = this.grants.get(namespace);
-    if (!grant) {
-      const { shared } = this.context;
-      const own = this.bindings.map(({ object }) => object).filter((binding) => grantsAccess([binding], namespace));
-      grant = shared(rolesOf).heldThrough(own);
-      if (grantsAccess(shared(vagueBindingsOf), namespace)) grant = { ...grant, isPartial: true };
-      this.grants.set(namespace, grant);
-    }
-    return grant;
-  }
+  private readonly grantIn = memoize((namespace: string | undefined): Grant => {
+    const { shared } = this.context;
+    const own = this.bindings.map(({ object }) => object).filter((binding) => grantsAccess([binding], namespace));
+    const grant = shared(rolesOf).heldThrough(own);
+    return grantsAccess(shared(vagueBindingsOf), namespace) ? { ...grant, isPartial: true } : grant;
+  });
 }
 
 const isCustom = (group = ''): boolean => !isBuiltIn({ group, kind: '' }) && !isFluxKind({ group, kind: '' });

@@ -7,6 +7,7 @@ import { releaseOf } from '../../../flux/release';
 import * as ranges from '../../../kubernetes/admission/limit-ranges';
 import { podTemplateOf, type Refusal } from '../../../kubernetes/admission/pods';
 import * as quotas from '../../../kubernetes/admission/quotas';
+import { PRIORITY_CLASS } from '../../facts/classes';
 import { CLAIM } from '../../facts/workloads';
 import type { Placed } from '../../facts/provider-index';
 import type { Problem, RuleContext } from '../rule';
@@ -14,7 +15,6 @@ import { knownRefusals, podDoubt, refused } from './refused';
 import { makesPods, replicasOf, scaleTargetOf, surroundingsOf } from './surroundings';
 
 const LIMIT_RANGE = { group: '', kind: 'LimitRange' };
-const PRIORITY_CLASS = { group: 'scheduling.k8s.io', kind: 'PriorityClass' };
 const SIZING = ['resources', 'priorityClassName', 'activeDeadlineSeconds', 'restartPolicy'];
 
 /** An object, or the Pods or claims that it leads to. */

@@ -1,8 +1,8 @@
-import { formatId, type ObjectId } from '../../../core/identity';
+import { RBAC_GROUP, formatId, type ObjectId } from '../../../core/identity';
 import { listAt } from '../../../core/json';
 import { isUnknown } from '../../../core/manifest';
 import { flagsFor } from '../../../flux/flags';
-import { KUSTOMIZATION, RBAC_GROUP } from '../../../flux/kinds';
+import { KUSTOMIZATION } from '../../../flux/kinds';
 import { formatResource, permissionsOf, rulesOf, type Permission } from '../../../kubernetes/admission/rbac';
 import { LOCAL_CLUSTER, type Placed } from '../../facts/provider-index';
 import { roleBoundBy } from '../../facts/service-accounts';

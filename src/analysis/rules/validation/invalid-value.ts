@@ -1,10 +1,9 @@
-import { ALERT } from '../../../flux/kinds';
+import { ALERT, FLUX_INSTANCE } from '../../../flux/kinds';
 import { stringAt } from '../../../core/json';
 import { error, warning, type Rule } from '../rule';
 import { newerFluxHint, schemaAt } from './api-version';
 import { violationsOf, type ObjectViolation } from './pass';
 
-const FLUX_INSTANCE = { group: 'fluxcd.controlplane.io', kind: 'FluxInstance' };
 const OPERATOR_KINDS = [FLUX_INSTANCE.kind, 'ResourceSet', 'ResourceSetInputProvider'];
 
 /** Flux Operator adds its own kinds to those that an Alert or a Receiver may list. */

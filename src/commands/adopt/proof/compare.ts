@@ -13,7 +13,7 @@ import {
   type FieldPath,
   type JsonValue,
 } from '../../../core/json';
-import { isEncrypted, withBody, type Manifest } from '../../../core/manifest';
+import { isEncrypted, markerKeysOf, withBody, type Manifest } from '../../../core/manifest';
 import { groupBy } from '../../../core/object-set';
 import { sourceOf } from '../../../repository/origin';
 import { provenanceOf } from '../../../repository/provenance';
@@ -88,8 +88,8 @@ export function compareCluster(plan: ClusterPlan, after: ClusterModel, upgrade: 
         const message = isSecret ? 'Its value differs.' : `${show(a)} becomes ${show(b)}.`;
         differ(message, { ...about, field: formatField(field) });
       }
-      const markers = new Set(markersOf(other));
-      if (!markersOf(object).every((marker) => markers.has(marker))) differ('It has lost an image marker.', about);
+      const markers = new Set(markerKeysOf(other));
+      if (!markerKeysOf(object).every((marker) => markers.has(marker))) differ('It has lost an image marker.', about);
       const [was, is] = [sourceOf(object)?.content ?? [], sourceOf(other)?.content ?? []];
       if (isEncrypted(object.body) && !Buffer.from(was).equals(Buffer.from(is)))
         differ('Its encrypted file is not the same.', about);
@@ -117,10 +117,6 @@ function upgraded(object: Manifest, { kustomization }: LayerModel, cluster: Clus
   // A source that the upgrade adds gets the layer's commonMetadata too.
   const labeller = withBody(kustomization, withoutValue(kustomization.body, ['spec', 'postBuild']));
   return objects.length > 1 ? afterBuild(objects, labeller, () => undefined) : [...objects];
-}
-
-function markersOf({ markers = [] }: Manifest): string[] {
-  return markers.map(({ field, namespace, name, part }) => JSON.stringify([field, namespace, name, part]));
 }
 
 function* changesIn(
