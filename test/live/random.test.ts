@@ -21,7 +21,10 @@ test('observes random fleets and random changes on the controllers', async () =>
   const histories = [
     ...seeds(FLEETS).map((seed) => ({ seed, name: `fleet-${seed}`, history: randomFleet(seed) })),
     ...seeds(CHANGES).map((seed) => ({ seed, name: `change-${seed}`, history: randomChange(seed) })),
-  ].sort((a, b) => a.seed - b.seed);
+  ]
+    // So a run that was cut short can be taken up again.
+    .filter(({ name }) => !fs.existsSync(path.join(folder, `${name}.json`)))
+    .sort((a, b) => a.seed - b.seed);
 
   const unobserved: string[] = [];
   await withRig((rig) =>

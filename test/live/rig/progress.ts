@@ -14,7 +14,7 @@ export class Progress {
   readonly applied = new Map<string, { id: string; v: string }>();
   /** The first failure of each object since the commit. */
   readonly failed = new Map<string, string>();
-  /** Why each object was last seen not to be ready. */
+  /** Why each object last failed or waited, unless it has been ready since. */
   readonly reasons = new Map<string, string>();
   /** When an object last came into a state that it had not been in. A retry that fails again is no news. */
   newsAt = Date.now();
@@ -31,12 +31,16 @@ export class Progress {
   see(object: any, gone: boolean): void {
     const { metadata, status = {} } = object;
     const name = liveNameOf(object);
+    const previous = this.objects.get(name);
+    // Each time, not only the first: what waits for the object may have looked while it was busy.
+    if (this.isReady(object) && !(previous && this.isReady(previous))) this.newsAt = Date.now();
+    if (gone || this.isReady(object)) this.reasons.delete(name);
     if (gone) this.objects.delete(name);
     else this.objects.set(name, object);
     for (const entry of inventoryOf(object)) this.applied.set(entry.id, entry);
 
     const [ready, stalled] = [conditionOf(object, 'Ready'), conditionOf(object, 'Stalled')];
-    if (ready?.status === 'False') {
+    if (ready?.status === 'False' && !gone) {
       const why = `${stalled ? `Stalled (${stalled.reason}), ` : ''}${ready.reason}: ${ready.message.trim()}`;
       this.reasons.set(name, why);
       const hasFailed = !WAITING.includes(ready.reason) && !metadata.deletionTimestamp;
@@ -71,6 +75,13 @@ export class Progress {
       status.observedGeneration === metadata.generation &&
       conditionOf(object, 'Ready')?.status === 'True' &&
       (kind === 'HelmRelease' || revisions[kind] === this.revision)
+    );
+  }
+
+  /** Whether a layer or a release has yet to come to any result, good or bad. */
+  isUnderWay(): boolean {
+    return this.active('Kustomization', 'HelmRelease').some(
+      (object) => !this.isReady(object) && !this.reasons.has(liveNameOf(object)) && !object.metadata.deletionTimestamp,
     );
   }
 

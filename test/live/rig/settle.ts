@@ -58,9 +58,13 @@ export async function settle(cluster: LiveCluster, progress: Progress): Promise<
   const restored = new Set<string>();
 
   for (;;) {
-    await until(cluster, () => quietFor(unready().length > 0 ? QUIET.failing : QUIET.ready), deadline);
+    await until(
+      cluster,
+      () => !progress.isUnderWay() && quietFor(unready().length > 0 ? QUIET.failing : QUIET.ready),
+      deadline,
+    );
     const { newsAt } = progress;
-    const isNews = () => progress.newsAt !== newsAt;
+    const isNews = () => progress.newsAt !== newsAt || progress.isUnderWay();
     const handled = await wake(cluster, progress, unready());
     await until(cluster, () => handled() || isNews(), deadline);
     if (isNews()) continue;
