@@ -1,4 +1,4 @@
-// Each route that the manual or a hint calls safe, beyond those in routes.test.ts.
+// Each route that the manual or a hint calls safe.
 import { stringify } from 'yaml';
 import { commitsOfApps } from './apps';
 import { judge } from './judge';
@@ -50,6 +50,16 @@ const fromSettings = (web: string, values: string, name: string) =>
     claim(${web}, { name: ${name} });`);
 
 const APP_ROUTES = {
+  'a retained release is no longer managed': [
+    app(`release(layer('web'), 'store');`),
+    app(`retain(release(layer('web'), 'store'));`),
+    app(`layer('web');`),
+  ],
+  'a retained layer is renamed': [
+    app(`claim(layer('old'));`),
+    app(`const old = layer('old'); claim(old); retain(old);`),
+    app(`claim(layer('next'));`, `{ removed: ['old'] }`),
+  ],
   'a whole app is retained, and moves': [
     depot('one'),
     depot('one', 'retainAll(depot);'),
