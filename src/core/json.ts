@@ -1,5 +1,3 @@
-import { unescapePathComponent } from 'fast-json-patch';
-
 /** A value in a manifest. Integers beyond 2^53 are `bigint`s, so that they stay exact. */
 export type JsonValue = null | boolean | number | bigint | string | JsonValue[] | JsonObject;
 
@@ -98,7 +96,10 @@ export function formatField(path: FieldPath): string {
 export const isWithin = (field: FieldPath, outer: FieldPath): boolean => outer.every((step, i) => step === field[i]);
 
 /** The steps of a JSON pointer. */
-export const stepsOfPointer = (pointer = ''): string[] => pointer.split('/').slice(1).map(unescapePathComponent);
+export function stepsOfPointer(pointer = ''): string[] {
+  const { unescapePathComponent } = require('fast-json-patch') as typeof import('fast-json-patch');
+  return pointer.split('/').slice(1).map(unescapePathComponent);
+}
 
 /** A string, or the key of a map, and where it is. */
 export interface Text {

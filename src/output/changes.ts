@@ -2,10 +2,9 @@ import { posix } from 'node:path';
 import type { Finding } from '../core/finding';
 import { fileFinding } from '../core/rule';
 import { clusterLeft, foreignFile } from '../analysis/rules/synth';
-import { compareText } from '../core/identity';
 import { formatJson, jsonEquals } from '../core/json';
 import { markerKeysOf, type Manifest } from '../core/manifest';
-import { STATE_FILE, STATE_VERSION, type ClusterState, type ObjectFacts, type State } from '../repository/state-file';
+import { STATE_FILE, STATE_VERSION, sortedRecord, type ClusterState, type ObjectFacts, type State } from '../repository/state-file';
 import type { ClusterBuild, OutputFile } from './build';
 import { manifestsIn } from './committed';
 import { checkOtherEntries } from './conflicts';
@@ -102,7 +101,7 @@ export function planChanges(clusters: readonly ClusterFiles[], before: State, di
   const { remove, findings: left } = removable(stale, wanted, before, disk);
   for (const { build } of clusters) left.push(...checkOtherEntries(build, kept));
   const records = [...kept, ...clusters.map((cluster) => [cluster.build.model.name, stateOf(cluster)] as const)];
-  const after = { version: STATE_VERSION, clusters: Object.fromEntries(records.sort(([a], [b]) => compareText(a, b))) };
+  const after = { version: STATE_VERSION, clusters: sortedRecord(records) };
   return { write, remove, before, after, stateText: formatState(after), findings: [...findings, ...left] };
 }
 
@@ -127,14 +126,11 @@ function isCurrent({ path, content, objects }: OutputFile, disk: Disk): boolean 
   );
 }
 
-const sorted = <Value>(entries: [string, Value][]): Record<string, Value> =>
-  Object.fromEntries(entries.sort(([a], [b]) => compareText(a, b)));
-
 /** The part of a cluster's record that is not about single objects. */
 export function treeOf({ build: { model, path, sync }, files }: ClusterFiles): ClusterState {
   return {
     path,
-    layers: sorted(model.layers.slice(1).map((layer) => [layer.name, layer.path ?? ''])),
+    layers: sortedRecord(model.layers.slice(1).map((layer) => [layer.name, layer.path ?? ''])),
     files: files.map((file) => file.path).sort(),
     existing: model.existing,
     ...(model.lockdown && { lockdown: true }),
@@ -147,7 +143,7 @@ function stateOf(cluster: ClusterFiles): ClusterState {
     ({ key, provides, waivers, variables }): [string, ObjectFacts][] =>
       provides || waivers || variables ? [[key, { provides, waivers, variables }]] : [],
   );
-  return { ...treeOf(cluster), ...(facts.length > 0 && { objects: sorted(facts) }), digests: digestsOf(cluster.files) };
+  return { ...treeOf(cluster), ...(facts.length > 0 && { objects: sortedRecord(facts) }), digests: digestsOf(cluster.files) };
 }
 
 export function formatState(state: State): string {

@@ -9,9 +9,8 @@ import {
   type JsonObject,
   type JsonValue,
 } from '../core/json';
-import { compareText } from '../core/identity';
 import { manifestOf, type Manifest } from '../core/manifest';
-import type { Digests } from '../repository/state-file';
+import { sortedRecord, type Digests } from '../repository/state-file';
 import { markerReference } from '../core/yaml/emit';
 import type { OutputFile } from './build';
 import { fingerprintOf } from './fingerprint';
@@ -104,17 +103,16 @@ function hashOf({ body, comments }: Piece): string {
 
 export function digestsOf(files: readonly OutputFile[]): Digests {
   const own = new Set(files.map((file) => file.path));
-  const folders = new Map<string, Record<string, string[]>>();
+  const folders: Record<string, Record<string, string[]>> = Object.create(null);
   for (const { path, content, objects, list } of files) {
-    const folder = folders.get(posix.dirname(path)) ?? {};
-    folders.set(posix.dirname(path), folder);
+    const folder: Record<string, string[]> = (folders[posix.dirname(path)] ??= Object.create(null));
     if (list) folder[KUSTOMIZATION_FILE] = [digestOf(path, { body: list }, (file) => own.has(file))];
     const pieces = isCopy(path)
       ? new PieceReader().read(path, plainText(content))!
       : objects.map((object) => entryOf(object));
     for (const [key, piece] of pieces) folder[key] = [hashOf(piece)];
   }
-  return Object.fromEntries([...folders].sort(([a], [b]) => compareText(a, b)));
+  return sortedRecord(Object.entries(folders));
 }
 
 /** Each value of a piece by its field. The entries of a list of files count by their names. */

@@ -25,6 +25,7 @@ export class AppSource {
   /** Whether it lacks files that Flux's will have, as the temporary root of a test does. */
   readonly isPartial: boolean;
   private readonly isIgnored?: (file: string) => boolean;
+  private disk?: Files;
   private readonly builds: BuildCache = new Map();
   private readonly opened = new Map<string, SourceFile>();
 
@@ -58,9 +59,9 @@ export class AppSource {
       isIgnored: (file: string) => !own.has(file) && isIgnored(file),
       read: storedReader(folder),
     };
-    const disk = fs.existsSync(folder) ? filesOnDisk(folder, view) : filesInMemory(new Map());
+    this.disk ??= fs.existsSync(folder) ? filesOnDisk(folder, view) : filesInMemory(new Map());
     const isHidden = (file: string): boolean => isBelow(prefix, file) && isGone(file.slice(childOf(prefix, '').length));
-    return this.over(disk, files, isHidden);
+    return this.over(this.disk, files, isHidden);
   }
 
   /** A commit with these of the app's files laid over it. `ofRoot` lists what it has below the app's root. */

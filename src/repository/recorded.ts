@@ -1,7 +1,7 @@
 import * as path from 'node:path';
 import { clusterOf, type ClusterModel } from '../core/fleet';
 import { amended } from '../core/manifest';
-import { STATE_FILE, parseState, type ClusterState } from './state-file';
+import { STATE_FILE, parseState, sortedRecord, type ClusterState } from './state-file';
 import { childOf, parentOf, textOf, typeOf, type Files } from './files';
 import { mapObjects } from './map-objects';
 import { sourceOf } from './origin';
@@ -15,7 +15,7 @@ export interface RecordedCluster extends ClusterState {
 /** A record whose paths start at `folder`, with paths from the root. */
 export function belowRoot(record: RecordedCluster, folder: string): RecordedCluster {
   const fromRoot = (inner: string): string => (inner === '.' ? folder : childOf(folder, inner));
-  const layers = Object.fromEntries(Object.entries(record.layers).map(([name, inner]) => [name, fromRoot(inner)]));
+  const layers = sortedRecord(Object.entries(record.layers).map(([name, inner]) => [name, fromRoot(inner)]));
   return { ...record, root: folder, path: fromRoot(record.path), layers, files: record.files.map(fromRoot) };
 }
 

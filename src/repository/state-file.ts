@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { FluxcdkError } from '../core/errors';
 import type { Existing } from '../core/fleet';
+import { compareText } from '../core/identity';
 import { isObject, listAt, objectAt, stringAt, valueAt, type JsonObject, type JsonValue } from '../core/json';
 import type { Manifest } from '../core/manifest';
 import { hasConflictMarkers, sidesOf } from '../core/system/conflict-markers';
@@ -59,6 +60,13 @@ export function filesOf(state: State | undefined): string[] {
   return Object.values(state?.clusters ?? {}).flatMap(({ files }) => files);
 }
 
+/** Without a prototype, V8 makes a hash table at once, and no hidden class for each of thousands of keys. */
+export function sortedRecord<Value>(entries: (readonly [string, Value])[]): Record<string, Value> {
+  const record: Record<string, Value> = Object.create(null);
+  for (const [key, value] of entries.sort(([a], [b]) => compareText(a, b))) record[key] = value;
+  return record;
+}
+
 function mergeMaps<Value>(
   a: Readonly<Record<string, Value>>,
   b: Readonly<Record<string, Value>>,
@@ -72,8 +80,9 @@ const union = <Item>(a: readonly Item[] = [], b: readonly Item[] = []): Item[] =
 
 /** A record that owns what either does, and takes the files of either for synth's work. */
 export function mergeRecords(a: ClusterState, b: ClusterState): ClusterState {
+  const hasSameFiles = a.files.join() === b.files.join();
   const mergeFolders = (x: Digests[string] = {}, y: Digests[string] = {}): Digests[string] => {
-    const isAlike = Object.keys(x).join() === Object.keys(y).join() && a.files.join() === b.files.join();
+    const isAlike = hasSameFiles && Object.keys(x).join() === Object.keys(y).join();
     const merged = mergeMaps(x, y, (p = [MAY_BE_ABSENT], q = [MAY_BE_ABSENT]) => union(p, q));
     // So may be the entries of the folder's list.
     const list = merged['kustomization.yaml'];

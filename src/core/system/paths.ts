@@ -36,9 +36,10 @@ export function isTreePath(file: string): boolean {
 /** A path with its links resolved, as far as it exists. */
 export function realPathOf(file: string): string {
   try {
-    return fs.realpathSync.native(file);
+    if (fs.existsSync(file)) return fs.realpathSync.native(file);
   } catch {
-    const parent = path.dirname(file);
-    return parent === file ? file : path.join(realPathOf(parent), path.basename(file));
+    // Its folder may still resolve.
   }
+  const parent = path.dirname(file);
+  return parent === file ? file : path.join(realPathOf(parent), path.basename(file));
 }

@@ -3,6 +3,8 @@ import { FluxcdkError, codeOf, messageOf } from '../errors';
 import { MAX_FILE_BYTES } from './limits';
 import { displayPath } from './paths';
 
+const UTF8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+
 /** A file that is refused. `problem` ends a sentence that starts with the file. */
 export class UnreadableFileError extends FluxcdkError {
   override name = 'UnreadableFileError';
@@ -39,7 +41,7 @@ export function readFileBytes(file: string): Buffer {
 /** Bytes as text, or `undefined` if they are not UTF-8. Nothing is dropped, not even a byte order mark. */
 export function utf8Of(bytes: Uint8Array): string | undefined {
   try {
-    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
+    return UTF8.decode(bytes);
   } catch {
     return undefined;
   }
