@@ -3,11 +3,10 @@ import type { IConstruct } from 'constructs';
 import { compareText } from '../../core/identity';
 import { manifestOf, withBody } from '../../core/manifest';
 import { renderResult } from '../resource/render';
-import { catalogFor } from '../../kubernetes/catalog';
 import type { ChartBuild, ChartsBuild } from '../../output/build';
 import type { BuildSettings } from '../constructs/parts';
 import { DeclaredOrder } from './declared';
-import { draftsOf, dropClusterNamespace, settle, type Draft } from './draft';
+import { draftsOf, settle, settleScopes, type Draft } from './draft';
 import { checkDraft } from './foreign';
 import { checkUnwired } from './post-build';
 import type { Group, Tree } from './walk';
@@ -18,12 +17,8 @@ export function buildCharts(tree: Tree, { kinds = [] }: BuildSettings): ChartsBu
   const groups = tree.charts.toSorted((a, b) => compareText(a.chart.node.path, b.chart.node.path));
   const drafts = groups.map((group) => draftsOfChart(group, order));
   const all = drafts.flat();
-  const catalog = catalogFor(
-    all.map(({ manifest }) => manifest),
-    { imported: [...kinds, ...tree.chartKinds] },
-  );
+  const catalog = settleScopes(all, [...kinds, ...tree.chartKinds]);
   const findings = all.flatMap((draft) => {
-    dropClusterNamespace(draft, catalog);
     const unwired = tree.variables.size > 0 ? checkUnwired(draft, tree.variables) : [];
     settle(draft, false);
     return [...unwired, ...checkDraft(draft, false)];

@@ -9,7 +9,6 @@ import { amended, isEncrypted, type Manifest } from '../../core/manifest';
 import { NO_ORIGIN, type Origin } from '../../core/origin';
 import { inferDependencies } from '../../analysis/convergence/infer';
 import { traitsOf, type CopiedFile } from '../resource/traits';
-import { catalogFor } from '../../kubernetes/catalog';
 import { assumedBootstrap, withSync } from '../../repository/bootstrap';
 import type { Build } from '../../repository/build';
 import { runStepsSync } from '../../repository/builder';
@@ -19,7 +18,7 @@ import type { Blank } from '../../repository/problems';
 import { inCluster, type ClusterBuild } from '../../output/build';
 import type { BuildSettings, ClusterPart, LayerPart } from '../constructs/parts';
 import { DeclaredOrder, contains, objectsIn } from './declared';
-import { change, draftsOf, dropClusterNamespace, type Draft } from './draft';
+import { change, draftsOf, settleScopes, type Draft } from './draft';
 import { checkDraft, checkOverride } from './foreign';
 import { wireVariables } from './post-build';
 import { retainCopies, withoutRetainedCopies } from './retain-copies';
@@ -41,11 +40,7 @@ export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildS
   const all = [...drafts.values()].flat();
   const byObject = new Map(all.map((draft) => [draft.object, draft]));
   const kinds = [...(options.kinds ?? []), ...cluster.kinds];
-  const catalog = catalogFor(
-    all.map(({ manifest }) => manifest),
-    { imported: kinds },
-  );
-  for (const draft of all) dropClusterNamespace(draft, catalog);
+  const catalog = settleScopes(all, kinds);
 
   // Children first: a layer's Kustomization is an object of its parent, and has to be complete by then.
   const layerOf = new Map<Origin, Group>();

@@ -10,6 +10,7 @@ import {
   withoutValue,
   type JsonObject,
 } from '../../core/json';
+import type { KindDefinition } from '../../core/kind';
 import { manifestOf, withBody, type Manifest } from '../../core/manifest';
 import type { Origin } from '../../core/origin';
 import { causeOfFailure, internalsOf, operationsOf } from '../resource/internals';
@@ -19,7 +20,7 @@ import { provisionOf } from '../resource/provided';
 import { hasOwnRendering, ownJsonOf, render, renderResult, type Rendered } from '../resource/render';
 import type { RenderProblem } from '../resource/resolve';
 import { traitsOf } from '../resource/traits';
-import type { Catalog } from '../../kubernetes/catalog';
+import { catalogFor, type Catalog } from '../../kubernetes/catalog';
 import { PRUNE_ANNOTATION } from '../../flux/retention';
 import { unwritableValue } from '../../analysis/rules/synth';
 import type { DeclaredOrder } from './declared';
@@ -143,15 +144,20 @@ export function addPatches(kustomization: Draft, patches: readonly JsonObject[])
   if (patches.length > 0) change(kustomization, withValue(body, field, [...listAt(body, ...field), ...patches]));
 }
 
-/** Only a kind's definition says whether it has a namespace, so this waits until all CRDs are known. */
-export function dropClusterNamespace(draft: Draft, catalog: Catalog): void {
-  const { id, body } = draft.manifest;
-  if (id.namespace === undefined || catalog.get(id)?.scope !== 'Cluster' || traitsOf(draft.object).copiedIn) return;
-  // A patch that sets the namespace can only be meant.
-  const patches = isApiObject(draft.object) && !draft.isItem ? operationsOf(draft.object) : [];
-  if (patches.some(({ path }) => path === '/metadata/namespace')) return;
-  if (!draft.isItem) draft.droppedNamespace = id.namespace;
-  change(draft, withoutValue(body, ['metadata', 'namespace']));
+/** Drops the namespace of what has none. Only a kind's definition says so, so this takes all CRDs, and gives the kinds. */
+export function settleScopes(drafts: readonly Draft[], imported: readonly KindDefinition[]): Catalog {
+  const objects = drafts.map(({ manifest }) => manifest);
+  const catalog = catalogFor(objects, { imported });
+  for (const draft of drafts) {
+    const { id, body } = draft.manifest;
+    if (id.namespace === undefined || catalog.get(id)?.scope !== 'Cluster' || traitsOf(draft.object).copiedIn) continue;
+    // A patch that sets the namespace can only be meant.
+    const patches = isApiObject(draft.object) && !draft.isItem ? operationsOf(draft.object) : [];
+    if (patches.some(({ path }) => path === '/metadata/namespace')) continue;
+    if (!draft.isItem) draft.droppedNamespace = id.namespace;
+    change(draft, withoutValue(body, ['metadata', 'namespace']));
+  }
+  return catalog;
 }
 
 export function settle(draft: Draft, substituted: boolean): void {
