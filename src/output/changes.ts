@@ -4,7 +4,14 @@ import { fileFinding } from '../core/rule';
 import { clusterLeft, foreignFile } from '../analysis/rules/synth';
 import { formatJson, jsonEquals } from '../core/json';
 import { markerKeysOf, type Manifest } from '../core/manifest';
-import { STATE_FILE, STATE_VERSION, sortedRecord, type ClusterState, type ObjectFacts, type State } from '../repository/state-file';
+import {
+  STATE_FILE,
+  STATE_VERSION,
+  sortedRecord,
+  type ClusterState,
+  type ObjectFacts,
+  type State,
+} from '../repository/state-file';
 import type { ClusterBuild, OutputFile } from './build';
 import { manifestsIn } from './committed';
 import { checkOtherEntries } from './conflicts';
@@ -143,7 +150,11 @@ function stateOf(cluster: ClusterFiles): ClusterState {
     ({ key, provides, waivers, variables }): [string, ObjectFacts][] =>
       provides || waivers || variables ? [[key, { provides, waivers, variables }]] : [],
   );
-  return { ...treeOf(cluster), ...(facts.length > 0 && { objects: sortedRecord(facts) }), digests: digestsOf(cluster.files) };
+  return {
+    ...treeOf(cluster),
+    ...(facts.length > 0 && { objects: sortedRecord(facts) }),
+    digests: digestsOf(cluster.files),
+  };
 }
 
 export function formatState(state: State): string {
