@@ -124,8 +124,13 @@ export function ownKustomization(entry: string, objects: readonly Manifest[]): M
   );
 }
 
-/** What the entry's own objects say about how the cluster starts. */
-export function bootstrapOfEntry(assumed: Bootstrap, objects: readonly Manifest[], inputs?: BuildInputs): Bootstrap {
+/** What the entry's own objects say about how the cluster starts. An app has listed all that is `existing` by then. */
+export function bootstrapOfEntry(
+  assumed: Bootstrap,
+  objects: readonly Manifest[],
+  inputs?: BuildInputs,
+  existing?: readonly ObjectId[],
+): Bootstrap {
   const entry = folderOf(assumed.kustomization);
   const described = describedBootstrap(entry, objects);
   if (described) return described;
@@ -136,7 +141,8 @@ export function bootstrapOfEntry(assumed: Bootstrap, objects: readonly Manifest[
   const [first] = used;
   const isBootstrapped = [...(inputs?.opened.keys() ?? [])].some((file) => file.endsWith('/gotk-sync.yaml'));
   const isSole = first && used.every((id) => formatId(id) === formatId(first)) && !defined.has(formatId(first));
-  const source = isSole && !isBootstrapped && first.kind !== 'ExternalArtifact' ? first : undefined;
+  const mayExist = isSole && (existing?.some((id) => formatId(id) === formatId(first)) ?? true);
+  const source = mayExist && !isBootstrapped && first.kind !== 'ExternalArtifact' ? first : undefined;
   return {
     ...assumedBootstrap(entry, assumed.kustomization.origin, source),
     patches: syncPatches(bootstrapPatches(inputs)),

@@ -53,7 +53,8 @@ export function* readCluster(
   const written = (): Manifest[] => first.inputs?.resources.flatMap((file) => file.objects().manifests) ?? [];
   const entryObjects = first.objects.length > 0 ? first.objects : written();
 
-  let bootstrap = yield* patched(bootstrapOfEntry(assumed, entryObjects, first.inputs), builder);
+  const existing = recorded && (recorded.existing?.objects ?? []);
+  let bootstrap = yield* patched(bootstrapOfEntry(assumed, entryObjects, first.inputs, existing), builder);
   if (first.objects.length === 0) bootstrap = { source: sourceAmong(entryObjects, bootstrap), ...bootstrap };
   const follow = () => {
     const kustomization = withSync(bootstrap.kustomization, recorded?.sync);
