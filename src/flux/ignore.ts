@@ -1,6 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { readFileText } from '../core/system/read';
+import { memoize } from '../core/memoize';
 
 export const IGNORE_FILE = '.sourceignore';
 
@@ -52,12 +53,7 @@ function matcherOf(line: string): (file: string) => boolean {
 /** Says whether Flux leaves a file out of a source's artifact. */
 export function ignoreFilter(files: IgnoreFiles, options: IgnoreOptions = {}): (file: string) => boolean {
   const own = parsePatterns(options.patterns);
-  const parsed = new Map<string, Pattern[]>();
-  const patternsIn = (folder: string): Pattern[] => {
-    const patterns = parsed.get(folder) ?? (options.bucket && folder !== '' ? [] : parsePatterns(files.textIn(folder)));
-    parsed.set(folder, patterns);
-    return patterns;
-  };
+  const patternsIn = memoize((folder) => (options.bucket && folder !== '' ? [] : parsePatterns(files.textIn(folder))));
   const hasPatternsBelow = (folder: string): boolean =>
     patternsIn(folder).length > 0 ||
     files

@@ -2,6 +2,7 @@ import { FLUX_NAMESPACE } from '../core/fleet';
 import { CONFIG_MAP, SECRET, isKind, type ObjectId } from '../core/identity';
 import { listAt, objectAt, stringAt, valueAt, type FieldPath, type JsonValue } from '../core/json';
 import { isEncrypted, isUnknown, type Manifest } from '../core/manifest';
+import { hasPolicy } from './stages';
 import { variablesUsed } from './substitution';
 
 export type Lookup = (id: ObjectId) => Manifest | undefined;
@@ -74,14 +75,9 @@ function textOf(value: JsonValue): string {
 }
 
 /** Whether Flux lets the object in the cluster differ from its file. */
-function isEditedLive({ body }: Manifest): boolean {
-  return ['labels', 'annotations'].some((map) =>
-    ['ssa', 'reconcile'].some((key) =>
-      /^(?:merge|ifnotpresent|ignore|disabled)$/i.test(
-        stringAt(body, 'metadata', map, `kustomize.toolkit.fluxcd.io/${key}`) ?? '',
-      ),
-    ),
-  );
+function isEditedLive(object: Manifest): boolean {
+  const values = ['merge', 'ifnotpresent', 'ignore', 'disabled'];
+  return values.some((value) => hasPolicy(object, 'ssa', value) || hasPolicy(object, 'reconcile', value));
 }
 
 function inheritedNames({ body, unknown = [] }: Manifest): Set<string> {

@@ -35,10 +35,8 @@ function isKnownClusterScoped({ group, kind }: GroupKind): boolean {
 
 /** The bodies as kustomize leaves them after `namespace`, `namePrefix` and `nameSuffix`, with references following. */
 export function renameAll(objects: readonly Manifest[], naming: Naming): JsonObject[] {
-  const byName = groupBy(
-    objects.map(({ id }) => id),
-    ({ kind, name }) => `${kind} ${name}`,
-  );
+  const ids = objects.map(({ id }) => id);
+  const byName = groupBy(ids, ({ kind, name }) => `${kind} ${name}`);
   return objects.map((object) => {
     let body = moved(object, naming);
     if (object.id.name !== '') body = withValue(body, ['metadata', 'name'], newName(object.id, naming));

@@ -57,13 +57,7 @@ function defectOf({ type, properties, items, $ref }: JsonObject): string | undef
     return `${JSON.stringify(withoutBigints(type))} is not one of the types ${[...TYPES].join(', ')}`;
   }
   if (properties && !isObject(properties)) return '`properties` is not a map';
-  if (
-    properties &&
-    typeof type === 'string' &&
-    type !== '' &&
-    type !== 'object' &&
-    Object.keys(properties).length > 0
-  ) {
+  if (type && type !== 'object' && properties && Object.keys(properties).length > 0) {
     return `It has the type ${type} but lists properties`;
   }
   if (items && !isObject(items)) return '`items` is not a single schema';

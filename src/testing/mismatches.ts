@@ -24,10 +24,8 @@ export function mismatches({ id, body }: Manifest, expected: object, equals: Equ
     if (equals(actual, wanted)) return [];
     if (isKind(id, SECRET) && ['data', 'stringData'].includes(String(field[0])))
       return [`${formatField(field)} differs`];
-    const shown = valueAt(
-      masked(body, () => false),
-      ...field,
-    );
+    const withoutSecrets = masked(body, () => false);
+    const shown = valueAt(withoutSecrets, ...field);
     return [`${formatField(field) || 'the object'}: expected ${show(wanted)}, found ${show(shown)}`];
   };
   return differing(expected, []);

@@ -4,6 +4,7 @@ import { releaseOf } from '../../flux/release';
 import { SECRET, compareIds, formatKind, isKind, type GroupKind, type ObjectId } from '../../core/identity';
 import { isObject, objectAt, type JsonObject, type JsonValue } from '../../core/json';
 import { isUnknown, type Manifest } from '../../core/manifest';
+import { memoize } from '../../core/memoize';
 import { groupBy } from '../../core/object-set';
 import { suggest } from '../../kubernetes/suggest';
 import { isBuiltIn, isFluxKind, liveId } from '../facts/kinds';
@@ -35,12 +36,7 @@ export function absenceJudge(index: ProviderIndex): (need: Need, unread: string 
         : isKind(id, GATEWAY) || asksForCertificates(body) || (!isBuiltIn(id) && !isKnownGroup(id.group)),
     ),
   );
-  const words = new Map<Manifest, ReadonlySet<string>>();
-  const wordsOf = (maker: Manifest): ReadonlySet<string> => {
-    const known = words.get(maker) ?? new Set(textsIn(maker.body.spec).split(/[^\w.-]+/));
-    words.set(maker, known);
-    return known;
-  };
+  const wordsOf = memoize((maker: Manifest) => new Set(textsIn(maker.body.spec).split(/[^\w.-]+/)));
   const ids = cluster.objects.all.map(({ id }) => liveId(id, catalog));
   const byKind = new Map(
     [...groupBy(ids, formatKind)].map(([kind, own]) => [kind, groupBy(own, ({ namespace }) => namespace)]),
@@ -134,10 +130,7 @@ function meantBy(target: ObjectId, declared: readonly ObjectId[], isSure: boolea
   // gp2 is no misspelling of gp3.
   const stem = (name: string): string => name.replace(/\d+/g, '');
   const others = inReach.filter((id) => isKind(id, target) && stem(id.name) !== stem(target.name));
-  const name = suggest(
-    target.name,
-    others.map((id) => id.name),
-    isSure ? 2 : 1,
-  );
+  const names = others.map((id) => id.name);
+  const name = suggest(target.name, names, isSure ? 2 : 1);
   return others.find((id) => id.name === name);
 }

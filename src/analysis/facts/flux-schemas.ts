@@ -14,16 +14,7 @@ interface Addition {
   readonly value: JsonValue;
 }
 
-const kindsIn = (list: string): FieldPath => [
-  'properties',
-  'spec',
-  'properties',
-  list,
-  'items',
-  'properties',
-  'kind',
-  'enum',
-];
+const kindsIn = (list: string): FieldPath => `properties/spec/properties/${list}/items/properties/kind/enum`.split('/');
 
 const BY_FLUX_OPERATOR: readonly Addition[] = [FLUX_INSTANCE.kind, 'ResourceSet', 'ResourceSetInputProvider'].flatMap(
   (value) => [

@@ -20,12 +20,8 @@ interface UnboundClaim {
 
 /** The claims that may wait for their first consumer, and are mounted in other layers only, or by nothing. */
 export function unboundClaims(index: ProviderIndex): UnboundClaim[] {
-  const placed = (keep: (object: Manifest) => boolean): Provider[] =>
-    index.layers.flatMap((layer) =>
-      layer.objects.filter(keep).map((object) => ({ object, layer, viaController: false })),
-    );
   if (index.cluster.objects.ofKind(CLAIM).length === 0) return [];
-  const all = placed(() => true);
+  const all = index.layers.flatMap((layer) => layer.objects.map((object) => ({ object, layer, viaController: false })));
   const mounts = all.flatMap((user) =>
     workloadNeeds(user.object).flatMap(({ target }) => (isKind(target, CLAIM) ? { user, target } : [])),
   );
@@ -34,14 +30,13 @@ export function unboundClaims(index: ProviderIndex): UnboundClaim[] {
     all,
     ({ object }) => object.id.namespace ?? stringAt(object.body, 'spec', 'claimRef', 'namespace'),
   );
+  const mayUse = (object: Manifest, claim: string): boolean =>
+    mayUseClaim(object, claim) || stringAt(object.body, 'spec', 'claimRef', 'name') === claim;
   const isUnused = ({ id }: Manifest): boolean =>
-    !byNamespace
-      .get(id.namespace)
-      ?.some(
-        ({ object }) => mayUseClaim(object, id.name) || stringAt(object.body, 'spec', 'claimRef', 'name') === id.name,
-      );
+    !byNamespace.get(id.namespace)?.some(({ object }) => mayUse(object, id.name));
 
-  return placed(({ id }) => isKind(id, CLAIM)).flatMap(({ object, layer }) => {
+  return all.flatMap(({ object, layer }) => {
+    if (!isKind(object.id, CLAIM)) return [];
     const users = byClaim.get(layer.targetCluster + object.key)?.map(({ user }) => user);
     const waits = waitsForFirstConsumer(object, index);
     const need: Need = { object, purpose: 'consumer', target: object.id, existenceOnly: true, uncertain: !waits };

@@ -55,9 +55,7 @@ export function clusterGraph(cluster: ClusterModel, catalog: Catalog): ClusterGr
   const byName = new Map(nodes.map((node) => [node.name, node]));
   const needsOf = ({ parent = '', edges: own }: LayerNode) =>
     [parent, ...own.map(({ on }) => on)].flatMap((name) => byName.get(name) ?? []);
-  const { sorted, stuck } = topologicalSort(
-    nodes.toSorted((a, b) => compareText(a.name, b.name)),
-    needsOf,
-  );
+  const alphabetical = nodes.toSorted((a, b) => compareText(a.name, b.name));
+  const { sorted, stuck } = topologicalSort(alphabetical, needsOf);
   return { cluster: cluster.name, layers: [...sorted, ...stuck] };
 }

@@ -2,6 +2,7 @@ import { analyze, atLevels } from '../../analysis/analyze';
 import { loadCrds, type LoadedCrds } from '../../repository/crds';
 import { importedKinds } from '../../repository/imports';
 import { readRepository, settingsFor, type Repository } from '../../repository/read';
+import { sizeOf } from '../../core/fleet';
 import type { LintOptions, LintResult } from './types';
 
 /** Checks a whole Flux repository: each object, whether a fresh cluster converges, and every other rule. */
@@ -29,10 +30,6 @@ export function lintRepository(
   return {
     findings: atLevels(crds.findings.concat(reading, findings), project),
     notChecked,
-    clusters: clusters.map(({ name, layers, objects }) => ({
-      name,
-      layers: layers.length,
-      objects: objects.all.length,
-    })),
+    clusters: clusters.map(sizeOf),
   };
 }

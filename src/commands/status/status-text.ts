@@ -16,13 +16,7 @@ const LONGEST_VALUE = 200;
 function ageOf(created: string | undefined, now: number): string {
   const seconds = Math.max(0, (now - Date.parse(created ?? '')) / 1000);
   if (Number.isNaN(seconds)) return '-';
-  const [size, unit] = (
-    [
-      [86_400, 'd'],
-      [3600, 'h'],
-      [60, 'm'],
-    ] as const
-  ).find(([s]) => seconds >= 2 * s) ?? [1, 's'];
+  const [unit, size] = Object.entries({ d: 86_400, h: 3600, m: 60 }).find(([, s]) => seconds >= 2 * s) ?? ['s', 1];
   return `${Math.floor(seconds / size)}${unit}`;
 }
 

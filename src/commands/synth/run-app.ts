@@ -42,10 +42,8 @@ export async function runApp({ cwd, mode = 'write', resetImages, overwrite }: Sy
     }
 
     const lines = fs.existsSync(request.replies) ? fs.readFileSync(request.replies, 'utf8').trimEnd().split('\n') : [];
-    const reply = combine(
-      lines.map((line) => JSON.parse(line) as SynthReply),
-      settings.folder,
-    );
+    const replies = lines.map((line) => JSON.parse(line) as SynthReply);
+    const reply = combine(replies, settings.folder);
     if (hasErrors(reply.findings)) return reply;
     if (status !== 0) throw new FluxcdkError(`The app, \`${settings.app}\`, failed.`);
     if (lines.length === 0) {

@@ -6,6 +6,7 @@ import { groupBy } from '../object-set';
 import { formatLocation } from '../origin';
 import { formatFindings, type FormatOptions } from './findings';
 import { printable } from './terminal';
+import { more } from './text';
 
 const NO_KUSTOMIZE = 'What only kustomize can build (it is not on PATH)';
 const OVERLAYS = 'Overlays that were not built';
@@ -39,9 +40,7 @@ function notCheckedLines(notChecked: readonly NotChecked[], color: boolean): str
         const location = file === undefined ? '' : `${colors.cyan(printable(formatLocation({ file, line })))}  `;
         return [`  ${printable(description)}`, `    ${location}(layer ${printable(layer)})`];
       }),
-      ...(places.length > shown.length
-        ? [colors.dim(`  and ${places.length - shown.length} more (the json format lists them all)`)]
-        : []),
+      ...more(places.length - shown.length, colors, '  '),
       '',
     ];
   });
@@ -74,11 +73,6 @@ export function formatChecked(
   const page = lines.map((line) => `${line}\n`).join('');
   // GitHub would run what looks like a command.
   const inert = format === 'github' ? page.replace(/^( *):(?=:)/gm, '$1: ').replaceAll('##[', '## [') : page;
-  return (
-    inert +
-    formatFindings(
-      findings.filter((finding) => !isSchemaless(finding)),
-      options,
-    )
-  );
+  const others = findings.filter((finding) => !isSchemaless(finding));
+  return inert + formatFindings(others, options);
 }

@@ -35,8 +35,8 @@ function placeLine(place: Place, colors: Colors): string {
   return `    ${columns(location && colors.cyan(location), subject)}`;
 }
 
-const more = (amount: number, colors: Colors): string[] =>
-  amount > 0 ? [colors.dim(`    and ${amount} more (the json format lists them all)`)] : [];
+export const more = (amount: number, colors: Colors, indent = '    '): string[] =>
+  amount > 0 ? [colors.dim(`${indent}and ${amount} more (the json format lists them all)`)] : [];
 
 function inFull(group: FindingGroup, colors: Colors): string[] {
   const [first] = group;

@@ -43,11 +43,8 @@ export function podDoubt({ shared }: RuleContext, place: Placed): string | undef
   if (replicasOf(place.object, scalers) === 0) return 'it may be scaled to zero';
   const pod = valueAt(place.object.body, ...(podTemplateOf(place.object.id) ?? []), 'spec');
   const isChoosy = objectAt(pod, 'nodeSelector') ?? objectAt(pod, 'affinity', 'nodeAffinity');
-  return place.object.id.kind === 'DaemonSet' &&
-    isChoosy &&
-    stringAt(pod, 'nodeSelector', 'kubernetes.io/os') !== 'linux'
-    ? 'it may select no node'
-    : undefined;
+  const isForLinux = stringAt(pod, 'nodeSelector', 'kubernetes.io/os') === 'linux';
+  return place.object.id.kind === 'DaemonSet' && isChoosy && !isForLinux ? 'it may select no node' : undefined;
 }
 
 /** Refusals of a part of an object, with their fields in the whole, and without those that a variable may cure. */

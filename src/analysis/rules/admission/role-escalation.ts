@@ -1,6 +1,7 @@
 import { RBAC_GROUP, formatId, type ObjectId } from '../../../core/identity';
 import { listAt } from '../../../core/json';
 import { isUnknown } from '../../../core/manifest';
+import { uniqueBy } from '../../../core/object-set';
 import { flagsFor } from '../../../flux/flags';
 import { KUSTOMIZATION } from '../../../flux/kinds';
 import { formatResource, permissionsOf, rulesOf, type Permission } from '../../../kubernetes/admission/rbac';
@@ -82,9 +83,7 @@ export const roleEscalation: Rule = {
           account.lacks(each, namespace),
         );
         if (missing.length === 0) continue;
-        const doubts = [...new Map(missing.map((each) => [each.group, each])).values()].map((each) =>
-          account.doubtOn(each, namespace, place),
-        );
+        const doubts = uniqueBy(missing, ({ group }) => group).map((each) => account.doubtOn(each, namespace, place));
         const names = new Set(missing.map((each) => `${each.verb} on ${formatResource(each)}`));
         yield refused(context, place, {
           lines: [`${who}, and so may grant only what it holds. It does not hold ${listOf([...names])}.`],

@@ -9,6 +9,7 @@ import { error, warning, type Rule } from '../rule';
 import { SERVICE, makesPods, surroundingsOf, type Surroundings } from './surroundings';
 
 const KINDS = [MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS];
+const DECIDING = ['failurePolicy', 'namespaceSelector', 'objectSelector'];
 const NAME_LABEL = 'kubernetes.io/metadata.name';
 /** What Flux and the workloads' controllers add. */
 const ADDED_LABELS = /fluxcd\.io\/|^pod-template-|^controller-|^job-name$|^(apps|batch|statefulset)\.kubernetes\.io\//;
@@ -59,22 +60,15 @@ export const webhookBlocksItself: Rule = {
         const field = ['webhooks', i];
         const failsOpen = stringAt(webhook, 'failurePolicy') === 'Ignore';
         if (failsOpen || listAt(webhook, 'matchConditions').length > 0) continue;
-        if (
-          ['failurePolicy', 'namespaceSelector', 'objectSelector'].some((key) =>
-            isUnknown(hooks.object, [...field, key]),
-          )
-        )
-          continue;
+        if (DECIDING.some((key) => isUnknown(hooks.object, [...field, key]))) continue;
 
         const [name, namespace = ''] = ['name', 'namespace'].map((key) =>
           stringAt(webhook, 'clientConfig', 'service', key),
         );
-        const service = around
+        const services = around
           .ofKind(SERVICE)
-          .find(
-            ({ object: { id }, layer }) =>
-              id.name === name && id.namespace === namespace && layer.targetCluster === hooks.layer.targetCluster,
-          );
+          .filter(({ layer }) => layer.targetCluster === hooks.layer.targetCluster);
+        const service = services.find(({ object: { id } }) => id.name === name && id.namespace === namespace);
         const matchLabels = objectAt(service?.object.body, 'spec', 'selector') ?? {};
         if (!service || Object.keys(matchLabels).length === 0) continue;
 

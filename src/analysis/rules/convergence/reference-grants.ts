@@ -21,14 +21,9 @@ export function* ungrantedReferences({ objects, existing }: ClusterModel): Itera
       if (namespace === id.namespace || String(field[1]).startsWith('parentRef') || isUnknown(object, field)) continue;
       if (existing.objects.some((each) => isKind(each, GRANT) && each.namespace === namespace)) continue;
       if (objects.ofKind(GRANT).some((grant) => grant.unknown?.length || allows(grant, id, target))) continue;
-      yield warning(
-        object,
-        `It refers to ${formatId(target)}, which no ReferenceGrant allows. So that part does not work.`,
-        {
-          field,
-          hint: `Add a ReferenceGrant to the namespace ${namespace}, from ${id.kind} in ${id.namespace} to ${target.kind}.`,
-        },
-      );
+      const message = `It refers to ${formatId(target)}, which no ReferenceGrant allows. So that part does not work.`;
+      const hint = `Add a ReferenceGrant to the namespace ${namespace}, from ${id.kind} in ${id.namespace} to ${target.kind}.`;
+      yield warning(object, message, { field, hint });
     }
   }
 }

@@ -58,12 +58,8 @@ function applyStep(context: RuleContext, { object }: Placed): Step {
 function* laterSteps(context: RuleContext, place: Placed): Iterable<Step> {
   const { object, layer } = place;
   if (stageOf(object.id) < 2 || waitsForAll(layer.kustomization)) yield healthStep(context, object.id, place);
-  if (valueAt(layer.kustomization.body, 'spec', 'prune') === true && !hasPolicy(object, 'prune', 'disabled'))
-    yield {
-      purpose: 'prune it one day',
-      permissions: permissionsOn(context, object.id, 'get', 'delete'),
-      canWait: true,
-    };
+  if (valueAt(layer.kustomization.body, 'spec', 'prune') !== true || hasPolicy(object, 'prune', 'disabled')) return;
+  yield { purpose: 'prune it one day', permissions: permissionsOn(context, object.id, 'get', 'delete'), canWait: true };
 }
 
 /** Where RBAC looks for the rights to an object: in a namespace or, without one, at the cluster's scope. */
@@ -134,11 +130,8 @@ function* checkLayer(cluster: ClusterModel, context: RuleContext, layer: Layer):
     const usual = permissionsOn(context, object.id, 'patch', 'create', 'get', 'delete').concat(
       LISTED.get(formatKind(object.id)) ?? [],
     );
-    if (
-      account.reaches(scope.namespace) &&
-      !usual.some((each) => account.lacks({ ...each, name: undefined }, scope.namespace))
-    )
-      cleared.add(key);
+    const isHeld = (each: Permission): boolean => !account.lacks({ ...each, name: undefined }, scope.namespace);
+    if (account.reaches(scope.namespace) && usual.every(isHeld)) cleared.add(key);
     yield (
       checkAccess(account, place, scope, [applyStep(context, place)]) ??
       checkAccess(later, place, scope, laterSteps(context, place))

@@ -15,13 +15,10 @@ export function tenantProblems({ objects }: ClusterModel, why: string): Problem[
   return objects.ofKind(KUSTOMIZATION).flatMap((sync) => {
     const tenant = tenantOf(sync);
     if (tenant === undefined || tenantOf(objects.get(sourceIdOf(sync))) !== tenant) return [];
-    return error(
-      sync,
-      `${why}, so tenant ${tenant} can make itself cluster admin: a Kustomization or a HelmRelease in its repository that names no account acts as the controller.`,
-      {
-        hint: "Add the patch from the manual's page on tenants to flux-system/kustomization.yaml. The cluster needs lockdown: true as well.",
-      },
-    );
+    const message = `${why}, so tenant ${tenant} can make itself cluster admin: a Kustomization or a HelmRelease in its repository that names no account acts as the controller.`;
+    const hint =
+      "Add the patch from the manual's page on tenants to flux-system/kustomization.yaml. The cluster needs lockdown: true as well.";
+    return error(sync, message, { hint });
   });
 }
 

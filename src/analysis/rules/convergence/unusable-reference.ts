@@ -16,13 +16,8 @@ export const unusableReference: Rule = {
         const object = isRuledOut ? own[0] : own.find(({ body }) => contradicts(body, path));
         if (!object) continue;
         const shown = path.join('.').replaceAll('.*', '[]');
-        yield warning(
-          object,
-          `fluxcdk.references lists ${shown} for ${kind}, which holds no name there. So it is not checked.`,
-          {
-            hint: 'Give the path to the name itself, like spec.backends[].name.',
-          },
-        );
+        const message = `fluxcdk.references lists ${shown} for ${kind}, which holds no name there. So it is not checked.`;
+        yield warning(object, message, { hint: 'Give the path to the name itself, like spec.backends[].name.' });
       }
     }
   },

@@ -10,12 +10,8 @@ export const unlistedApp = defineRule({
 
 export function unlistedApps(fleet: readonly { readonly provenance?: Provenance }[]): Finding[] {
   const read = fleet.flatMap(({ provenance }) => provenance ?? []);
-  const unlisted = read[0]
-    ? findUnlisted(
-        read[0].files,
-        read.flatMap(({ builds }) => builds),
-      )
-    : [];
+  const builds = read.flatMap((provenance) => provenance.builds);
+  const unlisted = read[0] ? findUnlisted(read[0].files, builds) : [];
   const problems = unlisted.map(({ object, list, entry }) =>
     warning(object, 'Nothing lists its file, so no cluster applies it.', {
       hint: `Add ${entry}, or a folder that leads to it, to the resources of ${list.displayPath}. If it is switched off on purpose, leave that entry there as a comment.`,

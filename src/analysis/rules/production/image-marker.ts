@@ -48,13 +48,8 @@ function judge(marker: ImageMarker, object: Manifest, layer: LayerModel, cluster
       (other) => isUnknown(other, ['metadata', 'name']) || isUnknown(other, ['metadata', 'namespace']),
     );
     if (mayExist || cluster.existing.objects.some((other) => formatId(other) === formatId(id))) return undefined;
-    return never(
-      `there is no ${formatId(id)}`,
-      didYouMean(
-        `${namespace}:${name}`,
-        policies.map((other) => `${other.id.namespace}:${other.id.name}`),
-      ),
-    );
+    const declared = policies.map((other) => `${other.id.namespace}:${other.id.name}`);
+    return never(`there is no ${formatId(id)}`, didYouMean(`${namespace}:${name}`, declared));
   }
 
   if (cluster.existing.objects.some((other) => isKind(other, IMAGE_UPDATE_AUTOMATION) && other.namespace === namespace))

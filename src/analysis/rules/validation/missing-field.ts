@@ -1,14 +1,6 @@
-import { stringAt } from '../../../core/json';
-import type { Manifest } from '../../../core/manifest';
 import { error, warning, type Rule } from '../rule';
+import { hasPolicy } from '../../../flux/stages';
 import { violationsOf } from './pass';
-
-/** Flux's way to patch an object that exists already, such as a cluster add-on, is to apply a part of it. */
-function isMerged({ body }: Manifest): boolean {
-  return ['annotations', 'labels'].some(
-    (map) => stringAt(body, 'metadata', map, 'kustomize.toolkit.fluxcd.io/ssa')?.toLowerCase() === 'merge',
-  );
-}
 
 export const missingField: Rule = {
   id: 'missing-field',
@@ -18,7 +10,8 @@ export const missingField: Rule = {
       cluster.unseen.filter(({ cause }) => cause === 'patches').map(({ layer }) => layer),
     );
     for (const { object, field, message, hint } of violationsOf(context, 'missing-field')) {
-      if (field[0] === 'spec' && isMerged(object)) {
+      // Flux's way to patch an object that exists already, such as a cluster add-on, is to apply a part of it.
+      if (field[0] === 'spec' && hasPolicy(object, 'ssa', 'merge')) {
         yield warning(object, message, { field, hint: 'As it is, it can only be merged into an object that exists.' });
       } else if (field.length > 1 && field[0] !== 'metadata' && patched.has(object.layer)) {
         yield warning(object, message, { field, hint: "Unless one of its layer's patches adds it, the layer fails." });

@@ -75,11 +75,9 @@ function inspect(object: Manifest, catalog: Catalog, maySubstitute: boolean, pas
 
   const certain = withoutRepeats(judge([...unknown, ...variables]));
   const remaining = new Set(certain.map(keyOf));
+  const curable = violations.filter((violation) => !remaining.has(keyOf(violation)));
   record(pass.violations, certain);
-  record(
-    pass.doubts,
-    violations.filter((violation) => !remaining.has(keyOf(violation))),
-  );
+  record(pass.doubts, curable);
 }
 
 /** The object as far as it can be read: Flux takes the `sops` block off when it decrypts. */

@@ -22,10 +22,8 @@ export const unknownKind: Rule = {
       const { id } = objects[0];
       if (mismatchOf(objects[0], context.catalog)) continue;
       const siblings = context.catalog.all().filter(({ group }) => group === id.group);
-      const spelling = didYouMean(
-        id.kind,
-        siblings.map(({ kind }) => kind),
-      );
+      const kinds = siblings.map(({ kind }) => kind);
+      const spelling = didYouMean(id.kind, kinds);
 
       // A newer release may add a kind to its own group, but not one that is a slip away from another.
       const isClosed = siblings.some(({ bundled }) => bundled !== undefined);

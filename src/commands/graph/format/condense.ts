@@ -29,10 +29,8 @@ function withoutShortcuts(frames: readonly Frame[]): Frame[] {
   return frames.map((frame, index) => {
     const [{ name }] = frame.layers;
     const indirect = frame.after.reduce((all, on) => all | (ancestors.get(on) ?? 0n), 0n);
-    ancestors.set(
-      name,
-      frame.after.reduce((all, on) => all | (bits.get(on) ?? 0n), indirect),
-    );
+    const direct = frame.after.reduce((all, on) => all | (bits.get(on) ?? 0n), 0n);
+    ancestors.set(name, direct | indirect);
     bits.set(name, 1n << BigInt(index));
     return { ...frame, after: frame.after.filter((on) => (indirect & (bits.get(on) ?? 0n)) === 0n) };
   });

@@ -17,10 +17,8 @@ const CONDENSED =
   'Only the main arrows are drawn, and one to a frame holds for all in it. Each layer lists all that it waits for.';
 
 function hubColors({ layers }: ClusterGraph): Map<string, string | undefined> {
-  const users = groupBy(
-    layers.flatMap(({ edges }) => edges),
-    ({ on }) => on,
-  );
+  const allEdges = layers.flatMap(({ edges }) => edges);
+  const users = groupBy(allEdges, ({ on }) => on);
   const hubs = [...users].filter(([, edges]) => edges.length >= HUB_EDGES).sort((a, b) => b[1].length - a[1].length);
   return new Map(hubs.map(([name], rank) => [name, HUB_COLORS[rank]]));
 }
@@ -42,15 +40,14 @@ function clusterLines(graph: ClusterGraph, index: number, isCondensed: boolean):
     ...missing.map((name) => `${ids.get(name)} [label=<${missingCard(name)}>]`),
     ...frames.flatMap(({ layers, after, appliedBy }) => {
       const id = ids.get(layers[0].name);
+      const inlet = layers.length > 1 ? id : `${id}:in`;
       const arrowFrom = (on: string, row: number) =>
         isCondensed ? `${ids.get(on)}:e -> ${id}:w` : `${ids.get(on)}:out:e -> ${id}:e${row}:w`;
       return [
         `${id} [label=<${layers.length > 1 ? cardGrid(layers, colorOf) : layerCard(layers[0], colorOf)}>]`,
         ...(appliedBy === undefined
           ? []
-          : [
-              `${ids.get(appliedBy)}:out:e -> ${id}${layers.length > 1 ? '' : ':in'}:w [style=dashed, color="#868e96"]`,
-            ]),
+          : [`${ids.get(appliedBy)}:out:e -> ${inlet}:w [style=dashed, color="#868e96"]`]),
         ...after.map((on, row) => `${arrowFrom(on, row)} [color="${colorOf(on)}", weight=${STRAIGHT}]`),
       ];
     }),
