@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { hasConflictMarkers } from '../core/system/conflict-markers';
 import { holdSignals } from '../core/system/exit';
-import { STATE_FILE, mergeRecords, type ClusterState, type State } from '../repository/state-file';
+import { STATE_FILE, mergeRecords, sortedRecord, type ClusterState, type State } from '../repository/state-file';
 import type { OutputFile } from './build';
 import { formatState, type Changes } from './changes';
 import { removeEmptyFolders, type Disk } from './disk';
@@ -52,10 +52,10 @@ export function writeTree(changes: Changes, disk: Disk, scratch: string): void {
 /** The new state, but still owning the files that are about to go, and knowing those that are about to change. */
 function union({ before, after, write, remove }: Changes): State {
   const folders = new Set([...write.map((file) => file.path), ...remove].map((file) => path.posix.dirname(file)));
-  const changing = ({ digests, ...record }: ClusterState): ClusterState => ({
-    ...record,
-    digests: digests && Object.fromEntries(Object.entries(digests).filter(([folder]) => folders.has(folder))),
-  });
+  const changing = ({ path: entry, files, digests }: ClusterState): ClusterState => {
+    const own = digests && sortedRecord(Object.entries(digests).filter(([folder]) => folders.has(folder)));
+    return { path: entry, layers: {}, files, digests: own };
+  };
   const widen = (name: string, record: ClusterState): ClusterState => {
     const old = Object.entries(before.clusters).filter(
       ([was, { path: entry }]) => was === name || entry === record.path,
