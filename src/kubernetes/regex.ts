@@ -31,7 +31,7 @@ function compile(pattern: string): Re2 | SyntaxError {
     return new SyntaxError((error as Error).message.replace(/^error parsing regexp: /, ''), { cause: error });
   }
   return {
-    test: (text) => re2.test(text),
+    test: memoize((text) => re2.test(text), 100),
     findAll: (text, limit = -1) => findAll(re2, text, limit),
     groupNames: () => Object.keys(re2.namedGroups()),
   };
