@@ -1,5 +1,6 @@
 import { hasErrors } from '../core/finding';
 import type { Manifest } from '../core/manifest';
+import { readManifests } from '../core/yaml/manifests';
 import type { Disk } from './disk';
 
 const parsed = new WeakMap<Buffer, readonly Manifest[] | undefined>();
@@ -9,7 +10,6 @@ export function manifestsIn(disk: Disk, file: string): readonly Manifest[] | und
   const content = disk.read(file);
   if (!content) return undefined;
   if (!parsed.has(content)) {
-    const { readManifests } = require('../core/yaml/manifests') as typeof import('../core/yaml/manifests');
     const { manifests, findings } = readManifests(content, disk.shown(file), { dialect: 'kustomize' });
     parsed.set(content, hasErrors(findings) ? undefined : manifests);
   }

@@ -22,7 +22,6 @@ export interface Merge {
 export class History {
   readonly work: Revision;
   private readonly commitAt = memoize((id) => Revision.ofCommit(id, () => commitFiles(this.disk.root, id)));
-  private readonly answers = new Map<string, string | undefined>();
   private found?: { merge?: Merge };
 
   constructor(readonly disk: Disk) {
@@ -160,18 +159,16 @@ export class History {
     return commit ? this.commitAt(commit) : undefined;
   }
 
-  private ask(...args: string[]): string | undefined {
-    const question = args.join('\0');
-    if (this.answers.has(question)) return this.answers.get(question);
-    let answer: string | undefined;
+  private readonly ask = (...args: string[]): string | undefined => this.answerTo(JSON.stringify(args));
+
+  private readonly answerTo = memoize((question) => {
+    if (!fs.existsSync(this.disk.root) || gitRootOf(this.disk.root) === undefined) return undefined;
     try {
-      const isThere = fs.existsSync(this.disk.root) && gitRootOf(this.disk.root) !== undefined;
-      const result = isThere ? runGit(this.disk.root, ['--literal-pathspecs', ...args]) : undefined;
-      if (result?.status === 0) answer = result.stdout.toString();
+      const result = runGit(this.disk.root, ['--literal-pathspecs', ...(JSON.parse(question) as string[])]);
+      return result.status === 0 ? result.stdout.toString() : undefined;
     } catch (error) {
-      if (!(error instanceof FluxcdkError)) throw error;
+      if (error instanceof FluxcdkError) return undefined;
+      throw error;
     }
-    this.answers.set(question, answer);
-    return answer;
-  }
+  });
 }

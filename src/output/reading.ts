@@ -18,8 +18,7 @@ export function readBack(
   source: AppSource,
   read: ReturnType<AppSource['reader']>,
 ): { subject: Subject; findings: readonly Finding[] } {
-  const { build } = cluster;
-  const { model, catalog, kinds } = build;
+  const { model, catalog, kinds } = cluster.build;
   const reading = read(model.name, treeOf(cluster));
   const unapplied = checkApplied(cluster, reading, source);
   // Until its files reach Flux, all that can be judged is what the app declares.
@@ -27,7 +26,7 @@ export function readBack(
 
   const edges = new Map(model.layers.map((layer) => [layer.name, layer.edges]));
   const layers = reading.cluster.layers.map((layer) => ({ ...layer, edges: edges.get(layer.name) }));
-  const inferred = isAsDeclared(reading.cluster, build) && { catalog, timeline: model.timeline };
+  const inferred = isAsDeclared(reading.cluster, cluster.build) && { catalog, timeline: model.timeline };
   return { subject: { ...reading.cluster, layers, kinds, ...inferred }, findings: reading.findings };
 }
 

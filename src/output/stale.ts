@@ -29,7 +29,7 @@ export function removable(
   const remove = stale.filter((file) => {
     const shown = disk.shown(file);
     const twin = spellings.get(file.toLowerCase());
-    if (twin !== undefined && isSameFile(disk.absolute(file), disk.absolute(twin))) {
+    if (twin !== undefined && inodeOf(disk.absolute(file)) === inodeOf(disk.absolute(twin))) {
       const message = `This file is now to be ${twin}. Here that is the same file, but for git and Flux it is not.`;
       const hint = 'Change more than the case of the path, or go by way of a third name.';
       findings.push(fileFinding(pathConflict, message, { file: shown, hint }));
@@ -43,7 +43,4 @@ export function removable(
   return { remove, findings };
 }
 
-function isSameFile(a: string, b: string): boolean {
-  const [first, second] = [a, b].map((file) => fs.lstatSync(file, { bigint: true, throwIfNoEntry: false })?.ino);
-  return first === second;
-}
+const inodeOf = (file: string) => fs.lstatSync(file, { bigint: true, throwIfNoEntry: false })?.ino;

@@ -1,5 +1,6 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
+import { memoize } from '../core/memoize';
 import { hasConflictMarkers } from '../core/system/conflict-markers';
 import { holdSignals } from '../core/system/exit';
 import { STATE_FILE, mergeRecords, sortedRecord, type ClusterState, type State } from '../repository/state-file';
@@ -41,7 +42,7 @@ export function writeTree(changes: Changes, disk: Disk, scratch: string): void {
   const final = stage(stateText);
   const meanwhile = write.length + remove.length > 0 ? stage(formatState(union(changes))) : undefined;
 
-  if (meanwhile || !isStateCurrent(changes, disk)) fs.renameSync(meanwhile ?? final, disk.absolute(STATE_FILE));
+  fs.renameSync(meanwhile ?? final, disk.absolute(STATE_FILE));
   const ensure = folderMaker();
   write.forEach((file, index) => fs.renameSync(staged[index]!, ensure(disk.absolute(file.path))));
   for (const file of remove) fs.rmSync(disk.absolute(file), { force: true });
@@ -57,29 +58,20 @@ function union({ before, after, write, remove }: Changes): State {
     return { path: entry, layers: {}, files, digests: own };
   };
   const widen = (name: string, record: ClusterState): ClusterState => {
-    const old = Object.entries(before.clusters).filter(
-      ([was, { path: entry }]) => was === name || entry === record.path,
-    );
+    const old = Object.entries(before.clusters).filter(([was, other]) => was === name || other.path === record.path);
     const { files, digests } = old.reduce(
       (merged, [, other]) => mergeRecords(merged, changing(other)),
       changing(record),
     );
     return { ...record, files, digests: digests && { ...record.digests, ...digests } };
   };
-  return {
-    ...after,
-    clusters: Object.fromEntries(Object.entries(after.clusters).map(([name, record]) => [name, widen(name, record)])),
-  };
+  const records = Object.entries(after.clusters).map(([name, record]) => [name, widen(name, record)] as const);
+  return { ...after, clusters: Object.fromEntries(records) };
 }
 
 function folderMaker(): (file: string) => string {
-  const made = new Set<string>();
-  return (file) => {
-    const folder = path.dirname(file);
-    if (!made.has(folder)) fs.mkdirSync(folder, { recursive: true });
-    made.add(folder);
-    return file;
-  };
+  const make = memoize((folder) => fs.mkdirSync(folder, { recursive: true }));
+  return (file) => (make(path.dirname(file)), file);
 }
 
 /** Writes cdk8s's output folder, leaving alone the files that are as they should be. */
