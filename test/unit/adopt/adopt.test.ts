@@ -45,7 +45,8 @@ const files = Object.fromEntries(
           postBuild: { substitute: { REPLICAS: '2' } },
         }),
         layer('broken', { dependsOn: [{ name: 'nowhere' }, { name: 'tenant' }] }),
-        layer('tenant', { sourceRef: { kind: 'OCIRepository', name: 'tenant' } }),
+        // It goes to another cluster, so it cannot bring what `broken` lacks.
+        layer('tenant', { sourceRef: { kind: 'OCIRepository', name: 'tenant' }, kubeConfig: { secretRef: { name: 'edge' } } }),
       ),
       [`apps/${name}/web.yaml`]: web(
         `${name}.example.com`,
