@@ -13,6 +13,7 @@ import { Disk } from './disk';
 import { withListedFiles } from './entry-folder';
 import { safeName } from './file-names';
 import { layOutCluster, orderCluster } from './layout';
+import { listedFiles } from './protect';
 import { readBack } from './reading';
 import { Revision } from './revision';
 import { Printer } from './text';
@@ -56,6 +57,9 @@ export function review(build: AppBuild, options: ReviewOptions): Layout {
   });
   // The settings are the one YAML file that every reading comes across, and the state is large.
   const isOwned = (file: string): boolean => file.endsWith('.yaml') && file !== SETTINGS_FILE && owned().has(file);
+  // One that a layer lists stays, and synth says so when it comes to remove it.
+  const listed = listedFiles(laidOut, disk);
+  const isGone = (file: string): boolean => isOwned(file) && !listed.has(disk.absolute(file));
   const trees = laidOut.map((cluster) => withListedFiles(cluster, isOwned, disk));
   const files = trees.flatMap((cluster) => cluster.files);
   const folders = [...checkFolders(build.clusters)];
@@ -68,7 +72,7 @@ export function review(build: AppBuild, options: ReviewOptions): Layout {
         prefix === '.' ? '' : prefix,
         root === settings.folder ? 'project' : root === options.outdir ? 'outdir' : 'other',
       );
-      return [prefix, { source, read: source.reader(source.workTree(files, isOwned)) }];
+      return [prefix, { source, read: source.reader(source.workTree(files, isGone)) }];
     }),
   );
   const clusters = trees.map((cluster): ReviewedCluster => {

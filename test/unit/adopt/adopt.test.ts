@@ -46,7 +46,10 @@ const files = Object.fromEntries(
         }),
         layer('broken', { dependsOn: [{ name: 'nowhere' }, { name: 'tenant' }] }),
         // It goes to another cluster, so it cannot bring what `broken` lacks.
-        layer('tenant', { sourceRef: { kind: 'OCIRepository', name: 'tenant' }, kubeConfig: { secretRef: { name: 'edge' } } }),
+        layer('tenant', {
+          sourceRef: { kind: 'OCIRepository', name: 'tenant' },
+          kubeConfig: { secretRef: { name: 'edge' } },
+        }),
       ),
       [`apps/${name}/web.yaml`]: web(
         `${name}.example.com`,
