@@ -26,7 +26,8 @@ ${defaults}    steps:
       - uses: actions/checkout@v5
         with:
           # A pull request is checked out as a merge, whose first parent is its base.
-          fetch-depth: 2
+          # The history shows hand edits, and whether a protection has reached the cluster.
+          fetch-depth: 0
           persist-credentials: false
       - uses: actions/setup-node@v5
         with:
