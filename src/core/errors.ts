@@ -4,7 +4,7 @@ import { hideCredentials } from './credentials';
 export class FluxcdkError extends Error {
   override name = 'FluxcdkError';
 
-  constructor(message = '', options?: ErrorOptions) {
+  constructor(message = '', options?: { readonly cause?: unknown }) {
     super(hideCredentials(message), options);
   }
 }

@@ -124,7 +124,7 @@ export function definedKind({ body }: Manifest): GroupKind {
   return { group: stringAt(body, 'spec', 'group') ?? '', kind: stringAt(body, 'spec', 'names', 'kind') ?? '' };
 }
 
-/** An object's markers in a form that can be compared. */
+/** @internal An object's markers in a form that can be compared. */
 export function markerKeysOf({ markers = [] }: Manifest): string[] {
   return markers.map(({ field, namespace, name, part }) => JSON.stringify([field, namespace, name, part]));
 }

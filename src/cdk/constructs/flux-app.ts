@@ -6,7 +6,7 @@ import { loadSettings, type Settings } from '../../repository/settings/settings'
 import { FluxcdkError, codeOf, messageOf } from '../../core/errors';
 import type { ClusterModel, NotChecked } from '../../core/fleet';
 import type { Manifest } from '../../core/manifest';
-import { formatChecked } from '../../core/report/not-checked';
+import { formatChecked, isSchemaless } from '../../core/report/not-checked';
 import { wantsColor } from '../../core/report/terminal';
 import { watchConstruction } from '../resource/construction';
 import { addTraits } from '../resource/traits';
@@ -197,7 +197,8 @@ function conclude(
   if (hasErrors(findings)) throw new SynthError(findings);
   // A test calls this too, so it says only what installing a program would mend.
   const unbuilt = notChecked.filter(({ missingTool }) => missingTool);
+  const shown = findings.filter((finding) => !isSchemaless(finding));
   // `cdk8s synth` swallows the app's standard output.
-  if (findings.length + unbuilt.length > 0 && !quiet)
-    process.stderr.write(formatChecked({ findings, notChecked: unbuilt }, { color: wantsColor(process.stderr) }));
+  if (shown.length + unbuilt.length > 0 && !quiet)
+    process.stderr.write(formatChecked({ findings: shown, notChecked: unbuilt }, { color: wantsColor(process.stderr) }));
 }

@@ -5,7 +5,7 @@ import type { LintResult } from './types';
 
 /** What `fluxcdk lint` prints. */
 export function formatLint(result: LintResult, options?: FormatOptions): string {
-  return formatChecked(result, options, ({ noSchema, severity }) => noSchema === true && severity === 'warning');
+  return formatChecked(result, options);
 }
 
 /** `Checked 2 clusters: 8 layers, 32 objects.` */

@@ -46,6 +46,11 @@ function notCheckedLines(notChecked: readonly NotChecked[], color: boolean): str
   });
 }
 
+/** Whether it only says that a hand-written object has no schema. */
+export function isSchemaless({ noSchema, severity, construct }: Finding): boolean {
+  return noSchema === true && severity === 'warning' && construct === undefined;
+}
+
 /** A repository of any size uses many kinds whose CRDs are in charts. One line for each group says as much. */
 function schemalessLines(findings: readonly Finding[], color: boolean): string[] {
   const kinds = findings.flatMap(({ object }) => object ?? []);
@@ -64,7 +69,6 @@ function schemalessLines(findings: readonly Finding[], color: boolean): string[]
 export function formatChecked(
   { findings, notChecked }: { readonly findings: readonly Finding[]; readonly notChecked: readonly NotChecked[] },
   options: FormatOptions = {},
-  isSchemaless: (finding: Finding) => boolean = () => false,
 ): string {
   const { format = 'text' } = options;
   if (format === 'json') return `${JSON.stringify({ findings, notChecked }, undefined, 2)}\n`;

@@ -35,7 +35,12 @@ test.each([
   ['flux2-kustomize-helm-example', ' M .sourceignore'],
   ['flux2-multi-tenancy', ''],
 ])('in %s, it adds a layer to each cluster and no finding', async (name, modified) => {
-  const root = tempDir(readFiles(corpus('repos', name)));
+  // Synth judges hand-written layers too, by the Flux that init imports, and that has dropped this version.
+  const files = Object.entries(readFiles(corpus('repos', name))).map(([file, text]) => [
+    file,
+    text.replace(/v1beta2(?=\nkind: OCIRepository)/g, 'v1'),
+  ]);
+  const root = tempDir(Object.fromEntries(files));
   await commitAll(root);
   const rulesFound = async () => (await lint({ root })).findings.map(({ rule }) => rule);
   const before = await rulesFound();

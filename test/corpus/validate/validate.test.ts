@@ -2,7 +2,11 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { hasErrors } from '../../../src/core/finding';
 import { validate } from '../../../src/commands/validate/validate';
-import { corpus, tempDir } from '../../support/files';
+import { PROJECT, corpus, tempDir } from '../../support/files';
+
+// In this project, the imports of its example would judge ClusterIssuers.
+beforeAll(() => process.chdir(corpus()));
+afterAll(() => process.chdir(PROJECT));
 
 test('validate() gives each recorded document the verdict of the API server', () => {
   const { cases } = JSON.parse(fs.readFileSync(corpus('cases', 'apiserver-verdicts.json'), 'utf8')) as {
