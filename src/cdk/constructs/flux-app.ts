@@ -200,5 +200,7 @@ function conclude(
   const shown = findings.filter((finding) => !isSchemaless(finding));
   // `cdk8s synth` swallows the app's standard output.
   if (shown.length + unbuilt.length > 0 && !quiet)
-    process.stderr.write(formatChecked({ findings: shown, notChecked: unbuilt }, { color: wantsColor(process.stderr) }));
+    process.stderr.write(
+      formatChecked({ findings: shown, notChecked: unbuilt }, { color: wantsColor(process.stderr) }),
+    );
 }

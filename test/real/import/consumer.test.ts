@@ -44,7 +44,11 @@ beforeAll(() => {
   const { config } = ts.readConfigFile(path.join(PROJECT, 'tsconfig.build.json'), (file) => ts.sys.readFile(file));
   const { options } = ts.parseJsonConfigFileContent(config, ts.sys, PROJECT);
   const outDir = path.join(modules, 'fluxcdk', 'lib');
-  ts.createProgram([path.join(PROJECT, 'src', 'cdk', 'resource', 'index.ts')], { ...options, outDir, noCheck: true }).emit();
+  ts.createProgram([path.join(PROJECT, 'src', 'cdk', 'resource', 'index.ts')], {
+    ...options,
+    outDir,
+    noCheck: true,
+  }).emit();
 });
 
 it('compiles and runs as CommonJS with the old library of the cdk8s template', async () => {
