@@ -138,3 +138,8 @@ export function parseJson(text: string, reviver?: (key: string, value: unknown) 
 export function formatJson(value: unknown): string {
   return `${JSON.stringify(value, undefined, 2)}\n`;
 }
+
+/** The text of a scalar. A map or a list has none. */
+export function scalarText(value: JsonValue | undefined): string {
+  return typeof value === 'object' && value !== null ? '' : String(value);
+}

@@ -1,7 +1,7 @@
 import type { ControllerFlags, FluxFlags } from '../core/controller-flags';
 import type { ClusterModel } from '../core/fleet';
 import { isKind, type GroupKind } from '../core/identity';
-import { listAt, stringAt, valueAt, type JsonValue } from '../core/json';
+import { listAt, stringAt, valueAt, scalarText, type JsonValue } from '../core/json';
 import type { Manifest } from '../core/manifest';
 import * as kinds from './kinds';
 
@@ -51,7 +51,7 @@ export function readFlags(
     const deployment = deployments.find(({ id }) => id.name === controller);
     const texts = deployment
       ? listAt(deployment.body, 'spec', 'template', 'spec', 'containers').map((container) =>
-          listAt(container, 'args').join(' '),
+          listAt(container, 'args').map(scalarText).join(' '),
         )
       : patches.filter((patch) => isFor(controller, patch)).map((patch) => stringAt(patch, 'patch') ?? '');
     flags[controller] = parseFlags(texts.join('\n'), tenancy ? { ...LOCKDOWN, defaultServiceAccount } : {});

@@ -5,6 +5,7 @@ import {
   isObject,
   listAt,
   withValue,
+  scalarText,
   type FieldPath,
   type JsonObject,
   type JsonValue,
@@ -121,7 +122,7 @@ export function fieldsOf(file: string, piece: Piece | undefined): Map<string, st
   const visit = (value: JsonValue, field: FieldPath): void => {
     const inner = Array.isArray(value) ? [...value.entries()] : isObject(value) ? Object.entries(value) : [];
     if (isList(file) && field.join() === 'resources' && Array.isArray(value))
-      for (const item of value) fields.set(`resources: ${String(item)}`, '');
+      for (const item of value) fields.set(`resources: ${scalarText(item)}`, '');
     else if (inner.length === 0 || (isObject(value) && '$' in value)) fields.set(formatField(field), jsonOf(value));
     else for (const [step, item] of inner) visit(item, [...field, step]);
   };

@@ -1,6 +1,6 @@
 import { IMAGE_POLICY, IMAGE_REPOSITORY } from '../flux/kinds';
 import { isKind, type GroupKind } from '../core/identity';
-import { formatField, stringAt, valueAt, type JsonValue } from '../core/json';
+import { formatField, stringAt, valueAt, scalarText, type JsonValue } from '../core/json';
 import type { ImageMarker, Manifest } from '../core/manifest';
 import { groupBy } from '../core/object-set';
 
@@ -53,8 +53,8 @@ export class Policies {
 
 /** The parts of an image reference that a field holds. */
 export function partsOf({ marker, value }: Site): { name?: string; tag?: string; digest?: string } {
-  if (marker.part) return { [marker.part]: String(value) };
-  const [, name, tag, digest] = /^(.*?)(?::([^:/@]+))?(?:@(.*))?$/s.exec(String(value)) ?? [];
+  if (marker.part) return { [marker.part]: scalarText(value) };
+  const [, name, tag, digest] = /^(.*?)(?::([^:/@]+))?(?:@(.*))?$/s.exec(scalarText(value)) ?? [];
   return { name, tag, digest };
 }
 
@@ -63,7 +63,7 @@ function converted(old: Site, site: Site): JsonValue | undefined {
   const { part } = site.marker;
   if (old.marker.part === part) return old.value;
   if (part) return partsOf(old)[part];
-  return old.marker.part === 'tag' ? `${partsOf(site).name}:${String(old.value)}` : undefined;
+  return old.marker.part === 'tag' ? `${partsOf(site).name}:${scalarText(old.value)}` : undefined;
 }
 
 /** Pairs the app's marked fields with those of a tree, through renames and moves of fields, objects and policies. */

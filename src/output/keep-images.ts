@@ -3,7 +3,7 @@ import { hasErrors, type Finding } from '../core/finding';
 import { error, findingsOf } from '../core/rule';
 import { imageReset } from '../analysis/rules/synth';
 import { FluxcdkError } from '../core/errors';
-import { withValue } from '../core/json';
+import { withValue, scalarText } from '../core/json';
 import { withBody, type Manifest } from '../core/manifest';
 import { groupBy } from '../core/object-set';
 import { hasConflictMarkers } from '../core/system/conflict-markers';
@@ -36,8 +36,8 @@ export function keepImages(
       if (value === initial) continue;
       body = withValue(body, marker.field, value);
       if (!isDoubtful) continue;
-      const message = `Its policy has changed, and the committed value, ${String(value)}, may be of another image.`;
-      const hint = `To keep it, make it the initial value. To start from ${String(initial)}, put that in the generated YAML first.`;
+      const message = `Its policy has changed, and the committed value, ${scalarText(value)}, may be of another image.`;
+      const hint = `To keep it, make it the initial value. To start from ${scalarText(initial)}, put that in the generated YAML first.`;
       findings.push(...resetFinding({ object, marker }, message, hint));
     }
     return withBody(object, body);
@@ -121,7 +121,7 @@ class ImageFinder {
         const order = our.value === old?.value ? -1 : this.compare(site, ours!, theirs!, merge);
         if (order < 0) winner = their;
         if (!order) {
-          const message = `Both sides of the merge changed this image, to ${String(our.value)} and ${String(their.value)}, and neither is known to be newer.`;
+          const message = `Both sides of the merge changed this image, to ${scalarText(our.value)} and ${scalarText(their.value)}, and neither is known to be newer.`;
           const hint = 'Settle the conflict in the generated YAML, commit the merge, and run synth again.';
           if (now) winner = now;
           else this.findings.push(...resetFinding(site, message, hint));
@@ -146,7 +146,7 @@ class ImageFinder {
       if (order) return order;
     }
     const timeOf = (side: Revision, { object, value }: Match): number =>
-      this.history.timeOf(side, object.origin.locate()?.file ?? '', String(value));
+      this.history.timeOf(side, object.origin.locate()?.file ?? '', scalarText(value));
     return timeOf(merge.ours, ours.get(site)!) - timeOf(merge.theirs, theirs.get(site)!);
   }
 

@@ -19,7 +19,7 @@ export interface FollowContext {
   /** Gives one build for each of these Kustomizations. */
   build(kustomizations: readonly Manifest[], lookup: Lookup): Steps<Build[]> | Build[];
   /** Whether it is one of an app's Layers. The app wrote its folder, so it is followed wherever it is. */
-  isLayer(kustomization: Manifest): boolean;
+  readonly isLayer: (kustomization: Manifest) => boolean;
   /** Leaves all other Kustomizations alone. */
   readonly onlyLayers?: boolean;
   /** Finds what is in the cluster apart from the layers that are followed. */

@@ -1,5 +1,5 @@
 import { NAMESPACE, isKind, type ObjectId } from '../core/identity';
-import { listAt, objectAt, stringAt, valueAt, type JsonObject, type JsonValue } from '../core/json';
+import { listAt, objectAt, stringAt, valueAt, scalarText, type JsonObject, type JsonValue } from '../core/json';
 import { manifestOf, type Manifest } from '../core/manifest';
 import { NO_ORIGIN } from '../core/origin';
 import { tryRe2 } from '../kubernetes/regex';
@@ -33,7 +33,7 @@ function mayMeet(selector = '', marks: JsonValue | undefined, additions: string)
     if (key === undefined || additions.replaceAll('~1', '/').includes(key)) return true;
     const own = valueAt(marks, key);
     const wanted = (value ?? values)?.split(',');
-    return own !== undefined && (wanted?.some((each) => each.trim() === String(own ?? '')) ?? true);
+    return own !== undefined && (wanted?.some((each) => each.trim() === scalarText(own ?? '')) ?? true);
   });
 }
 
@@ -101,7 +101,7 @@ export function targetUses(inputs: BuildInputs): TargetUse[] {
       const missed = scope.open || selected.length > 0 ? undefined : scope.candidates.map(({ object }) => object);
       if (target) uses.push({ settings, field: [list, index], target, missed });
 
-      const values = patchesOf({ ...inputs, settings: [{ ...settings, body: { [list]: [entry] } }] } as BuildInputs);
+      const values = patchesOf({ settings: [{ ...settings, body: { [list]: [entry] } }], opened: inputs.opened });
       const text = textOf(values.map(({ value }) => value));
       scope.open ||= /"path":"(?:\/kind|\/apiVersion|)"/.test(text) || !!valueAt(entry, 'options', 'allowKindChange');
       const renames = /"path":"\/metadata(?:\/name|\/namespace)?"/.test(text) || valueAt(entry, 'options');

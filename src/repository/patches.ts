@@ -26,7 +26,7 @@ export interface Patch {
 }
 
 /** The patches of a build, those of bases first. */
-export function patchesOf({ settings, opened }: BuildInputs): Patch[] {
+export function patchesOf({ settings, opened }: Pick<BuildInputs, 'settings' | 'opened'>): Patch[] {
   return settings.flatMap(({ folder, body, origin }) =>
     PATCH_FIELDS.flatMap((field) =>
       listAt(body, field).flatMap((entry, index): Patch[] => {

@@ -1,7 +1,7 @@
 import { HELM_RELEASE } from '../../flux/kinds';
 import type { ClusterModel } from '../../core/fleet';
 import { SECRET, compareIds, compareText, isKind } from '../../core/identity';
-import { jsonEquals } from '../../core/json';
+import { jsonEquals, scalarText } from '../../core/json';
 import type { Past } from '../../repository/past';
 import { isSuspended } from '../facts/kinds';
 import { downgradesAmong } from './downgrades';
@@ -85,7 +85,13 @@ function compareSides(
     // A generated ConfigMap under its new name is a new object, so nothing about it is immutable.
     if (setting || old.key !== next.key) return;
     for (const { field, before: from, after: to } of downgradesAmong(fields, next.manifest))
-      downgrades.push({ object: next.id, layer: next.layer.name, field, before: String(from), after: String(to) });
+      downgrades.push({
+        object: next.id,
+        layer: next.layer.name,
+        field,
+        before: scalarText(from),
+        after: scalarText(to),
+      });
     // A release's chart may change through its source alone.
     const release = isRelease ? replacedRelease(pair, [before, after]) : undefined;
     const replacement = isEdited ? replacementOf(pair, after, removals.cascade, judge) : undefined;

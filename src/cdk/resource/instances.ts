@@ -63,7 +63,7 @@ export function checkCopyable(subject: string, props: object | undefined): void 
   for (const value of [props, metadata, labels, annotations]) {
     // What is iterable gets a finding with its field.
     if (typeof value !== 'object' || value === null || isPlain(value) || Symbol.iterator in value) continue;
-    const [lost] = membersOf(value).find(([name, member]) => member.get || name === 'toJSON') ?? [];
+    const [lost] = membersOf(value).find(([name, member]) => member.get !== undefined || name === 'toJSON') ?? [];
     if (lost === undefined) continue;
     throw new FluxcdkError(
       `${subject}: an instance of ${value.constructor.name} would lose its \`${lost}\`. Give a plain object.`,

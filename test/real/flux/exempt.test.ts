@@ -33,7 +33,7 @@ test('an exempted file still verifies, and its objects decrypt after the build w
   const where = ['--path', built, '--kustomization-file', `${app.root}/clusters/test/layers.yaml`];
   const objects = documents((await run('flux', ['build', 'kustomization', 'apps', ...where, '--dry-run'])).stdout);
   const exempt = objects.filter(({ metadata }) => metadata.annotations?.['kustomize.toolkit.fluxcd.io/substitute']);
-  expect(exempt.map(({ metadata }) => metadata.name).sort()).toEqual(['p-007', 'p-db.main']);
+  expect(exempt.map(({ metadata }) => String(metadata.name)).sort()).toEqual(['p-007', 'p-db.main']);
 
   // `flux build` masks a Secret. The controller decrypts each built object without checking its MAC.
   writeFiles(folder, { 'built.json': JSON.stringify(exempt.find(({ kind }) => kind === 'ConfigMap')) });

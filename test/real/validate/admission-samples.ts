@@ -108,7 +108,7 @@ const AMOUNTS: Record<string, (string | number)[]> = {
 function rising(dice: Dice, keys: string[], resources: string[], chance: number) {
   const result: Record<string, Record<string, string | number>> = {};
   for (const resource of resources) {
-    const steps = keys.map(() => dice.below(5)).sort();
+    const steps = keys.map(() => dice.below(5)).sort((a, b) => a - b);
     for (const [i, key] of keys.entries())
       if (dice.chance(chance)) (result[key] ??= {})[resource] = AMOUNTS[resource]![steps[i]!]!;
   }

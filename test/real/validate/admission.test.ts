@@ -43,7 +43,7 @@ afterAll(async () => {
 });
 
 function routeOf({ id, body }: Manifest): string {
-  const api = `${id.group === '' ? '/api' : '/apis'}/${body.apiVersion}`;
+  const api = `${id.group === '' ? '/api' : '/apis'}/${body.apiVersion as string}`;
   return `${api}${id.namespace ? `/namespaces/${id.namespace}` : ''}/${f.catalog.get(id)!.plural}/${id.name}`;
 }
 

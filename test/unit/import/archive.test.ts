@@ -10,7 +10,7 @@ test('a chart is unpacked with its long names, empty files and packed subcharts'
   const long = `templates/${'é'.repeat(90)}.yaml`;
   const inner = gzipSync(tarOf({ 'shop/Chart.yaml': 'inner' }));
   const tar = tarOf({ 'shop/Chart.yaml': 'outer', [`shop/${long}`]: '', 'shop/charts/db-1.0.0.tgz': inner });
-  expect(Object.fromEntries([...unpackChart(gzipSync(tar))].map(([name, bytes]) => [name, `${bytes}`]))).toEqual({
+  expect(Object.fromEntries([...unpackChart(gzipSync(tar))].map(([name, bytes]) => [name, bytes.toString()]))).toEqual({
     'Chart.yaml': 'outer',
     [long]: '',
     'charts/db-1.0.0/Chart.yaml': 'inner',

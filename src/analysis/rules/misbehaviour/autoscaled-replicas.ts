@@ -1,7 +1,7 @@
 import { hasPolicy, isSkipped } from '../../../flux/stages';
 import type { ClusterModel } from '../../../core/fleet';
 import { parseApiVersion } from '../../../core/identity';
-import { listAt, stringAt, valueAt } from '../../../core/json';
+import { listAt, stringAt, valueAt, scalarText } from '../../../core/json';
 import type { Manifest } from '../../../core/manifest';
 import { candidateOf, maySelect } from '../../../repository/patch-targets';
 import { warning, type Rule } from '../rule';
@@ -46,7 +46,7 @@ export const autoscaledReplicas: Rule = {
         // An HPA leaves a workload at zero alone, which is the way to pause it.
         if (kind === HPA && replicas === 0) continue;
         const paused = (name: string) => stringAt(body, 'metadata', 'annotations', `autoscaling.keda.sh/${name}`);
-        if (paused('paused') === 'true' || paused('paused-replicas') === String(replicas)) continue;
+        if (paused('paused') === 'true' || paused('paused-replicas') === scalarText(replicas)) continue;
         if (limits.every((limit, index) => (valueAt(body, 'spec', limit) ?? defaults[index]) === replicas)) continue;
         yield warning(workload, `${key} scales it, and Flux sets its replicas back at every interval.`, {
           field,

@@ -2,7 +2,7 @@ import { HELM_RELEASE } from '../../../flux/kinds';
 import { hasErrors, type Finding } from '../../../core/finding';
 import type { ClusterModel, LayerModel } from '../../../core/fleet';
 import { isKind } from '../../../core/identity';
-import { jsonEquals, listAt, stringAt, valueAt } from '../../../core/json';
+import { jsonEquals, listAt, stringAt, valueAt, scalarText } from '../../../core/json';
 import { amended } from '../../../core/manifest';
 import { groupBy } from '../../../core/object-set';
 import { defineRule, findingOf, isWaived, warning } from '../../../core/rule';
@@ -74,7 +74,7 @@ export function idlePatches(fleet: readonly (ClusterModel & { readonly provenanc
     const use = same.find(({ layer }) => !isWaived({ object: layer.kustomization }, idlePatch));
     if (!use) return [];
     const { settings, target, layer, cluster } = use;
-    const selector = Object.entries(target).map(([key, value]) => `${key}: ${String(value)}`);
+    const selector = Object.entries(target).map(([key, value]) => `${key}: ${scalarText(value)}`);
     // Its value comes from the cluster.
     if (!settings.file && selector.some((part) => part.includes('${'))) return [];
     const object = amended(layer.kustomization, {
