@@ -20,6 +20,8 @@ export interface Finding {
   readonly line?: number;
   readonly field?: string;
   readonly object?: ObjectId;
+  /** The HelmRelease whose chart holds `object`. */
+  readonly release?: ObjectId;
   /** Further objects that the same cause affects. */
   readonly others?: readonly ObjectId[];
   readonly cluster?: string;

@@ -28,6 +28,26 @@ export interface LayerModel {
   readonly edges?: readonly LayerEdge[];
 }
 
+/** @internal A HelmRelease whose chart has been rendered. */
+export interface ReleaseModel {
+  readonly release: Manifest;
+  readonly chart: {
+    readonly name: string;
+    /** The exact version that was rendered. */
+    readonly version: string;
+    readonly appVersion?: string;
+    /** Of its content. */
+    readonly digest: string;
+    readonly isLocked: boolean;
+    /** Its files by their path in the chart, subcharts unpacked below `charts/`. */
+    files(): ReadonlyMap<string, Uint8Array>;
+  };
+  /** What Helm installs. Fields that differ between two renders, or come from a Secret, are `unknown`. */
+  readonly objects: readonly Manifest[];
+  /** Some values are not known offline, so the real release may have other objects. */
+  readonly isUncertain: boolean;
+}
+
 /** What a cluster gets from somewhere else than this repository. */
 export interface Existing {
   readonly namespaces: readonly string[];
@@ -77,8 +97,10 @@ export interface ClusterModel {
   readonly name: string;
   /** The entry layer comes first. There are none for objects that belong to no cluster. */
   readonly layers: readonly LayerModel[];
-  /** The objects of all layers. */
+  /** The objects of all layers, and of the releases that have been rendered. */
   readonly objects: ObjectSet;
+  /** @internal By the key of their HelmRelease. */
+  readonly releases?: ReadonlyMap<string, ReleaseModel>;
   readonly existing: Existing;
   /** Whether Flux runs with its multi-tenancy lockdown. */
   readonly lockdown: boolean;
@@ -105,12 +127,13 @@ export function layerName({ namespace, name }: { readonly namespace?: string; re
 export function clusterOf(
   name: string,
   layers: readonly LayerModel[],
-  facts: Partial<Pick<ClusterModel, 'existing' | 'lockdown' | 'flags' | 'references' | 'unseen'>> = {},
+  facts: Partial<Pick<ClusterModel, 'existing' | 'lockdown' | 'flags' | 'references' | 'unseen' | 'releases'>> = {},
 ): ClusterModel {
   return {
     name,
     layers,
-    objects: new ObjectSet(layers.flatMap((layer) => layer.objects)),
+    objects: new ObjectSet([...layers, ...(facts.releases?.values() ?? [])].flatMap(({ objects }) => objects)),
+    releases: facts.releases,
     existing: facts.existing ?? { namespaces: [], apis: [], objects: [] },
     lockdown: facts.lockdown ?? false,
     flags: facts.flags,

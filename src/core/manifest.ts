@@ -32,6 +32,16 @@ export interface ChartValues {
   schema(): JsonObject | undefined;
 }
 
+/** How Helm brings an object of a chart. */
+export interface HelmPart {
+  /** The HelmRelease that installs it. */
+  readonly release: ObjectId;
+  /** Helm installs `crds/` first. It runs a hook at its events, and does not count it as a part of the release. */
+  readonly from: 'crds' | 'templates' | 'hook';
+  /** Its file, from the chart's folder. */
+  readonly file: string;
+}
+
 /** One Kubernetes object. */
 export interface Manifest {
   readonly id: ObjectId;
@@ -48,6 +58,8 @@ export interface Manifest {
    * hand-written object lacks, such as a Secret or a CRD, may well come from elsewhere.
    */
   readonly declared?: true;
+  /** Helm installs it, once the layer has applied its HelmRelease. It is not among that layer's own objects. */
+  readonly helm?: HelmPart;
   /** @internal The object as its file has it, when Flux changes it on the way (a target namespace, substitution). */
   readonly written?: Manifest;
   /** Fields of `body` whose value cannot be known offline, such as a variable from a Secret. Never blame these. */
@@ -93,6 +105,7 @@ export function amended(manifest: Manifest, fields: Partial<Manifest>): Manifest
     origin: manifest.origin,
     layer: manifest.layer,
     declared: manifest.declared,
+    helm: manifest.helm,
     written: manifest.written,
     unknown: manifest.unknown,
     waivers: manifest.waivers,

@@ -67,6 +67,7 @@ export function findingOf(problem: Problem, rule: RuleInfo, cluster?: string): F
     ...object.origin.locate(problem.field),
     ...(field.length > 0 ? { field: formatField(isStray ? field.slice(0, 1) : field) } : {}),
     object: object.id,
+    ...(object.helm && { release: object.helm.release }),
     ...(cluster && { cluster }),
     ...(object.layer && { layer: object.layer }),
     ...(object.origin.construct && { construct: object.origin.construct }),
