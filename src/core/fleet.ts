@@ -3,6 +3,7 @@ import type { ObjectId } from './identity';
 import type { Manifest, Provision } from './manifest';
 import { ObjectSet } from './object-set';
 import type { Origin } from './origin';
+import type { FluxModel } from './platform';
 import type { ReferenceTable } from './reference-field';
 
 /** Why one layer waits for another. */
@@ -104,6 +105,10 @@ export interface ClusterModel {
   readonly existing: Existing;
   /** Whether Flux runs with its multi-tenancy lockdown. */
   readonly lockdown: boolean;
+  /** @internal Its version of Kubernetes, if its app gives one: see `kubernetesOf`. */
+  readonly kubernetes?: string;
+  /** @internal See `fluxOf`. */
+  readonly flux?: FluxModel;
   /** @internal The flags of each controller, where files show them: see `flagsFor`. */
   readonly flags?: FluxFlags;
   /** @internal The reference fields that the project adds for its own kinds. */
@@ -127,7 +132,7 @@ export function layerName({ namespace, name }: { readonly namespace?: string; re
 export function clusterOf(
   name: string,
   layers: readonly LayerModel[],
-  facts: Partial<Pick<ClusterModel, 'existing' | 'lockdown' | 'flags' | 'references' | 'unseen' | 'releases'>> = {},
+  facts: Partial<Omit<ClusterModel, 'name' | 'layers' | 'objects'>> = {},
 ): ClusterModel {
   return {
     name,
@@ -136,6 +141,8 @@ export function clusterOf(
     releases: facts.releases,
     existing: facts.existing ?? { namespaces: [], apis: [], objects: [] },
     lockdown: facts.lockdown ?? false,
+    kubernetes: facts.kubernetes,
+    flux: facts.flux,
     flags: facts.flags,
     references: facts.references,
     unseen: facts.unseen ?? [],

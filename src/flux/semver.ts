@@ -39,3 +39,29 @@ function isConjunction(text: string): boolean {
 export function isSemverRange(range: string): boolean {
   return range.split('||').every((alternative) => isConjunction(alternative.trim()));
 }
+
+const TERM = /(!=|>=|=>|<=|=<|~>|[=><~^])?\s*v?([\dxX*]+(?:\.[\dxX*]+){0,2})(?:[-+][\w.+-]+)?/g;
+
+function holds(operator: string, bound: string, release: readonly number[]): boolean {
+  const given = bound.split('.').map(Number);
+  const numbers = given.slice(0, [...given, NaN].findIndex(Number.isNaN));
+  const compare = (length: number): number =>
+    numbers
+      .slice(0, length)
+      .map((number, index) => release[index]! - number)
+      .find((difference) => difference !== 0) ?? 0;
+  const order = compare(3);
+  if (operator.startsWith('~')) return order >= 0 && compare(2) === 0;
+  if (operator === '^') return order >= 0 && compare([...numbers, 1].findIndex((number) => number > 0) + 1) === 0;
+  if (operator === '!=') return order !== 0;
+  return order === 0 ? operator === '' || operator.includes('=') : operator.includes(order > 0 ? '>' : '<');
+}
+
+/** Whether a range takes in a version of three numbers, which is no prerelease. */
+export function allows(range: string, version: string): boolean {
+  const release = version.split('.').map(Number);
+  return range.split('||').some((alternative) => {
+    const terms = [...alternative.replace(/(\S+)\s+-\s+(\S+)/g, '>=$1 <=$2').matchAll(TERM)];
+    return terms.length > 0 && terms.every(([, operator = '', bound = '']) => holds(operator, bound, release));
+  });
+}

@@ -4,6 +4,7 @@ import type { JsonObject } from '../core/json';
 import type { KindDefinition } from '../core/kind';
 import type { Manifest } from '../core/manifest';
 import type { Origin } from '../core/origin';
+import type { DeclaredFlux } from '../core/platform';
 import type { Catalog } from '../kubernetes/catalog';
 import type { MadeFile } from '../repository/files';
 
@@ -25,6 +26,8 @@ export interface ClusterBuild {
   readonly resources: ReadonlyMap<string, readonly string[]>;
   /** Settings of the Kustomization that syncs the entry. */
   readonly sync?: JsonObject;
+  /** What the app says of its Flux. */
+  readonly flux?: DeclaredFlux;
   /** The objects that are not written but copied, with their file. */
   readonly copies: ReadonlyMap<Origin, { readonly name: string; readonly content: Uint8Array }>;
 }

@@ -134,13 +134,15 @@ function isCurrent({ path, content, objects }: OutputFile, disk: Disk): boolean 
 }
 
 /** The part of a cluster's record that is not about single objects. */
-export function treeOf({ build: { model, path, sync }, files }: ClusterFiles): ClusterState {
+export function treeOf({ build: { model, path, sync, flux }, files }: ClusterFiles): ClusterState {
   return {
     path,
     layers: sortedRecord(model.layers.slice(1).map((layer) => [layer.name, layer.path ?? ''])),
     files: files.map((file) => file.path).sort(),
     existing: model.existing,
     ...(model.lockdown && { lockdown: true }),
+    ...(model.kubernetes !== undefined && { kubernetes: model.kubernetes }),
+    ...(flux && { flux }),
     ...(sync && { sync }),
   };
 }

@@ -1,10 +1,12 @@
 import { readFlags } from '../flux/flags';
+import { installedFlux, settleFlux } from '../flux/installation';
 import { FLUX_INSTANCE, FLUX_KINDS, GIT_REPOSITORY, HELM_RELEASE, KUSTOMIZATION } from '../flux/kinds';
 import { FLUX_NAMESPACE, type Existing } from '../core/fleet';
 import { SECRET, SERVICE_ACCOUNT, formatId, isKind, type ObjectId } from '../core/identity';
 import { listAt, objectAt, stringAt, valueAt, type JsonObject, type JsonValue } from '../core/json';
 import { manifestOf, withBody, type Manifest } from '../core/manifest';
 import type { Origin } from '../core/origin';
+import type { DeclaredFlux, FluxModel } from '../core/platform';
 import { emitDocument } from '../core/yaml/emit';
 import { folderOf } from './build';
 import { clampPath, parentOf } from './files';
@@ -177,6 +179,11 @@ export function bootstrapFacts(
       ...CONTROLLERS.map((name) => ({ ...SERVICE_ACCOUNT, namespace, name: `${name}-controller` })),
     ],
   };
+}
+
+/** The Flux that a cluster with these objects runs. */
+export function fluxAmong(objects: readonly Manifest[], declared: DeclaredFlux | undefined): FluxModel {
+  return settleFlux(declared, installedFlux(objects, instancesAmong(objects)));
 }
 
 /** The controllers' flags: from their Deployments, else from whatever patches or makes those. */

@@ -12,6 +12,7 @@ import {
   bootstrapOfEntry,
   controllerFlags,
   describedBootstrap,
+  fluxAmong,
   withSync,
   type Bootstrap,
 } from './bootstrap';
@@ -86,6 +87,7 @@ export function* readCluster(
   const cluster = clusterOf(name, followed.layers, {
     existing: bootstrapFacts(bootstrap.kustomization, source, objects),
     lockdown,
+    flux: fluxAmong(objects, recorded?.flux),
     flags,
     unseen: followed.unseen,
   });

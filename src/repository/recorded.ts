@@ -43,6 +43,8 @@ export function withRecorded(cluster: ClusterModel, recorded: RecordedCluster): 
     return amended(object, { ...facts, ...(isDeclared && { declared: true }) });
   });
   return clusterOf(cluster.name, layers, {
+    ...cluster,
+    kubernetes: recorded.kubernetes,
     existing: {
       namespaces: [...cluster.existing.namespaces, ...namespaces],
       apis: [...cluster.existing.apis, ...apis],
@@ -51,6 +53,5 @@ export function withRecorded(cluster: ClusterModel, recorded: RecordedCluster): 
     lockdown: cluster.lockdown || recorded.lockdown,
     // A declared lockdown stands for all flags.
     flags: recorded.lockdown && !cluster.lockdown ? undefined : cluster.flags,
-    unseen: cluster.unseen,
   });
 }

@@ -5,6 +5,7 @@ import type { Existing } from '../core/fleet';
 import { compareText } from '../core/identity';
 import { isObject, listAt, objectAt, stringAt, valueAt, type JsonObject, type JsonValue } from '../core/json';
 import type { Manifest } from '../core/manifest';
+import type { DeclaredFlux } from '../core/platform';
 import { hasConflictMarkers, sidesOf } from '../core/system/conflict-markers';
 import { displayPath, isTreePath } from '../core/system/paths';
 import { readFileText } from '../core/system/read';
@@ -34,6 +35,8 @@ export interface ClusterState {
   readonly files: readonly string[];
   readonly existing?: Existing;
   readonly lockdown?: boolean;
+  readonly kubernetes?: string;
+  readonly flux?: DeclaredFlux;
   /** Settings of the Kustomization that syncs the entry. The first release wrote none. */
   readonly sync?: JsonObject;
   /** By the object's identity, as `formatId` gives it. */
@@ -151,6 +154,10 @@ function faultOf(cluster: JsonValue): string | undefined {
   if (stray !== undefined) return `lists ${JSON.stringify(stray)}, which synth cannot have written`;
 
   const isList = (list: JsonValue | undefined): boolean => list === undefined || Array.isArray(list);
+  const isVersion = (value: JsonValue = '0'): boolean => typeof value === 'string' && /\d/.test(value);
+  const versions = [valueAt(cluster, 'kubernetes'), valueAt(cluster, 'flux', 'version')];
+  if (!versions.every(isVersion) || !isList(valueAt(cluster, 'flux', 'extraComponents')))
+    return 'has a malformed `kubernetes` or `flux`';
   const facts = [
     valueAt(cluster, 'existing') ?? {},
     ...['objects', 'digests'].flatMap((key) => Object.values(objectAt(cluster, key) ?? {})),

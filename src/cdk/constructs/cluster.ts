@@ -13,6 +13,7 @@ import { existingOf, type ExistingProps } from './existing';
 import { treeFolder } from './folder';
 import { CHART_PROPS, checkProps, freeId, type Forms } from './known-props';
 import { defaultsAt, nearest, setPart } from './parts';
+import { declaredFlux, declaredKubernetes, type ClusterFlux } from './platform';
 
 export interface ClusterSource {
   readonly kind: 'GitRepository' | 'OCIRepository' | 'Bucket' | 'ExternalArtifact';
@@ -45,6 +46,16 @@ export interface SyncSettings {
 }
 
 export interface ClusterProps extends ChartProps {
+  /**
+   * The Kubernetes that it runs, such as `1.35`. An API that this one does not serve is an error.
+   * @default '1.34'
+   */
+  readonly kubernetes?: string;
+  /**
+   * The Flux that it runs.
+   * @default what the entry's `gotk-components.yaml` or FluxInstance shows, else 2.8 with every controller
+   */
+  readonly flux?: ClusterFlux;
   /**
    * Its entry: the folder given to `flux bootstrap --path`, below the app's root.
    * @default 'clusters/<id>'
@@ -94,6 +105,8 @@ export interface ClusterProps extends ChartProps {
 
 const PROPS: Forms<ClusterProps> = {
   ...CHART_PROPS,
+  kubernetes: 'text',
+  flux: 'map',
   path: 'text',
   layersPath: 'text',
   source: 'map',
@@ -148,6 +161,8 @@ export class Cluster extends Applier {
       decryption: props.decryption,
       sync: props.sync && (JSON.parse(JSON.stringify(props.sync)) as JsonObject),
       lockdown: props.lockdown ?? false,
+      kubernetes: declaredKubernetes(id, props.kubernetes),
+      flux: declaredFlux(id, props.flux),
       existing: existingOf(props.existing),
       removed: props.removed ?? [],
     });

@@ -6,6 +6,7 @@ import type { ObjectId } from '../../core/identity';
 import type { JsonObject } from '../../core/json';
 import type { KindDefinition } from '../../core/kind';
 import type { Manifest } from '../../core/manifest';
+import type { DeclaredFlux } from '../../core/platform';
 import type { ReferenceTable } from '../../core/reference-field';
 import type { Ref } from '../resource/reference';
 import { CONVERGING, type ResolvedDefaults } from './defaults';
@@ -45,6 +46,8 @@ export interface ClusterPart {
   /** Settings of the Kustomization that syncs the entry. */
   readonly sync?: JsonObject;
   readonly lockdown: boolean;
+  readonly kubernetes?: string;
+  readonly flux?: DeclaredFlux;
   readonly existing: Existing;
   readonly removed: readonly string[];
 }

@@ -8,6 +8,7 @@ import { valueAt, withValue } from '../../core/json';
 import { amended, isEncrypted, type Manifest } from '../../core/manifest';
 import { NO_ORIGIN, type Origin } from '../../core/origin';
 import { inferDependencies } from '../../analysis/convergence/infer';
+import { settleFlux } from '../../flux/installation';
 import { traitsOf, type CopiedFile } from '../resource/traits';
 import { assumedBootstrap, withSync } from '../../repository/bootstrap';
 import type { Build } from '../../repository/build';
@@ -95,6 +96,8 @@ export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildS
   const given = clusterOf(part.name, layers, {
     existing: existingOf(part, layers),
     lockdown,
+    kubernetes: part.kubernetes,
+    flux: settleFlux(part.flux),
     unseen,
     references: options.references,
   });
@@ -115,6 +118,7 @@ export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildS
     perObject: new Set(layers.filter(isSplit).map(({ name }) => name)),
     resources: new Map(layers.map((layer) => [layer.name, resourcesOf(groupOf(layer))])),
     sync: part.sync,
+    flux: part.flux,
     copies,
     findings: inCluster(part.name, findings),
     drafts,

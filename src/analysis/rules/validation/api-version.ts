@@ -3,7 +3,7 @@ import { formatApiVersion, formatKind, isKind } from '../../../core/identity';
 import type { FieldPath } from '../../../core/json';
 import type { KindDefinition, Schema } from '../../../core/kind';
 import type { Manifest } from '../../../core/manifest';
-import { removedIn } from '../../../kubernetes/builtin/removed';
+import { removedIn } from '../../../kubernetes/releases';
 import type { Catalog } from '../../../kubernetes/catalog';
 import { suggest } from '../../../kubernetes/suggest';
 import { compareVersions } from '../../../kubernetes/version-order';

@@ -1,0 +1,20 @@
+import type { Origin } from './origin';
+
+/** The Flux that a cluster runs. */
+export interface FluxModel {
+  /** As it is written: a release, a minor or a range. */
+  readonly version: string;
+  /** What could be running, oldest first, and at least one. A release that we do not know may be among them. */
+  readonly releases: readonly string[];
+  readonly from: 'app' | 'manifests' | 'instance' | 'default';
+  /** Its controllers. Where nothing shows them, it may have all. */
+  readonly components?: readonly string[];
+  /** The file that gives the version, and what that says if the app says otherwise. */
+  readonly found?: { readonly version: string; readonly releases: readonly string[]; readonly origin: Origin };
+}
+
+/** What an app says of a cluster's Flux. */
+export interface DeclaredFlux {
+  readonly version?: string;
+  readonly extraComponents?: readonly string[];
+}

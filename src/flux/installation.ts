@@ -1,0 +1,74 @@
+import { isKind, type GroupKind } from '../core/identity';
+import { listAt, scalarText, stringAt, valueAt, type JsonValue } from '../core/json';
+import type { Manifest } from '../core/manifest';
+import type { Origin } from '../core/origin';
+import type { DeclaredFlux, FluxModel } from '../core/platform';
+import * as kinds from './kinds';
+import { DEFAULT_FLUX, releaseWith, releasesOf } from './releases';
+
+const DEPLOYMENT = { group: 'apps', kind: 'Deployment' };
+
+/** Flux's controllers, each with the kinds that it brings. */
+export const CONTROLLERS: Readonly<Record<string, readonly GroupKind[]>> = {
+  'source-controller': kinds.SOURCE_KINDS,
+  'kustomize-controller': [kinds.KUSTOMIZATION],
+  'helm-controller': [kinds.HELM_RELEASE],
+  'notification-controller': [kinds.ALERT, kinds.PROVIDER, kinds.RECEIVER],
+  'image-reflector-controller': [kinds.IMAGE_REPOSITORY, kinds.IMAGE_POLICY],
+  'image-automation-controller': [kinds.IMAGE_UPDATE_AUTOMATION],
+  'source-watcher': [kinds.ARTIFACT_GENERATOR],
+};
+
+// The same with `flux bootstrap` and with Flux Operator.
+// MakeDefaultOptions in https://github.com/fluxcd/flux2/blob/v2.9.4/pkg/manifestgen/install/options.go
+export const DEFAULT_COMPONENTS = Object.keys(CONTROLLERS).slice(0, 4);
+export const EXTRA_COMPONENTS = Object.keys(CONTROLLERS).slice(4);
+
+export function controllerOf(kind: GroupKind): string | undefined {
+  return Object.keys(CONTROLLERS).find((name) => CONTROLLERS[name]!.some((each) => isKind(kind, each)));
+}
+
+/** The spec of a FluxInstance, or the values that its chart makes one from. */
+export interface Instance {
+  readonly spec: JsonValue;
+  readonly origin: Origin;
+}
+
+/** The Flux that an instance asks for, else the one whose manifests are among the objects. */
+export function installedFlux(objects: readonly Manifest[], [instance]: readonly Instance[]): FluxModel | undefined {
+  if (instance) {
+    const listed = listAt(instance.spec, 'components').map(scalarText);
+    // Only the chart can leave the version out.
+    const version = scalarText(valueAt(instance.spec, 'distribution', 'version') ?? '2.x');
+    return found(version, 'instance', listed.length > 0 ? listed : DEFAULT_COMPONENTS, instance.origin);
+  }
+  const deployments = objects.filter(({ id }) => isKind(id, DEPLOYMENT) && Object.hasOwn(CONTROLLERS, id.name));
+  const own = deployments.find(({ id }) => id.name === 'kustomize-controller');
+  if (!own) return undefined;
+  const label = stringAt(own.body, 'metadata', 'labels', 'app.kubernetes.io/version') ?? '';
+  const image = stringAt(own.body, 'spec', 'template', 'spec', 'containers', 0, 'image') ?? '';
+  const version = releaseWith(/:v(\d+\.\d+\.\d+)/.exec(image)?.[1] ?? '', /^v?(2\.\d+\.\d+)/.exec(label)?.[1]);
+  const components = deployments.map(({ id }) => id.name);
+  return found(version ?? '', 'manifests', components, own.origin);
+}
+
+function found(version: string, from: FluxModel['from'], components: readonly string[], origin: Origin): FluxModel {
+  const releases = version.includes('${') || version === '' ? [] : releasesOf(version);
+  const known = components.some((name) => name.includes('${')) ? undefined : components;
+  // Where the version cannot be read, it could be any.
+  if (releases.length === 0) return { version: '2.x', releases: releasesOf('2.x'), from, components: known };
+  return { version, releases, from, components: known, found: { version, releases, origin } };
+}
+
+/** What the app says comes first, then what the files show. An app that describes its Flux names all extra controllers. */
+export function settleFlux(declared: DeclaredFlux | undefined, installed?: FluxModel): FluxModel {
+  const base = installed ?? DEFAULT_FLUX;
+  if (!declared) return base;
+  const { version, extraComponents = [] } = declared;
+  return {
+    ...base,
+    ...(version !== undefined && { version, releases: releasesOf(version), from: 'app' }),
+    // Flux applies the files, whatever the app says.
+    components: installed?.components ?? [...DEFAULT_COMPONENTS, ...extraComponents],
+  };
+}

@@ -1,0 +1,88 @@
+import { compareReleases } from '../core/version';
+import { bundledKinds } from './bundled';
+
+/** The release whose schemas are bundled. A cluster that does not say what it runs is taken to run it. */
+export const BUNDLED_KUBERNETES = '1.34';
+
+type History = readonly (readonly [apiVersion: string, release: string, kinds: string])[];
+
+/** The first release that serves a stable API, as far back as `REMOVED` goes. */
+const ADDED: History = [
+  ['networking.k8s.io/v1', '1.19', 'Ingress IngressClass'],
+  ['certificates.k8s.io/v1', '1.19', 'CertificateSigningRequest'],
+  ['events.k8s.io/v1', '1.19', 'Event'],
+  ['node.k8s.io/v1', '1.20', 'RuntimeClass'],
+  ['batch/v1', '1.21', 'CronJob'],
+  ['discovery.k8s.io/v1', '1.21', 'EndpointSlice'],
+  ['policy/v1', '1.21', 'PodDisruptionBudget'],
+  ['autoscaling/v2', '1.23', 'HorizontalPodAutoscaler'],
+  ['storage.k8s.io/v1', '1.24', 'CSIStorageCapacity'],
+  ['authentication.k8s.io/v1', '1.28', 'SelfSubjectReview'],
+  ['flowcontrol.apiserver.k8s.io/v1', '1.29', 'FlowSchema PriorityLevelConfiguration'],
+  ['admissionregistration.k8s.io/v1', '1.30', 'ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding'],
+  ['networking.k8s.io/v1', '1.33', 'IPAddress ServiceCIDR'],
+  ['resource.k8s.io/v1', '1.34', 'DeviceClass ResourceClaim ResourceClaimTemplate ResourceSlice'],
+  ['storage.k8s.io/v1', '1.34', 'VolumeAttributesClass'],
+  ['admissionregistration.k8s.io/v1', '1.36', 'MutatingAdmissionPolicy MutatingAdmissionPolicyBinding'],
+];
+
+// The beta APIs that were on by default and are gone: the first release without them.
+// https://kubernetes.io/docs/reference/using-api/deprecation-guide/
+const REMOVED: History = [
+  ['extensions/v1beta1', '1.16', 'Deployment DaemonSet ReplicaSet NetworkPolicy PodSecurityPolicy'],
+  ['apps/v1beta1', '1.16', 'Deployment StatefulSet ControllerRevision'],
+  ['apps/v1beta2', '1.16', 'Deployment StatefulSet DaemonSet ReplicaSet ControllerRevision'],
+  ['extensions/v1beta1', '1.22', 'Ingress'],
+  ['networking.k8s.io/v1beta1', '1.22', 'Ingress IngressClass'],
+  ['admissionregistration.k8s.io/v1beta1', '1.22', 'MutatingWebhookConfiguration ValidatingWebhookConfiguration'],
+  ['apiextensions.k8s.io/v1beta1', '1.22', 'CustomResourceDefinition'],
+  ['apiregistration.k8s.io/v1beta1', '1.22', 'APIService'],
+  ['certificates.k8s.io/v1beta1', '1.22', 'CertificateSigningRequest'],
+  ['coordination.k8s.io/v1beta1', '1.22', 'Lease'],
+  ['rbac.authorization.k8s.io/v1beta1', '1.22', 'Role ClusterRole RoleBinding ClusterRoleBinding'],
+  ['scheduling.k8s.io/v1beta1', '1.22', 'PriorityClass'],
+  ['storage.k8s.io/v1beta1', '1.22', 'CSIDriver CSINode StorageClass VolumeAttachment'],
+  ['batch/v1beta1', '1.25', 'CronJob'],
+  ['discovery.k8s.io/v1beta1', '1.25', 'EndpointSlice'],
+  ['events.k8s.io/v1beta1', '1.25', 'Event'],
+  ['autoscaling/v2beta1', '1.25', 'HorizontalPodAutoscaler'],
+  ['policy/v1beta1', '1.25', 'PodDisruptionBudget PodSecurityPolicy'],
+  ['node.k8s.io/v1beta1', '1.25', 'RuntimeClass'],
+  ['autoscaling/v2beta2', '1.26', 'HorizontalPodAutoscaler'],
+  ['flowcontrol.apiserver.k8s.io/v1beta1', '1.26', 'FlowSchema PriorityLevelConfiguration'],
+  ['storage.k8s.io/v1beta1', '1.27', 'CSIStorageCapacity'],
+  ['flowcontrol.apiserver.k8s.io/v1beta2', '1.29', 'FlowSchema PriorityLevelConfiguration'],
+  ['flowcontrol.apiserver.k8s.io/v1beta3', '1.32', 'FlowSchema PriorityLevelConfiguration'],
+];
+
+function releaseIn(history: History, apiVersion: string, kind: string): string | undefined {
+  return history.find(([version, , kinds]) => version === apiVersion && kinds.split(' ').includes(kind))?.[1];
+}
+
+/** The Kubernetes release, such as `1.22`, that stopped serving a kind under this `apiVersion`. */
+export function removedIn(apiVersion: string, kind: string): string | undefined {
+  return releaseIn(REMOVED, apiVersion, kind);
+}
+
+/** The release that began to. */
+export function addedIn(apiVersion: string, kind: string): string | undefined {
+  return releaseIn(ADDED, apiVersion, kind);
+}
+
+/** A cluster's version as its app gives it, such as `1.35` or `1.35.2`. */
+export function kubernetesOf({ kubernetes }: { readonly kubernetes?: string }): string {
+  return kubernetes ?? BUNDLED_KUBERNETES;
+}
+
+/** What a release serves by default, as Helm's `.Capabilities.APIVersions` lists it: `apps/v1` and `apps/v1/Deployment`. */
+export function servedApis(kubernetes: string): string[] {
+  const hasCome = (release: string | undefined): boolean => compareReleases(kubernetes, release ?? '0') >= 0;
+  const bundled = bundledKinds()
+    .filter(({ builtIn }) => builtIn)
+    .flatMap(({ group, kind, versions }) => versions.map(({ name }) => [group ? `${group}/${name}` : name, kind]));
+  const listed = [...ADDED, ...REMOVED.filter(([, release]) => !hasCome(release))].flatMap(([apiVersion, , kinds]) =>
+    kinds.split(' ').map((kind) => [apiVersion, kind]),
+  );
+  const served = [...bundled, ...listed].filter(([apiVersion = '', kind = '']) => hasCome(addedIn(apiVersion, kind)));
+  return [...new Set(served.flatMap(([apiVersion = '', kind]) => [apiVersion, `${apiVersion}/${kind}`]))].sort();
+}
