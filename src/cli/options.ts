@@ -1,4 +1,5 @@
 import { Option } from 'commander';
+import { UsageError } from '../core/errors';
 import { FINDING_FORMATS } from '../core/report/findings';
 
 /** `--format`, whose default is the first choice. */
@@ -15,4 +16,19 @@ export function crdsOption(): Option {
 
 export function rootOption(): Option {
   return new Option('--root <dir>', "the root of the repository, against which each Kustomization's path resolves");
+}
+
+/** `--source`, which may be repeated. Its value is `sources`, as the commands take it. */
+export function sourceOption(): Option {
+  const option = new Option(
+    '--source <source=dir>',
+    'a folder that stands for another source, named by its URL or as Kind/namespace/name; may be repeated',
+  ).argParser((text: string, sources?: Readonly<Record<string, string>>) => {
+    // A password in the URL may hold an equals sign.
+    const [, source, folder] = /^((?:\w+:\/\/[^/]*@)?[^=]+)=(.+)$/s.exec(text) ?? [];
+    // Commander's own error would repeat the argument, with any such password.
+    if (!source || !folder) throw new UsageError('--source takes URL=DIR or Kind/namespace/name=DIR.');
+    return { ...sources, [source]: folder };
+  });
+  return Object.assign(option, { attributeName: () => 'sources' });
 }

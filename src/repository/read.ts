@@ -33,6 +33,11 @@ export interface ReadOptions {
    * @default false
    */
   readonly network?: boolean;
+  /**
+   * Folders that stand for other sources, by URL or by `Kind/namespace/name`.
+   * @default only `fluxcdk.sources` of the nearest `cdk8s.yaml`
+   */
+  readonly sources?: Readonly<Record<string, string>>;
   readonly signal?: AbortSignal;
   /**
    * Stands in for the folder at `root`.
