@@ -70,6 +70,8 @@ export interface Manifest {
   readonly provides?: readonly Provision[];
   /** @internal Objects that the program says come first, beyond what the body shows. */
   readonly after?: readonly ObjectId[];
+  /** @internal On a Kustomization: those for which no wait is inferred. */
+  readonly neverWaitsFor?: readonly ObjectId[];
   /** @internal */
   readonly markers?: readonly ImageMarker[];
   /** @internal */
@@ -111,6 +113,7 @@ export function amended(manifest: Manifest, fields: Partial<Manifest>): Manifest
     waivers: manifest.waivers,
     provides: manifest.provides,
     after: manifest.after,
+    neverWaitsFor: manifest.neverWaitsFor,
     markers: manifest.markers,
     chartValues: manifest.chartValues,
     variables: manifest.variables,

@@ -149,8 +149,8 @@ export function treeOf({ build: { model, path, sync, flux }, files }: ClusterFil
 
 function stateOf(cluster: ClusterFiles): ClusterState {
   const facts = cluster.build.model.objects.all.flatMap(
-    ({ key, provides, waivers, variables }): [string, ObjectFacts][] =>
-      provides || waivers || variables ? [[key, { provides, waivers, variables }]] : [],
+    ({ key, provides, waivers, variables, neverWaitsFor }): [string, ObjectFacts][] =>
+      provides || waivers || variables || neverWaitsFor ? [[key, { provides, waivers, variables, neverWaitsFor }]] : [],
   );
   return {
     ...treeOf(cluster),

@@ -35,12 +35,12 @@ export function withRecorded(cluster: ClusterModel, recorded: RecordedCluster): 
   const { layers } = mapObjects(cluster, (object) => {
     // An object that comes straight from the app knows all this.
     if (object.declared) return object;
-    const { provides, waivers, variables } = recorded.objects?.[object.key] ?? {};
+    const { provides, waivers, variables, neverWaitsFor } = recorded.objects?.[object.key] ?? {};
     const file = sourceOf(object)?.file;
     // The Kustomization that syncs the entry may be in no file.
     const isDeclared = file === undefined ? object === cluster.layers[0]?.kustomization : owned.has(file);
     const facts = { ...(provides && { provides }), ...(waivers && { waivers }), ...(variables && { variables }) };
-    return amended(object, { ...facts, ...(isDeclared && { declared: true }) });
+    return amended(object, { ...facts, neverWaitsFor, ...(isDeclared && { declared: true }) });
   });
   return clusterOf(cluster.name, layers, {
     ...cluster,

@@ -14,7 +14,7 @@ export const STATE_FILE = '.fluxcdk.json';
 export const STATE_VERSION = 1;
 
 /** What an app knows of an object that its YAML does not show. */
-export type ObjectFacts = Pick<Manifest, 'provides' | 'waivers' | 'variables'>;
+export type ObjectFacts = Pick<Manifest, 'provides' | 'waivers' | 'variables' | 'neverWaitsFor'>;
 
 /**
  * By folder and object, the digests of what synth wrote. There is one each, but for a merge or a write in progress. As

@@ -10,6 +10,7 @@ import { findRaces, runToEnd } from './cycles';
 import { edgesOf } from './edges';
 import { resolvedNeedOf, type ResolvedNeed } from './events';
 import { API_SERVICE, waitsForAll } from '../facts/kinds';
+import { neverWaits } from '../facts/layer-waits';
 import { isAwaited, stallsIfLate } from '../facts/needs';
 import { ProviderIndex, areNested, type Layer, type Provider } from '../facts/provider-index';
 import type { InferredCluster } from './simulate';
@@ -132,6 +133,7 @@ function candidatesFor(
     const goal = timeline.mustPrecede(need, provider);
     const awaited = isAwaited(need) ? undefined : timeline.layerOf(provider);
     const dependency: Layer = awaited ?? provider.layer;
+    if (need.purpose !== 'order' && neverWaits(layer, dependency)) continue;
     const needsHealthCheck = !awaited && goal !== timeline.applied(provider) && !waitsForAll(dependency.kustomization);
     if (dependency !== layer && canChange(layer.name) && (!needsHealthCheck || canChange(dependency.name)))
       candidates.push({ resolved, provider, goal, dependent: layer.kustomization, dependency, needsHealthCheck });

@@ -15,7 +15,7 @@ import { Applier } from './applier';
 import { merge, type Overrides } from './defaults';
 import { treeFolder } from './folder';
 import { CHART_PROPS, checkProps, freeId, type Forms } from './known-props';
-import { nearest, setPart, type ClusterPart } from './parts';
+import { nearest, partOf, setPart, type ClusterPart } from './parts';
 
 /** Any construct, or a Kustomization that is named as Flux names it. */
 export type LayerDependency =
@@ -43,6 +43,12 @@ export interface LayerProps extends ChartProps {
    * @default only what is inferred
    */
   readonly dependsOn?: readonly LayerDependency[];
+  /**
+   * No wait for these layers is inferred, so that one that is broken cannot hold this one up. On a fresh cluster this
+   * layer then retries until what it needs is there. It holds for the layers inside either, too.
+   * @default none
+   */
+  readonly neverWaitsFor?: readonly Layer[];
   /**
    * One `manifests.yaml`, or a file for each object.
    * @default 'single'
@@ -76,6 +82,7 @@ const PROPS: Forms<LayerProps> = {
   name: 'text',
   path: 'text',
   dependsOn: 'list',
+  neverWaitsFor: 'list',
   files: 'text',
   resources: 'names',
   apiVersion: 'text',
@@ -113,6 +120,16 @@ export class Layer extends Applier {
       throw new FluxcdkError(`The \`files\` of layer ${id} are 'single' or 'per-object'.`);
     }
     if (props.spec && 'path' in props.spec) throw new FluxcdkError(`Give layer ${id} a \`path\`, not a \`spec.path\`.`);
+    const { neverWaitsFor = [] } = props;
+    for (const other of neverWaitsFor) {
+      const subject = `The neverWaitsFor of layer ${id}`;
+      if (!Construct.isConstruct(other) || partOf(other)?.is !== 'layer')
+        throw new FluxcdkError(`${subject} takes only Layers, not their names or what is in them.`);
+      if (nearest(other, 'cluster')?.construct !== cluster.construct)
+        throw new FluxcdkError(`${subject} holds ${other.node.path}, which is in another cluster.`);
+      if (scope.node.scopes.includes(other))
+        throw new FluxcdkError(`${subject} holds layer ${other.name}, which applies it and so has to come first.`);
+    }
     super(scope, id, props);
 
     this.name = props.name ?? props.metadata?.name ?? id;
@@ -142,7 +159,7 @@ export class Layer extends Applier {
     this.node.defaultChild = this.kustomization;
     addTraits(this, { cluster: cluster.construct, rename: renamerOf(spec) });
     const { files = 'single', resources = [] } = props;
-    setPart(this, { is: 'layer', path: this.path, files, resources, kustomization: this.kustomization });
+    setPart(this, { is: 'layer', path: this.path, files, resources, kustomization: this.kustomization, neverWaitsFor });
   }
 
   /** Gives the dependencies that Flux can express. Any other construct is left for synth to find the layer of. */

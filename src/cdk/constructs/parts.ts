@@ -58,6 +58,7 @@ export interface LayerPart {
   readonly files: 'single' | 'per-object';
   readonly resources: readonly string[];
   readonly kustomization: ApiObject;
+  readonly neverWaitsFor: readonly IConstruct[];
 }
 
 export type Part = AppPart | ClusterPart | LayerPart;

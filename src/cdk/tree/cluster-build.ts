@@ -150,6 +150,10 @@ function completeKustomization(
   }
   change(draft, body);
 
+  const shunned = (layer.part as LayerPart).neverWaitsFor.map((target) => ({ source: draft.object, target }));
+  if (shunned.length > 0)
+    draft.manifest = amended(draft.manifest, { neverWaitsFor: order.after(draft.object, shunned) });
+
   const targets = layer.chart.node.dependencies.filter((target) => !contains(layer.chart, target));
   if (targets.length === 0) return;
   const own = targets.map((target) => ({ source: draft.object, target }));

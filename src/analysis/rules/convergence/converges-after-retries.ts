@@ -3,6 +3,7 @@ import { formatId } from '../../../core/identity';
 import { listAt, stringAt } from '../../../core/json';
 import type { ResolvedNeed } from '../../convergence/events';
 import { waitsForAll } from '../../facts/kinds';
+import { neverWaits } from '../../facts/layer-waits';
 import { stallsIfLate, type Need } from '../../facts/needs';
 import { areNested, type Provider } from '../../facts/provider-index';
 import { healthExpressionFor, lacksHealthExpression } from '../../facts/provisions';
@@ -18,6 +19,8 @@ export const convergesAfterRetries: Rule = {
       const { need, layer } = resolved;
       if (need.optional || !fails(resolved) || stallsIfLate(need, cluster)) continue;
       const provider = rivalOf(resolved);
+      // Retries are the price that the app has chosen to pay.
+      if (neverWaits(layer, provider.layer)) continue;
       // One dependsOn fixes all that a layer needs from another.
       const pair = `${layer.name} ${provider.layer.name}`;
       if (reported.has(pair)) continue;

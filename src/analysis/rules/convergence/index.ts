@@ -20,6 +20,7 @@ import { orderNotKept } from './order-not-kept';
 import { referenceNotReady } from './reference-not-ready';
 import { releaseStalls } from './release-stalls';
 import { renamedNamespace } from './renamed-namespace';
+import { stillWaits } from './still-waits';
 import { suspendedDependency } from './suspended-dependency';
 import { tenantScope } from './tenant-scope';
 import { tenantWithoutLockdown } from './tenant-without-lockdown';
@@ -37,6 +38,7 @@ export const convergenceRules: Rule[] = [
   namespaceNotSet,
   danglingReference,
   unusableReference,
+  stillWaits,
   suspendedDependency,
   convergesAfterRetries,
   releaseStalls,

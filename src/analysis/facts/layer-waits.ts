@@ -1,0 +1,40 @@
+import { referencesOf } from '../../flux/references';
+import { layerName, type ClusterModel, type LayerModel } from '../../core/fleet';
+import { memoize } from '../../core/memoize';
+import { groupBy } from '../../core/object-set';
+import { waitsForAll } from './kinds';
+import type { Layer } from './provider-index';
+
+function withParents(layer: Layer): Layer[] {
+  return layer.parent ? [layer, ...withParents(layer.parent)] : [layer];
+}
+
+/** Whether `neverWaitsFor` stands between two layers. It holds for the layers inside either, too. */
+export function neverWaits(layer: Layer, other: Layer): boolean {
+  const shunned = withParents(layer).flatMap(({ kustomization }) => kustomization.neverWaitsFor ?? []);
+  return shunned.some((id) => withParents(other).some(({ name }) => name === layerName(id)));
+}
+
+/** The names in a layer's `dependsOn`. */
+export function dependenciesOf({ kustomization }: LayerModel): string[] {
+  return referencesOf(kustomization).flatMap(({ field, target }) =>
+    field[1] === 'dependsOn' ? layerName(target) : [],
+  );
+}
+
+/** For a layer's name: the layers that have to be ready before it applies anything, each with the one that leads to it. */
+export function holdersIn({ layers }: ClusterModel): (layer: string) => ReadonlyMap<string, string> {
+  const byName = new Map(layers.map((layer) => [layer.name, layer]));
+  const children = groupBy(layers, ({ parent }) => parent);
+  const dependencies = memoize((name) => (byName.has(name) ? dependenciesOf(byName.get(name)!) : []));
+  return (start) => {
+    const holders = new Map(dependencies(start).map((name) => [name, start]));
+    for (const name of holders.keys()) {
+      const layer = byName.get(name);
+      const inner = layer && waitsForAll(layer.kustomization) ? (children.get(name) ?? []) : [];
+      for (const next of [...dependencies(name), ...inner.map((child) => child.name)])
+        if (!holders.has(next) && next !== start) holders.set(next, name);
+    }
+    return holders;
+  };
+}
