@@ -1,5 +1,6 @@
 import type { FluxFlags } from './controller-flags';
 import type { ObjectId } from './identity';
+import type { FieldPath, JsonObject } from './json';
 import type { Manifest, Provision } from './manifest';
 import { ObjectSet } from './object-set';
 import type { Origin } from './origin';
@@ -47,6 +48,19 @@ export interface ReleaseModel {
   readonly objects: readonly Manifest[];
   /** Some values are not known offline, so the real release may have other objects. */
   readonly isUncertain: boolean;
+}
+
+/** @internal A release's chart and values. They are known even when the chart does not render. */
+export interface PreparedChart {
+  readonly chart: ReleaseModel['chart'];
+  /** The same for two releases that Helm is given alike. */
+  readonly key: string;
+  /** `valuesFrom` and `values`, merged. */
+  readonly values: JsonObject;
+  /** The values that are not known offline. */
+  readonly unknown: readonly FieldPath[];
+  /** A source of values is not known offline, and may set anything. */
+  readonly isOpen: boolean;
 }
 
 /** What a cluster gets from somewhere else than this repository. */
@@ -102,6 +116,8 @@ export interface ClusterModel {
   readonly objects: ObjectSet;
   /** @internal By the key of their HelmRelease. */
   readonly releases?: ReadonlyMap<string, ReleaseModel>;
+  /** @internal By the key of their HelmRelease. */
+  readonly charts?: ReadonlyMap<string, PreparedChart>;
   readonly existing: Existing;
   /** Whether Flux runs with its multi-tenancy lockdown. */
   readonly lockdown: boolean;
@@ -139,6 +155,7 @@ export function clusterOf(
     layers,
     objects: new ObjectSet([...layers, ...(facts.releases?.values() ?? [])].flatMap(({ objects }) => objects)),
     releases: facts.releases,
+    charts: facts.charts,
     existing: facts.existing ?? { namespaces: [], apis: [], objects: [] },
     lockdown: facts.lockdown ?? false,
     kubernetes: facts.kubernetes,

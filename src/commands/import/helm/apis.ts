@@ -10,7 +10,7 @@ import { kindsIn, type FoundKinds } from '../sources/crds';
 import { fileFinding } from '../../../core/rule';
 import { brokenChart } from '../../../analysis/rules/commands';
 import type { ChartFiles } from './archive';
-import type { Chart, Warn } from './chart';
+import type { Chart, Warn } from '../../../repository/charts/description';
 import { rendererFor, type Renderer } from './render';
 import { findSwitches, mayHoldCrds, type Switch } from './switches';
 

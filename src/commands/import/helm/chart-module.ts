@@ -7,8 +7,8 @@ import { displayPath, toPosix } from '../../../core/system/paths';
 import { printDeclarations, type Declaration } from '../declarations';
 import { HEADER } from '../header';
 import { Names, docComment, docText, literal, pascalCase, prose } from '../text';
-import { withoutNotes } from './bundle-schema';
-import type { Chart } from './chart';
+import { withoutNotes } from '../../../repository/charts/bundle-schema';
+import type { Chart } from '../../../repository/charts/description';
 import { withoutVersion } from './reference';
 import { ValueTypes } from './value-types';
 

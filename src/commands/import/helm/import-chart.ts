@@ -9,7 +9,7 @@ import { duplicateKey } from '../../../core/yaml/rules';
 import { applyLevels } from '../../../repository/settings/levels';
 import { findApis } from './apis';
 import { unpackChart, type ChartFiles } from './archive';
-import { readChart, type Chart, type Warn } from './chart';
+import { readChart, type Chart, type Warn } from '../../../repository/charts/description';
 import { formatChartLocation } from './chart-module';
 import { fetchChart } from './fetch';
 import { parseChartReference } from './reference';

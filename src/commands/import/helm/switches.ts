@@ -1,6 +1,6 @@
 import { isObject, valueAt, type JsonObject, type JsonValue } from '../../../core/json';
 import type { ChartFiles } from './archive';
-import type { Chart } from './chart';
+import type { Chart } from '../../../repository/charts/description';
 
 type Setting = string | number | boolean;
 

@@ -2,7 +2,7 @@ import { isObject, listAt, objectAt, stringAt, valueAt, type JsonObject, type Js
 import { OPEN_MAP, EMPTY_MAP, NULL, UNKNOWN, isScalar, union, type Declaration, type TypeNode } from '../declarations';
 import { fieldDoc } from '../field-doc';
 import { pascalCase, type Names } from '../text';
-import type { Chart } from './chart';
+import type { Chart } from '../../../repository/charts/description';
 
 /** Nodes that all apply to one value, with no reference or junction left to follow. */
 type Together = readonly JsonObject[];

@@ -1,14 +1,7 @@
-import { messageOf } from '../../../core/errors';
-import {
-  isObject,
-  setKey,
-  stepsOfPointer,
-  stringAt,
-  valueAt,
-  type JsonObject,
-  type JsonValue,
-} from '../../../core/json';
-import { displayUrl } from '../sources/download';
+import { hideCredentials } from '../../core/credentials';
+import { messageOf } from '../../core/errors';
+import { isObject, setKey, stepsOfPointer, stringAt, valueAt, type JsonObject, type JsonValue } from '../../core/json';
+import { textOf } from '../files';
 
 const ROOT_FILE = 'values.schema.json';
 const LOCAL_BASE = `chart://chart/${ROOT_FILE}`;
@@ -130,7 +123,7 @@ class Bundler {
       if (!this.numbers.has(target)) this.numbers.set(target, this.numbers.size);
       return `#/$defs/d${this.numbers.get(target)}`;
     }
-    const shown = /^https?:/.test(reference) ? displayUrl(reference) : reference;
+    const shown = hideCredentials(reference.replace(/(?<=^https?:[^?#]*)[?#].*/s, ''));
     if (!this.missing.has(shown))
       this.warn(`It refers to ${shown}, which is not in the chart. Values there are not checked.`);
     this.missing.add(shown);
@@ -170,13 +163,11 @@ function decode(text: string): string {
  * all lead to its own `$defs`. Nothing is downloaded: where a reference leaves the chart, `x-partial` is set.
  */
 export function bundleSchema(
-  read: (file: string) => Buffer | undefined,
+  read: (file: string) => Uint8Array | undefined,
   warn: (file: string, message: string) => void,
 ): JsonObject | undefined {
   const load = (file: string): JsonValue | undefined => {
-    const text = read(file)
-      ?.toString()
-      .replace(/^\uFEFF/, '');
+    const text = textOf(read(file) ?? new Uint8Array()).replace(/^\uFEFF/, '');
     try {
       return text ? (JSON.parse(text) as JsonValue) : undefined;
     } catch (error) {

@@ -1,10 +1,9 @@
-import { overlay, type Subchart } from '../../../flux/chart-values';
-import { FluxcdkError } from '../../../core/errors';
-import { isObject, listAt, stringAt, type JsonObject } from '../../../core/json';
-import { withoutBigints } from '../../../kubernetes/crd-schema';
-import { parseYaml } from '../../../core/yaml/read';
-import { duplicateKey } from '../../../core/yaml/rules';
-import type { ChartFiles } from './archive';
+import { overlay, type Subchart } from '../../flux/chart-values';
+import { FluxcdkError } from '../../core/errors';
+import { isObject, listAt, stringAt, type JsonObject } from '../../core/json';
+import { withoutBigints } from '../../kubernetes/crd-schema';
+import { parseYaml } from '../../core/yaml/read';
+import { duplicateKey } from '../../core/yaml/rules';
 import { bundleSchema } from './bundle-schema';
 
 /** A chart or subchart, as its files describe it. */
@@ -16,7 +15,11 @@ export interface Chart extends Subchart {
   /** Its files' common start: empty, or such as `charts/redis/`. */
   readonly folder: string;
   readonly subcharts: readonly Chart[];
+  /** The keys of the dependencies that it names, whether or not they are there. */
+  readonly dependencies: readonly string[];
 }
+
+type ChartFiles = ReadonlyMap<string, Uint8Array>;
 
 export type Warn = (file: string, message: string) => void;
 
@@ -71,5 +74,6 @@ export function readChart(files: ChartFiles, warn: Warn, folder = ''): Chart {
       (file, message) => warn(folder + file, message),
     ),
     subcharts,
+    dependencies: dependencies.flatMap((use) => stringAt(use, 'alias') ?? stringAt(use, 'name') ?? []),
   };
 }
