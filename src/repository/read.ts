@@ -49,6 +49,11 @@ export interface ReadOptions {
    * @default a cache of this reading's own
    */
   readonly builds?: BuildCache;
+  /**
+   * What to call the cluster of each entry.
+   * @default after its folder
+   */
+  readonly names?: readonly string[];
 }
 
 export interface Repository {
@@ -116,7 +121,7 @@ function clustersOf(root: string, files: Files, options: ReadOptions): Steps<Clu
   }
   const builder = new Builder(new SourceFiles((file) => path.join(root, file), files), { network: options.network });
   const context = { files, builder, cache: options.builds, sources: new Sources(files, checkoutAt(root)) };
-  return clusterNames(entries).map((name, index) => {
+  return (options.names ?? clusterNames(entries)).map((name, index) => {
     const entry = entries[index] ?? '';
     const recorded = recordedClusters(files, root, entry).find((each) => each.path === entry);
     return readCluster(name, entry, context, recorded);

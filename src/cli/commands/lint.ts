@@ -13,20 +13,25 @@ export function lintCommand(): Command {
     .argument('[entry...]', 'the folder that Flux syncs, for each cluster (default: each clusters/*)')
     .addOption(rootOption())
     .addOption(crdsOption())
+    .option('--base <ref>', 'report only the findings that this branch, tag or commit does not have')
+    .option('--all', 'print every warning, place and unchecked part, however long that gets')
     .option('--network', 'let kustomize fetch remote bases')
     .addOption(formatOption())
-    .action(async (entries: string[], { format, ...options }: LintOptions & { format: FindingFormat }) => {
-      const { formatLint, summarize } =
-        require('../../commands/lint/report') as typeof import('../../commands/lint/report');
-      const result = await lint({ entries, ...options });
-      process.stdout.write(formatLint(result, { format, color: wantsColor(process.stdout) }));
-      if (format !== 'json') process.stderr.write(`${summarize(result)}\n`);
-      if (hasErrors(result.findings)) process.exitCode = 1;
-    });
+    .action(
+      async (entries: string[], { format, all, ...options }: LintOptions & { format: FindingFormat; all?: true }) => {
+        const { formatLint, summarize } =
+          require('../../commands/lint/report') as typeof import('../../commands/lint/report');
+        const result = await lint({ entries, ...options });
+        process.stdout.write(formatLint(result, { format, detail: all && 'all', color: wantsColor(process.stdout) }));
+        if (format !== 'json') process.stderr.write(`${summarize(result)}\n`);
+        if (hasErrors(result.findings)) process.exitCode = 1;
+      },
+    );
   return withExamples(command, {
     'fluxcdk lint': 'Check each cluster of the repository that you are in',
     'fluxcdk lint kubernetes/flux/cluster --root ../home-ops': 'Check one entry of another repository',
     'fluxcdk lint --crds crds/': 'Also check the custom resources whose CRDs come from charts',
+    'fluxcdk lint --base main': 'Show only what your change adds',
     'fluxcdk lint --format github': 'Annotate a pull request',
   });
 }

@@ -1,10 +1,8 @@
-import { commitFiles } from '../../core/system/commit';
-import { filesInCommit, workTreeFiles } from '../../repository/checkout';
-import { filesInMemory } from '../../repository/files';
+import { readBase } from '../../repository/base';
+import { workTreeFiles } from '../../repository/checkout';
 import type { RuleLevels } from '../../repository/settings/levels';
 import { rootOf, settingsFor } from '../../repository/read';
 import { diffClusters } from '../../analysis/changes/compare';
-import { resolveCommit } from './git';
 import { readVersions } from './readings';
 import { judgeFor } from '../../analysis/changes/refusals';
 import { pastOf } from '../../repository/past';
@@ -37,8 +35,7 @@ export interface DiffOptions {
 export async function diff(options: DiffOptions = {}): Promise<RepositoryDiff> {
   const { base: ref = 'HEAD', entries, network } = options;
   const root = rootOf({ root: options.root, entries });
-  const commit = await resolveCommit(root, ref);
-  const committed = commit === undefined ? filesInMemory(new Map()) : filesInCommit(commitFiles(root, commit));
+  const { commit, files: committed } = readBase(root, ref);
   const past = commit === undefined ? undefined : pastOf(root, commit);
   const versions = await readVersions([committed, workTreeFiles(root)], root, {
     root: options.root,

@@ -1,7 +1,14 @@
+import * as path from 'node:path';
 import { analyze, atLevels } from '../../analysis/analyze';
+import { addedFindings } from '../../analysis/changes/added-findings';
+import { groupFindings } from '../../core/report/group';
+import { isSchemaless } from '../../core/report/not-checked';
+import { readBase } from '../../repository/base';
+import { typeOf } from '../../repository/files';
+import { provenanceOf } from '../../repository/provenance';
 import { loadCrds, type LoadedCrds } from '../../repository/crds';
 import { importedKinds } from '../../repository/imports';
-import { readRepository, settingsFor, type Repository } from '../../repository/read';
+import { readRepository, rootOf, settingsFor, type Repository } from '../../repository/read';
 import { sizeOf } from '../../core/fleet';
 import type { LintOptions, LintResult } from './types';
 
@@ -9,7 +16,23 @@ import type { LintOptions, LintResult } from './types';
 export async function lint(options: LintOptions = {}): Promise<LintResult> {
   // Wrong usage shows before the builds take their time.
   const crds = loadCrds(options.crds ?? []);
-  return lintRepository(await readRepository(options), crds, options);
+  const root = rootOf(options);
+  const base = options.base === undefined ? undefined : { ref: options.base, ...readBase(root, options.base) };
+  const shared = { ...options, builds: new Map() };
+  const repository = await readRepository(shared);
+  const result = lintRepository(repository, crds, options);
+  if (!base) return result;
+
+  // A cluster that the base lacks has only new findings.
+  const entries = repository.fleet.clusters.map((cluster) => provenanceOf(cluster).entry);
+  const old = entries.filter((entry) => typeOf(base.files, entry) === 'folder');
+  const names = old.map((entry) => result.clusters[entries.indexOf(entry)]!.name);
+  const reading = { ...shared, root, files: base.files, entries: old.map((entry) => path.join(root, entry)), names };
+  const before = old.length > 0 ? lintRepository(await readRepository(reading), crds, options).findings : [];
+  const findings = addedFindings(before, result.findings);
+  const added = new Set(findings);
+  const leftOut = groupFindings(result.findings.filter((finding) => !added.has(finding) && !isSchemaless(finding)));
+  return { ...result, findings, base: { ref: base.ref, findings: leftOut.length } };
 }
 
 /** Runs every rule on a repository that has been read. */

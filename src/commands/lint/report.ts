@@ -5,12 +5,13 @@ import type { LintResult } from './types';
 
 /** What `fluxcdk lint` prints. */
 export function formatLint(result: LintResult, options?: FormatOptions): string {
-  return formatChecked(result, options);
+  return formatChecked(result, { ...options, detail: options?.detail ?? 'screen' });
 }
 
 /** `Checked 2 clusters: 8 layers, 32 objects.` */
-export function summarize({ clusters }: LintResult): string {
+export function summarize({ clusters, base }: LintResult): string {
   const total = (part: 'layers' | 'objects'): number => clusters.reduce((sum, cluster) => sum + cluster[part], 0);
   const names = clusters.map(({ name }) => printable(name)).join(', ');
-  return `Checked ${count(total('objects'), 'object')} in ${count(total('layers'), 'layer')} of ${count(clusters.length, 'cluster')} (${names}).`;
+  const rest = base ? ` Left out: ${count(base.findings, 'finding')} that ${printable(base.ref)} has too.` : '';
+  return `Checked ${count(total('objects'), 'object')} in ${count(total('layers'), 'layer')} of ${count(clusters.length, 'cluster')} (${names}).${rest}`;
 }

@@ -34,6 +34,11 @@ export interface LintOptions {
    * @default - `fluxcdk.charts` of the nearest `cdk8s.yaml`
    */
   readonly charts?: ChartApis;
+  /**
+   * A branch, tag or commit whose findings are left out, so that only what the working tree adds is reported.
+   * @default - every finding is reported
+   */
+  readonly base?: string;
 }
 
 export interface LintResult {
@@ -41,4 +46,6 @@ export interface LintResult {
   readonly notChecked: NotChecked[];
   /** What was checked. */
   readonly clusters: { readonly name: string; readonly layers: number; readonly objects: number }[];
+  /** What it was compared with, and how many findings were left out because that has them too. */
+  readonly base?: { readonly ref: string; readonly findings: number };
 }

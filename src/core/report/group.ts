@@ -1,4 +1,4 @@
-import type { Finding } from '../finding';
+import { wordsOf, type Finding } from '../finding';
 import { compareText, formatId } from '../identity';
 import { groupBy } from '../object-set';
 import { count } from './terminal';
@@ -9,13 +9,14 @@ export interface Place {
   readonly clusters: readonly string[];
 }
 
-/** The places at which one rule says the same thing. */
+/** One cause: the places at which one rule says the same thing. */
 export type FindingGroup = readonly [Place, ...Place[]];
 
 function compareFindings(a: Finding, b: Finding): number {
   return (
     compareText(a.severity, b.severity) ||
     Number(!a.losesData) - Number(!b.losesData) ||
+    Number(!!a.converges) - Number(!!b.converges) ||
     compareText(a.file ?? '', b.file ?? '') ||
     (a.line ?? 0) - (b.line ?? 0)
   );
@@ -28,7 +29,17 @@ function placeOf(finding: Finding): string {
   return JSON.stringify([causeOf(finding), file, line, object && formatId(object), field, layer]);
 }
 
-/** Groups repeats, with errors first and then by file and line. */
+/** The first finding of each cause. Where there are several, `places` has what differs between them, its own too. */
+export function mergeFindings(findings: readonly Finding[]): object[] {
+  const bySeverity = findings.toSorted((a, b) => compareText(a.severity, b.severity));
+  return [...groupBy(bySeverity, causeOf).values()].map((same) => {
+    const [first] = same;
+    const places = same.map(({ rule: _rule, severity: _severity, message: _message, hint: _hint, ...place }) => place);
+    return { ...first, ...wordsOf(first.message, first.hint), ...(same.length > 1 && { count: same.length, places }) };
+  });
+}
+
+/** Groups repeats, with the worst first and then by file and line. */
 export function groupFindings(findings: readonly Finding[]): FindingGroup[] {
   const places = [...groupBy(findings.toSorted(compareFindings), placeOf).values()].map((same) => ({
     finding: same[0],
@@ -51,12 +62,13 @@ export function describePlace({ finding, clusters }: Place): string {
   return context.length === 0 ? subject : `${subject} (${context.join(', ')})`.trimStart();
 }
 
-/** `2 errors, 1 warning`: each place counts once. */
+/** `1 error, 2 warnings in 30 places`: each cause counts once. */
 export function countFindings(groups: readonly FindingGroup[]): string {
   return (['error', 'warning'] as const)
     .map((severity) => {
-      const places = groups.filter(([{ finding }]) => finding.severity === severity).flat();
-      return count(places.length, severity);
+      const causes = groups.filter(([{ finding }]) => finding.severity === severity);
+      const places = causes.flat().length;
+      return `${count(causes.length, severity)}${places > causes.length ? ` in ${places} places` : ''}`;
     })
     .join(', ');
 }

@@ -1,12 +1,13 @@
-import picocolors from 'picocolors';
 import type { Finding } from '../finding';
 import type { NotChecked } from '../fleet';
-import { compareText } from '../identity';
+import { compareText, formatKind } from '../identity';
 import { groupBy } from '../object-set';
 import { formatLocation } from '../origin';
-import { formatFindings, type FormatOptions } from './findings';
-import { printable } from './terminal';
-import { more } from './text';
+import type { FormatOptions } from './findings';
+import { formatGithub } from './github';
+import { mergeFindings } from './group';
+import { count, printable } from './terminal';
+import { formatText, styleOf, type Style } from './text';
 
 const NO_KUSTOMIZE = 'What only kustomize can build (it is not on PATH)';
 const OVERLAYS = 'Overlays that were not built';
@@ -26,23 +27,35 @@ const HEADINGS: Readonly<Record<NotChecked['cause'], string>> = {
 /** These hide values and no objects, so a few examples do. */
 const BRIEF: readonly string[] = ['ciphertext', 'remote-file'];
 
-function notCheckedLines(notChecked: readonly NotChecked[], color: boolean): string[] {
-  const colors = picocolors.createColors(color);
+/** With more lines than this, a page that has to fit one screen gives each heading a single line. */
+const SCREEN = 12;
+
+/** One sort of thing that was not checked. */
+interface Section {
+  readonly heading: string;
+  readonly lines: readonly string[];
+  readonly summary: string;
+}
+
+function someOf(all: readonly string[], noun: string): string {
+  const names = [...new Set(all)];
+  return `${count(names.length, noun)} (${[...names.slice(0, 3), ...(names.length > 3 ? ['…'] : [])].join(', ')})`;
+}
+
+function unreadSections(notChecked: readonly NotChecked[], isWhole: boolean, style: Style): Section[] {
   const byHeading = groupBy(notChecked, ({ cause, missingTool }) => (missingTool ? NO_KUSTOMIZE : HEADINGS[cause]));
   return [...new Set([NO_KUSTOMIZE, ...Object.values(HEADINGS)])].flatMap((heading) => {
     const parts = byHeading.get(heading);
     if (!parts) return [];
     const places = [...groupBy(parts, ({ layer, description }) => `${layer}\n${description}`).values()];
-    const shown = places.slice(0, BRIEF.includes(parts[0].cause) ? 2 : 10);
-    return [
-      `${colors.bold('not checked')}  ${heading}`,
-      ...shown.flatMap(([{ file, line, layer, description }]) => {
-        const location = file === undefined ? '' : `${colors.cyan(printable(formatLocation({ file, line })))}  `;
-        return [`  ${printable(description)}`, `    ${location}(layer ${printable(layer)})`];
-      }),
-      ...more(places.length - shown.length, colors, '  '),
-      '',
-    ];
+    const shown = isWhole ? places : places.slice(0, BRIEF.includes(parts[0].cause) ? 2 : 10);
+    const lines = shown.flatMap(([{ file, line, layer, description }]) => {
+      const location = file === undefined ? '' : `${style.colors.cyan(printable(formatLocation({ file, line })))}  `;
+      return [`  ${printable(description)}`, `    ${location}(layer ${printable(layer)})`];
+    });
+    const layers = parts.map(({ layer }) => layer);
+    const summary = `${places.length} in ${someOf(layers, 'layer')}`;
+    return { heading, lines: [...lines, ...style.more(places.length - shown.length, '  ')], summary };
   });
 }
 
@@ -52,31 +65,46 @@ export function isSchemaless({ noSchema, severity, construct }: Finding): boolea
 }
 
 /** A repository of any size uses many kinds whose CRDs are in charts. One line for each group says as much. */
-function schemalessLines(findings: readonly Finding[], color: boolean): string[] {
-  const kinds = findings.flatMap(({ object }) => object ?? []);
-  const groups = [...groupBy(kinds, ({ group }) => group)].sort(([a], [b]) => compareText(a, b));
-  if (groups.length === 0) return [];
-  return [
-    `${picocolors.createColors(color).bold('not checked')}  Kinds with no schema (pass their CRDs with --crds)`,
-    ...groups.map(
-      ([group, ids]) => `  ${printable(`${group}: ${[...new Set(ids.map(({ kind }) => kind))].sort().join(', ')}`)}`,
-    ),
-    '',
-  ];
+function schemalessSection(findings: readonly Finding[]): Section[] {
+  const ids = findings.flatMap(({ object }) => object ?? []).sort((a, b) => compareText(a.group, b.group));
+  if (ids.length === 0) return [];
+  const groups = groupBy(ids, ({ group }) => group);
+  const lines = [...groups].map(
+    ([group, ofGroup]) =>
+      `  ${printable(`${group}: ${[...new Set(ofGroup.map(({ kind }) => kind))].sort().join(', ')}`)}`,
+  );
+  const summary = `${new Set(ids.map(formatKind)).size} in ${someOf([...groups.keys()], 'group')}`;
+  return [{ heading: 'Kinds with no schema (pass --schemas or --crds)', lines, summary }];
 }
 
-/** What was not checked comes first, so that the findings and their count end the page. */
+function notCheckedBlocks(
+  notChecked: readonly NotChecked[],
+  schemaless: Finding[],
+  options: FormatOptions,
+): string[][] {
+  const style = styleOf(options);
+  const sections = [...unreadSections(notChecked, options.detail === 'all', style), ...schemalessSection(schemaless)];
+  const label = style.colors.bold('not checked');
+  const blocks = sections.map(({ heading, lines }) => [`${label}  ${heading}`, ...lines]);
+  if (options.detail !== 'screen' || blocks.flat().length <= SCREEN) return blocks;
+  const summaries = sections.map(({ heading, summary }) => `  ${heading}: ${printable(summary)}`);
+  return [[`${label}  ${style.colors.dim('(--all lists each)')}`, ...summaries]];
+}
+
+/** The findings, and then what was not checked. */
 export function formatChecked(
   { findings, notChecked }: { readonly findings: readonly Finding[]; readonly notChecked: readonly NotChecked[] },
   options: FormatOptions = {},
 ): string {
   const { format = 'text' } = options;
-  if (format === 'json') return `${JSON.stringify({ findings, notChecked }, undefined, 2)}\n`;
-  const color = format === 'text' && options.color === true;
-  const lines = [...notCheckedLines(notChecked, color), ...schemalessLines(findings.filter(isSchemaless), color)];
-  const page = lines.map((line) => `${line}\n`).join('');
-  // GitHub would run what looks like a command.
-  const inert = format === 'github' ? page.replace(/^( *):(?=:)/gm, '$1: ').replaceAll('##[', '## [') : page;
+  if (format === 'json') return `${JSON.stringify({ findings: mergeFindings(findings), notChecked }, undefined, 2)}\n`;
+  const color = format === 'text' && options.color;
+  const blocks = notCheckedBlocks(notChecked, findings.filter(isSchemaless), { ...options, color });
   const others = findings.filter((finding) => !isSchemaless(finding));
-  return inert + formatFindings(others, options);
+  if (format === 'text') return formatText(others, options, blocks);
+  // GitHub would run what looks like a command.
+  const page = formatText([], {}, blocks)
+    .replace(/^( *):(?=:)/gm, '$1: ')
+    .replaceAll('##[', '## [');
+  return page + formatGithub(others);
 }

@@ -2,13 +2,44 @@ import picocolors from 'picocolors';
 import type { Finding } from '../finding';
 import { groupBy } from '../object-set';
 import { formatLocation } from '../origin';
+import type { FormatOptions } from './findings';
 import { countFindings, describePlace, groupFindings, type FindingGroup, type Place } from './group';
 import { count, printable, type Colors } from './terminal';
 
+/** How many of a rule's warnings are explained and how many only named, and how many places each one lists. */
+interface Allowance {
+  readonly inFull: number;
+  readonly inBrief: number;
+  readonly places: number;
+}
+
 /** Every error is shown, and every loss of data. Other warnings are cut short, so that they cannot bury the errors. */
-const WARNING_PLACES = 5;
-const WARNINGS_IN_FULL = 3;
-const WARNINGS_IN_BRIEF = 15;
+const USUAL: Allowance = { inFull: 3, inBrief: 15, places: 5 };
+const ALL: Allowance = { inFull: Infinity, inBrief: 0, places: Infinity };
+/** Tried in turn, until the warnings take no more than `SCREEN` lines. */
+const SHORTER: readonly Allowance[] = [
+  USUAL,
+  { inFull: 1, inBrief: 5, places: 3 },
+  { inFull: 1, inBrief: 2, places: 2 },
+  ...[5, 3, 2, 1].map((inBrief) => ({ inFull: 0, inBrief, places: 1 })),
+];
+const SCREEN = 32;
+
+/** How a page is written. */
+export interface Style {
+  readonly colors: Colors;
+  /** The line that stands for what is left out. */
+  more(amount: number, indent?: string): string[];
+}
+
+export function styleOf({ color = false, detail }: FormatOptions): Style {
+  const colors = picocolors.createColors(color);
+  const way = detail === 'screen' ? '--all lists them' : 'the json format lists them all';
+  return {
+    colors,
+    more: (amount, indent = '    ') => (amount > 0 ? [colors.dim(`${indent}and ${amount} more (${way})`)] : []),
+  };
+}
 
 const isUrgent = ({ severity, losesData }: Finding): boolean => severity === 'error' || losesData === true;
 const locationOf = ({ file, line }: Finding): string => (file === undefined ? '' : formatLocation({ file, line }));
@@ -35,10 +66,8 @@ function placeLine(place: Place, colors: Colors): string {
   return `    ${columns(location && colors.cyan(location), subject)}`;
 }
 
-export const more = (amount: number, colors: Colors, indent = '    '): string[] =>
-  amount > 0 ? [colors.dim(`${indent}and ${amount} more (the json format lists them all)`)] : [];
-
-function inFull(group: FindingGroup, colors: Colors): string[] {
+function inFull(group: FindingGroup, { places }: Allowance, style: Style): string[] {
+  const { colors } = style;
   const [first] = group;
   const { finding } = first;
   if (group.length === 1) {
@@ -49,37 +78,54 @@ function inFull(group: FindingGroup, colors: Colors): string[] {
       ...explanation(finding, colors),
     ];
   }
-  const shown = group.filter((place, index) => index < WARNING_PLACES || isUrgent(place.finding));
+  const shown = group.filter((place, index) => index < places || isUrgent(place.finding));
   return [
     heading(finding, count(group.length, 'place'), colors),
     ...explanation(finding, colors),
     ...shown.map((place) => placeLine(place, colors)),
-    ...more(group.length - shown.length, colors),
+    ...style.more(group.length - shown.length),
   ];
 }
 
-/** Further warnings of a rule that has been explained already: the place and the first line of each. */
-function inBrief(groups: readonly FindingGroup[], colors: Colors): string[] {
-  const places = groups.flat();
-  const shown = groups.slice(0, WARNINGS_IN_BRIEF).map(([place]) => place);
+/** Warnings of one rule: the first line and the first place of each. */
+function inBrief(groups: readonly FindingGroup[], noun: string, amount: number, style: Style): string[] {
+  const { colors } = style;
+  const shown = groups.slice(0, amount);
   return [
-    ...places.slice(0, 1).map(({ finding }) => heading(finding, count(places.length, 'more place'), colors)),
-    ...shown.flatMap((place) => [...indented(place.finding.message).slice(0, 1), placeLine(place, colors)]),
-    ...more(places.length - shown.length, colors),
+    ...groups.slice(0, 1).map(([{ finding }]) => heading(finding, count(groups.length, noun), colors)),
+    ...shown.flatMap(([place, ...others]) => [
+      ...indented(place.finding.message).slice(0, 1),
+      placeLine(place, colors) + (others.length > 0 ? ` and ${count(others.length, 'more place')}` : ''),
+    ]),
+    ...style.more(groups.length - shown.length, '  '),
   ];
 }
 
-export function formatText(findings: readonly Finding[], color: boolean): string {
-  if (findings.length === 0) return '';
-  const colors = picocolors.createColors(color);
+function warningBlocks(warnings: readonly FindingGroup[], allowance: Allowance, style: Style): string[][] {
+  return [...groupBy(warnings, ([{ finding }]) => finding.rule).values()].flatMap((ofRule) => {
+    // Explaining the last one or two takes hardly more room than naming them.
+    const explained = allowance === USUAL && ofRule.length <= USUAL.inFull + 2 ? ofRule.length : allowance.inFull;
+    const rest = ofRule.slice(explained);
+    return [
+      ...ofRule.slice(0, explained).map((group) => inFull(group, allowance, style)),
+      ...(rest.length > 0 ? [inBrief(rest, explained > 0 ? 'more finding' : 'finding', allowance.inBrief, style)] : []),
+    ];
+  });
+}
+
+/** Errors, then warnings, then the blocks of `closing`, and the count. */
+export function formatText(findings: readonly Finding[], options: FormatOptions, closing: string[][] = []): string {
+  const style = styleOf(options);
   const groups = groupFindings(findings);
-  const blocks = groups.filter(([{ finding }]) => isUrgent(finding)).map((group) => inFull(group, colors));
   const warnings = groups.filter(([{ finding }]) => !isUrgent(finding));
-  for (const ofRule of groupBy(warnings, ([{ finding }]) => finding.rule).values()) {
-    const explained = ofRule.length > WARNINGS_IN_FULL + 2 ? WARNINGS_IN_FULL : ofRule.length;
-    blocks.push(...ofRule.slice(0, explained).map((group) => inFull(group, colors)));
-    if (ofRule.length > explained) blocks.push(inBrief(ofRule.slice(explained), colors));
-  }
-  blocks.push([colors.bold(countFindings(groups))]);
-  return `${blocks.map((lines) => lines.join('\n')).join('\n\n')}\n`;
+  const pages = { screen: SHORTER, usual: [USUAL], all: [ALL] }[options.detail ?? 'usual'].map((allowance) =>
+    warningBlocks(warnings, allowance, style),
+  );
+  const blocks = [
+    ...groups.filter(([{ finding }]) => isUrgent(finding)).map((group) => inFull(group, USUAL, style)),
+    ...(pages.find((page) => page.flat().length + page.length <= SCREEN) ?? pages.at(-1)!),
+    ...closing,
+    ...(groups.length > 0 ? [[style.colors.bold(countFindings(groups))]] : []),
+  ];
+  return blocks.map((lines) => `${lines.join('\n')}\n`).join('\n');
 }

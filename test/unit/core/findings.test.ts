@@ -50,7 +50,7 @@ describe('text', () => {
         '    a.yaml:1  ClusterIssuer.cert-manager.io i1 (clusters staging, production)',
         '    a.yaml:2  ClusterIssuer.cert-manager.io i0 (clusters staging, production)',
         '',
-        '2 errors, 0 warnings\n',
+        '1 error in 2 places, 0 warnings\n',
       ].join('\n'),
     );
   });
@@ -65,7 +65,20 @@ describe('text', () => {
     expect(text.startsWith('error  some-rule  20 places')).toBe(true);
     expect(text.match(/z\.yaml/g)).toHaveLength(20);
     expect(text).toContain('and 295 more');
-    expect(text.endsWith('20 errors, 600 warnings\n')).toBe(true);
+    expect(text.endsWith('1 error in 20 places, 301 warnings in 600 places\n')).toBe(true);
+  });
+
+  test('for one screen every rule is named, and on demand every warning', () => {
+    const findings = many(200, (line) => ({
+      severity: 'warning',
+      rule: `r${line % 5}`,
+      line,
+      message: `Doubt ${line}.`,
+    }));
+    const screen = formatFindings(findings, { detail: 'screen' });
+    expect(screen.split('\n').length).toBeLessThan(36);
+    expect(screen.match(/^warning {2}r\d {2}40 findings$/gm)).toHaveLength(5);
+    expect(formatFindings(findings, { detail: 'all' }).match(/Doubt/g)).toHaveLength(200);
   });
 
   test("a user's text cannot steer the terminal", () => {
@@ -82,9 +95,37 @@ describe('text', () => {
   });
 });
 
-test('json holds every finding as it is', () => {
-  const findings = [finding({ cluster: 'a' }), finding({ cluster: 'b', object: issuer('"') })];
-  expect(JSON.parse(formatFindings(findings, { format: 'json' }))).toEqual({ findings });
+test('json has one finding for each cause, errors first, and loses no place', () => {
+  const doubt = finding({ severity: 'warning' });
+  const [first, second] = [finding({ cluster: 'a' }), finding({ cluster: 'b', line: 7, object: issuer('"') })];
+  const places = [
+    { file: 'a.yaml', line: 1, cluster: 'a' },
+    { file: 'a.yaml', line: 7, cluster: 'b', object: issuer('"') },
+  ];
+  expect(JSON.parse(formatFindings([doubt, first, second], { format: 'json' }))).toEqual({
+    findings: [{ ...first, count: 2, places }, doubt],
+  });
+});
+
+test('github gets one annotation for each cause, the worst first, and hears how many it will not show', () => {
+  const lines = formatFindings(
+    [
+      ...many(11, (line) => ({ severity: 'warning', converges: true, line, message: `Slow ${line}.` })),
+      finding({ severity: 'warning', file: 'y.yaml', message: 'A doubt.' }),
+      finding({ severity: 'warning', file: 'z.yaml', message: 'A loss.', losesData: true }),
+      ...many(3, (index) => ({ file: `e${index}.yaml` })),
+    ],
+    { format: 'github' },
+  ).split('\n');
+  expect(lines.slice(0, 3)).toEqual([
+    '::error file=e0.yaml,line=1,title=some-rule::It is wrong.%0AAlso in 2 more places:%0A  e1.yaml:1%0A  e2.yaml:1',
+    '::warning file=z.yaml,line=1,title=some-rule::A loss.',
+    '::warning file=y.yaml,line=1,title=some-rule::A doubt.',
+  ]);
+  expect(lines.slice(-3, -1)).toEqual([
+    '::notice title=fluxcdk::GitHub shows 10 errors and 10 warnings of a step. Its log has 3 more warnings.',
+    '1 error in 3 places, 13 warnings',
+  ]);
 });
 
 test('github annotations keep one finding on one line, whatever its text', () => {

@@ -138,7 +138,8 @@ configMapGenerator: [{name: a, files: [values.yaml=helm/values.yaml]}]`,
           expect(file).toMatch(/a\.yaml$/);
           expect(message).not.toMatch(/undefined|\[object Object\]/);
         }
-        expect(JSON.parse(formatFindings(findings, { format: 'json' })).findings).toHaveLength(findings.length);
+        const printed: { places?: unknown[] }[] = JSON.parse(formatFindings(findings, { format: 'json' })).findings;
+        expect(printed.flatMap((each) => each.places ?? each)).toHaveLength(findings.length);
         expect(formatFindings(findings)).not.toMatch(/[^\P{Cc}\n]/u);
       },
     );
