@@ -40,28 +40,76 @@ export function isSemverRange(range: string): boolean {
   return range.split('||').every((alternative) => isConjunction(alternative.trim()));
 }
 
-const TERM = /(!=|>=|=>|<=|=<|~>|[=><~^])?\s*v?([\dxX*]+(?:\.[\dxX*]+){0,2})(?:[-+][\w.+-]+)?/g;
+const TERM = /(!=|>=|=>|<=|=<|~>|[=><~^])?\s*v?([\dxX*]+(?:\.[\dxX*]+){0,2})(?:-([\w.-]+))?(?:\+[\w.-]+)?/g;
+const EXACT = new RegExp(`^v?(\\d+\\.\\d+\\.\\d+)(?:-(${IDENTIFIERS}))?(?:\\+${IDENTIFIERS})?$`);
 
-function holds(operator: string, bound: string, release: readonly number[]): boolean {
-  const given = bound.split('.').map(Number);
-  const numbers = given.slice(0, [...given, NaN].findIndex(Number.isNaN));
-  const compare = (length: number): number =>
-    numbers
-      .slice(0, length)
-      .map((number, index) => release[index]! - number)
-      .find((difference) => difference !== 0) ?? 0;
-  const order = compare(3);
-  if (operator.startsWith('~')) return order >= 0 && compare(2) === 0;
-  if (operator === '^') return order >= 0 && compare([...numbers, 1].findIndex((number) => number > 0) + 1) === 0;
+interface Version {
+  /** Those before any wildcard. */
+  readonly numbers: readonly number[];
+  readonly prerelease?: string;
+}
+
+function versionOf(digits: string, prerelease?: string): Version {
+  const given = digits.split('.').map(Number);
+  return { numbers: given.slice(0, [...given, NaN].findIndex(Number.isNaN)), prerelease };
+}
+
+function exactVersion(text: string): Version | undefined {
+  const [, digits, prerelease] = EXACT.exec(text) ?? [];
+  return digits === undefined ? undefined : versionOf(digits, prerelease);
+}
+
+/** https://semver.org/#spec-item-11 */
+function comparePrereleases(a: string | undefined, b: string | undefined): number {
+  if (a === undefined || b === undefined) return Number(a === undefined) - Number(b === undefined);
+  const [left, right] = [a.split('.'), b.split('.')];
+  const index = left.findIndex((part, i) => part !== right[i]);
+  const [x, y] = [left[index], right[index]];
+  if (x === undefined || y === undefined) return left.length - right.length;
+  const [isNumber, isOtherNumber] = [/^\d+$/.test(x), /^\d+$/.test(y)];
+  if (isNumber && isOtherNumber) return Number(x) - Number(y);
+  return Number(isOtherNumber) - Number(isNumber) || (x < y ? -1 : 1);
+}
+
+/** By as many of the bound's numbers as `length` says. */
+function compareNumbers(version: Version, bound: Version, length = 3): number {
+  const differences = bound.numbers.slice(0, length).map((number, index) => version.numbers[index]! - number);
+  return differences.find((difference) => difference !== 0) ?? 0;
+}
+
+function compare(version: Version, bound: Version): number {
+  const isExact = bound.numbers.length === 3;
+  return compareNumbers(version, bound) || (isExact ? comparePrereleases(version.prerelease, bound.prerelease) : 0);
+}
+
+function holds(operator: string, bound: Version, version: Version): boolean {
+  const order = compare(version, bound);
+  const shares = (length: number): boolean => order >= 0 && compareNumbers(version, bound, length) === 0;
+  if (operator.startsWith('~')) return bound.numbers.join('.') === '0.0.0' ? order >= 0 : shares(2);
+  if (operator === '^') return shares([...bound.numbers, 1].findIndex((number) => number > 0) + 1);
   if (operator === '!=') return order !== 0;
   return order === 0 ? operator === '' || operator.includes('=') : operator.includes(order > 0 ? '>' : '<');
 }
 
-/** Whether a range takes in a version of three numbers, which is no prerelease. */
-export function allows(range: string, version: string): boolean {
-  const release = version.split('.').map(Number);
+/** Whether a range takes in a version of three numbers. Only one that names a prerelease takes in prereleases. */
+export function allows(range: string, text: string): boolean {
+  const version = exactVersion(text);
+  if (!version) return false;
   return range.split('||').some((alternative) => {
-    const terms = [...alternative.replace(/(\S+)\s+-\s+(\S+)/g, '>=$1 <=$2').matchAll(TERM)];
-    return terms.length > 0 && terms.every(([, operator = '', bound = '']) => holds(operator, bound, release));
+    const terms = [...alternative.replace(/(\S+)\s+-\s+(\S+)/g, '>=$1 <=$2').matchAll(TERM)].map(
+      ([, operator = '', digits = '', prerelease]) => ({ operator, bound: versionOf(digits, prerelease) }),
+    );
+    return (
+      terms.some(({ bound }) => version.prerelease === undefined || bound.prerelease !== undefined) &&
+      terms.every(({ operator, bound }) => holds(operator, bound, version))
+    );
   });
+}
+
+/** The tag that a source's `ref.semver` picks. */
+export function highestVersion(range: string, tags: readonly string[]): string | undefined {
+  return tags
+    .filter((tag) => allows(range, tag))
+    .sort((a, b) => compare(exactVersion(a)!, exactVersion(b)!))
+    .at(-1);
 }
