@@ -15,7 +15,7 @@ export interface LayerEdge {
   readonly reasons: readonly string[];
 }
 
-/** One Flux Kustomization and what it applies. */
+/** One Flux Kustomization and what it applies. A ResourceSet of Flux Operator is one too. */
 export interface LayerModel {
   /** Unique in its cluster: see `layerName`. */
   readonly name: string;
@@ -140,8 +140,10 @@ export interface Fleet {
 export const FLUX_NAMESPACE = 'flux-system';
 
 /** A layer is called by its Kustomization's name, with the namespace in front unless that is Flux's own. */
-export function layerName({ namespace, name }: { readonly namespace?: string; readonly name: string }): string {
-  return namespace === undefined || namespace === FLUX_NAMESPACE ? name : `${namespace}/${name}`;
+export function layerName(id: { readonly kind?: string; readonly namespace?: string; readonly name: string }): string {
+  const name = id.namespace === undefined || id.namespace === FLUX_NAMESPACE ? id.name : `${id.namespace}/${id.name}`;
+  // It may share its name with a Kustomization.
+  return id.kind === 'ResourceSet' ? `${id.kind}/${name}` : name;
 }
 
 /** @internal A cluster that holds these layers and, unless `facts` say otherwise, nothing else. */

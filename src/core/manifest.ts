@@ -60,6 +60,8 @@ export interface Manifest {
   readonly declared?: true;
   /** Helm installs it, once the layer has applied its HelmRelease. It is not among that layer's own objects. */
   readonly helm?: HelmPart;
+  /** @internal Flux Operator applies it, in this step of its ResourceSet. */
+  readonly operator?: { readonly step: number };
   /** @internal The object as its file has it, when Flux changes it on the way (a target namespace, substitution). */
   readonly written?: Manifest;
   /** Fields of `body` whose value cannot be known offline, such as a variable from a Secret. Never blame these. */
@@ -108,6 +110,7 @@ export function amended(manifest: Manifest, fields: Partial<Manifest>): Manifest
     layer: manifest.layer,
     declared: manifest.declared,
     helm: manifest.helm,
+    operator: manifest.operator,
     written: manifest.written,
     unknown: manifest.unknown,
     waivers: manifest.waivers,

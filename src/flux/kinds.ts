@@ -1,3 +1,5 @@
+import { isKind, type GroupKind } from '../core/identity';
+
 const SOURCE = 'source.toolkit.fluxcd.io';
 const NOTIFICATION = 'notification.toolkit.fluxcd.io';
 const IMAGE = 'image.toolkit.fluxcd.io';
@@ -18,7 +20,12 @@ export const IMAGE_REPOSITORY = { group: IMAGE, kind: 'ImageRepository' } as con
 export const IMAGE_POLICY = { group: IMAGE, kind: 'ImagePolicy' } as const;
 export const IMAGE_UPDATE_AUTOMATION = { group: IMAGE, kind: 'ImageUpdateAutomation' } as const;
 
-export const FLUX_INSTANCE = { group: 'fluxcd.controlplane.io', kind: 'FluxInstance' };
+export const OPERATOR_GROUP = 'fluxcd.controlplane.io';
+export const FLUX_INSTANCE = { group: OPERATOR_GROUP, kind: 'FluxInstance' };
+export const RESOURCE_SET = { group: OPERATOR_GROUP, kind: 'ResourceSet' };
+export const INPUT_PROVIDER = { group: OPERATOR_GROUP, kind: 'ResourceSetInputProvider' };
+
+export const isResourceSet = ({ id }: { readonly id: GroupKind }): boolean => isKind(id, RESOURCE_SET);
 
 export const SOURCE_KINDS = [
   GIT_REPOSITORY,

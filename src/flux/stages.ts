@@ -1,6 +1,7 @@
 import { CRD, NAMESPACE, RBAC_GROUP, compareIds, isKind, type GroupKind } from '../core/identity';
 import { objectAt, stringAt } from '../core/json';
 import type { Manifest } from '../core/manifest';
+import { KUSTOMIZATION, OPERATOR_GROUP } from './kinds';
 
 /**
  * Flux's apply stages: CRDs, Namespaces and ClusterRoles; then kinds that end in Class; then the rest. It dry-runs each
@@ -41,13 +42,20 @@ export function isSkipped(object: Manifest): boolean {
   return hasPolicy(object, 'reconcile', 'disabled') || hasPolicy(object, 'ssa', 'ignore');
 }
 
-const POLICY = 'kustomize.toolkit.fluxcd.io';
-const POLICY_KEYS = { reconcile: `${POLICY}/reconcile`, ssa: `${POLICY}/ssa`, prune: `${POLICY}/prune` };
+const keysOf = (group: string, ...names: Policy[]): Partial<Record<Policy, string>> =>
+  Object.fromEntries(names.map((name) => [name, `${group}/${name}`]));
+
+type Policy = 'reconcile' | 'ssa' | 'prune' | 'force';
+const POLICY_KEYS = keysOf(KUSTOMIZATION.group, 'reconcile', 'ssa', 'prune', 'force');
+/** Flux Operator heeds only its own. */
+const OPERATOR_KEYS = keysOf(OPERATOR_GROUP, 'prune', 'force');
 
 // A label counts like an annotation, in upper or lower case.
 // AnyInMetadata in https://github.com/fluxcd/pkg/blob/ssa/v0.67.5/ssa/utils/meta.go
-export function hasPolicy({ body }: Manifest, policy: keyof typeof POLICY_KEYS, value: string): boolean {
+export function hasPolicy({ body, operator }: Manifest, policy: Policy, value: string): boolean {
+  const key = (operator ? OPERATOR_KEYS : POLICY_KEYS)[policy];
+  if (key === undefined) return false;
   const metadata = objectAt(body, 'metadata');
   const maps = [metadata?.annotations, metadata?.labels];
-  return maps.some((map) => map !== undefined && stringAt(map, POLICY_KEYS[policy])?.toLowerCase() === value);
+  return maps.some((map) => map !== undefined && stringAt(map, key)?.toLowerCase() === value);
 }

@@ -75,7 +75,7 @@ function textOf(value: JsonValue): string {
 }
 
 /** Whether Flux lets the object in the cluster differ from its file. */
-function isEditedLive(object: Manifest): boolean {
+export function isEditedLive(object: Manifest): boolean {
   const values = ['merge', 'ifnotpresent', 'ignore', 'disabled'];
   return values.some((value) => hasPolicy(object, 'ssa', value) || hasPolicy(object, 'reconcile', value));
 }

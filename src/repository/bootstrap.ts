@@ -1,18 +1,19 @@
 import { readFlags } from '../flux/flags';
 import { installedFlux, settleFlux } from '../flux/installation';
-import { FLUX_INSTANCE, FLUX_KINDS, GIT_REPOSITORY, HELM_RELEASE, KUSTOMIZATION } from '../flux/kinds';
+import { FLUX_INSTANCE, FLUX_KINDS, GIT_REPOSITORY, KUSTOMIZATION } from '../flux/kinds';
+import { instancesAmong, syncKustomization, syncOf } from '../flux/operator/instance';
 import { FLUX_NAMESPACE, type Existing } from '../core/fleet';
 import { SECRET, SERVICE_ACCOUNT, formatId, isKind, type ObjectId } from '../core/identity';
-import { listAt, objectAt, stringAt, valueAt, type JsonObject, type JsonValue } from '../core/json';
+import { listAt, objectAt, stringAt, valueAt, withValue, type JsonObject, type JsonValue } from '../core/json';
 import { manifestOf, withBody, type Manifest } from '../core/manifest';
 import type { Origin } from '../core/origin';
 import type { DeclaredFlux, FluxModel } from '../core/platform';
 import { emitDocument } from '../core/yaml/emit';
+import { parseYaml } from '../core/yaml/read';
 import { folderOf } from './build';
 import { clampPath, parentOf } from './files';
 import type { BuildInputs } from './inputs';
 import { patchesOf } from './patches';
-import { originOfField } from './problems';
 import type { Provenance } from './provenance';
 import { sourceIdOf } from './sources';
 
@@ -29,19 +30,10 @@ export interface Bootstrap {
   readonly from: 'repository' | 'instance' | 'assumed';
 }
 
-function syncKustomization(id: { namespace?: string; name: string }, entry: string, sourceRef: JsonObject): JsonObject {
-  return {
-    apiVersion: `${KUSTOMIZATION.group}/v1`,
-    kind: KUSTOMIZATION.kind,
-    metadata: { name: id.name, namespace: id.namespace ?? FLUX_NAMESPACE },
-    spec: { interval: '10m0s', path: `./${entry}`, prune: true, sourceRef },
-  };
-}
-
 /** What `flux bootstrap` makes for an entry. */
 export function assumedBootstrap(entry: string, origin: Origin, source?: ObjectId): Bootstrap {
   const { kind = GIT_REPOSITORY.kind, name = FLUX_NAMESPACE, namespace = FLUX_NAMESPACE } = source ?? {};
-  const body = syncKustomization({ namespace, name: FLUX_NAMESPACE }, entry, { kind, name });
+  const body = syncKustomization({ namespace, name: FLUX_NAMESPACE }, `./${entry}`, { kind, name });
   return { kustomization: manifestOf(body, origin), from: 'assumed' };
 }
 
@@ -49,20 +41,6 @@ export function assumedBootstrap(entry: string, origin: Origin, source?: ObjectI
 export function withSync(kustomization: Manifest, sync: JsonObject | undefined): Manifest {
   const { body } = kustomization;
   return sync ? withBody(kustomization, { ...body, spec: { ...sync, ...objectAt(body, 'spec') } }) : kustomization;
-}
-
-/** The settings of each Flux Operator instance, whether it is written out or comes from its chart. */
-function instancesAmong(objects: readonly Manifest[]): { spec: JsonValue; origin: Origin; namespace: string }[] {
-  const mayBeOne = ({ id, body }: Manifest) =>
-    id.kind === FLUX_INSTANCE.kind || (id.kind === HELM_RELEASE.kind && valueAt(body, 'spec', 'values', 'instance'));
-  return objects.filter(mayBeOne).flatMap(({ id, body, origin }) => {
-    const charts = [stringAt(body, 'spec', 'chart', 'spec', 'chart'), stringAt(body, 'spec', 'chartRef', 'name')];
-    const isChart = isKind(id, HELM_RELEASE) && [...charts, id.name].some((name) => name?.endsWith('flux-instance'));
-    const field = isChart ? ['spec', 'values', 'instance'] : ['spec'];
-    const spec = isChart || isKind(id, FLUX_INSTANCE) ? valueAt(body, ...field) : undefined;
-    const namespace = stringAt(body, 'spec', 'targetNamespace') ?? id.namespace ?? FLUX_NAMESPACE;
-    return spec ? { spec, origin: originOfField(origin, field), namespace } : [];
-  });
 }
 
 /** The entries that the Flux Operator instances among these objects sync. */
@@ -77,34 +55,25 @@ function instanceBootstrap(entry: string, objects: readonly Manifest[]): Bootstr
   const instance = instancesAmong(objects).find(
     ({ spec }) => clampPath(stringAt(spec, 'sync', 'path') ?? '\0') === entry,
   );
-  if (!instance) return undefined;
-  const { spec, namespace } = instance;
-  const place = originOfField(instance.origin, ['sync']);
-  const origin = { locate: () => place.locate() };
-  const name = stringAt(spec, 'sync', 'name') ?? namespace;
-  const kind = stringAt(spec, 'sync', 'kind') ?? GIT_REPOSITORY.kind;
-  const secret = stringAt(spec, 'sync', 'pullSecret');
-  const source = {
-    apiVersion: `${GIT_REPOSITORY.group}/v1`,
-    kind,
-    metadata: { name, namespace },
-    spec: {
-      url: stringAt(spec, 'sync', 'url') ?? '',
-      ref: { name: stringAt(spec, 'sync', 'ref') ?? '' },
-      ...(secret !== undefined && { secretRef: { name: secret } }),
-    },
-  };
+  const pair = instance && syncOf(instance);
+  if (!pair) return undefined;
+  const origin = { locate: () => instance.origin.locate(['sync']) };
+  const { spec } = instance;
   return {
-    kustomization: manifestOf(syncKustomization({ namespace, name }, entry, { kind, name }), origin),
-    source: manifestOf(source, origin),
+    kustomization: manifestOf(withValue(pair.kustomization, ['spec', 'path'], `./${entry}`), origin),
+    source: manifestOf(pair.source, origin),
     patches: syncPatches(listAt(spec, 'kustomize', 'patches')),
     from: 'instance',
   };
 }
 
 function syncPatches(patches: readonly JsonValue[]): JsonValue[] {
-  const isForSync = (patch: JsonValue): boolean =>
-    /Kustomization|Repository|Bucket/.test(stringAt(patch, 'target', 'kind') ?? '');
+  // A patch without a target names its object itself.
+  const kindOf = (patch: JsonValue): string | undefined =>
+    valueAt(patch, 'target')
+      ? stringAt(patch, 'target', 'kind')
+      : stringAt(parseYaml(stringAt(patch, 'patch') ?? '', '').documents[0]?.value, 'kind');
+  const isForSync = (patch: JsonValue): boolean => /Kustomization|Repository|Bucket/.test(kindOf(patch) ?? '');
   return patches.filter((patch) => isForSync(patch) && stringAt(patch, 'patch') !== undefined);
 }
 
@@ -169,6 +138,7 @@ export function bootstrapFacts(
   const holdsFlux = objects.some(({ id }) => id.name === `kustomizations.${KUSTOMIZATION.group}`);
   const groups = holdsFlux ? [] : [...new Set(FLUX_KINDS.map(({ group }) => group))];
   const operator = instancesAmong(objects).length > 0 ? [FLUX_INSTANCE.group] : [];
+  const accounts = [...CONTROLLERS.map((name) => `${name}-controller`), ...operator.map(() => 'flux-operator')];
   return {
     namespaces: [namespace],
     apis: [...groups, ...operator].map((group) => ({ group })),
@@ -176,7 +146,7 @@ export function bootstrapFacts(
       kustomization.id,
       sourceId,
       ...(secret === undefined ? [] : [{ ...sourceId, ...SECRET, name: secret }]),
-      ...CONTROLLERS.map((name) => ({ ...SERVICE_ACCOUNT, namespace, name: `${name}-controller` })),
+      ...accounts.map((name) => ({ ...SERVICE_ACCOUNT, namespace, name })),
     ],
   };
 }

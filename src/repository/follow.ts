@@ -1,10 +1,10 @@
-import { KUSTOMIZATION } from '../flux/kinds';
+import { INPUT_PROVIDER, KUSTOMIZATION, isResourceSet } from '../flux/kinds';
 import type { Lookup } from '../flux/substitution-variables';
 import { afterBuild, asApplied } from '../flux/transform';
 import { FluxcdkError } from '../core/errors';
 import type { Finding } from '../core/finding';
 import { layerName, type LayerModel, type Unseen } from '../core/fleet';
-import { formatId, formatKind, isKind, type GroupKind } from '../core/identity';
+import { formatId, isKind, type GroupKind } from '../core/identity';
 import { jsonEquals, valueAt } from '../core/json';
 import { amended, isEncrypted, type Manifest } from '../core/manifest';
 import { formatOrigin } from '../core/origin';
@@ -13,6 +13,7 @@ import { folderOf, type Build } from './build';
 import type { Steps } from './builder';
 import { sourceOf } from './origin';
 import type { Blank } from './problems';
+import { buildResourceSet } from './resource-set';
 import { artifactsMadeBy } from './sources';
 
 export interface FollowContext {
@@ -44,8 +45,8 @@ interface Pending {
   readonly above: readonly Manifest[];
 }
 
-/** Kinds whose controllers make further objects from templates. */
-const TEMPLATES = new Set(['ResourceSet.fluxcd.controlplane.io', 'GitOpsSet.templates.weave.works']);
+/** Its controller makes further objects from templates. */
+const GITOPS_SET = { group: 'templates.weave.works', kind: 'GitOpsSet' };
 
 /** Variables that are defined in terms of themselves would never settle. */
 const MAX_PASSES = 8;
@@ -69,6 +70,7 @@ class Pass {
   private readonly answers: { key: string; answer: Manifest | undefined }[] = [];
   private readonly followed = new Set<string>();
   private others = 0;
+  private listsProviders = false;
   /** Objects that are built and still wait for their variables. */
   private unfinished?: Map<string, Manifest>;
   private level: readonly Build[] = [];
@@ -81,19 +83,32 @@ class Pass {
   *run(kustomization: Manifest): Steps<void> {
     this.followed.add(layerName(kustomization.id));
     for (let pending: Pending[] = [{ kustomization, above: [] }]; pending.length > 0;) {
-      const kustomizations = pending.map((each) => each.kustomization);
-      const builds = this.context.build(kustomizations, this.lookup);
-      this.level = Array.isArray(builds) ? builds : yield* builds;
+      const all = pending.map((each) => each.kustomization);
+      const started = this.context.build(
+        all.filter((each) => !isResourceSet(each)),
+        this.lookup,
+      );
+      const builds = Array.isArray(started) ? started : yield* started;
+      let next = 0;
+      this.level = all.map((each) => (isResourceSet(each) ? buildResourceSet(each, this) : builds[next++]!));
       this.unfinished = undefined;
       pending = pending.flatMap((each, index) => this.addLayer(each, this.level[index]!));
     }
   }
 
   isSettled(): boolean {
+    const isNew = (key: string): boolean => !this.earlier.has(key);
+    if (this.listsProviders && providersIn(this.result.known).some(isNew)) return false;
     return this.answers.every(({ key, answer }) => jsonEquals(answer?.body, this.result.known.get(key)?.body));
   }
 
-  private readonly lookup: Lookup = (id) => {
+  /** For a ResourceSet that selects its input providers by label. */
+  readonly providers = (): Manifest[] => {
+    this.listsProviders = true;
+    return providersIn(this.earlier).flatMap((key) => this.lookup(this.earlier.get(key)!.id) ?? []);
+  };
+
+  readonly lookup: Lookup = (id) => {
     const given = this.context.given?.(id);
     if (given) return given;
     const key = formatId(id);
@@ -134,7 +149,7 @@ class Pass {
     for (const object of objects) {
       if (!isRemote && !known.has(object.key)) known.set(object.key, object);
       for (const key of isRemote ? [] : artifactsMadeBy(object).map(formatId)) known.set(key, known.get(key) ?? object);
-      const isKustomization = isKind(object.id, KUSTOMIZATION);
+      const isKustomization = isKind(object.id, KUSTOMIZATION) || isResourceSet(object);
       const isOurs = isKustomization && isLayer(object);
       const blank = onlyLayers ? undefined : blankOf(object, isRemote && isKustomization && !isOurs);
       if (blank) unseen.push({ layer: name, ...blank });
@@ -150,13 +165,18 @@ class Pass {
   }
 }
 
+function providersIn(objects: ReadonlyMap<string, Manifest>): string[] {
+  return [...objects.values()].flatMap(({ id, key }) => (isKind(id, INPUT_PROVIDER) ? key : []));
+}
+
 /** With variables in their names, Kustomizations can bring each other without end. */
 function checkLimits({ kustomization, above }: Pending, total: number): void {
   const refuse = (what: string): never => {
     throw new FluxcdkError(`${formatOrigin(kustomization.origin)}: ${kustomization.key} ${what}, which is the limit.`);
   };
   const folder = folderOf(kustomization);
-  if (above.filter((other) => folderOf(other) === folder).length >= MAX_REPEATS) {
+  const isSame = (other: Manifest): boolean => !isResourceSet(other) && folderOf(other) === folder;
+  if (!isResourceSet(kustomization) && above.filter(isSame).length >= MAX_REPEATS) {
     refuse(`applies ./${folder} again, below ${MAX_REPEATS} Kustomizations that do so and bring each other`);
   }
   if (total >= MAX_KUSTOMIZATIONS) {
@@ -168,8 +188,7 @@ function blankOf(object: Manifest, isForAnotherFlux: boolean): Blank | undefined
   const { id, key, origin, body } = object;
   if (sourceOf(object)?.encrypted ?? isEncrypted(body))
     return { cause: 'ciphertext', description: `${key} is encrypted.`, origin };
-  if (id.kind.endsWith('Set') && TEMPLATES.has(formatKind(id)))
-    return { cause: 'generated', description: `${key} makes further objects.`, origin };
+  if (isKind(id, GITOPS_SET)) return { cause: 'generated', description: `${key} makes further objects.`, origin };
   if (!isForAnotherFlux) return undefined;
   return { cause: 'other-source', description: `${key} is for the Flux of another cluster.`, subject: key, origin };
 }

@@ -13,11 +13,15 @@ export interface Gap extends Pick<Unseen, 'cause' | 'description' | 'refused'> {
 
 const HIDES_OBJECTS = new Set<Unseen['cause']>(['other-source', 'remote-base', 'overlay', 'patches', 'build-failed']);
 
+/** What a GitOpsSet makes is in no layer, whereas a ResourceSet is one. */
+const hidesObjects = ({ cause, subject }: Unseen): boolean =>
+  HIDES_OBJECTS.has(cause) || (cause === 'generated' && subject !== undefined);
+
 /** By the name of the layer. */
 export function gapsOf(cluster: ClusterModel | undefined): Map<string, Gap> {
   const gaps = new Map<string, Gap>();
   const empty = new Set(cluster?.layers.flatMap(({ name, objects }) => (objects.length === 0 ? name : [])));
-  const hiding = cluster?.unseen.filter(({ cause }) => HIDES_OBJECTS.has(cause)) ?? [];
+  const hiding = cluster?.unseen.filter(hidesObjects) ?? [];
   for (const [layer, all] of groupBy(hiding, (unseen) => unseen.layer)) {
     const failure = all.find(({ cause }) => cause === 'build-failed');
     const description = failure?.description ?? [...new Set(all.map((unseen) => unseen.description))].join(' ');

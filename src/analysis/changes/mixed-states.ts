@@ -6,6 +6,7 @@ import { FLUX_NAMESPACE, type LayerModel } from '../../core/fleet';
 import { formatId, type ObjectId } from '../../core/identity';
 import { jsonEquals, listAt, stringAt, valueAt } from '../../core/json';
 import { withBody, type Manifest } from '../../core/manifest';
+import { isResourceSet } from '../../flux/kinds';
 import type { Lookup } from '../../flux/substitution-variables';
 import { rebuild } from '../../repository/rebuild';
 import { sourceIdOf } from '../../repository/sources';
@@ -152,6 +153,8 @@ export class MixedStates {
 
   private statesWith(spec: Version, layer: LayerModel): MixedState[] {
     const { manifest: kustomization } = spec;
+    // A ResourceSet has no files for its spec to lag behind.
+    if (isResourceSet(kustomization)) return [];
     const source = sourceIdOf(kustomization);
     const namespace = kustomization.id.namespace ?? FLUX_NAMESPACE;
     const variables = listAt(specOf(kustomization), 'postBuild', 'substituteFrom').flatMap((entry) => {
@@ -182,7 +185,10 @@ export class MixedStates {
         ...(spec.lags.length === 0 && this.hasNewSpec(layer) ? [this.parentOf(layer)] : []),
         ...variables.flatMap(({ writer }, index) => (choice[index]!.lags.length === 0 ? [writer] : [])),
       ];
-      const isElsewhere = (writer?: LayerModel) => writer && !haveOneSource(writer.kustomization, kustomization);
+      const isElsewhere = (writer?: LayerModel): boolean | undefined =>
+        writer && isResourceSet(writer.kustomization)
+          ? isElsewhere(this.parentOf(writer))
+          : writer && !haveOneSource(writer.kustomization, kustomization);
       const oldSource = this.before.lookup(source)?.manifest;
       const isOwn = this.before.entry && haveOneSource(this.before.entry.kustomization, kustomization);
       if (writers.length === 0 || !writers.every(isElsewhere) || !(oldSource || isOwn) || !this.before.cluster)

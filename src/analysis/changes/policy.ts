@@ -1,24 +1,21 @@
 import { NAMESPACE, isKind } from '../../core/identity';
 import { stringAt, valueAt } from '../../core/json';
 import type { Manifest } from '../../core/manifest';
+import { isResourceSet } from '../../flux/kinds';
+import { switchOf } from '../../flux/operator/switches';
+import { hasPolicy } from '../../flux/stages';
 import { isSuspended } from '../facts/kinds';
 
 const PERMANENT_NAMESPACES = new Set(['default', 'kube-public', 'kube-system']);
 
-/** Flux reads its switches from labels and annotations alike, in any letter case. */
-function hasSwitch({ body }: Manifest, name: string, value: string): boolean {
-  const key = `kustomize.toolkit.fluxcd.io/${name}`;
-  return ['annotations', 'labels'].some((map) => stringAt(body, 'metadata', map, key)?.toLowerCase() === value);
-}
-
 /** The switch, if any, that makes Flux neither apply nor prune an object. */
 export function ignoredBy(object: Manifest): string | undefined {
-  if (hasSwitch(object, 'reconcile', 'disabled')) return 'reconcile: disabled';
-  return hasSwitch(object, 'ssa', 'ignore') ? 'ssa: Ignore' : undefined;
+  if (hasPolicy(object, 'reconcile', 'disabled')) return 'reconcile: disabled';
+  return hasPolicy(object, 'ssa', 'ignore') ? 'ssa: Ignore' : undefined;
 }
 
 export function isCreatedOnce(object: Manifest): boolean {
-  return hasSwitch(object, 'ssa', 'ifnotpresent');
+  return hasPolicy(object, 'ssa', 'ifnotpresent');
 }
 
 /** Why Flux does not write the new version of an object over the live one. */
@@ -32,7 +29,7 @@ export function isPermanent({ id }: Manifest): boolean {
 
 /** Why no layer can delete an object, once the cluster has it in this form. */
 export function whyProtected(live: Manifest): string | undefined {
-  const reason = hasSwitch(live, 'prune', 'disabled') ? 'prune: disabled' : ignoredBy(live);
+  const reason = hasPolicy(live, 'prune', 'disabled') ? 'prune: disabled' : ignoredBy(live);
   if (reason) return `it has ${reason}`;
   return isPermanent(live) ? 'the API server refuses to delete this Namespace' : undefined;
 }
@@ -43,13 +40,14 @@ export function mayLackProtection(live: Manifest): boolean {
 }
 
 export function prunes(kustomization: Manifest): boolean {
+  if (isResourceSet(kustomization)) return true;
   // A variable that only the cluster knows may well be true.
   return (valueAt(kustomization.body, 'spec', 'prune') ?? false) !== false;
 }
 
 /** The setting, if any, by which a deleted Kustomization leaves its objects behind. */
 export function orphanedBy(kustomization: Manifest): string | undefined {
-  if (isSuspended(kustomization)) return 'suspend: true';
+  if (isSuspended(kustomization)) return isResourceSet(kustomization) ? 'reconcile: disabled' : 'suspend: true';
   const policy = stringAt(kustomization.body, 'spec', 'deletionPolicy') ?? 'MirrorPrune';
   if (policy === 'Orphan') return 'deletionPolicy: Orphan';
   return policy === 'MirrorPrune' && !prunes(kustomization) ? 'prune: false' : undefined;
@@ -58,5 +56,6 @@ export function orphanedBy(kustomization: Manifest): string | undefined {
 /** Whether Flux deletes and recreates an object that the API server refuses to update. */
 export function isForced(live: Manifest, next: Manifest, kustomization: Manifest): boolean {
   if (valueAt(kustomization.body, 'spec', 'force') === true) return true;
-  return hasSwitch(next, 'force', 'enabled') || hasSwitch(live, 'force', 'enabled');
+  if (isResourceSet(kustomization) && switchOf(kustomization, 'force')?.toLowerCase() === 'enabled') return true;
+  return hasPolicy(next, 'force', 'enabled') || hasPolicy(live, 'force', 'enabled');
 }

@@ -1,4 +1,4 @@
-import { KUSTOMIZATION } from '../../flux/kinds';
+import { KUSTOMIZATION, RESOURCE_SET, isResourceSet } from '../../flux/kinds';
 import type { LayerModel } from '../../core/fleet';
 import { CRD, NAMESPACE, isKind } from '../../core/identity';
 import type { Manifest } from '../../core/manifest';
@@ -12,7 +12,7 @@ import type { MixedState, MixedStates } from './mixed-states';
 import { counterpart, type Pairing } from './pairs';
 import { ignoredBy, mayLackProtection, orphanedBy, prunes, whyNotUpdated, whyProtected } from './policy';
 import type { Destruction } from './result';
-import { LAYER_ROUTE, MOVE_ROUTE, REMOVAL_ROUTE, SKIPPED_ROUTE } from './routes';
+import { LAYER_ROUTE, MOVE_ROUTE, REMOVAL_ROUTE, SET_ROUTE, SKIPPED_ROUTE } from './routes';
 import type { Placed, Side } from './side';
 
 /** An object that its layer stops listing, and so prunes. */
@@ -48,7 +48,8 @@ export class Removals {
     );
 
     // Containers come first, so that their contents are listed under them rather than one by one.
-    const rank = ({ object: { id } }: Stale) => [CRD, NAMESPACE, KUSTOMIZATION].findIndex((kind) => isKind(id, kind));
+    const rank = ({ object: { id } }: Stale) =>
+      [CRD, NAMESPACE, KUSTOMIZATION, RESOURCE_SET].findIndex((kind) => isKind(id, kind));
     const stale = leaving.flatMap((object) => this.staleOf(object) ?? []);
     stale.sort((a, b) => Number(b.certain) - Number(a.certain) || rank(b) - rank(a));
     for (const item of stale) if (!this.cascade.has(item.object, item.certain)) this.prune(item);
@@ -62,7 +63,9 @@ export class Removals {
     if (protection) return protection;
     if (counterpart(layer, this.after)) return `layer ${layer.name} has prune: false`;
     const setting = orphanedBy(layer.kustomization);
-    return setting ? `layer ${layer.name} has ${setting}` : `the Kustomization of layer ${layer.name} stays too`;
+    return setting
+      ? `layer ${layer.name} has ${setting}`
+      : `the ${layer.kustomization.id.kind} of layer ${layer.name} stays too`;
   }
 
   /** Why an object that moves to another layer is not at risk, if that is by the order of the two. */
@@ -136,6 +139,12 @@ export class Removals {
     if (whyNotUpdated(manifest) || isSuspended(heir.kustomization)) {
       return { certain: true, why: `Layer ${heir.name} does not update it, so it never takes it over.` };
     }
+    if (isResourceSet(owner.kustomization) && !isResourceSet(heir.kustomization)) {
+      return {
+        certain: true,
+        why: `Layer ${heir.name} leaves the ResourceSet's labels on it, so that still prunes it.`,
+      };
+    }
     return this.mixed.waits.layerWaits(heir.name, owner)
       ? { certain: true, why: `Layer ${heir.name} depends on ${owner.name}, so the pruning always comes first.` }
       : { certain: false, why: `It survives only if ${heir.name} happens to reconcile first.` };
@@ -165,17 +174,19 @@ export class Removals {
 
   private layerVerdict(layer: LayerModel, { certain, why }: Stale): Omit<Verdict, 'certain'> {
     const name = this.newNameOf(layer);
+    const { kind } = layer.kustomization.id;
+    const hint = isResourceSet(layer.kustomization) ? SET_ROUTE : LAYER_ROUTE;
     const deletes = `Flux ${certain ? 'deletes' : 'may delete'}`;
     if (name === undefined) {
-      const sentences = [`Layer ${layer.name} is removed. ${deletes} its Kustomization and what that applied.`, why];
-      return { cause: 'layer-removed', effect: 'delete', sentences, hint: LAYER_ROUTE };
+      const sentences = [`Layer ${layer.name} is removed. ${deletes} its ${kind} and what that applied.`, why];
+      return { cause: 'layer-removed', effect: 'delete', sentences, hint };
     }
     const sentences = [
       `Layer ${layer.name} is renamed to ${name}.`,
-      `${deletes} the old Kustomization, and with it each object that the new one has not taken over yet.`,
+      `${deletes} the old ${kind}, and with it each object that the new one has not taken over yet.`,
       why,
     ];
-    return { cause: 'layer-renamed', effect: 'recreate', sentences, hint: LAYER_ROUTE };
+    return { cause: 'layer-renamed', effect: 'recreate', sentences, hint };
   }
 
   /** The new layer that has most of a removed layer's objects, or its folder. */
@@ -194,10 +205,11 @@ function objectVerdict({ object, next, certain, why }: Stale, layer?: LayerModel
   const from = object.layer.name;
   const consequence = layer ? 'What it applied goes with it.' : consequenceOf(object);
   const suspended = isSuspended(object.layer.kustomization);
-  const skipped = suspended || mayLackProtection(object.manifest) ? SKIPPED_ROUTE : undefined;
+  const isSkipped = suspended || mayLackProtection(object.manifest);
+  const route = object.manifest.operator ? SET_ROUTE : isSkipped ? SKIPPED_ROUTE : undefined;
   if (!next) {
     const sentences = [`It is no longer in layer ${from}, so Flux ${deletes} it.`, why, consequence];
-    return { cause: 'pruned', effect: 'delete', sentences, hint: skipped ?? REMOVAL_ROUTE };
+    return { cause: 'pruned', effect: 'delete', sentences, hint: route ?? REMOVAL_ROUTE };
   }
   const to = next.layer.name;
   const returns = !ignoredBy(next.manifest);
@@ -210,6 +222,6 @@ function objectVerdict({ object, next, certain, why }: Stale, layer?: LayerModel
     cause: 'owner-changed',
     effect: returns ? 'recreate' : 'delete',
     sentences,
-    hint: layer ? LAYER_ROUTE : (skipped ?? MOVE_ROUTE),
+    hint: layer ? LAYER_ROUTE : (route ?? MOVE_ROUTE),
   };
 }

@@ -17,6 +17,13 @@ export const REMOVAL_ROUTE = twoCommits('To leave it in the cluster', RETAIN, 'r
 
 export const MOVE_ROUTE = twoCommits('To move it safely', RETAIN, 'move it');
 
+/** Flux Operator does not read kustomize-controller's annotation, which is what retain() sets. */
+export const SET_ROUTE = twoCommits(
+  'To keep what a ResourceSet made',
+  'the annotation fluxcd.controlplane.io/prune: disabled in its template or commonMetadata',
+  'make this change',
+);
+
 /** Flux skips the whole apply of such an object, so an annotation that is added later never reaches it. */
 export const SKIPPED_ROUTE = twoCommits(
   'Flux does not update this object, so only its layer can protect it. To keep it',

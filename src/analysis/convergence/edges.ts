@@ -1,3 +1,4 @@
+import { isResourceSet } from '../../flux/kinds';
 import { referencesOf } from '../../flux/references';
 import { layerName, type LayerEdge } from '../../core/fleet';
 import { compareText } from '../../core/identity';
@@ -31,6 +32,7 @@ export function edgesOf(
   resolvedNeeds: readonly ResolvedNeed[],
 ): LayerEdge[] {
   if (listAt(kustomization.body, 'spec', 'dependsOn').length === 0) return [];
+  if (isResourceSet(kustomization)) return edgesOfSet(timeline, resolvedNeeds);
   const dependencies = referencesOf(kustomization).filter(({ field }) => field[1] === 'dependsOn');
   const reasons = new Map(dependencies.map(({ target }) => [layerName(target), new Set<string>()]));
   for (const { need, providers, layer: own } of resolvedNeeds) {
@@ -45,4 +47,17 @@ export function edgesOf(
     }
   }
   return [...reasons].map(([on, why]) => ({ on, reasons: [...why].sort(compareText) }));
+}
+
+/** A ResourceSet can depend on any object, and so on the layer that the object is, or is in. */
+function edgesOfSet(timeline: Timeline, resolvedNeeds: readonly ResolvedNeed[]): LayerEdge[] {
+  const waits = resolvedNeeds
+    .filter(({ need, layer }) => need.purpose === 'dependsOn' && need.object.key === layer.kustomization.key)
+    .flatMap(({ need, providers }) => providers.map((provider) => ({ need, provider })));
+  return [...groupBy(waits, ({ provider }) => (timeline.layerOf(provider) ?? provider.layer).name)].map(
+    ([on, own]) => ({
+      on,
+      reasons: own.map(({ need, provider }) => describeNeed(need, provider)).sort(compareText),
+    }),
+  );
 }

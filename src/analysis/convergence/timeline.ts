@@ -1,4 +1,4 @@
-import { HELM_RELEASE, KUSTOMIZATION } from '../../flux/kinds';
+import { HELM_RELEASE, KUSTOMIZATION, isResourceSet } from '../../flux/kinds';
 import { releaseOf } from '../../flux/release';
 import { isSkipped, stageOf } from '../../flux/stages';
 import { formatId, isKind } from '../../core/identity';
@@ -10,6 +10,7 @@ import { isAwaited, needsOf, needsOnlyNamespace, type Need, type Purpose } from 
 import { LOCAL_CLUSTER, targetClusterOf } from '../facts/provider-index';
 import type { Layer, Placed, Provider, ProviderIndex } from '../facts/provider-index';
 import { unboundClaims } from '../facts/volume-claims';
+import { isFromEarlierStep } from '../facts/operator-needs';
 
 /**
  * The steps of a Kustomization's first reconciliation.
@@ -63,7 +64,8 @@ export class Timeline {
 
   /** The layer that an object defines, if it is a Kustomization that was followed. */
   layerOf({ object, layer }: Placed): Layer | undefined {
-    return isKind(object.id, KUSTOMIZATION) ? this.byKustomization.get(layer.targetCluster + object.key) : undefined;
+    const mayBeOne = isKind(object.id, KUSTOMIZATION) || isResourceSet(object);
+    return mayBeOne ? this.byKustomization.get(layer.targetCluster + object.key) : undefined;
   }
 
   applied({ object, layer }: Placed): Event {
@@ -159,6 +161,7 @@ export class Timeline {
     // Nothing is known of what a remote cluster has already.
     if (providers.length === 0 && (preexists || isRemote)) return false;
     if (need.inert && providers.length > 0) return false;
+    if (providers.some((provider) => isFromEarlierStep(need, owner, provider))) return false;
     if (layer === owner && providers.some((provider) => isAppliedInTime(need, layer, provider))) return false;
 
     // A health check on an object that no manifest shows is most likely for what a chart of that layer installs.

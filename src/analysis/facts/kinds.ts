@@ -1,5 +1,6 @@
 import { isFluxGroup } from '../../flux/api-versions';
-import { HELM_REPOSITORY, ALERT, PROVIDER } from '../../flux/kinds';
+import { HELM_REPOSITORY, ALERT, PROVIDER, isResourceSet } from '../../flux/kinds';
+import { isPaused } from '../../flux/operator/switches';
 import { isKind, parseApiVersion, type GroupKind, type ObjectId } from '../../core/identity';
 import { listAt, stringAt, valueAt } from '../../core/json';
 import type { Manifest } from '../../core/manifest';
@@ -65,6 +66,7 @@ export function isStatic({ id, body }: Manifest): boolean {
 }
 
 export function isSuspended(object: Manifest): boolean {
+  if (isResourceSet(object)) return isPaused(object);
   return isFluxKind(object.id) && valueAt(object.body, 'spec', 'suspend') === true && !isStatic(object);
 }
 

@@ -1,4 +1,4 @@
-import { HELM_RELEASE, KUSTOMIZATION, SOURCE_KINDS } from '../../flux/kinds';
+import { HELM_RELEASE, KUSTOMIZATION, SOURCE_KINDS, isResourceSet } from '../../flux/kinds';
 import { flagsFor } from '../../flux/flags';
 import { referenceFields } from '../../flux/reference-fields';
 import { referencesIn, type Reference } from '../../flux/references';
@@ -9,6 +9,7 @@ import { stringAt, valueAt, type FieldPath } from '../../core/json';
 import { isUnknown, type Manifest } from '../../core/manifest';
 import type { Catalog } from '../../kubernetes/catalog';
 import { isBuiltIn, isClusterScoped, isFluxKind, isHealthyOnceApplied, waitsForAll } from './kinds';
+import { operatorNeeds } from './operator-needs';
 import { podOf, workloadNeeds } from './workloads';
 
 /** Why something is needed: mostly the field that names it. */
@@ -50,7 +51,7 @@ export interface Need {
 const NAMESPACE_FIELD = ['metadata', 'namespace'];
 
 export function needsOnlyNamespace(object: Manifest, { references }: ClusterModel): boolean {
-  if (object.after !== undefined || !isHealthyOnceApplied(object.id)) return false;
+  if (object.after !== undefined || object.operator || !isHealthyOnceApplied(object.id)) return false;
   return !podOf(object) && referenceFields(object.id, references).length === 0;
 }
 
@@ -69,6 +70,7 @@ export function needsOf(object: Manifest, { references }: ClusterModel, catalog:
       (found.reference.missing ? addPlatformReference : addReference)(needs, object, found, catalog);
     for (const need of workloadNeeds(object)) needs.push(need);
   }
+  if (object.operator || isResourceSet(object)) needs.push(...operatorNeeds(object));
   for (const target of object.after ?? []) needs.push({ object, purpose: 'order', target, optional: true });
   return object.unknown ? needs.filter(isKnown) : needs;
 }

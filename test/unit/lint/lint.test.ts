@@ -119,9 +119,13 @@ test("an Alert may name the kinds that the cluster adds to Flux's CRD", async ()
 });
 
 test('the page lists what was not checked, and text from the repository stays text', async () => {
-  const set = fluxObject('fluxcd.controlplane.io/v1', 'ResourceSet', 'a\n::error::\u001b[2J', {});
+  const set = fluxObject('fluxcd.controlplane.io/v1', 'ResourceSet', 'a\n::error::\u001b[2J', {
+    resourcesTemplate: '<< now >>',
+  });
   const result = await lint({ root: tempDir(oneLayer(set, ISSUER)) });
-  expect(result.notChecked).toMatchObject([{ cause: 'generated', cluster: 'prod', layer: 'apps', line: 1 }]);
+  expect(result.notChecked).toMatchObject([
+    { cause: 'generated', cluster: 'prod', layer: `ResourceSet/a\n::error::\u001b[2J` },
+  ]);
   const page = formatLint(result);
   expect(page).toContain('not checked  Objects that a controller generates');
   expect(page).toContain('  cert-manager.io: ClusterIssuer\n');

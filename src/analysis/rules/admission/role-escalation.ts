@@ -28,7 +28,7 @@ function comesTooLate({ shared }: RuleContext, role: ObjectId, binding: Placed):
   const { appliesRolesFirst } = flagsFor(timeline.index.cluster, KUSTOMIZATION);
   return copies.every(
     (copy) =>
-      !(appliesRolesFirst && copy.layer === binding.layer) &&
+      !((appliesRolesFirst || copy.object.operator) && copy.layer === binding.layer) &&
       around.follows(timeline.applied(copy), timeline.applied(binding)),
   );
 }

@@ -10,6 +10,7 @@ import { clusterFolderName, safeName } from '../../../output/file-names';
 import { LAYERS_FILE, MANIFESTS_FILE } from '../../../output/layout';
 import { sopsFilesOf } from '../sops';
 import type { AdoptNote } from '../types';
+import { isResourceSet } from '../../../flux/kinds';
 import { generatorOf, redirectArtifacts } from './artifacts';
 import { contentsOf, type BuildTools, type LayerContents } from './layer';
 import { Unconvertible, type ClusterPlan, type LayerPlan } from './model';
@@ -44,8 +45,11 @@ export async function planCluster(
     const note = (message: string): number => carried.push({ cluster: model.name, layer: layer.name, message });
     const parent = plans.get(layer.parent ?? '');
     const kustomization = parent?.objects.find(({ id }) => formatId(id) === layer.kustomization.key);
+    // It becomes code like any other object, with its templates.
+    if (isResourceSet(layer.kustomization)) continue;
     if (index > 0 && !kustomization) {
-      note('Its Kustomization is in YAML that stays, so its folder stays too.');
+      const place = layer.kustomization.operator ? 'comes from a ResourceSet' : 'is in YAML that stays';
+      note(`Its Kustomization ${place}, so its folder stays too.`);
       continue;
     }
     let contents: LayerContents;
