@@ -24,6 +24,8 @@ export interface Project extends Partial<Pick<Settings, 'file' | 'rules' | 'char
   readonly crds?: readonly KindDefinition[];
   /** An app's own rules. Without an app they are not known. */
   readonly own?: readonly Rule[];
+  /** It has more clusters than are given, so what is idle in these may be used in those. */
+  readonly isPartOfFleet?: boolean;
 }
 
 /** A cluster, or with no layers a set of objects that belong to none. */
@@ -63,7 +65,11 @@ export function analyze(subjects: readonly Subject[], project: Project = {}, onl
   return {
     findings: only
       ? findings
-      : [...findings, ...checkFleet(subjects), ...unknownRules({ rules, file }, everything, own)],
+      : [
+          ...findings,
+          ...(project.isPartOfFleet ? [] : checkFleet(subjects)),
+          ...unknownRules({ rules, file }, everything, own),
+        ],
     notChecked: subjects.flatMap(notCheckedIn),
   };
 }

@@ -53,6 +53,8 @@ export interface ChartsBuild {
 
 export interface AppBuild extends ChartsBuild {
   readonly clusters: readonly ClusterBuild[];
+  /** When one cluster was asked for: the names of the app's others, which were not built. */
+  readonly skipped?: readonly string[];
 }
 
 export type OutputFile = MadeFile;

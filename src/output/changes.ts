@@ -62,18 +62,24 @@ export function followMoves(state: State, clusters: readonly ClusterFiles[], dis
   return { ...state, clusters: Object.fromEntries(records) };
 }
 
-export function planChanges(clusters: readonly ClusterFiles[], before: State, disk: Disk): Changes {
+export function planChanges(
+  clusters: readonly ClusterFiles[],
+  before: State,
+  disk: Disk,
+  skipped: readonly string[] = [],
+): Changes {
   const findings: Finding[] = [];
   const kept = new Map(Object.entries(before.clusters));
   const owned = new Set<string>();
   for (const { build } of clusters) {
     for (const [name, record] of Object.entries(before.clusters)) {
-      if (name !== build.model.name && record.path !== build.path) continue;
+      if (skipped.includes(name) || (name !== build.model.name && record.path !== build.path)) continue;
       kept.delete(name);
       for (const file of record.files) owned.add(file);
     }
   }
   for (const [name, record] of kept) {
+    if (skipped.includes(name)) continue;
     // Once its files have been deleted by hand, there is nothing left to remember.
     if (!record.files.some((file) => disk.entryAt(file))) kept.delete(name);
     else findings.push(leftCluster(name, record));

@@ -19,6 +19,11 @@ export interface SynthOptions {
    */
   readonly mode?: 'write' | 'check' | 'print';
   /**
+   * The one cluster to check and write. The files of the others, and their part of the state, stay as they are.
+   * @default all clusters, and the charts outside them
+   */
+  readonly cluster?: string;
+  /**
    * Writes the initial value of each marked image, rather than the one that Flux has committed.
    * @default false
    */
@@ -60,6 +65,8 @@ export interface SynthReply extends SynthResult {
   readonly outputs: readonly string[];
   /** The absolute paths of all that synth writes or owns, which a watcher has to pass over. */
   readonly owned: readonly string[];
+  /** The names of all clusters that the app declares. */
+  readonly clusters: readonly string[];
 }
 
 export function currentRequest(): SynthRequest | undefined {

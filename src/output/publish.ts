@@ -1,4 +1,5 @@
 import * as path from 'node:path';
+import { FluxcdkError } from '../core/errors';
 import { hasErrors } from '../core/finding';
 import type { NotChecked } from '../core/fleet';
 import { fileFinding } from '../core/rule';
@@ -45,6 +46,7 @@ export function publish(
     ],
     owned: [],
     streams: [],
+    clusters: [...builds.map(({ model }) => model.name), ...(layout.skipped ?? [])],
     ...more,
   });
 
@@ -62,7 +64,7 @@ export function publish(
 
   if (layout.clusters.length === 0) {
     // It has nothing to change in the tree, but warns of the clusters that are there.
-    findings.push(...planChanges([], readState(root), new Disk(root)).findings);
+    findings.push(...planChanges([], readState(root), new Disk(root), layout.skipped).findings);
     // With no committed tree, the output folder is all that there is to check.
     const write = layout.charts.filter((file) => !output.holds(file.path, file.content));
     const changes = describeChanges({ write, remove: [] }, output, mode === 'check');
@@ -73,6 +75,8 @@ export function publish(
   const run = (scratch?: string): SynthReply => {
     const disk = new Disk(root);
     const history = new History(disk);
+    if (scratch && layout.skipped?.length && history.merge)
+      throw new FluxcdkError('A merge is still to be finished, and that takes all clusters. Leave out --cluster.');
     const changes = compare(layout, history, disk);
     notChecked.push(...changes.notChecked);
     findings.push(
@@ -97,9 +101,9 @@ export function publish(
   return mode === 'write' ? whileLocked(root, run) : run();
 }
 
-function compare({ clusters }: Layout, history: History, disk: Disk): Changes & Analysis {
+function compare({ clusters, skipped }: Layout, history: History, disk: Disk): Changes & Analysis {
   const state = followMoves(history.state(), clusters, disk);
-  const changes = planChanges(clusters, state, disk);
+  const changes = planChanges(clusters, state, disk, skipped);
   const notChecked: NotChecked[] = [];
   const findings = clusters.flatMap((cluster) => {
     const { build, source } = cluster;

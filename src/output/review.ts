@@ -1,3 +1,4 @@
+import * as path from 'node:path';
 import { analyze, type Project, type Subject } from '../analysis/analyze';
 import type { Finding } from '../core/finding';
 import { looseObjects, type NotChecked } from '../core/fleet';
@@ -32,7 +33,7 @@ export interface ReviewedCluster extends ClusterFiles {
 }
 
 /** All that an app would write. */
-export interface Layout {
+export interface Layout extends Pick<AppBuild, 'skipped'> {
   readonly clusters: readonly ReviewedCluster[];
   /** The files of the charts outside any cluster. */
   readonly charts: readonly OutputFile[];
@@ -52,7 +53,9 @@ export function review(build: AppBuild, options: ReviewOptions): Layout {
     const { state } = new Revision((file) => disk.text(file));
     const moved = state && followMoves(state, laidOut, disk);
     return new Set(
-      laidOut.flatMap(({ build: { model, path } }) => (moved && recordOf(moved, { ...model, path })?.[1].files) ?? []),
+      laidOut.flatMap(
+        ({ build: { model, path: entry } }) => (moved && recordOf(moved, { ...model, path: entry })?.[1].files) ?? [],
+      ),
     );
   });
   // The settings are the one YAML file that every reading comes across, and the state is large.
@@ -70,7 +73,11 @@ export function review(build: AppBuild, options: ReviewOptions): Layout {
       const source = new AppSource(
         root,
         prefix === '.' ? '' : prefix,
-        root === settings.folder ? 'project' : root === options.outdir ? 'outdir' : 'other',
+        root === path.resolve(settings.folder, settings.root ?? '')
+          ? 'project'
+          : root === options.outdir
+            ? 'outdir'
+            : 'other',
       );
       return [prefix, { source, read: source.reader(source.workTree(files, isGone)) }];
     }),
@@ -90,11 +97,12 @@ export function review(build: AppBuild, options: ReviewOptions): Layout {
   const subjects = clusters.map(({ applied }) => applied);
   if (loose.length > 0) subjects.push({ ...looseObjects(loose), catalog: build.catalog });
   const kinds = subjects.every(({ catalog }) => catalog) ? [] : importedKinds(settings);
-  const analysis = analyze(subjects, { ...settings, kinds, own });
+  const analysis = analyze(subjects, { ...settings, kinds, own, isPartOfFleet: Boolean(build.skipped?.length) });
   found.push(conflicts, checkFiles([...clusters.map(({ stream }) => stream), ...charts]));
   return {
     ...analysis,
     clusters,
+    skipped: build.skipped,
     charts,
     findings: [build.findings, analysis.findings, ...found].flatMap((each) => [...each]),
   };

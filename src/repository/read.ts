@@ -13,7 +13,7 @@ import { isBelow, typeOf, type Files } from './files';
 import { Kustomize, type BuildCache } from './kustomize';
 import { filesRead, provenanceOf } from './provenance';
 import { recordedClusters } from './recorded';
-import { loadSettings, type Settings } from './settings/settings';
+import { loadSettings, treeRootOf, type Settings } from './settings/settings';
 import { SourceFiles } from './source-file';
 import { Sources } from './sources';
 
@@ -92,23 +92,30 @@ export function readRepositorySync(options: Pick<ReadOptions, 'root' | 'entries'
 
 /** The settings for a repository: the nearest from the working directory, else those of the app that wrote its tree. */
 export function settingsFor(root: string, clusters: readonly ClusterModel[]): Settings {
-  const nearest = loadSettings(isInside(root, process.cwd()) ? process.cwd() : root);
+  const isOwn = isInside(root, process.cwd()) || isInside(root, homeFolder());
+  const nearest = loadSettings(isOwn ? process.cwd() : root);
   const [app] = clusters.flatMap((cluster) => provenanceOf(cluster).appRoot ?? []);
   return nearest.file === undefined && app !== undefined ? loadSettings(path.join(root, app)) : nearest;
+}
+
+/** Where the search for a repository starts: in the setting `fluxcdk.root`, else in the working directory. */
+function homeFolder(): string {
+  const settings = loadSettings();
+  return realPath(settings.root === undefined ? process.cwd() : treeRootOf(settings));
 }
 
 export function rootOf({ root, entries = [], files }: ReadOptions): string {
   const [first] = entries;
   const folder = realPath(
-    path.resolve(root ?? findRoot(first !== undefined && fs.existsSync(first) ? first : undefined)),
+    path.resolve(root ?? findRoot(first !== undefined && fs.existsSync(first) ? first : homeFolder())),
   );
   if (files || fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return folder;
   throw new UsageError(`The root ${root} is not a folder.`);
 }
 
 function clustersOf(root: string, files: Files, options: ReadOptions): Steps<ClusterReading>[] {
-  const cwd = realPath(process.cwd());
-  const start = options.root === undefined && isInside(root, cwd) ? toPosix(path.relative(root, cwd)) : '';
+  const cwd = options.root === undefined ? homeFolder() : root;
+  const start = isInside(root, cwd) ? toPosix(path.relative(root, cwd)) : '';
   const named = [...new Set(options.entries?.map((entry) => resolveEntry(files, root, entry)))];
   const generated = (): string[] => recordedClusters(files, root, start).map((cluster) => cluster.path);
   const isFolder = (entry: string): boolean => typeOf(files, entry) === 'folder';

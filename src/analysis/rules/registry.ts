@@ -16,6 +16,7 @@ import { productionRules } from './production';
 import { validationRules } from './validation';
 import * as synthRules from './synth';
 import { unknownRule } from './unknown-rules';
+import { staleImport } from '../../repository/import-record';
 import { unusableCrd } from '../../repository/crds';
 
 export interface RuleGroup {
@@ -42,7 +43,7 @@ export const RULE_GROUPS: readonly RuleGroup[] = [
     commands: ['synth', 'lint'],
     rules: [...Object.values(misbehaviour), idlePatch, unlistedApp],
   },
-  { title: 'Constructs and files', commands: ['synth'], rules: Object.values(synthRules) },
+  { title: 'Constructs and files', commands: ['synth'], rules: [...Object.values(synthRules), staleImport] },
   { title: 'Destructive changes', commands: ['synth', 'diff'], rules: DESTRUCTIVE_RULES },
   { title: 'Settings', commands: ['synth', 'lint'], rules: [unknownRule] },
   { title: 'Repositories', commands: ['synth', 'lint'], rules: [...READER_RULES, unusableCrd] },

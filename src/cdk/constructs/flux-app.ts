@@ -2,7 +2,7 @@ import { App, YamlOutputType, type AppProps } from 'cdk8s';
 import * as path from 'node:path';
 import { hasErrors, type Finding } from '../../core/finding';
 import { atLevels } from '../../analysis/analyze';
-import { loadSettings, type Settings } from '../../repository/settings/settings';
+import { loadSettings, treeRootOf, type Settings } from '../../repository/settings/settings';
 import { FluxcdkError, codeOf, messageOf } from '../../core/errors';
 import type { ClusterModel, NotChecked } from '../../core/fleet';
 import type { Manifest } from '../../core/manifest';
@@ -16,7 +16,7 @@ import type { OutputFile } from '../../output/build';
 import type { Grouping } from '../../output/chart-layout';
 import { Disk } from '../../output/disk';
 import { History } from '../../output/history';
-import { currentRequest, sendReply } from '../../output/protocol';
+import { currentRequest, sendReply, type SynthOptions } from '../../output/protocol';
 import { publish, streamsOf } from '../../output/publish';
 import { review, type Layout } from '../../output/review';
 import { SynthError } from '../../output/synth-error';
@@ -32,7 +32,7 @@ import { explainUncaughtErrors } from './uncaught';
 export interface FluxAppProps extends AppProps {
   /**
    * The folder that the committed tree is written below.
-   * @default an explicit `outdir`, else the folder of `cdk8s.yaml`, else the working directory
+   * @default an explicit `outdir`, else the setting `fluxcdk.root`, else the folder of `cdk8s.yaml`, else the working directory
    */
   readonly root?: string;
   /** @default the ones that converge */
@@ -98,7 +98,7 @@ export class FluxApp extends App {
     this.options = props;
     this.settings = loadSettings();
     addTraits(this, { references: this.settings.references });
-    this.root = path.resolve(props.root ?? props.outdir ?? this.settings.folder);
+    this.root = path.resolve(props.root ?? props.outdir ?? treeRootOf(this.settings));
     const pathPrefix = toPosix(path.relative(gitRootOf(this.root) ?? this.root, this.root)) || '.';
     const defaults = withDefaults(CONVERGING, props.defaults);
     setPart(this, { is: 'app', root: this.root, defaults, pathPrefix, buildSettings: () => this.buildSettings() });
@@ -107,7 +107,7 @@ export class FluxApp extends App {
   /** Checks the app and writes it. Warnings go to stderr. On any error it throws a `SynthError`, and writes nothing. */
   override synth(): void {
     const request = currentRequest();
-    const layout = this.layOut(GROUPINGS[this.yamlOutputType], request?.resetImages);
+    const layout = this.layOut(GROUPINGS[this.yamlOutputType], request);
     const places = {
       root: this.root,
       outdir: path.resolve(this.outdir),
@@ -146,9 +146,9 @@ export class FluxApp extends App {
     };
   }
 
-  private layOut(grouping: Grouping, resetImages = false): Layout {
+  private layOut(grouping: Grouping, { resetImages, cluster }: SynthOptions = {}): Layout {
     const { root, settings, outputFileExtension: extension } = this;
-    const build = compile(this, this.buildSettings(resetImages));
+    const build = compile(this, this.buildSettings(resetImages), cluster);
     return review(build, {
       root,
       outdir: path.resolve(this.outdir),

@@ -10,7 +10,7 @@ import type { FileChange, SynthOptions, SynthResult } from '../../output/protoco
 import { withExamples } from '../examples';
 import { formatOption } from '../options';
 
-interface Flags extends Pick<SynthOptions, 'resetImages' | 'overwrite'> {
+interface Flags extends Pick<SynthOptions, 'cluster' | 'resetImages' | 'overwrite'> {
   readonly check?: boolean;
   readonly watch?: boolean;
   readonly stdout?: string | true;
@@ -24,7 +24,8 @@ export function synthCommand(): Command {
     .description('Run the app of cdk8s.yaml, check it, and write the tree for Flux.')
     .option('--check', 'write nothing; print how the tree differs from the app, and exit with 1 if it does')
     .addOption(new Option('--stdout [cluster]', "write nothing; print a cluster's objects in order").conflicts('check'))
-    .option('--watch', 'run again whenever a file of the project changes')
+    .option('--cluster <name>', 'only this cluster, leaving the others as they are')
+    .option('--watch', 'run again whenever a file of the project changes, or another that the app reads')
     .addOption(new Option('--reset-images', 'write the initial value of each marked image').conflicts('watch'))
     .addOption(
       new Option('--overwrite', 'drop the changes that were made by hand in generated files').conflicts([
@@ -39,19 +40,20 @@ export function synthCommand(): Command {
         throw new UsageError('--stdout prints YAML, so it takes no --format.');
       if (flags.watch) {
         const { watchProject } = require('../../commands/synth/watch') as typeof import('../../commands/synth/watch');
-        await watchProject(() => synthAndGoOn(flags));
+        await watchProject((nodeOption) => synthAndGoOn(flags, nodeOption));
       } else await synthOnce(flags);
     });
   return withExamples(command, {
     'fluxcdk synth': 'Write the tree, touching only the files that change',
+    'fluxcdk synth --cluster staging --watch': 'Work on one cluster of a large fleet',
     'fluxcdk synth --check --format github': 'In CI: fail if the committed tree is out of date',
     'fluxcdk synth --stdout staging | fluxcdk apply -': 'Bring a cluster up without Flux',
   });
 }
 
-async function synthAndGoOn(flags: Flags): Promise<readonly string[]> {
+async function synthAndGoOn(flags: Flags, nodeOption: string): Promise<readonly string[]> {
   try {
-    return await synthOnce(flags);
+    return await synthOnce(flags, nodeOption);
   } catch (error) {
     if (!(error instanceof FluxcdkError)) throw error;
     process.stderr.write(`error: ${error.message}\n`);
@@ -61,9 +63,12 @@ async function synthAndGoOn(flags: Flags): Promise<readonly string[]> {
   }
 }
 
-async function synthOnce({ check, stdout, resetImages, overwrite, format }: Flags): Promise<readonly string[]> {
+async function synthOnce(
+  { check, stdout, format, ...options }: Flags,
+  nodeOption?: string,
+): Promise<readonly string[]> {
   const { runApp } = require('../../commands/synth/run-app') as typeof import('../../commands/synth/run-app');
-  const result = await runApp({ mode: stdout ? 'print' : check ? 'check' : 'write', resetImages, overwrite });
+  const result = await runApp({ ...options, mode: stdout ? 'print' : check ? 'check' : 'write' }, nodeOption);
   const { findings, changes } = result;
   const failed = hasErrors(findings);
   if (failed || (check && changes.length > 0)) process.exitCode = 1;
@@ -80,6 +85,10 @@ async function synthOnce({ check, stdout, resetImages, overwrite, format }: Flag
   if (failed) return result.owned;
   if (stdout) process.stdout.write(streamOf(result, stdout));
   else printChanges(changes, check === true, format === 'json' ? process.stderr : process.stdout);
+  if (options.cluster !== undefined && result.clusters.length > 1) {
+    const others = count(result.clusters.length - 1, 'other cluster');
+    process.stderr.write(`Not checked: ${others}, and the rules that compare clusters.\n`);
+  }
   return result.owned;
 }
 

@@ -5,6 +5,7 @@ import { CRD, isKind } from '../../core/identity';
 import { formatJson, stringAt } from '../../core/json';
 import type { KindDefinition } from '../../core/kind';
 import type { Manifest } from '../../core/manifest';
+import { IMPORT_RECORD, digestOf, formatRecord } from '../../repository/import-record';
 import { projectFiles } from '../init/files';
 import { withLines, withPackageFields } from '../init/merge';
 import { textOf, typeOf, type Files } from '../../repository/files';
@@ -67,6 +68,9 @@ export class ProjectWriter {
       tree.set(source, emitManifests(kinds.flatMap((kind) => this.definitions.get(kind) ?? [])));
       imports.push(`./${source}`);
     }
+
+    const stamps = imports.map((source) => [source, { digest: digestOf([tree.get(source.slice(2))!]) }]);
+    if (stamps.length > 0) tree.set(IMPORT_RECORD, formatRecord(Object.fromEntries(stamps)));
 
     const scaffold = projectFiles({ name: path.basename(root), fluxcdk, imports: imports.sort() });
     for (const [file, text] of Object.entries(scaffold)) {

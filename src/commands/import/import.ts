@@ -1,27 +1,17 @@
 import * as path from 'node:path';
-import { loadSettings } from '../../repository/settings/settings';
-import { FluxcdkError, UsageError } from '../../core/errors';
+import { UsageError } from '../../core/errors';
 import type { Finding } from '../../core/finding';
-import { compareText, formatKind } from '../../core/identity';
-import type { KindDefinition } from '../../core/kind';
-import type { ReferenceTable } from '../../core/reference-field';
-import { groupBy } from '../../core/object-set';
-import { displayPath } from '../../core/system/paths';
 import { replaceAll } from '../../core/system/replace-all';
-import { fileFinding } from '../../core/rule';
-import { conflictingCrds } from '../../analysis/rules/commands';
-import { withoutDescriptions } from './descriptions';
-import { chartModuleOf, checkSameChart, printChartModule } from './helm/chart-module';
-import { isSameChartSource } from './helm/reference';
-import { BUILT_IN_MODULE, moduleOf, printKindModule, sortKinds } from './kind-module';
-import { readGenerated } from './output';
-import { planSettings } from './save-source';
+import { MissingToolError } from '../../core/system/run';
+import type { ConnectionOptions } from '../../kubernetes/client/options';
+import { IMPORT_RECORD, nextRecord, staleImports } from '../../repository/import-record';
+import { loadSettings } from '../../repository/settings/settings';
+import { latestKinds, planModules } from './plan';
+import { listedAs, placeOf, planSettings } from './save-source';
+import { chosenKinds } from './select';
 import { readSource } from './sources';
 import type { ReadSource } from './sources/context';
-import type { ConnectionOptions } from '../../kubernetes/client/options';
 import { displayUrl, type DownloadLimits } from './sources/download';
-import { printStoredKind, relink } from './store';
-import { readStoredKinds } from '../../repository/imports';
 
 export interface ImportOptions extends Pick<ConnectionOptions, 'kubeconfig' | 'context'>, DownloadLimits {
   /**
@@ -41,6 +31,16 @@ export interface ImportOptions extends Pick<ConnectionOptions, 'kubeconfig' | 'c
    * @default true
    */
   readonly save?: boolean;
+  /**
+   * What to take from the given sources, as `group`, `*.group`, `Kind` or `Kind.group`.
+   * @default what `cdk8s.yaml` says for a source, else all its kinds
+   */
+  readonly only?: readonly string[];
+  /**
+   * Writes nothing. The modules that are out of date are `changed`, and a stale record is an error among the findings.
+   * @default false
+   */
+  readonly check?: boolean;
 }
 
 export interface ImportedModule {
@@ -55,119 +55,77 @@ export interface ImportedModule {
 
 export interface ImportResult {
   readonly modules: readonly ImportedModule[];
-  /** Warnings only: an error is thrown. */
+  /** Warnings only, unless checking: an error is thrown. */
   readonly findings: readonly Finding[];
   /** The entries that were added to `fluxcdk.imports`. */
   readonly saved: readonly string[];
+  /** When checking: the listed sources that cannot be read here. They are `cluster`, and `flux` if that is not on PATH. */
+  readonly skipped: readonly string[];
 }
-
-type PlannedModule = ImportedModule & { readonly code: string };
 
 export async function importSources(
   sources: readonly string[] = [],
   options: ImportOptions = {},
 ): Promise<ImportResult> {
+  const { check = false, descriptions = true } = options;
   const cwd = path.resolve(options.cwd ?? '.');
   const settings = loadSettings(cwd);
-  const wanted = [...new Set(sources.length > 0 ? sources : settings.imports)];
-  if (wanted.length === 0) {
+  const isGiven = sources.length > 0;
+  const wanted = [...new Set(isGiven ? sources : settings.imports)];
+  const only = options.only?.length ? [...new Set(options.only)] : undefined;
+  const isConnected = (options.kubeconfig ?? options.context) !== undefined;
+  if (wanted.length === 0 && !(check && settings.file)) {
     throw new UsageError(
       'There is nothing to import. Give a source, or list some under fluxcdk.imports in cdk8s.yaml.',
     );
   }
-  if ((options.kubeconfig ?? options.context) !== undefined && !wanted.includes('cluster')) {
+  if (isConnected && !wanted.includes('cluster'))
     throw new UsageError('--kubeconfig and --context apply only to the source `cluster`.');
-  }
+  if (only && !isGiven) throw new UsageError('--only needs the source that it applies to.');
   const configured = path.resolve(settings.folder, settings.importDirectory);
   const output = options.output === undefined ? configured : path.resolve(cwd, options.output);
   const kubeconfig = options.kubeconfig && path.resolve(cwd, options.kubeconfig);
-  const context = {
-    ...options,
-    kubeconfig,
-    base: sources.length > 0 ? cwd : settings.folder,
-    project: settings.folder,
-  };
+  const context = { ...options, kubeconfig, base: isGiven ? cwd : settings.folder, project: settings.folder };
 
   const read = new Map<string, ReadSource>();
-  for (const source of wanted) read.set(source, await readSource(source, context));
-  const findings = [...read.values()].flatMap((source) => source.findings);
-
-  const descriptions = options.descriptions ?? true;
-  const kinds = latestKinds(read, findings);
-  const planned = new Map<string, PlannedModule>();
-  for (const [name, fresh] of groupBy(descriptions ? kinds : withoutDescriptions(kinds), moduleOf)) {
-    planned.set(name, planKinds(output, name, fresh, settings.references));
-  }
-  for (const [source, { chart, entry }] of read) {
-    if (!chart) continue;
-    const name = chartModuleOf(chart);
-    const file = path.join(output, `${name}.ts`);
-    const before = readGenerated(file);
-    const earlier = planned.get(name)?.code ?? before;
-    const isListed = settings.imports.some((listed) => listed === source || isSameChartSource(listed, entry ?? ''));
-    if (earlier !== undefined) checkSameChart(chart, file, earlier, isListed);
-    const code = printChartModule(chart, file, descriptions);
-    planned.set(name, {
-      file,
-      code,
-      kinds: [],
-      chart: `${chart.name} ${chart.version}`,
-      changed: differs(before, code),
+  const maySkip = check && !isGiven;
+  for (const source of wanted) {
+    if (maySkip && source === 'cluster' && !isConnected) continue;
+    const found = await readSource(source, context).catch((error: unknown) => {
+      if (!maySkip || source !== 'flux' || !(error instanceof MissingToolError)) throw error;
     });
+    if (!found) continue;
+    const place = isGiven ? found.entry && placeOf(settings, found.entry) : source;
+    const chosen = only ?? settings.importOnly.get(place ?? '');
+    read.set(source, chosen ? { ...found, kinds: chosenKinds(found.kinds, chosen, displayUrl(source)) } : found);
   }
+  const findings = [...read.values()].flatMap((source) => source.findings);
+  const kinds = latestKinds(read, findings);
+  let planned = planModules(read, kinds, { output, settings, descriptions });
 
-  const modules = [...planned.values()].sort((a, b) => compareText(a.file, b.file));
-  const saves = sources.length > 0 && options.save !== false && output === configured;
-  const { saved, text } = planSettings(settings, saves ? [...read.values()].flatMap(({ entry }) => entry ?? []) : []);
-  const files = modules.filter(({ changed }) => changed).map(({ file, code }) => [file, code] as const);
-  replaceAll(text === undefined ? files : [...files, [settings.file!, text]]);
-  return { modules: modules.map(({ code: _code, ...module }) => module), findings, saved };
-}
-
-/** Of two definitions of a kind, the later wins. */
-function latestKinds(read: ReadonlyMap<string, ReadSource>, findings: Finding[]): KindDefinition[] {
-  const latest = new Map<string, { kind: KindDefinition; source: string }>();
-  const conflicts: { kind: string; where: string }[] = [];
-  for (const [source, { kinds }] of read) {
-    for (const kind of kinds) {
-      const earlier = latest.get(formatKind(kind));
-      if (earlier && printStoredKind('', earlier.kind) !== printStoredKind('', kind)) {
-        const where = [...new Set([earlier.source, source])].map(displayUrl).join(' and ');
-        conflicts.push({ kind: formatKind(kind), where });
-      }
-      latest.set(formatKind(kind), { kind, source });
+  let saved: string[] = [];
+  if (check) {
+    // No setting says whether a module was imported with descriptions.
+    if (planned.some(({ changed }) => changed)) {
+      const others = planModules(read, kinds, { output, settings, descriptions: !descriptions });
+      planned = planned.map((module, index) => (module.changed ? others[index]! : module));
     }
+    if (!isGiven && output === configured) findings.push(...staleImports(settings, 'error'));
+  } else {
+    const files = planned.filter(({ changed }) => changed).map(({ file, code }): [string, string] => [file, code]);
+    if (output === configured) {
+      const entries = isGiven ? [...read.values()].flatMap(({ entry }) => entry ?? []) : [];
+      const next = planSettings(settings, options.save === false ? [] : entries, only);
+      const fresh = (isGiven ? entries.flatMap((entry) => listedAs(next.settings, entry) ?? []) : wanted).filter(
+        (source) => !only || String(only) === String(next.settings.importOnly.get(source)),
+      );
+      const record = nextRecord(next.settings, fresh);
+      if (next.text !== undefined) files.push([settings.file!, next.text]);
+      if (record !== undefined) files.push([path.join(settings.folder, IMPORT_RECORD), record]);
+      saved = next.saved;
+    }
+    replaceAll(files);
   }
-  for (const [where, some] of groupBy(conflicts, (conflict) => conflict.where)) {
-    const names = [...new Set(some.map(({ kind }) => kind))].join(', ');
-    const message = `There are different definitions of ${names} in ${where}. The last one is used.`;
-    findings.push(fileFinding(conflictingCrds, message, { severity: 'warning' }));
-  }
-  return [...latest.values()].map(({ kind }) => kind);
-}
-
-function planKinds(
-  output: string,
-  name: string,
-  fresh: readonly KindDefinition[],
-  references: ReferenceTable,
-): PlannedModule {
-  const file = path.join(output, `${name}.ts`);
-  const before = readGenerated(file);
-  const earlier = before === undefined ? [] : readStoredKinds(before);
-  if (!earlier) {
-    throw new FluxcdkError(
-      `${displayPath(file)} was changed after it was generated, so the kinds in it cannot be kept. ` +
-        'Restore it, or delete it and import all its sources again.',
-    );
-  }
-  const replaced = new Set(fresh.map(formatKind));
-  const merged = [...fresh, ...earlier.filter((kind) => !replaced.has(formatKind(kind)))];
-  const code = printKindModule(name === BUILT_IN_MODULE ? relink(merged) : merged, references);
-  return { file, code, kinds: sortKinds(merged).map(({ kind }) => kind), changed: differs(before, code) };
-}
-
-/** git may have checked the module out with Windows' line endings. */
-function differs(before: string | undefined, code: string): boolean {
-  return before?.replaceAll('\r\n', '\n') !== code;
+  const skipped = wanted.filter((source) => !read.has(source));
+  return { modules: planned.map(({ code: _code, ...module }) => module), findings, saved, skipped };
 }

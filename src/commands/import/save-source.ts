@@ -1,28 +1,47 @@
 import * as path from 'node:path';
+import { MACHINE_SOURCES } from '../../repository/import-record';
 import { withImport } from '../../repository/settings/add-import';
 import type { Settings } from '../../repository/settings/settings';
 import { readFileBytes, utf8Of } from '../../core/system/read';
 import { isSameChartSource } from './helm/reference';
 
-const KEYWORDS = ['flux', 'cluster'];
+type Listing = Pick<Settings, 'folder' | 'imports'>;
 
-/** The entries that `cdk8s.yaml` lacks, and its text with them. A chart replaces its other version. */
-export function planSettings(settings: Settings, entries: readonly string[]): { saved: string[]; text?: string } {
-  const { file, folder } = settings;
-  const imports = [...settings.imports];
+/** How `cdk8s.yaml` spells an entry, if it lists it. */
+export function listedAs({ folder, imports }: Listing, entry: string): string | undefined {
+  return imports.find((listed) =>
+    entry.startsWith('.')
+      ? !MACHINE_SOURCES.includes(listed) && path.resolve(folder, listed) === path.resolve(folder, entry)
+      : listed === entry,
+  );
+}
+
+/** The entry whose place this one has: itself, or another version of its chart. */
+export function placeOf(settings: Listing, entry: string): string | undefined {
+  return listedAs(settings, entry) ?? settings.imports.findLast((listed) => isSameChartSource(listed, entry));
+}
+
+/** The settings with these entries, those that they lacked, and the text of `cdk8s.yaml` with them. */
+export function planSettings(
+  settings: Settings,
+  entries: readonly string[],
+  only?: readonly string[],
+): { settings: Settings; saved: string[]; text?: string } {
+  const [imports, importOnly] = [[...settings.imports], new Map(settings.importOnly)];
+  const next = { ...settings, imports, importOnly };
   const saved: string[] = [];
   let text: string | undefined;
-  for (const entry of entries) {
-    const isSame = (listed: string): boolean =>
-      entry.startsWith('.')
-        ? !KEYWORDS.includes(listed) && path.resolve(folder, listed) === path.resolve(folder, entry)
-        : listed === entry;
-    if (file === undefined || imports.some(isSame)) continue;
-    const other = imports.findLastIndex((listed) => isSameChartSource(listed, entry));
-    const index = other >= 0 ? other : imports.length;
-    text = withImport(text ?? utf8Of(readFileBytes(file))!, entry, index);
-    imports[index] = entry;
-    saved.push(entry);
+  for (const entry of settings.file === undefined ? [] : entries) {
+    const [listed, place] = [listedAs(next, entry), placeOf(next, entry)];
+    const earlier = place === undefined ? undefined : importOnly.get(place);
+    const chosen = only ?? earlier;
+    if (listed !== undefined && String(chosen) === String(earlier)) continue;
+    const [source, index] = [listed ?? entry, place === undefined ? imports.length : imports.lastIndexOf(place)];
+    const value = chosen ? { source, only: chosen } : source;
+    text = withImport(text ?? utf8Of(readFileBytes(settings.file!))!, value, index);
+    imports[index] = source;
+    if (chosen) importOnly.set(source, chosen);
+    saved.push(source);
   }
-  return { saved, text };
+  return { settings: next, saved, text };
 }

@@ -1,7 +1,10 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { SETTINGS_FILE, loadSettings, type Settings } from '../../repository/settings/settings';
-import { FluxcdkError } from '../../core/errors';
+import { staleImports } from '../../repository/import-record';
+import { applyLevels } from '../../repository/settings/levels';
+import { FluxcdkError, UsageError } from '../../core/errors';
+import { printable } from '../../core/report/terminal';
 import { hasErrors } from '../../core/finding';
 import { displayPath, isInside } from '../../core/system/paths';
 import { runProgram } from '../../core/system/run';
@@ -13,7 +16,8 @@ import { REQUEST_VARIABLE, type SynthOptions, type SynthReply, type SynthRequest
 import { HEADER } from '../../output/text';
 
 /** Runs the app of cdk8s.yaml, and gives what its FluxApps replied. */
-export async function runApp({ cwd, mode = 'write', resetImages, overwrite }: SynthOptions): Promise<SynthReply> {
+export async function runApp(options: SynthOptions, nodeOption?: string): Promise<SynthReply> {
+  const { cwd, mode = 'write', cluster, resetImages, overwrite } = options;
   const settings = loadSettings(cwd);
   const commands = parseAppCommand(appOf(settings), settings.folder);
   const outdir = path.resolve(settings.folder, settings.output);
@@ -23,9 +27,20 @@ export async function runApp({ cwd, mode = 'write', resetImages, overwrite }: Sy
     );
   }
 
+  const stale = applyLevels(staleImports(settings, mode === 'check' ? 'error' : 'warning'), settings.rules);
+  // The app would be checked against schemas that no longer hold.
+  if (hasErrors(stale)) return { ...combine([], settings.folder), findings: stale };
+
   const scratch = temporaryFolder('synth');
   try {
-    const request: SynthRequest = { mode, outdir, resetImages, overwrite, replies: path.join(scratch.path, 'replies') };
+    const request: SynthRequest = {
+      mode,
+      outdir,
+      cluster,
+      resetImages,
+      overwrite,
+      replies: path.join(scratch.path, 'replies'),
+    };
     // A plain cdk8s App knows nothing of the request, so keep it from writing when nothing may be written.
     const shared = {
       [REQUEST_VARIABLE]: JSON.stringify(request),
@@ -34,16 +49,20 @@ export async function runApp({ cwd, mode = 'write', resetImages, overwrite }: Sy
     let status: number | null = 0;
     for (const { program, args, env } of commands) {
       if (status !== 0) break;
+      const traced = nodeOption && {
+        NODE_OPTIONS: `${nodeOption} ${env.NODE_OPTIONS ?? process.env.NODE_OPTIONS ?? ''}`,
+      };
       ({ status } = await runProgram(program, args, {
         cwd: settings.folder,
-        env: { ...env, ...shared },
+        env: { ...env, ...shared, ...traced },
         passThrough: true,
       }));
     }
 
     const lines = fs.existsSync(request.replies) ? fs.readFileSync(request.replies, 'utf8').trimEnd().split('\n') : [];
     const replies = lines.map((line) => JSON.parse(line) as SynthReply);
-    const reply = combine(replies, settings.folder);
+    const combined = combine(replies, settings.folder);
+    const reply = { ...combined, findings: [...stale, ...combined.findings] };
     if (hasErrors(reply.findings)) return reply;
     if (status !== 0) throw new FluxcdkError(`The app, \`${settings.app}\`, failed.`);
     if (lines.length === 0) {
@@ -51,7 +70,11 @@ export async function runApp({ cwd, mode = 'write', resetImages, overwrite }: Sy
         `The app, \`${settings.app}\`, synthesized no FluxApp. It has to make one and call app.synth().`,
       );
     }
-    if (mode === 'write') removeStaleOutput(outdir, reply.outputs);
+    if (cluster !== undefined && !reply.clusters.includes(cluster)) {
+      const names = reply.clusters.join(', ') || 'none';
+      throw new UsageError(printable(`The app has no cluster ${cluster}. It has: ${names}.`));
+    }
+    if (mode === 'write' && cluster === undefined) removeStaleOutput(outdir, reply.outputs);
     return reply;
   } finally {
     scratch.remove();
@@ -75,6 +98,7 @@ function combine(replies: readonly SynthReply[], folder: string): SynthReply {
     changes: replies.flatMap(({ changes }) => changes.map((change) => ({ ...change, path: here(change.path) }))),
     outputs: replies.flatMap(({ outputs }) => outputs),
     owned: replies.flatMap(({ owned }) => owned),
+    clusters: replies.flatMap(({ clusters }) => clusters),
     streams: replies.flatMap(({ streams }) => streams),
   };
 }

@@ -4,13 +4,13 @@ import { FluxcdkError } from '../../core/errors';
  * The text of `cdk8s.yaml` with a source in `fluxcdk.imports`: at the end, or in place of the entry at `index`.
  * Comments, line endings and a byte order mark stay.
  */
-export function withImport(original: string, source: string, index?: number): string {
+export function withImport(original: string, source: string | object, index?: number): string {
   const { isCollection, isNode, isScalar, parseDocument } = require('yaml') as typeof import('yaml');
   const mark = original.startsWith('\ufeff') ? '\ufeff' : '';
   const document = parseDocument(original.slice(mark.length).replace(/\r\n?/g, '\n'));
   const [line] = document.errors.map(({ linePos }) => linePos?.[0].line ?? 1);
   if (line) throw new FluxcdkError(`cdk8s.yaml:${line} cannot be edited safely. Simplify it, or pass --no-save.`);
-  const sources = (document.toJS() as { fluxcdk?: { imports?: string[] } } | null)?.fluxcdk?.imports ?? [];
+  const sources = (document.toJS() as { fluxcdk?: { imports?: unknown[] } } | null)?.fluxcdk?.imports ?? [];
 
   const put = (field: (string | number)[], value: unknown): void => {
     const old = field.length === 0 ? document.contents : document.getIn(field, true);
@@ -22,7 +22,10 @@ export function withImport(original: string, source: string, index?: number): st
   if (isScalar(document.contents)) put([], {});
   if (!isCollection(document.get('fluxcdk'))) put(['fluxcdk'], { ...document.toJS()?.fluxcdk });
   if (!isCollection(document.getIn(['fluxcdk', 'imports']))) put(['fluxcdk', 'imports'], sources);
-  document.setIn(['fluxcdk', 'imports', index ?? sources.length], source);
+  document.setIn(
+    ['fluxcdk', 'imports', index ?? sources.length],
+    typeof source === 'string' ? source : document.createNode(source),
+  );
 
   // The file's own indentation, going by its first nested key and its first list.
   const indent = /^[^\s#].*:[ \t]*(?:#.*)?[\r\n]+( +)[^\s#-]/m.exec(original)?.[1]?.length ?? 2;

@@ -1,3 +1,4 @@
+import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { FluxcdkError } from '../../core/errors';
 import { formatField, isObject, valueAt, type FieldPath, type JsonObject } from '../../core/json';
@@ -23,7 +24,11 @@ export interface Settings {
   readonly output: string;
   /** The sources that `fluxcdk import` reads when it is given none. */
   readonly imports: string[];
+  /** @internal For a source, the groups and kinds that are taken from it. */
+  readonly importOnly: ReadonlyMap<string, readonly string[]>;
   readonly importDirectory: string;
+  /** Where the committed tree lies, if not in `folder`. */
+  readonly root?: string;
   readonly rules: RuleLevels;
   /** For a chart's name, the APIs that it installs. */
   readonly charts: Readonly<Record<string, readonly string[]>>;
@@ -31,7 +36,7 @@ export interface Settings {
   readonly references: ReferenceTable;
 }
 
-const KEYS = ['imports', 'importDirectory', 'rules', 'charts', 'references'];
+const KEYS = ['root', 'imports', 'importDirectory', 'rules', 'charts', 'references'];
 const LEVELS: readonly RuleLevel[] = ['off', 'warning', 'error'];
 
 /** Reads the nearest `cdk8s.yaml`, from `start` upwards. Without one, everything has its default. */
@@ -48,18 +53,32 @@ export function loadSettings(start: string = process.cwd()): Settings {
     if (KEYS.includes(key)) continue;
     fields.fail(['fluxcdk', key], 'is not a setting.', didYouMean(key, KEYS) ?? `There are: ${KEYS.join(', ')}.`);
   }
-  const app = fields.text(['app']);
+  const [app, root] = [fields.text(['app']), fields.text(['fluxcdk', 'root'])];
+  const imports = fields.list(['fluxcdk', 'imports'], (field) => fields.source(field));
   return {
     folder: folder ?? path.resolve(start),
     ...(file && { file }),
     ...(app && { app }),
     output: fields.text(['output']) ?? 'dist',
-    imports: fields.texts(['fluxcdk', 'imports']),
+    ...(root && { root }),
+    imports: imports.map(([source]) => source),
+    importOnly: new Map(imports.filter(([, only]) => only.length > 0)),
     importDirectory: fields.text(['fluxcdk', 'importDirectory']) ?? 'imports',
     rules: fields.record(['fluxcdk', 'rules'], (field) => fields.level(field)),
     charts: fields.record(['fluxcdk', 'charts'], (field) => fields.texts(field)),
     references: readReferences(fields),
   };
+}
+
+/** The absolute path of the folder that holds the committed tree. */
+export function treeRootOf({ folder, file, root }: Settings): string {
+  if (root === undefined) return folder;
+  const tree = path.resolve(folder, root);
+  // To make it would hide a checkout that is missing, and with it all that git knows of the tree.
+  if (fs.statSync(tree, { throwIfNoEntry: false })?.isDirectory()) return tree;
+  throw new FluxcdkError(
+    `${displayPath(file!)}: fluxcdk.root is ${root}, which is not a folder. Clone or make it first.`,
+  );
 }
 
 function readDocument(file: string): YamlDocument | undefined {
@@ -95,10 +114,26 @@ class Fields {
     return typeof value === 'string' ? value || undefined : this.fail(field, 'must be text.');
   }
 
-  texts(field: FieldPath): string[] {
+  list<Item>(field: FieldPath, read: (field: FieldPath) => Item): Item[] {
     const value = valueAt(this.document?.value, ...field) ?? [];
     if (!Array.isArray(value)) this.fail(field, 'must be a list.');
-    return value.map((_, index) => this.text([...field, index]) ?? this.fail([...field, index], 'is empty.'));
+    return value.map((_, index) => read([...field, index]));
+  }
+
+  texts(field: FieldPath): string[] {
+    return this.list(field, (item) => this.filled(item));
+  }
+
+  /** An entry of `imports`: a source, or a map of that and what to take from it. */
+  source(field: FieldPath): [source: string, only: string[]] {
+    if (!isObject(valueAt(this.document?.value, ...field))) return [this.filled(field), []];
+    const stray = this.keys(field).find((key) => key !== 'source' && key !== 'only');
+    if (stray !== undefined) this.fail([...field, stray], 'is not a setting.', 'There are: source, only.');
+    return [this.filled([...field, 'source']), this.texts([...field, 'only'])];
+  }
+
+  private filled(field: FieldPath): string {
+    return this.text(field) ?? this.fail(field, 'is empty.');
   }
 
   level(field: FieldPath): RuleLevel {

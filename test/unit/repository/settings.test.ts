@@ -78,7 +78,7 @@ test.each([
 ])('a source is added to %j once, and the rest stays', (before, after) => {
   const source = 'crds/a.yaml';
   const folder = tempDir({ 'cdk8s.yaml': before });
-  expect(planSettings(loadSettings(folder), [source, source])).toEqual({ saved: [source], text: after });
+  expect(planSettings(loadSettings(folder), [source, source])).toMatchObject({ saved: [source], text: after });
 });
 
 test.each([
