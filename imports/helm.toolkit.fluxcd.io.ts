@@ -38,6 +38,7 @@ export interface HelmReleaseSpec {
   readonly kubeConfig?: HelmReleaseSpecKubeConfig;
   readonly maxHistory?: number;
   readonly persistentClient?: boolean;
+  readonly postRenderStrategy?: "nohooks" | "combined" | "separate";
   readonly postRenderers?: HelmReleaseSpecPostRenderers[];
   readonly releaseName?: string;
   readonly rollback?: HelmReleaseSpecRollback;
@@ -139,7 +140,7 @@ export interface HelmReleaseSpecHealthCheckExprs {
   readonly current: string;
   readonly failed?: string;
   readonly inProgress?: string;
-  readonly kind: string;
+  readonly kind?: string;
 }
 
 export interface HelmReleaseSpecInstall {
@@ -253,6 +254,7 @@ export interface HelmReleaseSpecUninstall {
 }
 
 export interface HelmReleaseSpecUpgrade {
+  readonly chartNameChangeStrategy?: "InPlaceUpdate" | "Reinstall";
   readonly cleanupOnFail?: boolean;
   readonly crds?: "Skip" | "Create" | "CreateReplace";
   readonly disableHooks?: boolean;
@@ -285,6 +287,7 @@ export interface HelmReleaseSpecUpgradeStrategy {
 
 export interface HelmReleaseSpecValuesFrom {
   readonly kind: "Secret" | "ConfigMap";
+  readonly literal?: boolean;
   readonly name: string;
   readonly optional?: boolean;
   /** @pattern ^([a-zA-Z0-9_\-.\\\/]|\[[0-9]{1,5}\])+$ */

@@ -430,6 +430,7 @@ export interface ImageUpdateAutomationSpecGitCommitAuthor {
 
 export interface ImageUpdateAutomationSpecGitCommitSigningKey {
   readonly secretRef: fluxcdk.Reference<ImageUpdateAutomationSpecGitCommitSigningKeySecretRef, fluxcdk.ConstructOf<"", "Secret">>;
+  readonly type?: "gpg" | "ssh";
 }
 
 export interface ImageUpdateAutomationSpecGitCommitSigningKeySecretRef {

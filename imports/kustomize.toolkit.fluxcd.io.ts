@@ -26,6 +26,7 @@ export interface KustomizationProps extends fluxcdk.ResourceProps {
 export type { KustomizationProps as KustomizationV1Props, KustomizationSpec as KustomizationV1Spec, KustomizationStatus as KustomizationV1Status };
 
 export interface KustomizationSpec {
+  readonly buildMetadata?: ("originAnnotations" | "transformerAnnotations")[];
   readonly commonMetadata?: KustomizationSpecCommonMetadata;
   readonly components?: string[];
   readonly decryption?: KustomizationSpecDecryption;
@@ -35,6 +36,7 @@ export interface KustomizationSpec {
   readonly force?: boolean;
   readonly healthCheckExprs?: KustomizationSpecHealthCheckExprs[];
   readonly healthChecks?: fluxcdk.Reference<KustomizationSpecHealthChecks, fluxcdk.ConstructOf<string, string>>[];
+  readonly ignore?: KustomizationSpecIgnore[];
   readonly ignoreMissingComponents?: boolean;
   readonly images?: KustomizationSpecImages[];
   /** @pattern ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$ */
@@ -83,7 +85,7 @@ export interface KustomizationSpecHealthCheckExprs {
   readonly current: string;
   readonly failed?: string;
   readonly inProgress?: string;
-  readonly kind: string;
+  readonly kind?: string;
 }
 
 export interface KustomizationSpecHealthChecks {
@@ -91,6 +93,21 @@ export interface KustomizationSpecHealthChecks {
   readonly kind: string;
   readonly name: string;
   readonly namespace?: string;
+}
+
+export interface KustomizationSpecIgnore {
+  readonly paths: string[];
+  readonly target?: KustomizationSpecIgnoreTarget;
+}
+
+export interface KustomizationSpecIgnoreTarget {
+  readonly annotationSelector?: string;
+  readonly group?: string;
+  readonly kind?: string;
+  readonly labelSelector?: string;
+  readonly name?: string;
+  readonly namespace?: string;
+  readonly version?: string;
 }
 
 export interface KustomizationSpecImages {
@@ -132,6 +149,7 @@ export interface KustomizationSpecPatchesTarget {
 export interface KustomizationSpecPostBuild {
   readonly substitute?: { [k: string]: string };
   readonly substituteFrom?: fluxcdk.Reference<KustomizationSpecPostBuildSubstituteFrom, fluxcdk.ConstructOf<"", "ConfigMap"> | fluxcdk.ConstructOf<"", "Secret">>[];
+  readonly substituteStrategy?: "WithVariables" | "Always";
 }
 
 export interface KustomizationSpecPostBuildSubstituteFrom {

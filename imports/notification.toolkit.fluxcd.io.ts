@@ -251,15 +251,35 @@ export interface ReceiverSpec {
    * @pattern ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
    */
   readonly interval?: string;
+  readonly oidcProviders?: ReceiverSpecOidcProviders[];
   readonly resourceFilter?: string;
   readonly resources: fluxcdk.Reference<ReceiverSpecResources, fluxcdk.ConstructOf<"source.toolkit.fluxcd.io", "GitRepository"> | fluxcdk.ConstructOf<"source.toolkit.fluxcd.io", "OCIRepository"> | fluxcdk.ConstructOf<"source.toolkit.fluxcd.io", "Bucket"> | fluxcdk.ConstructOf<"source.toolkit.fluxcd.io", "HelmRepository"> | fluxcdk.ConstructOf<"source.toolkit.fluxcd.io", "HelmChart"> | fluxcdk.ConstructOf<"source.toolkit.fluxcd.io", "ExternalArtifact"> | fluxcdk.ConstructOf<"source.extensions.fluxcd.io", "ArtifactGenerator"> | fluxcdk.ConstructOf<"kustomize.toolkit.fluxcd.io", "Kustomization"> | fluxcdk.ConstructOf<"helm.toolkit.fluxcd.io", "HelmRelease"> | fluxcdk.ConstructOf<"image.toolkit.fluxcd.io", "ImageRepository"> | fluxcdk.ConstructOf<"image.toolkit.fluxcd.io", "ImagePolicy"> | fluxcdk.ConstructOf<"image.toolkit.fluxcd.io", "ImageUpdateAutomation">>[];
-  readonly secretRef: fluxcdk.Reference<ReceiverSpecSecretRef, fluxcdk.ConstructOf<"", "Secret">>;
+  readonly secretRef?: fluxcdk.Reference<ReceiverSpecSecretRef, fluxcdk.ConstructOf<"", "Secret">>;
   readonly suspend?: boolean;
-  readonly type: "generic" | "generic-hmac" | "github" | "gitlab" | "bitbucket" | "harbor" | "dockerhub" | "quay" | "gcr" | "nexus" | "acr" | "cdevents";
+  readonly type: "generic" | "generic-hmac" | "generic-oidc" | "github" | "gitlab" | "bitbucket" | "harbor" | "dockerhub" | "quay" | "gcr" | "nexus" | "acr" | "cdevents";
+}
+
+export interface ReceiverSpecOidcProviders {
+  readonly audience?: string;
+  /** @pattern ^https?:// */
+  readonly issuerURL: string;
+  readonly validations: ReceiverSpecOidcProvidersValidations[];
+  readonly variables?: ReceiverSpecOidcProvidersVariables[];
+}
+
+export interface ReceiverSpecOidcProvidersValidations {
+  readonly expression: string;
+  readonly message: string;
+}
+
+export interface ReceiverSpecOidcProvidersVariables {
+  readonly expression: string;
+  readonly name: string;
 }
 
 export interface ReceiverSpecResources {
   readonly apiVersion?: string;
+  readonly filter?: string;
   readonly kind: "Bucket" | "GitRepository" | "Kustomization" | "HelmRelease" | "HelmChart" | "HelmRepository" | "ImageRepository" | "ImagePolicy" | "ImageUpdateAutomation" | "OCIRepository" | "ArtifactGenerator" | "ExternalArtifact";
   readonly matchLabels?: { [k: string]: string };
   readonly name: string;

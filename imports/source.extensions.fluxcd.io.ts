@@ -26,12 +26,14 @@ export type { ArtifactGeneratorProps as ArtifactGeneratorV1beta1Props, ArtifactG
 
 export interface ArtifactGeneratorSpec {
   readonly artifacts: ArtifactGeneratorSpecArtifacts[];
+  readonly commonMetadata?: ArtifactGeneratorSpecCommonMetadata;
+  /** @pattern ^\@([a-z0-9]([a-z0-9_-]*[a-z0-9])?)/(.*)$ */
+  readonly pathPattern?: string;
   readonly sources: fluxcdk.Reference<ArtifactGeneratorSpecSources, fluxcdk.ConstructOf<"source.toolkit.fluxcd.io", "GitRepository"> | fluxcdk.ConstructOf<"source.toolkit.fluxcd.io", "OCIRepository"> | fluxcdk.ConstructOf<"source.toolkit.fluxcd.io", "Bucket"> | fluxcdk.ConstructOf<"source.toolkit.fluxcd.io", "ExternalArtifact"> | fluxcdk.ConstructOf<"source.toolkit.fluxcd.io", "HelmChart">>[];
 }
 
 export interface ArtifactGeneratorSpecArtifacts {
   readonly copy: ArtifactGeneratorSpecArtifactsCopy[];
-  /** @pattern ^[a-z0-9]([a-z0-9-]*[a-z0-9])?$ */
   readonly name: string;
   /** @pattern ^\@([a-z0-9]([a-z0-9_-]*[a-z0-9])?)$ */
   readonly originRevision?: string;
@@ -46,6 +48,11 @@ export interface ArtifactGeneratorSpecArtifactsCopy {
   readonly strategy?: "Overwrite" | "Merge" | "Extract";
   /** @pattern ^\@(artifact)/(.*)$ */
   readonly to: string;
+}
+
+export interface ArtifactGeneratorSpecCommonMetadata {
+  readonly annotations?: { [k: string]: string };
+  readonly labels?: { [k: string]: string };
 }
 
 export interface ArtifactGeneratorSpecSources {

@@ -194,7 +194,7 @@ export interface GitRepositorySpec {
   readonly include?: GitRepositorySpecInclude[];
   /** @pattern ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$ */
   readonly interval: string;
-  readonly provider?: "generic" | "azure" | "github";
+  readonly provider?: "generic" | "aws" | "azure" | "github";
   readonly proxySecretRef?: fluxcdk.Reference<GitRepositorySpecProxySecretRef, fluxcdk.ConstructOf<"", "Secret">>;
   readonly recurseSubmodules?: boolean;
   readonly ref?: GitRepositorySpecRef;
@@ -557,6 +557,7 @@ export interface OCIRepositorySpecVerify {
   /** @default "cosign" */
   readonly provider?: "cosign" | "notation";
   readonly secretRef?: fluxcdk.Reference<OCIRepositorySpecVerifySecretRef, fluxcdk.ConstructOf<"", "Secret">>;
+  readonly trustedRootSecretRef?: fluxcdk.Reference<OCIRepositorySpecVerifyTrustedRootSecretRef, fluxcdk.ConstructOf<"", "Secret">>;
 }
 
 export interface OCIRepositorySpecVerifyMatchOIDCIdentity {
@@ -565,6 +566,10 @@ export interface OCIRepositorySpecVerifyMatchOIDCIdentity {
 }
 
 export interface OCIRepositorySpecVerifySecretRef {
+  readonly name: string;
+}
+
+export interface OCIRepositorySpecVerifyTrustedRootSecretRef {
   readonly name: string;
 }
 

@@ -4,9 +4,11 @@ import { BUILT_IN_MODULE, printClasses, sortKinds } from '../../src/commands/imp
 import { KindTypes } from '../../src/commands/import/kind-types';
 import { componentsOf, storeKind } from '../../src/commands/import/store';
 import { literal, pascalCase } from '../../src/commands/import/text';
-import type { KindDefinition } from '../../src/core/kind';
+import type { JsonValue } from '../../src/core/json';
+import type { KindDefinition, Schema } from '../../src/core/kind';
 import { groupBy } from '../../src/core/object-set';
 import { compareVersions } from '../../src/kubernetes/version-order';
+import { acrossMinors, differenceOf, type FluxMinors } from './minors';
 
 /** Files by their paths below `imports/`. */
 export type Files = Record<string, string>;
@@ -76,40 +78,68 @@ function fluxModules(definitions: readonly KindDefinition[]): Files {
   return { ...files, 'flux.ts': `${entry.join('\n')}\n` };
 }
 
-/** The facts of all kinds in one module that needs no cdk8s, and their schemas in files that load on demand. */
-function definitionFiles(definitions: readonly KindDefinition[]): Files {
-  const files: Files = {};
-  const components = Object.entries(componentsOf(definitions.filter(({ builtIn }) => builtIn)));
-  const lines = components.map(([name, schema]) => `${JSON.stringify(name)}: ${JSON.stringify(schema)}`);
-  files[`schemas/${BUILT_IN_MODULE}.json`] = `{\n${lines.join(',\n')}\n}\n`;
+/** Stores Flux's schemas. The oldest minor that has a version holds it whole, and a later one how it differs. */
+class FluxSchemas {
+  readonly files: Files = {};
+  private readonly whole = new Map<string, Schema>();
+  private readonly names = new Map<Schema, string>();
 
-  const statements = definitions.map((definition) => {
-    const stored = storeKind(definition, (schema, version) => {
-      if (definition.builtIn) return `${schema.component}`;
-      const name = `${definition.plural}.${version}.${definition.group}`;
-      files[`schemas/${name}.json`] = `${JSON.stringify(schema)}\n`;
-      return name;
-    });
-    const load = definition.builtIn ? 'component' : 'file';
-    return `export const ${variableOf(definition)} = defineKind(${literal(stored)}, ${load});`;
-  });
-  files['definitions.ts'] = fileOf([
-    `${HEADER}
+  constructor(minors: FluxMinors) {
+    for (const [minor, definitions] of minors)
+      for (const { plural, group, versions } of sortKinds(definitions))
+        for (const version of versions) this.add(`${plural}.${version.name}.${group}`, minor, version.schema());
+  }
+
+  private add(name: string, minor: string, schema: Schema): void {
+    const base = this.whole.get(name);
+    if (!base) this.whole.set(name, schema);
+    const difference = differenceOf((base ?? schema) as JsonValue, schema as JsonValue);
+    const own = difference.length > 0 ? `${name}@${minor}` : name;
+    if (!base || own !== name) this.files[`schemas/${own}.json`] = `${JSON.stringify(base ? difference : schema)}\n`;
+    this.names.set(schema, own);
+  }
+
+  store(definition: KindDefinition): string {
+    return literal(storeKind(definition, (schema) => `${this.names.get(schema)}`));
+  }
+}
+
+/** The facts of all kinds in one module that needs no cdk8s, and their schemas in files that load on demand. */
+function definitionFiles(minors: FluxMinors, flux: KindDefinition[], kubernetes: KindDefinition[]): Files {
+  const components = Object.entries(componentsOf(kubernetes));
+  const lines = components.map(([name, schema]) => `${JSON.stringify(name)}: ${JSON.stringify(schema)}`);
+  const schemas = new FluxSchemas(minors);
+  const fluxKind = (kind: KindDefinition) => `defineKind(${schemas.store(kind)}, flux)`;
+  const builtInKind = (kind: KindDefinition) =>
+    `defineKind(${literal(storeKind(kind, ({ component }) => `${component}`))}, component)`;
+  const ofMinor = (kind: KindDefinition): string => {
+    const same = flux.find((other) => schemas.store(other) === schemas.store(kind));
+    return same ? variableOf(same) : fluxKind(kind);
+  };
+  const listOf = (items: string[], indent = '') => `[\n${items.map((item) => `${indent}  ${item},\n`).join('')}${indent}]`;
+  const all = [...flux, ...kubernetes];
+  return {
+    ...schemas.files,
+    [`schemas/${BUILT_IN_MODULE}.json`]: `{\n${lines.join(',\n')}\n}\n`,
+    'definitions.ts': fileOf([
+      `${HEADER}
 import type { KindDefinition } from "../src/core/kind";
-import { defineKind, linkComponents } from "../src/core/stored-kind";`,
-    `const file = (name: string) => require(\`./schemas/\${name}.json\`);
+import { defineKind, linkComponents } from "../src/core/stored-kind";
+import { withDifference } from "../src/kubernetes/schema-difference";`,
+      `const file = (name: string) => require(\`./schemas/\${name}.json\`);
+const flux = (name: string) => name.includes("@") ? withDifference(file(name.split("@")[0]!), file(name)) : file(name);
 export const component = linkComponents(() => file("${BUILT_IN_MODULE}"));`,
-    statements.join('\n'),
-    `export const BUNDLED_KINDS: readonly KindDefinition[] = [\n${definitions.map((kind) => `  ${variableOf(kind)},\n`).join('')}];`,
-  ]);
-  return files;
+      all.map((kind) => `export const ${variableOf(kind)} = ${(kind.builtIn ? builtInKind : fluxKind)(kind)};`).join('\n'),
+      `export const BUNDLED_KINDS: readonly KindDefinition[] = ${listOf(all.map(variableOf))};`,
+      `export const FLUX_MINORS: Readonly<Record<string, readonly KindDefinition[]>> = {\n${[...minors]
+        .map(([minor, kinds]) => `  "${minor}": ${listOf(sortKinds(kinds).map(ofMinor), '  ')},\n`)
+        .join('')}};`,
+    ]),
+  };
 }
 
 /** Lays out the kinds that the package ships. Unlike a user's modules, these share their schemas with the validator. */
-export function bundle(flux: readonly KindDefinition[], kubernetes: readonly KindDefinition[]): Files {
-  return {
-    ...fluxModules(sortKinds(flux)),
-    ...kubernetesModules(sortKinds(kubernetes)),
-    ...definitionFiles([...sortKinds(flux), ...sortKinds(kubernetes)]),
-  };
+export function bundle(minors: FluxMinors, builtIn: readonly KindDefinition[]): Files {
+  const [flux, kubernetes] = [sortKinds(acrossMinors(minors)), sortKinds(builtIn)];
+  return { ...fluxModules(flux), ...kubernetesModules(kubernetes), ...definitionFiles(minors, flux, kubernetes) };
 }

@@ -73,7 +73,7 @@ export interface KindDefinition<Group extends string = string, Kind extends stri
   readonly scope: 'Namespaced' | 'Cluster';
   /** Part of Kubernetes itself, so it needs no CRD. */
   readonly builtIn?: boolean;
-  /** The release that it was taken from, such as `Flux 2.8.8`. Only the definitions that fluxcdk ships have it. */
+  /** The release that it was taken from, such as `Flux 2.8`. Only the definitions that fluxcdk ships have it. */
   readonly bundled?: string;
   /** The served versions. */
   readonly versions: readonly VersionDefinition[];

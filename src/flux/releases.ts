@@ -24,7 +24,7 @@ const RELEASES: Readonly<Record<string, string>> = {
 };
 const KNOWN = Object.keys(RELEASES);
 
-export const NEWEST_FLUX = KNOWN.at(-1)!;
+export const KNOWN_MINORS = [...new Set(KNOWN.map(minorOf))];
 
 /** The last of each minor. */
 function newestPatches(releases: readonly string[]): string[] {
@@ -59,5 +59,5 @@ export function releaseWith(controller: string, labelled: string | undefined): s
 
 /** Whether it could be of a minor that came after those that we know. */
 export function isNewerThanKnown({ releases }: FluxModel): boolean {
-  return compareReleases(releases.at(-1)!, minorOf(NEWEST_FLUX)) > 0;
+  return compareReleases(releases.at(-1)!, KNOWN_MINORS.at(-1)!) > 0;
 }
