@@ -8,7 +8,7 @@ import type { Provenance } from '../repository/provenance';
 import { applyLevels } from '../repository/settings/levels';
 import type { Settings } from '../repository/settings/settings';
 import { withChartApis } from './facts/charts';
-import { withPatchedEnums } from './facts/flux-schemas';
+import { asServedBy, withPatchedEnums } from './facts/flux-schemas';
 import { builtInRules, checkFleet, objectRules } from './rules';
 import { tenantProblems, tenantWithoutLockdown } from './rules/convergence/tenant-without-lockdown';
 import { isFixed } from './rules/registry';
@@ -50,7 +50,7 @@ export function prepare(read: Subject, project: Project = {}): { cluster: Subjec
   const given = new Set(crds.map(formatKind));
   const imported = [...(read.kinds ?? []), ...kinds.filter((kind) => !given.has(formatKind(kind)))];
   const catalog = read.catalog ?? catalogFor(cluster.objects, { imported, crds });
-  return { cluster, catalog: withPatchedEnums(catalog, cluster) };
+  return { cluster, catalog: withPatchedEnums(asServedBy(catalog, cluster), cluster) };
 }
 
 /** Runs the rules for every command. With `only`, just those run. */

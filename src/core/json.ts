@@ -143,3 +143,14 @@ export function formatJson(value: unknown): string {
 export function scalarText(value: JsonValue | undefined): string {
   return typeof value === 'object' && value !== null ? '' : String(value);
 }
+
+/** The fields that a pattern stands for, in which `*` is each item of a list. */
+export function fieldsMatching(value: JsonValue, pattern: readonly string[]): FieldPath[] {
+  let fields: FieldPath[] = [[]];
+  for (const step of pattern) {
+    fields = fields.flatMap((field): FieldPath[] =>
+      step === '*' ? listAt(value, ...field).map((_, index) => [...field, index]) : [[...field, step]],
+    );
+  }
+  return fields;
+}

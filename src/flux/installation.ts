@@ -1,3 +1,4 @@
+import type { LayerModel } from '../core/fleet';
 import { isKind, type GroupKind } from '../core/identity';
 import { listAt, scalarText, stringAt, valueAt, type JsonValue } from '../core/json';
 import type { Manifest } from '../core/manifest';
@@ -26,6 +27,21 @@ export const EXTRA_COMPONENTS = Object.keys(CONTROLLERS).slice(4);
 
 export function controllerOf(kind: GroupKind): string | undefined {
   return Object.keys(CONTROLLERS).find((name) => CONTROLLERS[name]!.some((each) => isKind(kind, each)));
+}
+
+/** The names of the layers whose objects go to another cluster, which has a Flux of its own or none. */
+export function remoteLayers(layers: readonly LayerModel[]): ReadonlySet<string> {
+  const remote = new Set<string>();
+  // A parent comes before its children.
+  for (const { name, parent = '', kustomization } of layers)
+    if (remote.has(parent) || valueAt(kustomization.body, 'spec', 'kubeConfig') !== undefined) remote.add(name);
+  return remote;
+}
+
+/** The objects that are applied to the cluster itself. */
+export function localObjects(layers: readonly LayerModel[]): Manifest[] {
+  const remote = remoteLayers(layers);
+  return layers.flatMap(({ name, objects }) => (remote.has(name) ? [] : objects));
 }
 
 /** The spec of a FluxInstance, or the values that its chart makes one from. */

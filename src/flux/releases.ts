@@ -61,3 +61,16 @@ export function releaseWith(controller: string, labelled: string | undefined): s
 export function isNewerThanKnown({ releases }: FluxModel): boolean {
   return compareReleases(releases.at(-1)!, KNOWN_MINORS.at(-1)!) > 0;
 }
+
+/** `2.8.8`, `2.9 (as 2.9.4)` or `2.x (2.8.8 or 2.9.4)`. */
+export function describeFlux({ version, releases }: FluxModel): string {
+  if (releases.length > 1) return `${version} (${releases.join(' or ')})`;
+  return version.includes(releases[0]!) || !KNOWN.includes(releases[0]!) ? version : `${version} (as ${releases[0]})`;
+}
+
+/** The bundled minors by which it is judged: for a release that is older or newer than those, the nearest. */
+export function schemaMinorsOf({ releases }: FluxModel): string[] {
+  const nearest = (release: string): string =>
+    KNOWN_MINORS.findLast((minor) => compareReleases(minor, release) <= 0) ?? KNOWN_MINORS[0]!;
+  return [...new Set(releases.map(nearest))];
+}

@@ -1,3 +1,4 @@
+import { formatApiVersion, type GroupKind } from '../core/identity';
 import { compareReleases } from '../core/version';
 import { bundledKinds } from './bundled';
 
@@ -72,6 +73,29 @@ export function addedIn(apiVersion: string, kind: string): string | undefined {
 /** A cluster's version as its app gives it, such as `1.35` or `1.35.2`. */
 export function kubernetesOf({ kubernetes }: { readonly kubernetes?: string }): string {
   return kubernetes ?? BUNDLED_KUBERNETES;
+}
+
+/** Whether the cluster runs a release that came after the bundled schemas. */
+export function isNewerKubernetes(cluster: { readonly kubernetes?: string }): boolean {
+  return compareReleases(kubernetesOf(cluster), BUNDLED_KUBERNETES) > 0;
+}
+
+/** Whether the cluster is known to run a release from before this API. */
+export function isTooEarly(
+  { id, version }: { readonly id: GroupKind; readonly version: string },
+  { kubernetes }: { readonly kubernetes?: string },
+): boolean {
+  const added = addedIn(formatApiVersion(id.group, version), id.kind);
+  return kubernetes !== undefined && added !== undefined && compareReleases(kubernetes, added) < 0;
+}
+
+// Whether `--runtime-config` may have turned on a version that is off by default. A beta stays for up to four
+// releases after its API is stable. https://kubernetes.io/docs/reference/using-api/deprecation-policy/
+export function mayBeEnabled({ group, kind }: GroupKind, version: string, kubernetes: string): boolean {
+  const stable = addedIn(`${group}/v1`, kind);
+  if (stable === undefined || compareReleases(stable, '1.28') < 0) return false;
+  const stays = version.includes('beta') ? 4 : 0;
+  return /alpha|beta/.test(version) && compareReleases(kubernetes, `1.${Number(stable.slice(2)) + stays}`) < 0;
 }
 
 /** What a release serves by default, as Helm's `.Capabilities.APIVersions` lists it: `apps/v1` and `apps/v1/Deployment`. */

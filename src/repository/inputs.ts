@@ -1,5 +1,5 @@
 import type { Finding } from '../core/finding';
-import { formatField, isObject, listAt, stringAt, valueAt, withValue } from '../core/json';
+import { fieldsMatching, formatField, isObject, listAt, stringAt, valueAt, withValue } from '../core/json';
 import type { FieldPath, JsonObject, JsonValue } from '../core/json';
 import type { Manifest } from '../core/manifest';
 import type { Origin } from '../core/origin';
@@ -259,7 +259,7 @@ export class BuildInputs {
 
   private withFiles({ folder, body, origin }: Settings, patterns: readonly string[][]): JsonObject {
     let result = { ...body };
-    for (const field of patterns.flatMap((pattern) => kustomization.fieldsMatching(body, pattern))) {
+    for (const field of patterns.flatMap((pattern) => fieldsMatching(body, pattern))) {
       const entry = stringAt(body, ...field);
       if (entry === undefined) continue;
       const at = originOfField(origin, field);

@@ -61,17 +61,6 @@ export function isInline(entry: string): boolean {
   return /\n|^\s*\{/.test(entry);
 }
 
-/** The fields that a pattern stands for, in which `*` is each item of a list. */
-export function fieldsMatching(value: JsonValue, pattern: readonly string[]): FieldPath[] {
-  let fields: FieldPath[] = [[]];
-  for (const step of pattern) {
-    fields = fields.flatMap((field): FieldPath[] =>
-      step === '*' ? listAt(value, ...field).map((_, index) => [...field, index]) : [[...field, step]],
-    );
-  }
-  return fields;
-}
-
 const fold = (key: string): string => key.toUpperCase().toLowerCase();
 
 /**

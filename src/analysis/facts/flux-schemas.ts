@@ -1,10 +1,13 @@
 import { ALERT, FLUX_INSTANCE, KUSTOMIZATION, RECEIVER } from '../../flux/kinds';
+import { fluxOf, schemaMinorsOf } from '../../flux/releases';
 import type { ClusterModel } from '../../core/fleet';
 import { CRD, isKind } from '../../core/identity';
 import { listAt, stringAt, valueAt, withValue, type FieldPath, type JsonObject, type JsonValue } from '../../core/json';
 import type { KindDefinition, Schema } from '../../core/kind';
 import { once } from '../../core/stored-kind';
+import { fluxKindsOf } from '../../kubernetes/bundled';
 import { Catalog } from '../../kubernetes/catalog';
+import { isTooEarly } from '../../kubernetes/releases';
 import { parseYaml } from '../../core/yaml/read';
 
 /** A value that a cluster adds to an enum of a CRD. */
@@ -22,6 +25,19 @@ const BY_FLUX_OPERATOR: readonly Addition[] = [FLUX_INSTANCE.kind, 'ResourceSet'
     { crd: `receivers.${RECEIVER.group}`, field: kindsIn('resources'), value },
   ],
 );
+
+/** The catalog with its bundled kinds as the cluster's own Flux and Kubernetes serve them. */
+export function asServedBy(catalog: Catalog, cluster: Pick<ClusterModel, 'flux' | 'kubernetes'>): Catalog {
+  const [minor = '', ...later] = schemaMinorsOf(fluxOf(cluster));
+  const served = (kind: KindDefinition): KindDefinition => {
+    if (kind.bundled === undefined) return kind;
+    // Where several could be running, the newest schemas with all versions refuse only what each of them does.
+    if (!kind.builtIn) return later.length > 0 ? kind : (fluxKindsOf(minor).find((own) => isKind(own, kind)) ?? kind);
+    const versions = kind.versions.filter(({ name }) => !isTooEarly({ id: kind, version: name }, cluster));
+    return versions.length === kind.versions.length ? kind : { ...kind, versions };
+  };
+  return new Catalog(catalog.all().map(served));
+}
 
 /**
  * Alerts and Receivers name a fixed list of kinds, which clusters extend by patching Flux's CRDs. Where those CRDs are

@@ -108,7 +108,7 @@ describe('the bundled kinds', () => {
 
   it("are Flux's 15, and those that Kubernetes can create", () => {
     const names = (bundled: string) => bundledKinds().flatMap((one) => (one.bundled === bundled ? one.kind : []));
-    expect(names('Flux 2.8.8')).toHaveLength(15);
+    expect(names('Flux 2.9')).toHaveLength(15);
     expect(names('Kubernetes 1.34')).toEqual(expect.arrayContaining(['CustomResourceDefinition', 'APIService']));
     expect(names('Kubernetes 1.34')).not.toContain('Scale');
   });

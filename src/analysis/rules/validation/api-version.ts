@@ -1,4 +1,5 @@
 import { LEGACY_HELM_RELEASE, isFluxGroup, lastServedBy } from '../../../flux/api-versions';
+import { arrivalsIn } from '../../../flux/arrivals';
 import { formatApiVersion, formatKind, isKind } from '../../../core/identity';
 import type { FieldPath } from '../../../core/json';
 import type { KindDefinition, Schema } from '../../../core/kind';
@@ -49,24 +50,24 @@ function useOneOf(definitions: readonly KindDefinition[]): string {
   return choices.length > 0 ? ` Use apiVersion: ${choices.join(' or ')}.` : '';
 }
 
-function unservedVersion({ id, version }: Manifest, definition: KindDefinition): Mismatch {
+function unservedVersion(object: Manifest, definition: KindDefinition): Mismatch {
+  const { id, version } = object;
   const use = useOneOf([definition]);
-  const last = definition.bundled === undefined ? undefined : lastServedBy(id, version);
-  if (last !== undefined) {
+  const last = lastServedBy(id, version);
+  // Its CRD may also be from before that version.
+  if (last !== undefined && definition.versions.some(({ name }) => compareVersions(name, version) < 0)) {
+    const older = 'If the cluster runs an older Flux, use its schemas: `fluxcdk import flux`, or --crds with its CRDs.';
     return {
       message: `${formatKind(id)} ${version} is not served after Flux ${last}.${use}`,
-      hint: 'If the cluster runs an older Flux, use its schemas: `fluxcdk import flux`, or --crds with its CRDs.',
+      hint: definition.bundled === undefined ? undefined : older,
     };
   }
   const server = definition.bundled ?? 'its CRD';
-  const message = `${formatKind(id)} has no version ${JSON.stringify(version)} that ${server} serves.${use}`;
-  return { message, hint: newerFluxHint(definition) };
-}
-
-/** How to get past the bundled schema of one of Flux's kinds. */
-export function newerFluxHint({ group, bundled }: KindDefinition): string | undefined {
-  if (bundled === undefined || !isFluxGroup(group)) return undefined;
-  return `This is the schema of ${bundled}. For a newer one, run \`fluxcdk import flux\` or pass its CRDs with --crds.`;
+  const arrival = isFluxGroup(id.group) ? [...arrivalsIn(object)].find(({ field }) => field.length === 1) : undefined;
+  const since = arrival ? ` It came with Flux ${arrival.minor}.` : '';
+  const message = `${formatKind(id)} has no version ${JSON.stringify(version)} that ${server} serves.${since}${use}`;
+  const newer = 'For a newer Flux, run `fluxcdk import flux` or pass its CRDs with --crds.';
+  return { message, hint: definition.bundled !== undefined && isFluxGroup(id.group) ? newer : undefined };
 }
 
 /** What is wrong with the `apiVersion` of an object that has no schema. Nothing, if its kind is simply not known. */

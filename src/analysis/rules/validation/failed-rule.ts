@@ -1,12 +1,10 @@
-import { error, type Rule } from '../rule';
+import type { Rule } from '../rule';
+import { problemOf } from './by-version';
 import { violationsOf } from './pass';
 
 export const failedRule: Rule = {
   id: 'failed-rule',
   summary: 'An object breaks a CEL rule of its CRD.',
-  *check(_, context) {
-    for (const { object, field, message, hint } of violationsOf(context, 'failed-rule')) {
-      yield error(object, message, { field, hint });
-    }
-  },
+  check: (cluster, context) =>
+    violationsOf(context, 'failed-rule').map((violation) => problemOf(violation, cluster, context.catalog)),
 };

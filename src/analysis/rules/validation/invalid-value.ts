@@ -1,7 +1,7 @@
 import { ALERT, FLUX_INSTANCE } from '../../../flux/kinds';
 import { stringAt } from '../../../core/json';
-import { error, warning, type Rule } from '../rule';
-import { newerFluxHint, schemaAt } from './api-version';
+import { warning, type Rule } from '../rule';
+import { problemOf } from './by-version';
 import { violationsOf, type ObjectViolation } from './pass';
 
 const OPERATOR_KINDS = [FLUX_INSTANCE.kind, 'ResourceSet', 'ResourceSetInputProvider'];
@@ -17,11 +17,9 @@ export const invalidValue: Rule = {
   summary: 'A value has a type, form or size that the API server refuses.',
   *check(cluster, context) {
     for (const violation of violationsOf(context, 'invalid-value')) {
-      const { object, definition, field, message, hint } = violation;
+      const { object, field } = violation;
       if (!namesOperatorKind(violation)) {
-        // A newer Flux may have added the value to a list of choices.
-        const isChoice = definition && schemaAt(object, context.catalog, field)?.enum;
-        yield error(object, message, { field, hint: hint ?? (isChoice && newerFluxHint(definition)) });
+        yield problemOf(violation, cluster, context.catalog);
       } else if (cluster.objects.ofKind(FLUX_INSTANCE).length === 0) {
         const doubt = `The kind ${stringAt(object.body, ...field)} is accepted here only if Flux Operator installed Flux.`;
         yield warning(object, doubt, { field });

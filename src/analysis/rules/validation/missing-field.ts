@@ -1,5 +1,6 @@
-import { error, warning, type Rule } from '../rule';
+import { warning, type Rule } from '../rule';
 import { hasPolicy } from '../../../flux/stages';
+import { problemOf } from './by-version';
 import { violationsOf } from './pass';
 
 export const missingField: Rule = {
@@ -9,14 +10,15 @@ export const missingField: Rule = {
     const patched = new Set<string | undefined>(
       cluster.unseen.filter(({ cause }) => cause === 'patches').map(({ layer }) => layer),
     );
-    for (const { object, field, message, hint } of violationsOf(context, 'missing-field')) {
+    for (const violation of violationsOf(context, 'missing-field')) {
+      const { object, field, message } = violation;
       // Flux's way to patch an object that exists already, such as a cluster add-on, is to apply a part of it.
       if (field[0] === 'spec' && hasPolicy(object, 'ssa', 'merge')) {
         yield warning(object, message, { field, hint: 'As it is, it can only be merged into an object that exists.' });
       } else if (field.length > 1 && field[0] !== 'metadata' && patched.has(object.layer)) {
         yield warning(object, message, { field, hint: "Unless one of its layer's patches adds it, the layer fails." });
       } else {
-        yield error(object, message, { field, hint });
+        yield problemOf(violation, cluster, context.catalog);
       }
     }
   },

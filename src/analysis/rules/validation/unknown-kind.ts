@@ -1,5 +1,6 @@
 import { LEGACY_HELM_RELEASE } from '../../../flux/api-versions';
 import { formatKind, isKind, type GroupKind } from '../../../core/identity';
+import { isNewerKubernetes, isTooEarly } from '../../../kubernetes/releases';
 import { didYouMean } from '../../../kubernetes/suggest';
 import { error, warning, type Rule } from '../rule';
 import { isWaived } from '../../../core/rule';
@@ -16,18 +17,19 @@ function howToGetSchema(kind: GroupKind): string {
 export const unknownKind: Rule = {
   id: 'unknown-kind',
   summary: 'No schema is known for a kind, so its objects are not checked.',
-  *check(_, context) {
+  *check(cluster, context) {
     const reported = new Set<string>();
     for (const objects of unmatchedKinds(context)) {
       const { id } = objects[0];
-      if (mismatchOf(objects[0], context.catalog)) continue;
+      if (mismatchOf(objects[0], context.catalog) || isTooEarly(objects[0], cluster)) continue;
       const siblings = context.catalog.all().filter(({ group }) => group === id.group);
       const kinds = siblings.map(({ kind }) => kind);
       const spelling = didYouMean(id.kind, kinds);
 
       // A newer release may add a kind to its own group, but not one that is a slip away from another.
       const isClosed = siblings.some(({ bundled }) => bundled !== undefined);
-      if (isReservedGroup(id.group) || (isClosed && spelling)) {
+      const mayBeNew = isClosed && isNewerKubernetes(cluster);
+      if ((isReservedGroup(id.group) && !mayBeNew) || (isClosed && spelling)) {
         const message = `There is no kind ${JSON.stringify(id.kind)} in ${id.group === '' ? 'the core group' : `the group ${id.group}`}.`;
         const hint = spelling ?? "A custom resource needs its CRD's whole group in apiVersion.";
         for (const object of objects) yield error(object, message, { field: ['kind'], hint });
