@@ -64,7 +64,7 @@ describe('everyday mistakes', () => {
     const git = flux('GitRepository', { interval: '1h', url: 'https://example.org/a', provider: 'other' });
     const findings = check(release({ fromTheFuture: true }), git);
     expect(brief(findings)).toEqual(['error unknown-field spec.fromTheFuture', 'error invalid-value spec.provider']);
-    for (const { hint } of findings) expect(hint).toMatch(/Flux 2\.8\.8.*`fluxcdk import flux`.*--crds/);
+    for (const { hint } of findings) expect(hint).toMatch(/Flux up to 2\.9.*`fluxcdk import flux`.*--crds/);
   });
 
   test('a generated name is fine for the server, but not in a layer', () => {

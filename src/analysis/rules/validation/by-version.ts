@@ -87,7 +87,8 @@ export function problemOf(violation: ObjectViolation, cluster: ClusterModel, cat
       return error(object, `${message} Flux ${minor} takes it.`, { field, hint: stale });
     }
     const isKnown = isFluxKnown(cluster, object);
-    const runs = isKnown && (isBundled || flux.from !== 'default') ? `, and the cluster runs ${describeFlux(flux)}` : '';
+    const runs =
+      isKnown && (isBundled || flux.from !== 'default') ? `, and the cluster runs ${describeFlux(flux)}` : '';
     return (isKnown || !isBundled ? error : warning)(object, `${message} Flux ${minor} takes it${runs}.`, {
       field,
       hint: upgradeHint(cluster, object, minor),

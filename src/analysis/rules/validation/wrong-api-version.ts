@@ -5,7 +5,14 @@ import { formatApiVersion } from '../../../core/identity';
 import type { Manifest } from '../../../core/manifest';
 import { compareReleases } from '../../../core/version';
 import type { Catalog } from '../../../kubernetes/catalog';
-import { addedIn, isNewerKubernetes, isTooEarly, kubernetesOf, mayBeEnabled, removedIn } from '../../../kubernetes/releases';
+import {
+  addedIn,
+  isNewerKubernetes,
+  isTooEarly,
+  kubernetesOf,
+  mayBeEnabled,
+  removedIn,
+} from '../../../kubernetes/releases';
 import { error, warning, type Problem, type Rule } from '../rule';
 import { mismatchOf, type Mismatch } from './api-version';
 import { isFluxKnown } from './by-version';
@@ -35,7 +42,8 @@ function judged(object: Manifest, { message, hint }: Mismatch, cluster: ClusterM
 
   const definition = catalog.get(id);
   if (definition?.bundled === undefined || !/^v\d+(?:(?:alpha|beta)\d+)?$/.test(version)) return certain;
-  const isOlder = (other: { name: string }): boolean => Number.parseInt(version.slice(1)) > Number.parseInt(other.name.slice(1));
+  const isOlder = (other: { name: string }): boolean =>
+    Number.parseInt(version.slice(1)) > Number.parseInt(other.name.slice(1));
   if (!isFluxGroup(id.group)) {
     if (mayBeEnabled(id, version, kubernetes))
       return doubt(`${kubernetes} serves it only where its API server is told to. ${UNCHECKED}`);
@@ -51,7 +59,9 @@ function judged(object: Manifest, { message, hint }: Mismatch, cluster: ClusterM
   // A repository without Flux's CRDs need not say which Flux it runs.
   if (!isFluxKnown(cluster, object)) return object.layer === undefined ? certain : { ...certain, severity: 'warning' };
   if (compareReleases(flux.releases[0]!, last) <= 0) return doubt(`${flux.version} still serves it. ${UNCHECKED}`);
-  return flux.from === 'default' ? certain : error(object, `${message}\nThe cluster runs ${describeFlux(flux)}.`, { field });
+  return flux.from === 'default'
+    ? certain
+    : error(object, `${message}\nThe cluster runs ${describeFlux(flux)}.`, { field });
 }
 
 export const wrongApiVersion: Rule = {
