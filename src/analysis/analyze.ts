@@ -58,7 +58,7 @@ export function analyze(subjects: readonly Subject[], project: Project = {}, onl
   const findings = subjects.flatMap((subject) => {
     const { cluster, catalog } = prepare(subject, project);
     const rules = only ?? [...(cluster.layers.length > 0 ? builtInRules : objectRules), ...(project.own ?? [])];
-    return [...runRules(rules, cluster, { catalog }), ...(only ? [] : checkLockdown(cluster))];
+    return [...runRules(rules, cluster, { catalog, fleet: subjects }), ...(only ? [] : checkLockdown(cluster))];
   });
   const everything = subjects.map(({ objects }) => objects.all);
   const { rules = {}, file, own } = project;

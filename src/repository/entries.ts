@@ -2,8 +2,11 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { KUSTOMIZATION } from '../flux/kinds';
 import { UsageError } from '../core/errors';
+import { FLUX_NAMESPACE } from '../core/fleet';
 import { formatId, isKind } from '../core/identity';
+import { listAt, stringAt, type JsonValue } from '../core/json';
 import type { Manifest } from '../core/manifest';
+import { once } from '../core/stored-kind';
 import { gitRootOf } from '../core/system/git';
 import { displayPath, findUp, isInside, toPosix } from '../core/system/paths';
 import { readManifests } from '../core/yaml/manifests';
@@ -32,12 +35,30 @@ function bootstrapped(files: Files, folder: string): string[] {
   return syncs.map((file) => parentOf(parentOf(file))).sort();
 }
 
+const yamlBelow = (files: Files, folder: string): string[] =>
+  [...filesBelow(files, folder, isSkipped)].filter((file) => /\.ya?ml$/.test(file));
+
+/** What an instance or a Kustomization called flux-system syncs. Often only a patch tells, and that may lie anywhere. */
+function syncedPaths(files: Files): string[] {
+  const paths = yamlBelow(files, '').flatMap((file) => {
+    const text = textOf(files.read(file));
+    if (!text.includes('clusters/')) return [];
+    const objects = readManifests(files.read(file), file).manifests;
+    const own = objects.filter(({ id }) => isKind(id, KUSTOMIZATION) && id.name === FLUX_NAMESPACE);
+    const patches = objects.flatMap(({ body }) => listAt(body, 'patches'));
+    // A patch that sets the path of the cluster's own Kustomization names the folder that it is in.
+    const folder = parentOf(file).replace(/\/flux-system$/, '');
+    const isOwn = (patch: JsonValue): boolean =>
+      JSON.stringify(patch).includes(FLUX_NAMESPACE) && (stringAt(patch, 'patch') ?? '').includes(folder);
+    return [...instancePaths(objects), ...own.map(folderOf), ...(patches.some(isOwn) ? [folder] : [])];
+  });
+  return [...new Set(paths)].filter((entry) => typeOf(files, entry) === 'folder').sort();
+}
+
 /** The paths that a Flux Operator instance syncs, or a Kustomization that lies there together with its source. */
 function selfManaged(files: Files): string[] {
-  const yamlBelow = (folder: string): string[] =>
-    [...filesBelow(files, folder, isSkipped)].filter((file) => /\.ya?ml$/.test(file));
   const objectsIn = (file: string): Manifest[] => readManifests(files.read(file), file).manifests;
-  const paths = yamlBelow('').flatMap((file) => {
+  const paths = yamlBelow(files, '').flatMap((file) => {
     const text = textOf(files.read(file));
     if (/FluxInstance|flux-instance/.test(text) && text.includes('sync:')) return instancePaths(objectsIn(file));
     // Parsing every file would take as long as the rest of the work.
@@ -47,7 +68,7 @@ function selfManaged(files: Files): string[] {
     return objectsIn(file)
       .filter((object) => isKind(object.id, KUSTOMIZATION) && isAround(folderOf(object)))
       .filter((own) =>
-        yamlBelow(folderOf(own))
+        yamlBelow(files, folderOf(own))
           .flatMap(objectsIn)
           .some(({ key }) => key === formatId(sourceIdOf(own))),
       )
@@ -56,19 +77,33 @@ function selfManaged(files: Files): string[] {
   return [...new Set(paths)].filter((entry) => typeOf(files, entry) === 'folder').sort();
 }
 
+/** Each `clusters/*` of a folder. One may also group clusters, as in clusters/production/europe. */
+function clustersIn(files: Files, folder: string): string[] {
+  const synced = once(() => syncedPaths(files));
+  return subfolders(files, childOf(folder, 'clusters')).flatMap((cluster) => {
+    const mayGroup = ![...files.list(cluster).keys()].some((name) => /\.ya?ml$/.test(name));
+    const nested = bootstrapped(files, cluster);
+    if (mayGroup && !nested.includes(cluster)) nested.push(...synced().filter((entry) => isBelow(cluster, entry)));
+    if (nested.length > 0) return nested.includes(cluster) ? [cluster] : [...new Set(nested)].sort();
+    return filesBelow(files, cluster).next().done ? [] : [cluster];
+  });
+}
+
+/** The last resort: each `clusters/*` one or two folders down, as in deploy/clusters/production. */
+export function entriesFurtherDown(files: Files, start: string): string[] {
+  const children = subfolders(files, start);
+  const levels = [children, children.flatMap((folder) => subfolders(files, folder))];
+  const entries = levels.map((folders) => folders.flatMap((folder) => clustersIn(files, folder)));
+  return entries.find((level) => level.length > 0) ?? [];
+}
+
 /**
  * The default entries: each `clusters/*` of the nearest folder from `start` upwards that has any, or else wherever
  * Flux's own files point. The list may be empty.
  */
 export function findEntries(files: Files, start = ''): string[] {
   for (let folder = start; ; folder = parentOf(folder)) {
-    const clusters = subfolders(files, childOf(folder, 'clusters'));
-    // A folder may group clusters, as in clusters/production/europe.
-    const entries = clusters.flatMap((cluster) => {
-      const nested = bootstrapped(files, cluster);
-      if (nested.length > 0) return nested.includes(cluster) ? [cluster] : nested;
-      return filesBelow(files, cluster).next().done ? [] : [cluster];
-    });
+    const entries = clustersIn(files, folder);
     if (entries.length > 0) return entries;
     if (folder === '') break;
   }

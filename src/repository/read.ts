@@ -8,9 +8,10 @@ import { MissingToolError } from '../core/system/run';
 import { Builder, runStepsSync, type Steps } from './builder';
 import { checkoutAt, workTreeFiles } from './checkout';
 import { readCluster, type ClusterReading } from './cluster';
-import { clusterNames, findEntries, findRoot, realPath, resolveEntry } from './entries';
+import { clusterNames, entriesFurtherDown, findEntries, findRoot, realPath, resolveEntry } from './entries';
 import { isBelow, typeOf, type Files } from './files';
 import { Kustomize, type BuildCache } from './kustomize';
+import { checkRoot } from './other-root';
 import { filesRead, provenanceOf } from './provenance';
 import { recordedClusters } from './recorded';
 import { loadSettings, treeRootOf, type Settings } from './settings/settings';
@@ -119,8 +120,9 @@ function clustersOf(root: string, files: Files, options: ReadOptions): Steps<Clu
   const named = [...new Set(options.entries?.map((entry) => resolveEntry(files, root, entry)))];
   const generated = (): string[] => recordedClusters(files, root, start).map((cluster) => cluster.path);
   const isFolder = (entry: string): boolean => typeOf(files, entry) === 'folder';
-  const entries =
+  const found =
     named.length > 0 ? named : [...new Set([...findEntries(files, start), ...generated().filter(isFolder)])];
+  const entries = found.length > 0 ? found : entriesFurtherDown(files, start);
   if (entries.length === 0) {
     throw new UsageError(
       `Found no cluster in ${displayPath(root)}: there is no clusters/<name> folder. Name the folder that Flux syncs, which is the --path of \`flux bootstrap\`.`,
@@ -135,13 +137,19 @@ function clustersOf(root: string, files: Files, options: ReadOptions): Steps<Clu
   });
 }
 
-function repositoryOf(root: string, readings: readonly ClusterReading[], { entries = [] }: ReadOptions): Repository {
+function repositoryOf(root: string, readings: readonly ClusterReading[], options: ReadOptions): Repository {
+  const { entries = [] } = options;
   // A folder such as clusters/base is a part of other clusters, and not one itself.
   const isPartOf = (part: ClusterReading, whole: ClusterReading): boolean =>
     whole !== part && filesRead(whole.cluster).some((file) => isBelow(part.cluster.provenance.entry, file));
   const isShared = (reading: ClusterReading): boolean =>
     !reading.isDescribed && readings.some((other) => isPartOf(reading, other) && !isPartOf(other, reading));
   const clusters = entries.length > 0 ? readings : readings.filter((reading) => !isShared(reading));
+  if (options.root === undefined)
+    checkRoot(
+      root,
+      clusters.map(({ cluster }) => cluster),
+    );
   return {
     fleet: { clusters: clusters.map(({ cluster }) => cluster) },
     findings: clusters.flatMap(({ findings }) => findings),

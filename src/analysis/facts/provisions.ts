@@ -11,8 +11,8 @@ interface SecretProducer {
   secrets(body: JsonObject, name: string): readonly (string | undefined)[];
   /** It makes a ConfigMap of each name too. */
   readonly configMaps?: boolean;
-  /** A CEL expression that holds once they are there. */
-  readonly current: string;
+  /** A CEL expression that holds once they are there. Without one, they are taken to come with the object. */
+  readonly current?: string;
 }
 
 const condition = (type: string): string => `status.conditions.exists(c, c.type == '${type}' && c.status == 'True')`;
@@ -29,6 +29,7 @@ const SECRET_PRODUCERS = new Map<string, SecretProducer>([
     },
   ],
   ['SealedSecret.bitnami.com', { secrets: (_, name) => [name], current: condition('Synced') }],
+  ['OnePasswordItem.onepassword.com', { secrets: (_, name) => [name] }],
   [
     'Certificate.cert-manager.io',
     { secrets: (body) => [stringAt(body, 'spec', 'secretName')], current: condition('Ready') },

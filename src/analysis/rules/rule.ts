@@ -8,6 +8,8 @@ export { error, warning, type Problem, type ProblemDetails } from '../../core/ru
 export interface RuleContext {
   /** The kinds and schemas that are known for this cluster. */
   readonly catalog: Catalog;
+  /** @internal All the clusters that are checked together. */
+  readonly fleet: readonly ClusterModel[];
   /** @internal What becomes of a fresh cluster. It is worked out when a rule first asks. */
   readonly simulation: Simulation;
   /** @internal The result of a pass over the cluster, which runs once however many rules ask. */

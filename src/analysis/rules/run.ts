@@ -10,11 +10,12 @@ import type { Catalog } from '../../kubernetes/catalog';
 import { simulate } from '../convergence/simulate';
 import type { Problem, Rule, RuleContext } from './rule';
 
-export function contextOf(cluster: ClusterModel, catalog: Catalog): RuleContext {
+export function contextOf(cluster: ClusterModel, catalog: Catalog, fleet: readonly ClusterModel[] = []): RuleContext {
   const results = new Map<unknown, unknown>();
   const simulation = once(() => simulate(cluster, catalog));
   const context: RuleContext = {
     catalog,
+    fleet,
     get simulation() {
       return simulation();
     },
@@ -28,9 +29,9 @@ export function contextOf(cluster: ClusterModel, catalog: Catalog): RuleContext 
 export function runRules(
   rules: readonly Rule[],
   cluster: ClusterModel,
-  { catalog }: { readonly catalog: Catalog },
+  { catalog, fleet }: { readonly catalog: Catalog; readonly fleet?: readonly ClusterModel[] },
 ): Finding[] {
-  const context = contextOf(cluster, catalog);
+  const context = contextOf(cluster, catalog, fleet);
   const findings: Finding[] = [];
   for (const rule of rules) {
     for (const problem of rule.check(cluster, context)) {

@@ -107,7 +107,10 @@ describe('a Secret that an operator makes in another layer', () => {
   });
 
   test('is not there just because its maker passed a health check', () => {
-    const race = { rule: 'converges-after-retries', hint: expect.stringMatching(/^Flux takes .* healthCheckExprs/) };
+    const race = {
+      rule: 'converges-after-retries',
+      hint: expect.stringMatching(/^Give that layer the healthCheckExprs/),
+    };
     expect(findings({})).toMatchObject([race]);
     expect(findings(checking('external-secrets.io/v1', 'ExternalSecret'))).toMatchObject([race]);
   });

@@ -37,6 +37,24 @@ describe('default entries', () => {
     ]);
   });
 
+  test('go down to the folders that a patch or an instance says are synced', () => {
+    const patch = layer('flux-system', { path: './clusters/prod/00' });
+    const files = {
+      'clusters/prod/base/a.yaml': '',
+      'clusters/prod/00/a.yaml': '',
+      'clusters/prod/01/flux/instance.yaml': yaml(instance({ sync: { path: 'clusters/prod/01' } })),
+      'patches/00.yaml': yaml(patch),
+      // These are the layers of one cluster.
+      'clusters/test/flux/layers.yaml': yaml(layer('apps', { path: './clusters/test/apps' })),
+      'clusters/test/apps/a.yaml': '',
+    };
+    expect(clustersIn(files)).toEqual(['00=clusters/prod/00', '01=clusters/prod/01', 'test=clusters/test']);
+  });
+
+  test('may lie in a clusters folder further down', () => {
+    expect(clustersIn({ 'deploy/flux/clusters/a/a.yaml': '' })).toEqual(['a=deploy/flux/clusters/a']);
+  });
+
   test("are wherever Flux's own files point, if there is no clusters folder", () => {
     expect(clustersIn(sync('k8s/live'))).toEqual(['live=k8s/live']);
     expect(
@@ -59,6 +77,15 @@ test('a wrong entry or root is wrong usage, and says why', () => {
 test('the root is found from an entry', () => {
   const root = tempDir({ 'clusters/a/a.yaml': yaml(layer('apps')), 'apps/a.yaml': yaml(configMap('a')) });
   expect(readRepositorySync({ entries: [path.join(root, 'clusters/a')] })).toMatchObject({ root, findings: [] });
+});
+
+test('paths that start in a subfolder stop the reading, which names the root to pass', () => {
+  const files = { 'clusters/.keep': '', 'deploy/live/a.yaml': yaml(layer('web')), 'deploy/web/a.yaml': '' };
+  const root = tempDir(files);
+  const entries = [path.join(root, 'deploy/live')];
+  expect(() => readRepositorySync({ entries })).toThrow(/pass --root \S*deploy\./);
+  expect(readRepositorySync({ entries, root }).findings).toMatchObject([{ rule: 'build-failed' }]);
+  expect(readRepositorySync({ entries, root: path.join(root, 'deploy') }).findings).toEqual([]);
 });
 
 describe('the entry layer', () => {

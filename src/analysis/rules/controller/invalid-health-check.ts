@@ -2,19 +2,22 @@ import { HELM_RELEASE, KUSTOMIZATION } from '../../../flux/kinds';
 import { formatKind, parseApiVersion } from '../../../core/identity';
 import { formatField, valueAt } from '../../../core/json';
 import type { Manifest } from '../../../core/manifest';
+import type { ObjectSet } from '../../../core/object-set';
 import type { Catalog } from '../../../kubernetes/catalog';
-import { error, type Problem, type Rule } from '../rule';
+import { soundsClusterScoped } from '../../facts/kinds';
+import { error, warning, type Problem, type Rule } from '../rule';
 import { bestApiVersion } from '../validation/api-version';
 import { has, itemsAt, knownText, knownTextOr } from './values';
 
 // ReferenceToObjMetadataSet in https://github.com/fluxcd/kustomize-controller/blob/v1.8.5/internal/inventory/inventory.go
-function* checkTargets(object: Manifest, catalog: Catalog): Iterable<Problem> {
+function* checkTargets(object: Manifest, catalog: Catalog, objects: ObjectSet): Iterable<Problem> {
   for (const field of itemsAt(object, 'spec', 'healthChecks')) {
     const kind = knownText(object, ...field, 'kind');
     const isDefaulted = !has(object, ...field, 'apiVersion');
     const apiVersion = knownTextOr('apps/v1', object, ...field, 'apiVersion');
     if (kind === undefined || apiVersion === undefined) continue;
-    const definition = catalog.get({ group: parseApiVersion(apiVersion).group, kind });
+    const target = { group: parseApiVersion(apiVersion).group, kind };
+    const definition = catalog.get(target);
 
     if (isDefaulted && !definition) {
       const namesake = catalog.all().find((other) => other.kind === kind);
@@ -26,6 +29,20 @@ function* checkTargets(object: Manifest, catalog: Catalog): Iterable<Problem> {
       yield error(object, `${formatField(field)} has no namespace, and Flux has no default for it.`, {
         field,
         hint: 'Add the namespace of the object to wait for.',
+      });
+    } else if (!definition && !soundsClusterScoped(target) && !has(object, ...field, 'namespace')) {
+      // Kustomize gives a namespace to cluster-scoped kinds too, so only one that was written tells.
+      const name = knownText(object, ...field, 'name');
+      const { namespace } =
+        objects
+          .ofKind(target)
+          .map((each) => (each.written ?? each).id)
+          .find((id) => id.name === name) ?? {};
+      if (namespace === undefined) continue;
+      const message = `${formatField(field)} has no namespace, though ${kind} ${name} has one. Flux has no default for it.`;
+      yield warning(object, message, {
+        field,
+        hint: `Unless the kind is cluster-scoped, add namespace: ${namespace}.`,
       });
     }
   }
@@ -51,7 +68,7 @@ export const invalidHealthCheck: Rule = {
   summary: 'A health check lacks its namespace or apiVersion, or defines a kind twice.',
   *check({ objects }, { catalog }) {
     for (const object of objects.ofKind(KUSTOMIZATION)) {
-      if (!valueAt(object.body, 'spec', 'wait')) yield* checkTargets(object, catalog);
+      if (!valueAt(object.body, 'spec', 'wait')) yield* checkTargets(object, catalog, objects);
       yield* checkDefinitions(object);
     }
     for (const object of objects.ofKind(HELM_RELEASE)) yield* checkDefinitions(object);

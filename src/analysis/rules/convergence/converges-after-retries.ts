@@ -26,11 +26,15 @@ export const convergesAfterRetries: Rule = {
       if (reported.has(pair)) continue;
       reported.add(pair);
 
-      const lines = [
-        raceWith(need, provider),
-        'On a fresh cluster it may fail at first, and converge only after retries.',
-      ];
-      yield warning(need.object, lines.join('\n'), { field: need.field, hint: fixFor(resolved, provider) });
+      const { kind } = provider.object.id;
+      const [cause, hint] = lacksOnlyExpression(resolved, provider)
+        ? [
+            `It waits for the layer of the ${kind} that it needs, but Flux takes a new ${kind} for healthy before it works.`,
+            `Give that layer the healthCheckExprs entry ${JSON.stringify(healthExpressionFor(provider.object))}.`,
+          ]
+        : [raceWith(need, provider), fixFor(resolved, provider)];
+      const message = `${cause}\nOn a fresh cluster it may fail at first, and converge only after retries.`;
+      yield { ...warning(need.object, message, { field: need.field, hint }), facts: { converges: true } };
     }
   },
 };
@@ -60,16 +64,27 @@ export function fixFor({ need, layer }: ResolvedNeed, provider: Provider): strin
   // Where dependsOn was inferred, this one would have closed a cycle.
   if (layer.edges)
     return `Layer ${own} cannot depend on ${name}, which waits for it. Move ${providerId} to a layer of its own.`;
-  const checks = listAt(kustomization.body, 'spec', 'healthChecks');
-  const isChecked = checks.some((check) => stringAt(check, 'name') === provider.object.id.name);
   const wait = `set wait: true in ${name}, or give it a health check on ${providerId}`;
-  const isWatched = !provider.viaController || isChecked || waitsForAll(kustomization);
-  const order = isWatched
+  const order = isWatched(provider)
     ? `Add ${name} to this layer's dependsOn.`
     : `Have this layer depend on ${name}, and ${wait}.`;
   if (!provider.viaController || !lacksHealthExpression(kustomization, provider.object)) return order;
   const entry = JSON.stringify(healthExpressionFor(provider.object));
   const expression = `Flux takes ${providerId} for healthy before it works, so give ${name} the healthCheckExprs entry ${entry}.`;
-  const dependsOn = referencesOf(layer.kustomization).map(({ target }) => formatId(target));
-  return isWatched && dependsOn.includes(kustomization.key) ? expression : `${order}\n${expression}`;
+  return lacksOnlyExpression({ layer }, provider) ? expression : `${order}\n${expression}`;
+}
+
+function isWatched({ object, layer: { kustomization }, viaController }: Provider): boolean {
+  const checks = listAt(kustomization.body, 'spec', 'healthChecks');
+  return (
+    !viaController || waitsForAll(kustomization) || checks.some((check) => stringAt(check, 'name') === object.id.name)
+  );
+}
+
+/** The layer does wait for the provider, whose health says too little. */
+function lacksOnlyExpression({ layer }: Pick<ResolvedNeed, 'layer'>, provider: Provider): boolean {
+  const { kustomization } = provider.layer;
+  if (!provider.viaController || !lacksHealthExpression(kustomization, provider.object) || !isWatched(provider))
+    return false;
+  return referencesOf(layer.kustomization).some(({ target }) => formatId(target) === kustomization.key);
 }

@@ -3,10 +3,11 @@ import { formatKind } from '../../../core/identity';
 import type { Manifest } from '../../../core/manifest';
 import { groupBy } from '../../../core/object-set';
 import type { Layer } from '../../facts/provider-index';
-import { error, type Rule, type RuleContext } from '../rule';
+import { error, warning, type Rule, type RuleContext } from '../rule';
+import { areAlike } from './copies';
 
 interface Overlaps {
-  readonly pairs: readonly { readonly inner: Layer; readonly outer: Layer }[];
+  readonly pairs: readonly { readonly inner: Layer; readonly outer: Layer; readonly isAlike?: boolean }[];
   /** The outer layers' copies. What else is wrong with them follows from the overlap. */
   readonly outerCopies: ReadonlySet<Manifest>;
 }
@@ -15,15 +16,16 @@ export const nestedPath: Rule = {
   id: 'nested-path',
   summary: "A layer's folder lies inside another's, which applies its objects too.",
   *check(_, { shared }) {
-    for (const { inner, outer } of shared(appliedTwice).pairs) {
+    for (const { inner, outer, isAlike } of shared(appliedTwice).pairs) {
       const { name, path } = outer;
       const where = path === inner.path ? 'is also' : `lies inside ${path},`;
-      const message = `Its folder ${inner.path} ${where} the folder of layer ${name}, so both apply its objects and overwrite each other.`;
+      const outcome = isAlike ? ', and either may prune them' : ' and overwrite each other';
+      const message = `Its folder ${inner.path} ${where} the folder of layer ${name}, so both apply its objects${outcome}.`;
       const hint =
         inner.kustomization.declared || path === inner.path
           ? `Give it a path outside ${path}.`
           : `Move the folder out of ${path}, or give ${path} a kustomization.yaml that does not list it.`;
-      yield error(inner.kustomization, message, { field: ['spec', 'path'], hint });
+      yield (isAlike ? warning : error)(inner.kustomization, message, { field: ['spec', 'path'], hint });
     }
   },
 };
@@ -56,7 +58,12 @@ export function appliedTwice(_: ClusterModel, { simulation }: RuleContext): Over
         ),
       );
       for (const copy of copies) found.outerCopies.add(copy);
-      if (copies.length > 0) found.pairs.push({ inner, outer });
+      const hasTwin = (copy: Manifest): boolean =>
+        inner.objects.some(
+          (object) => object.key === copy.key && areAlike({ object, layer: inner }, { object: copy, layer: outer }),
+        );
+      const isAlike = !inner.kustomization.declared && copies.every(hasTwin);
+      if (copies.length > 0) found.pairs.push({ inner, outer, isAlike });
     }
   }
   return found;

@@ -15,13 +15,18 @@ const NEVER = 'Nothing in this cluster updates this marked value';
 export const imageMarker: Rule = {
   id: 'image-marker',
   summary: 'No image automation would ever update a marked value.',
-  *check(cluster) {
+  *check(cluster, { fleet }) {
     const isAutomated = cluster.objects.ofKind(IMAGE_POLICY).length > 0;
     for (const layer of cluster.layers) {
       for (const object of layer.objects) {
         for (const marker of object.markers ?? []) {
           const problem = judge(marker, object, layer, cluster);
-          if (problem) yield problem;
+          // An automation rewrites the files below its path, whichever cluster applies them.
+          const isUpdated = (other: ClusterModel): boolean =>
+            other.name !== cluster.name &&
+            other.objects.get({ ...IMAGE_POLICY, namespace: marker.namespace, name: marker.name }) !== undefined &&
+            judge(marker, object, layer, other) === undefined;
+          if (problem && (problem.severity === 'error' || !fleet.some(isUpdated))) yield problem;
         }
         // In a repository, a ConfigMap's text may come from a YAML file of its own, where markers do work.
         const holders = [KUSTOMIZATION, HELM_RELEASE, ...(object.declared ? [CONFIG_MAP] : [])];

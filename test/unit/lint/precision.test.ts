@@ -1,0 +1,121 @@
+import { lint } from '../../../src/commands/lint/lint';
+import type { JsonObject } from '../../../src/core/json';
+import { groupFindings } from '../../../src/core/report/group';
+import { tempDir } from '../../support/files';
+import { configMap, fluxObject, layer, yaml } from '../../support/repository';
+
+/** The causes that lint reports for these layers, each with its spec and its objects. */
+async function causes(layers: Record<string, [JsonObject, ...JsonObject[]]>, files: Record<string, string> = {}) {
+  const all = Object.entries(layers);
+  const root = tempDir({
+    'clusters/prod/layers.yaml': yaml(...all.map(([name, [spec]]) => layer(name, spec))),
+    ...Object.fromEntries(all.map(([name, [, ...objects]]) => [`${name}/all.yaml`, yaml(...objects)])),
+    ...files,
+  });
+  const { findings } = await lint({ root });
+  const groups = groupFindings(findings.filter(({ noSchema }) => !noSchema));
+  return groups.map((group) => `${group[0].finding.severity} ${group[0].finding.rule} ${group.length}`);
+}
+
+const crd = (group: string, kind: string): JsonObject => ({
+  apiVersion: 'apiextensions.k8s.io/v1',
+  kind: 'CustomResourceDefinition',
+  metadata: { name: `${kind.toLowerCase()}s.${group}` },
+  spec: {
+    group,
+    scope: 'Namespaced',
+    names: { kind, plural: `${kind.toLowerCase()}s` },
+    versions: [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object' } } }],
+  },
+});
+const custom = (group: string, kind: string, name: string): JsonObject => ({
+  apiVersion: `${group}/v1`,
+  kind,
+  metadata: { name, namespace: 'flux-system' },
+});
+
+describe('copies in several layers', () => {
+  const copy = configMap('shared', { a: '1' });
+  const stamped = (app: string) => ({ commonMetadata: { labels: { app } } });
+
+  test('are one warning while they differ only by what their layers stamp on them', async () => {
+    const layers = { a: [stamped('a'), copy], b: [stamped('b'), copy], c: [{}, copy] } satisfies Parameters<
+      typeof causes
+    >[0];
+    expect(await causes(layers)).toEqual(['warning duplicate-owner 2']);
+  });
+
+  test('are an error once one differs', async () => {
+    const found = await causes({ a: [{}, copy], b: [{}, copy], c: [{}, configMap('shared', { a: '2' })] });
+    expect(found).toEqual(['error duplicate-owner 1', 'warning duplicate-owner 1']);
+  });
+
+  test.each([
+    [{}, 'warning nested-path 1'],
+    [{ postBuild: { substitute: { A: 'b' } } }, 'error nested-path 1'],
+  ])('from a folder inside another, with %j', async (spec, expected) => {
+    const files = { 'clusters/prod/inner/a.yaml': yaml(configMap('a', { a: '${A:=c}' })) };
+    expect(await causes({ inner: [{ ...spec, path: './clusters/prod/inner' }] }, files)).toContain(expected);
+  });
+});
+
+test.each([
+  ['external-secrets.io', 'ExternalSecret', ['warning converges-after-retries 2']],
+  ['onepassword.com', 'OnePasswordItem', []],
+  ['example.com', 'Other', ['warning dangling-reference 1', 'warning dangling-reference 1']],
+])('layers that wait for Secrets from %s have one cause at most', async (group, kind, expected) => {
+  const after = (name: string) => ({ wait: true, dependsOn: [{ name }] });
+  const user = (name: string) => ({ ...after(name), postBuild: { substituteFrom: [{ kind: 'Secret', name }] } });
+  const found = await causes({
+    crds: [{}, crd(group, kind)],
+    one: [after('crds'), custom(group, kind, 'one')],
+    two: [after('crds'), custom(group, kind, 'two')],
+    web: [user('one')],
+    shop: [user('two')],
+  });
+  expect(found).toEqual(expected);
+});
+
+describe('a health check', () => {
+  const check = (name: string) => ({ apiVersion: 'v1', kind: 'ConfigMap', name, namespace: 'flux-system' });
+
+  test.each([
+    ['own', []],
+    ['other', ['warning ignored-health-check 1']],
+  ])('beside wait: true matters only if it is on another object: %s', async (name, expected) => {
+    const spec = { wait: true, healthChecks: [check(name)] };
+    expect(await causes({ a: [spec, configMap('own')], b: [{}, configMap('other')] })).toEqual(expected);
+  });
+
+  test('without the namespace of its custom resource is a doubt', async () => {
+    const spec = { healthChecks: [{ apiVersion: 'example.com/v1', kind: 'Pool', name: 'p' }] };
+    expect(await causes({ a: [spec, custom('example.com', 'Pool', 'p')] })).toContain('warning invalid-health-check 1');
+  });
+});
+
+test.each([
+  ['./web', []],
+  ['./elsewhere', ['warning image-marker 1']],
+])("a marker is updated by another cluster's automation on %s", async (path, expected) => {
+  const image = (kind: string, spec: JsonObject) => fluxObject('image.toolkit.fluxcd.io/v1', kind, 'web', spec);
+  const automation = yaml(
+    image('ImageRepository', { image: 'registry.example.com/web' }),
+    image('ImagePolicy', {
+      imageRepositoryRef: { name: 'web' },
+      policy: { semver: { range: '1.x' } },
+      digestReflectionPolicy: 'Always',
+    }),
+    image('ImageUpdateAutomation', {
+      sourceRef: { kind: 'GitRepository', name: 'flux-system' },
+      git: { commit: { author: { email: 'flux@example.com' } } },
+      update: { path },
+    }),
+  );
+  const marked = yaml(configMap('web', { tag: 'v1' })).replace(
+    'tag: v1',
+    '$& # {"$$imagepolicy": "flux-system:web:tag"}',
+  );
+  expect(await causes({ web: [{}] }, { 'web/all.yaml': marked, 'clusters/tools/a.yaml': automation })).toEqual(
+    expected,
+  );
+});
