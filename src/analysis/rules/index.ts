@@ -5,6 +5,7 @@ import { admissionRules } from './admission';
 import * as controller from './controller';
 import { convergenceRules } from './convergence';
 import { helmValues } from './helm/helm-values';
+import { unreadValue } from './helm/unread-value';
 import { foreignAutomations } from './foreign-automation';
 import * as misbehaviour from './misbehaviour';
 import { idlePatches } from './misbehaviour/idle-patch';
@@ -16,7 +17,7 @@ import { validationRules } from './validation';
 export const controllerRules: readonly Rule[] = Object.values(controller);
 
 /** The rules that judge each object by itself. */
-export const objectRules: readonly Rule[] = [...validationRules, ...controllerRules, helmValues];
+export const objectRules: readonly Rule[] = [...validationRules, ...controllerRules, helmValues, unreadValue];
 
 export const builtInRules: readonly Rule[] = [
   ...objectRules,

@@ -9,6 +9,7 @@ import { controllerRules } from '.';
 import { convergenceRules } from './convergence';
 import { foreignAutomation } from './foreign-automation';
 import { helmValues } from './helm/helm-values';
+import { unreadValue } from './helm/unread-value';
 import * as misbehaviour from './misbehaviour';
 import { idlePatch } from './misbehaviour/idle-patch';
 import { unlistedApp } from './misbehaviour/unlisted-app';
@@ -30,7 +31,7 @@ export interface RuleGroup {
 export const RULE_GROUPS: readonly RuleGroup[] = [
   { title: 'The API server', commands: ['synth', 'validate', 'lint', 'apply'], rules: validationRules },
   { title: "Flux's controllers", commands: ['synth', 'lint', 'apply'], rules: controllerRules },
-  { title: 'Helm values', commands: ['synth'], rules: [helmValues] },
+  { title: 'Helm values', commands: ['synth', 'lint'], rules: [helmValues, unreadValue] },
   { title: 'Convergence', commands: ['synth', 'lint'], rules: convergenceRules },
   { title: 'Admission', commands: ['synth', 'lint'], rules: admissionRules },
   {
