@@ -1,12 +1,15 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { FluxcdkError } from '../core/errors';
+import type { ClusterModel } from '../core/fleet';
 import { commitFiles, type CommitFiles } from '../core/system/commit';
 import { displayPath } from '../core/system/paths';
 import { gitRootOf, ignoreTest, storedReader } from '../core/system/git';
-import { Builder, runStepsSync } from './builder';
+import { Builder } from './builder';
+import { runStepsSync } from './steps';
 import { NO_WORK_TREE, checkoutAt, filesInCommit } from './checkout';
-import { readCluster, type ClusterReading } from './cluster';
+import type { Charts } from './charts/charts';
+import { readCluster, type ClusterContext, type ClusterReading } from './cluster';
 import { childOf, filesInMemory, filesOnDisk, isBelow, mounted, overlaid, type Files, type MadeFile } from './files';
 import type { InputOptions } from './inputs';
 import type { BuildCache } from './kustomize';
@@ -26,6 +29,7 @@ export class AppSource {
   readonly isPartial: boolean;
   private readonly isIgnored?: (file: string) => boolean;
   private disk?: Files;
+  private unwritten?: ClusterContext;
   private readonly builds: BuildCache = new Map();
   private readonly opened = new Map<string, SourceFile>();
 
@@ -91,13 +95,25 @@ export class AppSource {
     files: Files,
     options: Pick<InputOptions, 'keepsGenerated'> = {},
   ): (name: string, record: RecordedCluster) => ClusterReading {
-    const { prefix, top, isIgnored, builds } = this;
+    const context = this.contextOf(files, options);
+    return (name, record) => {
+      const recorded = belowRoot(record, this.prefix);
+      return runStepsSync(readCluster(name, recorded.path, context, recorded), this.builds);
+    };
+  }
+
+  /** The charts of a cluster whose own files are not made yet. `entry` is its folder, from the app's root. */
+  chartsFor(cluster: ClusterModel, entry: string): Charts {
+    const { chartsOf } = require('./charts/context') as typeof import('./charts/context');
+    this.unwritten ??= this.contextOf(this.workTree([], () => false));
+    const place = { entry: childOf(this.prefix, entry), home: this.prefix };
+    return chartsOf(cluster, this.unwritten, { ...place, lookup: (id) => cluster.objects.get(id) });
+  }
+
+  private contextOf(files: Files, options: Pick<InputOptions, 'keepsGenerated'> = {}): ClusterContext {
+    const { top, isIgnored, builds } = this;
     const sourceFiles = new SourceFiles(this.placeOf, files, this.opened);
     const sources = new Sources(files, top !== undefined && isIgnored ? checkoutAt(top) : NO_WORK_TREE);
-    const context = { files, sources, cache: builds, builder: new Builder(sourceFiles, options) };
-    return (name, record) => {
-      const recorded = belowRoot(record, prefix);
-      return runStepsSync(readCluster(name, recorded.path, context, recorded), builds);
-    };
+    return { files, sources, cache: builds, builder: new Builder(sourceFiles, options) };
   }
 }

@@ -4,24 +4,8 @@ import type { Origin } from '../core/origin';
 import type { Artifact } from './artifact';
 import { startBuild, type Build } from './build';
 import type { InputOptions } from './inputs';
-import type { BuildCache, BuildJob, BuildOutput } from './kustomize';
 import type { SourceFiles } from './source-file';
-
-/** Work that stops whenever it needs kustomize, so that the same code serves with and without it. */
-export type Steps<Result> = Generator<readonly BuildJob[], Result, readonly BuildOutput[]>;
-
-/** Runs steps to their end, waiting for each build. Without kustomize the builds say what they left out. */
-export function runStepsSync<Result>(steps: Steps<Result>, cache: BuildCache = new Map()): Result {
-  let step = steps.next();
-  if (step.done) return step.value;
-  const kustomize = new (require('./kustomize') as typeof import('./kustomize')).Kustomize(cache);
-  try {
-    while (!step.done) step = steps.next(step.value.map((job) => kustomize.buildSync(job)));
-    return step.value;
-  } finally {
-    kustomize.removeCopies();
-  }
-}
+import { kustomized, type Steps } from './steps';
 
 export interface BuildRequest {
   readonly kustomization: Manifest;
@@ -46,7 +30,7 @@ export class Builder {
       return { request, job: undefined, ...started };
     });
     const jobs = pending.flatMap(({ job }) => job ?? []);
-    const outputs = jobs.length > 0 ? yield jobs : [];
+    const outputs = yield* kustomized(jobs);
     let next = 0;
     return pending.map(({ request, job, finish }) => {
       const build = finish(job && outputs[next++]);

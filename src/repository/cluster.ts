@@ -17,7 +17,8 @@ import {
   type Bootstrap,
 } from './bootstrap';
 import { folderOf, type Build } from './build';
-import type { Builder, BuildRequest, Steps } from './builder';
+import type { Builder, BuildRequest } from './builder';
+import type { Steps } from './steps';
 import { filesInMemory, typeOf, type Files } from './files';
 import { followCluster, type FollowContext, type Followed } from './follow';
 import { buildFailure, entryMismatch, findingAt, originOfField, type Blank } from './problems';
@@ -91,6 +92,8 @@ export function* readCluster(
     flags,
     unseen: followed.unseen,
   });
+  const model = recorded ? withRecorded(cluster, recorded) : cluster;
+  let charts: Provenance['charts'] | undefined;
   const provenance: Provenance = {
     entry,
     files,
@@ -99,6 +102,11 @@ export function* readCluster(
     cache: context.cache,
     unlockedIn,
     appRoot: recorded?.root,
+    get charts() {
+      const { chartsOf } = require('./charts/context') as typeof import('./charts/context');
+      const lookup: Lookup = (id) => (formatId(id) === source?.key ? source : followed.known.get(formatId(id)));
+      return (charts ??= chartsOf(model, context, { entry, home: recorded?.root, lookup }));
+    },
     *rebuild(kustomization, lookup) {
       const whole = followContext(entry, bootstrap, context, recorded);
       const given: Lookup = (id) => lookup?.(id) ?? whole.given?.(id) ?? followed.known.get(formatId(id));
@@ -108,7 +116,7 @@ export function* readCluster(
     },
   };
   return {
-    cluster: { ...(recorded ? withRecorded(cluster, recorded) : cluster), provenance },
+    cluster: { ...model, provenance },
     findings: findings.map((finding) => ({ ...finding, cluster: name })),
     isDescribed: bootstrap.from !== 'assumed' || recorded !== undefined,
   };

@@ -10,7 +10,7 @@ import { amended, isEncrypted, type Manifest } from '../core/manifest';
 import { formatOrigin } from '../core/origin';
 import { MAX_KUSTOMIZATIONS, MAX_REPEATS } from '../core/system/limits';
 import { folderOf, type Build } from './build';
-import type { Steps } from './builder';
+import type { Steps } from './steps';
 import { sourceOf } from './origin';
 import type { Blank } from './problems';
 import { buildResourceSet } from './resource-set';

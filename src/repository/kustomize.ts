@@ -1,7 +1,7 @@
-import * as os from 'node:os';
 import * as path from 'node:path';
 import { PROGRAM_SECONDS } from '../core/system/limits';
 import { toPosix } from '../core/system/paths';
+import { whenIdle } from '../core/system/pool';
 import { MissingToolError, ProgramLimitError, runProgram, runProgramSync, type RunResult } from '../core/system/run';
 import { parseYaml, type YamlFile } from '../core/yaml/read';
 import { Workbench } from './workbench';
@@ -30,8 +30,6 @@ const GO_SETTINGS = { GOGC: 'off', GOMEMLIMIT: '256MiB', GOMAXPROCS: '1' };
 
 /** Runs the real kustomize, each time on a copy of just the job's files. */
 export class Kustomize {
-  private idle = os.availableParallelism();
-  private readonly waiting: (() => void)[] = [];
   private readonly workbenches: Workbench[] = [];
   private readonly started: Promise<BuildOutput>[] = [];
   private readonly missing = new Set<string>();
@@ -53,7 +51,7 @@ export class Kustomize {
     const key = keyOf(job);
     const known = this.cache.get(key);
     if (known) return Promise.resolve(known);
-    const output = this.whenIdle(run);
+    const output = whenIdle(run);
     this.cache.set(key, output);
     this.started.push(output);
     return output;
@@ -86,18 +84,6 @@ export class Kustomize {
 
   removeCopies(): void {
     for (const workbench of this.workbenches.splice(0)) workbench.scratch.remove();
-  }
-
-  private async whenIdle(work: () => Promise<BuildOutput>): Promise<BuildOutput> {
-    if (this.idle > 0) this.idle--;
-    else await new Promise<void>((resolve) => this.waiting.push(resolve));
-    try {
-      return await work();
-    } finally {
-      const next = this.waiting.shift();
-      if (next) next();
-      else this.idle++;
-    }
   }
 
   /** One build, which stops whenever a program has to run. */

@@ -1,7 +1,8 @@
 import type { ClusterModel, LayerModel, Unseen } from '../core/fleet';
 import type { Manifest } from '../core/manifest';
 import type { Build } from './build';
-import type { Steps } from './builder';
+import type { Steps } from './steps';
+import type { Charts } from './charts/charts';
 import type { Files } from './files';
 import type { BuildCache } from './kustomize';
 import type { Lookup } from '../flux/substitution-variables';
@@ -21,6 +22,8 @@ export interface Provenance {
   readonly appRoot: string | undefined;
   /** What kustomize has built for it. */
   readonly cache: BuildCache | undefined;
+  /** Gets and renders the charts of its releases. */
+  readonly charts: Charts;
   /** Builds any Kustomization on these files. `lookup` comes before the cluster's own objects. */
   rebuild(kustomization: Manifest, lookup?: Lookup): Steps<{ layer: LayerModel; unseen: Unseen[] }>;
 }

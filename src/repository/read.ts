@@ -5,13 +5,14 @@ import type { Finding } from '../core/finding';
 import type { ClusterModel, Fleet } from '../core/fleet';
 import { displayPath, isInside, toPosix } from '../core/system/paths';
 import { MissingToolError } from '../core/system/run';
-import { Builder, runStepsSync, type Steps } from './builder';
+import { Builder } from './builder';
+import { runSteps, runStepsSync, type Steps } from './steps';
 import { checkoutAt, workTreeFiles } from './checkout';
 import { readCluster, type ClusterReading } from './cluster';
 import { clusterNames, entriesFurtherDown, findEntries, findRoot, realPath, resolveEntry } from './entries';
 import { isBelow, typeOf, type Files } from './files';
-import { Kustomize, type BuildCache } from './kustomize';
 import { checkRoot } from './other-root';
+import type { BuildCache } from './kustomize';
 import { filesRead, provenanceOf } from './provenance';
 import { recordedClusters } from './recorded';
 import { loadSettings, treeRootOf, type Settings } from './settings/settings';
@@ -68,15 +69,10 @@ export interface Repository {
 export async function readRepository(options: ReadOptions = {}): Promise<Repository> {
   const root = rootOf(options);
   const { builds = new Map() } = options;
-  const kustomize = new Kustomize(builds, options.signal);
-  const run = async (steps: Steps<ClusterReading>): Promise<ClusterReading> => {
-    let step = steps.next();
-    while (!step.done) step = steps.next(await Promise.all(step.value.map((job) => kustomize.build(job))));
-    return step.value;
-  };
   options.signal?.throwIfAborted();
   const clusters = clustersOf(root, options.files ?? workTreeFiles(root), { ...options, builds });
-  const readings = await Promise.all(clusters.map(run)).finally(() => kustomize.close());
+  const started = clusters.map((steps) => runSteps(steps, builds, options.signal));
+  const readings = await Promise.all(started).finally(() => Promise.allSettled(started));
   if (readings.some(({ cluster }) => cluster.unseen.some(({ missingTool }) => missingTool === 'kustomize'))) {
     throw new MissingToolError('kustomize');
   }

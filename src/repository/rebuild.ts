@@ -2,7 +2,7 @@ import type { ClusterModel } from '../core/fleet';
 import type { Manifest } from '../core/manifest';
 import { substituteObject } from '../flux/substitution-object';
 import { variablesOf, type Lookup } from '../flux/substitution-variables';
-import { runStepsSync } from './builder';
+import { runStepsSync } from './steps';
 import type { Provenance } from './provenance';
 
 /** What a Kustomization applies, or that its build fails, or that only the cluster can tell. */

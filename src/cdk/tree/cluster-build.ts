@@ -12,7 +12,7 @@ import { settleFlux } from '../../flux/installation';
 import { traitsOf, type CopiedFile } from '../resource/traits';
 import { assumedBootstrap, withSync } from '../../repository/bootstrap';
 import type { Build } from '../../repository/build';
-import { runStepsSync } from '../../repository/builder';
+import { runStepsSync } from '../../repository/steps';
 import { followCluster } from '../../repository/follow';
 import { fieldsForKustomize } from '../../repository/kustomization-file';
 import type { Blank } from '../../repository/problems';

@@ -47,7 +47,7 @@ export interface RunResult {
   readonly stderr: string;
 }
 
-function secondsFor(program: string, { seconds }: RunOptions): number {
+export function secondsFor(program: string, { seconds }: RunOptions = {}): number {
   return seconds ?? (Object.hasOwn(PROGRAM_SECONDS, program) ? PROGRAM_SECONDS[program]! : OTHER_PROGRAM_SECONDS);
 }
 
@@ -55,6 +55,13 @@ const tooSlow = (program: string, seconds: number) =>
   new ProgramLimitError(`\`${program}\` was stopped after ${seconds} seconds, which is the limit.`);
 const tooMuch = (program: string) =>
   new ProgramLimitError(`\`${program}\` printed more than ${MAX_OUTPUT_BYTES / 2 ** 20} MiB, which is the limit.`);
+
+/** What the code of a system error says about a program's run. */
+export function failureOf(code: string | undefined, program: string, seconds: number): FluxcdkError | undefined {
+  if (code === 'ENOENT') return new MissingToolError(program);
+  if (code === 'ETIMEDOUT') return tooSlow(program, seconds);
+  return code === 'ENOBUFS' ? tooMuch(program) : undefined;
+}
 
 /** Runs a program without a shell. An exit status other than 0 is a result, not an error. It never outlives us. */
 export function runProgram(program: string, args: readonly string[], options: RunOptions = {}): Promise<RunResult> {
@@ -120,10 +127,7 @@ export function runProgramSync(
     maxBuffer: MAX_OUTPUT_BYTES,
   });
   const code = codeOf(error);
-  if (code === 'ENOENT') throw new MissingToolError(program);
-  if (code === 'ETIMEDOUT') throw tooSlow(program, seconds);
-  if (code === 'ENOBUFS') throw tooMuch(program);
-  if (error && code !== 'EPIPE') throw error;
+  if (error && code !== 'EPIPE') throw failureOf(code, program, seconds) ?? error;
   return { status, stdout, stderr: hideCredentials(stderr.toString()) };
 }
 

@@ -1,9 +1,6 @@
-import { overlay, type Subchart } from '../../flux/chart-values';
-import { FluxcdkError } from '../../core/errors';
-import { isObject, listAt, stringAt, type JsonObject } from '../../core/json';
-import { withoutBigints } from '../../kubernetes/crd-schema';
-import { parseYaml } from '../../core/yaml/read';
-import { duplicateKey } from '../../core/yaml/rules';
+import type { Subchart } from '../../flux/chart-values';
+import { listAt, stringAt } from '../../core/json';
+import { metadataOf, readMap } from './archive';
 import { bundleSchema } from './bundle-schema';
 
 /** A chart or subchart, as its files describe it. */
@@ -23,25 +20,11 @@ type ChartFiles = ReadonlyMap<string, Uint8Array>;
 
 export type Warn = (file: string, message: string) => void;
 
-function readMap(files: ChartFiles, name: string, dialect?: 'kustomize'): JsonObject {
-  const { documents, findings } = parseYaml(files.get(name) ?? '', name, { dialect });
-  // Helm lets the last of two equal keys win.
-  const fault = findings.find(({ rule, severity }) => severity === 'error' && rule !== duplicateKey.id);
-  if (fault) throw new FluxcdkError(`${name}:${fault.line}: ${fault.message.replace(/\.$/, '')}`);
-  const maps = documents.map(({ value }) => withoutBigints(value));
-  if (!maps.every(isObject)) throw new FluxcdkError(`${name} is not a map`);
-  return maps.reduce(overlay, {});
-}
-
 export function readChart(files: ChartFiles, warn: Warn, folder = ''): Chart {
-  // In this dialect a chart may be called `y` or `on`.
-  const metadata = readMap(files, `${folder}Chart.yaml`, 'kustomize');
-  const name = stringAt(metadata, 'name');
-  const version = typeof metadata.version === 'number' ? String(metadata.version) : stringAt(metadata, 'version');
-  if (name === undefined || version === undefined)
-    throw new FluxcdkError(`${folder}Chart.yaml lacks a name or a version`);
-
-  const dependencies = [metadata, readMap(files, `${folder}requirements.yaml`, 'kustomize')].flatMap((list) =>
+  const metadata = metadataOf(files, folder);
+  const { name, version } = metadata;
+  const mapIn = (file: string, dialect?: 'kustomize') => readMap(files.get(folder + file), folder + file, dialect);
+  const dependencies = [metadata, mapIn('requirements.yaml', 'kustomize')].flatMap((list) =>
     listAt(list, 'dependencies'),
   );
   const subcharts = [...files.keys()]
@@ -68,7 +51,7 @@ export function readChart(files: ChartFiles, warn: Warn, folder = ''): Chart {
     key: name,
     conditions: [],
     tags: [],
-    defaults: readMap(files, `${folder}values.yaml`),
+    defaults: mapIn('values.yaml'),
     schema: bundleSchema(
       (file) => files.get(folder + file),
       (file, message) => warn(folder + file, message),

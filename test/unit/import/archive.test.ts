@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { create } from 'tar';
-import { unpackChart } from '../../../src/commands/import/helm/archive';
+import { unpackChart } from '../../../src/repository/charts/archive';
 import { tempDir } from '../../support/files';
 
 const tarOf = (files: Record<string, string | Uint8Array>): Buffer =>

@@ -9,7 +9,7 @@ import { sortKinds } from '../kind-module';
 import { kindsIn, type FoundKinds } from '../sources/crds';
 import { fileFinding } from '../../../core/rule';
 import { brokenChart } from '../../../analysis/rules/commands';
-import type { ChartFiles } from './archive';
+import type { ChartFiles } from '../../../repository/charts/archive';
 import type { Chart, Warn } from '../../../repository/charts/description';
 import { rendererFor, type Renderer } from './render';
 import { findSwitches, mayHoldCrds, type Switch } from './switches';

@@ -8,7 +8,7 @@ import { brokenChart } from '../../../analysis/rules/commands';
 import { duplicateKey } from '../../../core/yaml/rules';
 import { applyLevels } from '../../../repository/settings/levels';
 import { findApis } from './apis';
-import { unpackChart, type ChartFiles } from './archive';
+import { unpackChart, type ChartFiles } from '../../../repository/charts/archive';
 import { readChart, type Chart, type Warn } from '../../../repository/charts/description';
 import { formatChartLocation } from './chart-module';
 import { fetchChart } from './fetch';

@@ -6,7 +6,7 @@ import { runProgram } from '../../../core/system/run';
 import { writeFiles } from '../../../core/system/write';
 import { readManifests } from '../../../core/yaml/manifests';
 import { kindsIn, type FoundKinds } from '../sources/crds';
-import type { ChartFiles } from './archive';
+import type { ChartFiles } from '../../../repository/charts/archive';
 import { causeOf } from './fetch';
 
 /** The CRDs that a chart installs with some values, or helm's reason for refusing those values. */

@@ -1,5 +1,5 @@
 import { isObject, valueAt, type JsonObject, type JsonValue } from '../../../core/json';
-import type { ChartFiles } from './archive';
+import type { ChartFiles } from '../../../repository/charts/archive';
 import type { Chart } from '../../../repository/charts/description';
 
 type Setting = string | number | boolean;

@@ -1,0 +1,210 @@
+import { releaseOf, skipsCrds } from '../../flux/release';
+import type { ClusterModel, ReleaseModel } from '../../core/fleet';
+import { CRD, formatKind, isKind, type GroupKind } from '../../core/identity';
+import { stringAt, valueAt, withValue, withoutValue } from '../../core/json';
+import { amended, definedKind, isUnknown, manifestOf, withBody, type Manifest } from '../../core/manifest';
+import { memoize } from '../../core/memoize';
+import { emitDocument } from '../../core/yaml/emit';
+import { bundledKinds } from '../../kubernetes/bundled';
+import { kubernetesOf, servedApis } from '../../kubernetes/releases';
+import { shared, together, type Steps } from '../steps';
+import { keyOf } from './cache';
+import { ChartLoader, type LoadedChart } from './load';
+import type { Surroundings } from './locate';
+import type { Pin } from './lock';
+import type { ChartObject } from './output';
+import { postRender } from './post-render';
+import { template, templateKey, type Templated, type TemplateRequest } from './render';
+import { Unrendered, failure, skip } from './rendered';
+import type { Failed, Prepared, Rendered, RenderRequest, Skipped } from './rendered';
+import type { ChartStore } from './store';
+import { looksUp, mayBeRandom, templateText } from './templates';
+import { valuesOf } from './values';
+
+export interface ChartsContext extends Surroundings {
+  readonly cluster: ClusterModel;
+  readonly store: ChartStore;
+  /** Where its lock is or would be, below the root. */
+  readonly lockFile: string;
+  readonly lock: readonly Pin[];
+}
+
+/** What the lock should hold for a release, and what kept its chart from being read. */
+export interface Resolved {
+  readonly pins: readonly Pin[];
+  readonly problem?: Failed | Skipped;
+}
+
+interface Inputs extends Prepared {
+  readonly request: Omit<TemplateRequest, 'apis' | 'kubeVersion'>;
+}
+
+/** Gets and renders the charts of one cluster's releases, as Flux would. */
+export class Charts {
+  private readonly templated = new Map<string, () => Steps<Templated>>();
+  private readonly texts = new Map<string, { text: string; isRandom: boolean }>();
+  private readonly loaderOf = memoize(
+    (release: Manifest) => new ChartLoader(this.context.store, this.context.lock, this.userOf(release)),
+  );
+  private readonly inputsOf = memoize((release: Manifest) => shared(this.gather(release)));
+
+  constructor(readonly context: ChartsContext) {}
+
+  /** How the lock names a release. */
+  userOf({ id }: Manifest): string {
+    return [this.context.cluster.name, id.namespace, id.name].join('/');
+  }
+
+  /** Works out a release's part of a new lock. It keeps what fits of `lock`. */
+  *resolve(release: Manifest, store: ChartStore, lock = this.context.lock): Steps<Resolved> {
+    const loader = new ChartLoader(store, lock, this.userOf(release), true);
+    const result = yield* this.settled(release, loader.load(release, this.context), loader);
+    return { pins: loader.pins, ...('status' in result && { problem: result }) };
+  }
+
+  prepare(releases: readonly Manifest[]): Steps<(Prepared | Failed | Skipped)[]> {
+    return together(releases.map((release) => this.settled(release, this.inputsOf(release)())));
+  }
+
+  render(requests: readonly RenderRequest[]): Steps<Rendered[]> {
+    return together(requests.map((request) => this.settled(request.release, this.renderOne(request))));
+  }
+
+  private *settled<Result>(
+    release: Manifest,
+    steps: Steps<Result>,
+    loader = this.loaderOf(release),
+  ): Steps<Result | Failed | Skipped> {
+    try {
+      return yield* steps;
+    } catch (error) {
+      if (!(error instanceof Unrendered)) throw error;
+      const { isLocked } = loader;
+      const { outcome } = error;
+      return outcome.status === 'failed' ? { object: release, ...outcome, isLocked } : { ...outcome, isLocked };
+    }
+  }
+
+  private *gather(release: Manifest): Steps<Inputs> {
+    const loader = this.loaderOf(release);
+    const chart = yield* loader.load(release, this.context);
+    const names = [
+      ['metadata', 'name'],
+      ['metadata', 'namespace'],
+      ['spec', 'releaseName'],
+      ['spec', 'targetNamespace'],
+    ];
+    if (names.some((field) => isUnknown(release, field))) {
+      throw skip('unknown', "Only the cluster knows the release's name or namespace.");
+    }
+    const values = valuesOf(release, this.context.lookup);
+    const own = emitDocument(values.values);
+    const { text, isRandom } = this.textOf(chart);
+    const asksAtAll = text.includes('APIVersions') || own.includes('APIVersions');
+    const mentions = memoize((word: string) => text.includes(word) || own.includes(word));
+    const asksFor = (api: string): boolean => {
+      const kind = /\/([A-Z]\w*)$/.exec(api)?.[1];
+      return asksAtAll && mentions(api.split('/')[0]!) && (kind === undefined || mentions(kind));
+    };
+    const { name, targetNamespace } = releaseOf(release);
+    const request = {
+      chart,
+      values,
+      name,
+      namespace: targetNamespace || 'default',
+      skipsCrds: skipsCrds(release),
+      mayBeRandom: isRandom || mayBeRandom(own),
+      asksFor,
+    };
+    const after = ['postRenderers', 'commonMetadata', 'install', 'upgrade'].map((key) =>
+      valueAt(release.body, 'spec', key),
+    );
+    const { version, appVersion, digest, files } = chart;
+    return {
+      status: 'prepared',
+      chart: { name: chart.name, version, appVersion, digest, isLocked: loader.isLocked, files: () => files },
+      key: keyOf(digest, values, name, targetNamespace, release.key, after),
+      ...values,
+      asksFor,
+      request,
+    };
+  }
+
+  private textOf({ digest, files }: LoadedChart): { text: string; isRandom: boolean } {
+    if (!this.texts.has(digest)) {
+      const text = templateText(files);
+      this.texts.set(digest, { text, isRandom: mayBeRandom(text) });
+    }
+    return this.texts.get(digest)!;
+  }
+
+  private *renderOne({
+    release,
+    apis = [],
+    kubeVersion = kubernetesOf(this.context.cluster),
+  }: RenderRequest): Steps<Rendered> {
+    const inputs = yield* this.inputsOf(release)();
+    const request: TemplateRequest = {
+      ...inputs.request,
+      apis: [...new Set([...servedApis(kubeVersion), ...apis])].filter(inputs.request.asksFor).sort(),
+      // A minor stands for its newest patch, which any chart for that minor accepts.
+      kubeVersion: /^v?\d+\.\d+$/.test(kubeVersion) ? `${kubeVersion}.99` : kubeVersion,
+    };
+    const key = templateKey(request);
+    if (!this.templated.has(key)) this.templated.set(key, shared(template(request, key)));
+    const result = yield* this.templated.get(key)!();
+    const isUncertain = inputs.isOpen || inputs.unknown.length > 0;
+    if ('error' in result) throw templateFailure(result.error, request, release, isUncertain);
+    const objects = yield* postRender(result.objects, release, !isUncertain);
+    const model: ReleaseModel = {
+      release,
+      chart: inputs.chart,
+      objects: installed(objects, release, request.namespace, this.context.cluster.objects.ofKind(CRD)),
+      isUncertain,
+    };
+    return { status: 'rendered', model };
+  }
+}
+
+function templateFailure(
+  cause: string,
+  { chart }: TemplateRequest,
+  release: Manifest,
+  isUncertain: boolean,
+): Unrendered {
+  const message = `The chart ${chart.name} ${chart.version} cannot be rendered: ${cause}`;
+  if (cause.startsWith('chart requires kubeVersion')) return failure('kube-version', message.replace(/\.99\b/, ''));
+  // The value that a template trips over, as far down as the release sets it.
+  const named = /at <\$?\.Values\.([\w.]+)>/.exec(cause)?.[1]?.split('.') ?? [];
+  const field = ['spec', 'values', ...named];
+  while (field.length > 1 && valueAt(release.body, ...field) === undefined) field.pop();
+  const isCertain = !isUncertain && !looksUp(chart.files, cause);
+  return failure('template', message, { isCertain, ...(field.length > 1 && { field }) });
+}
+
+/** The objects as the API server gets them: each in the release's namespace, unless it names one or can have none. */
+function installed(
+  objects: readonly ChartObject[],
+  release: Manifest,
+  namespace: string,
+  crds: readonly Manifest[],
+): Manifest[] {
+  const origin = { construct: release.origin.construct, locate: () => release.origin.locate() };
+  const manifests = objects.map(({ body, unknown, from, file }) =>
+    amended(manifestOf(body, origin), { layer: release.layer, helm: { release: release.id, from, file }, unknown }),
+  );
+  const scopes = new Map<string, string | undefined>([
+    ...bundledKinds().map((kind) => [formatKind(kind), kind.scope] as const),
+    ...[...crds, ...manifests.filter(({ id }) => isKind(id, CRD))].map(
+      (crd) => [formatKind(definedKind(crd)), stringAt(crd.body, 'spec', 'scope')] as const,
+    ),
+  ]);
+  const isClusterScoped = (kind: GroupKind): boolean =>
+    (scopes.get(formatKind(kind)) ?? (kind.kind.startsWith('Cluster') && kind.kind !== 'Cluster' ? 'Cluster' : '')) ===
+    'Cluster';
+  const field = ['metadata', 'namespace'];
+  return manifests.map((object) => {
+    if (isClusterScoped(object.id)) return withBody(object, withoutValue(object.body, field));
+    return object.id.namespace === undefined ? withBody(object, withValue(object.body, field, namespace)) : object;
+  });
+}

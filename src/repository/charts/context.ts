@@ -1,0 +1,31 @@
+import type { Lookup } from '../../flux/substitution-variables';
+import type { ClusterModel } from '../../core/fleet';
+import type { ClusterContext } from '../cluster';
+import { childOf } from '../files';
+import { sourceIdOf } from '../sources';
+import { Charts } from './charts';
+import { LOCK_FILE, lockFileAbove, parseLock } from './lock';
+import { ChartStore } from './store';
+
+/** The clusters of one reading open each archive once. */
+const stores = new WeakMap<ClusterContext, ChartStore>();
+
+/** The charts of a cluster that starts at `entry`. A new lock for it would go into the folder `home`. */
+export function chartsOf(
+  cluster: ClusterModel,
+  context: ClusterContext,
+  { entry, home = '', lookup }: { readonly entry: string; readonly home?: string; readonly lookup: Lookup },
+): Charts {
+  const { files, builder, sources } = context;
+  if (!stores.has(context)) stores.set(context, new ChartStore(builder.options.network));
+  const found = lockFileAbove(files, entry);
+  const bootstrap = sourceIdOf(cluster.layers[0]!.kustomization);
+  return new Charts({
+    cluster,
+    store: stores.get(context)!,
+    lockFile: found ?? childOf(home, LOCK_FILE),
+    lock: found === undefined ? [] : parseLock(files.read(found), builder.sourceFiles.displayPathOf(found)),
+    lookup,
+    resolve: (id) => sources.resolve(id, { bootstrap, lookup }),
+  });
+}

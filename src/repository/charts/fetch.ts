@@ -1,0 +1,94 @@
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import { parseJson, listAt, stringAt } from '../../core/json';
+import { UnreadableFileError, readFileBytes } from '../../core/system/read';
+import { temporaryFolder } from '../../core/system/write';
+import type { Steps } from '../steps';
+import { causeOf, helm } from './helm';
+import type { Wanted } from './lock';
+import { failure, skip } from './rendered';
+
+/** A chart in a Helm repository or an OCI registry. */
+export interface RemoteChart {
+  /** The repository's, or without `name` the chart's own. */
+  readonly url: string;
+  readonly name?: string;
+  readonly wanted?: Wanted;
+  /** The registry has no TLS. */
+  readonly isInsecure?: boolean;
+}
+
+export interface Fetched {
+  readonly archive: Uint8Array;
+  /** The digest of its OCI manifest. */
+  readonly manifest?: string;
+}
+
+const LOOPBACK = /^oci:\/\/(?:localhost|127\.0\.0\.1|\[::1\])[:/]/;
+
+/** A URL as the lock has it: without credentials, a query or a slash at its end. */
+export const plainUrl = (url: string): string => url.replace(/(?<=:\/\/)[^/]*@|\/*(?:[?#].*)?$/gs, '');
+
+export const addressOf = ({ url, name }: RemoteChart): string => plainUrl(url) + (name === undefined ? '' : `/${name}`);
+
+/** The URL of each repository that `helm repo add` has named. */
+export function* knownRepositories(): Steps<Map<string, string>> {
+  const [result] = yield* helm({ args: ['repo', 'list', '--output=json'], label: 'Asking helm for its repositories' });
+  const list = listAt(parseJson(result!.stdout.toString()));
+  return new Map(list.map((each) => [stringAt(each, 'name') ?? '', plainUrl(stringAt(each, 'url') ?? '')]));
+}
+
+/** Runs a helm command that writes one archive. Gives helm's reason if it does not. */
+export function* archiveFrom(verb: string, flags: readonly string[], subject: string): Steps<Fetched | string> {
+  const scratch = temporaryFolder('chart');
+  try {
+    const args = [verb, `--destination=${scratch.path}`, ...flags, '--', subject];
+    const [result] = yield* helm({ args, label: `Fetching ${plainUrl(subject)}` });
+    const [name] = fs.readdirSync(scratch.path);
+    if (result!.status !== 0 || name === undefined) return causeOf(result!);
+    const manifest = /^Digest: (sha256:[\da-f]{64})$/m.exec(`${result!.stdout.toString()}\n${result!.stderr}`)?.[1];
+    return { archive: readFileBytes(path.join(scratch.path, name)), manifest };
+  } catch (error) {
+    if (error instanceof UnreadableFileError) return `its archive ${error.problem}`;
+    throw error;
+  } finally {
+    scratch.remove();
+  }
+}
+
+function* fromRegistry(chart: RemoteChart): Steps<Fetched | string> {
+  const { wanted, isInsecure } = chart;
+  const address = addressOf(chart);
+  const subject = address + (!wanted || wanted.is === 'range' ? '' : (wanted.is === 'tag' ? ':' : '@') + wanted.text);
+  const flags = wanted?.is === 'range' ? [`--version=${wanted.text}`] : [];
+  const secure = isInsecure ? undefined : yield* archiveFrom('pull', flags, subject);
+  // As with container tools, a registry on this machine may go without TLS.
+  if (secure !== undefined && (typeof secure !== 'string' || !LOOPBACK.test(address))) return secure;
+  const plain = yield* archiveFrom('pull', [...flags, '--plain-http'], subject);
+  return typeof plain === 'string' && secure && !secure.includes('HTTP response') ? secure : plain;
+}
+
+function* fromRepository({ url, name, wanted }: RemoteChart): Steps<Fetched | string> {
+  if (name === undefined) return yield* archiveFrom('pull', [], url);
+  const flags = wanted ? [`--version=${wanted.text}`] : [];
+  const open = yield* archiveFrom('pull', [...flags, `--repo=${url}`], name);
+  if (typeof open !== 'string') return open;
+  // helm uses the login and the certificates of `helm repo add` only under the name that they were added with.
+  const [alias] = [...(yield* knownRepositories())].find(([, known]) => known === plainUrl(url)) ?? [];
+  if (alias === undefined) return open;
+  const [update] = yield* helm({ args: ['repo', 'update', '--', alias], label: `Fetching ${plainUrl(url)}` });
+  return update!.status === 0 ? yield* archiveFrom('pull', flags, `${alias}/${name}`) : open;
+}
+
+/** Downloads a chart with helm, and so with the user's logins. */
+export function* fetchChart(chart: RemoteChart): Steps<Fetched> {
+  const isOci = chart.url.startsWith('oci://');
+  const fetched = yield* isOci ? fromRegistry(chart) : fromRepository(chart);
+  if (typeof fetched !== 'string') return fetched;
+  const what = `helm cannot read the chart ${addressOf(chart)}${chart.wanted ? ` ${chart.wanted.text}` : ''}: ${fetched}`;
+  // A registry says the same of a chart that it only hides.
+  if (!isOci && /^chart ".*" not found in /.test(fetched)) throw failure('chart', what);
+  const login = isOci ? 'helm registry login' : 'helm repo add';
+  const isRefused = /\b40[13]\b|unauthorized|denied|credential/i.test(fetched);
+  throw skip('fetch-failed', isRefused ? `${what}\nIf it is private, run \`${login}\` first.` : what);
+}

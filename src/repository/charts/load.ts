@@ -1,0 +1,154 @@
+import { posix } from 'node:path';
+import { overlay } from '../../flux/chart-values';
+import { listAt, scalarText, stringAt, valueAt, type FieldPath, type JsonObject } from '../../core/json';
+import { isUnknown, type Manifest } from '../../core/manifest';
+import { emitDocument } from '../../core/yaml/emit';
+import { childOf, clampPath, typeOf } from '../files';
+import type { Steps } from '../steps';
+import { BrokenChartError, metadataOf, readMap, type ChartFiles } from './archive';
+import { digestOfFiles, keyOf } from './cache';
+import { addressOf, type RemoteChart } from './fetch';
+import { addDependencies, missingFile, readLocalChart } from './local';
+import { locateChart, type ChartPlace, type LocalChart, type Surroundings } from './locate';
+import { LOCK_FILE, isInRange, pinFor, type Pin } from './lock';
+import { Unrendered, failure, skip } from './rendered';
+import type { ChartStore, StoredChart } from './store';
+
+/** A chart as helm-controller gets it. */
+export interface LoadedChart {
+  readonly name: string;
+  readonly version: string;
+  readonly appVersion?: string;
+  readonly digest: string;
+  readonly files: ChartFiles;
+  /** It is a folder, so its `.helmignore` has not had its say yet. */
+  readonly isFolder: boolean;
+}
+
+/** Stands for the commit in a chart's version. It never changes, or each commit would change every such release. */
+const ANY_REVISION = '0a0a0a0a0a0a';
+
+/** Gets the chart of one release, and notes what the lock should say of it. */
+export class ChartLoader {
+  readonly pins: Pin[] = [];
+  /** Whether the lock has the chart, and each of its dependencies that came up. */
+  isLocked = false;
+
+  constructor(
+    private readonly store: ChartStore,
+    private readonly lock: readonly Pin[],
+    private readonly user: string,
+    /** The lock is being made anew, so it need not agree with the files of another source. */
+    private readonly isLocking = false,
+  ) {}
+
+  *load(release: Manifest, surroundings: Surroundings): Steps<LoadedChart> {
+    const place = locateChart(release, surroundings);
+    const { from, object, at, isDirect } = place;
+    try {
+      const stored = 'url' in from ? yield* this.remote(from) : yield* this.local(from);
+      const metadata = metadataOf(stored.files);
+      const changes = new Map<string, Buffer>();
+      const values = valuesFilesOf(place, stored.files);
+      if (values) changes.set('values.yaml', Buffer.from(emitDocument(values)));
+      const build = buildMetadataOf(place, stored, values !== undefined);
+      const version = `${metadata.version.replace(/^v|\+.*/g, '')}+${build}`;
+      if (build !== '') changes.set('Chart.yaml', Buffer.from(emitDocument({ ...metadata, version })));
+      return {
+        name: metadata.name,
+        version: metadata.version,
+        ...((metadata.appVersion ?? null) !== null && { appVersion: scalarText(metadata.appVersion) }),
+        digest: changes.size === 0 ? stored.digest : keyOf(stored.digest, digestOfFiles(changes)),
+        files: changes.size === 0 ? stored.files : new Map([...stored.files, ...changes]),
+        isFolder: 'artifact' in from && !isDirect && typeOf(from.artifact, from.path) === 'folder',
+      };
+    } catch (thrown) {
+      const error =
+        thrown instanceof BrokenChartError ? failure('chart', `The chart cannot be read: ${thrown.message}.`) : thrown;
+      if (!(error instanceof Unrendered) || error.outcome.status !== 'failed') throw error;
+      throw new Unrendered({ object, field: isDirect ? at : [...at, 'chart'], ...error.outcome });
+    }
+  }
+
+  private *remote(chart: RemoteChart, isDependency = false): Steps<StoredChart> {
+    const address = addressOf(chart);
+    const pin = pinFor(this.lock, address, this.user, chart.wanted);
+    this.isLocked = pin !== undefined && (this.isLocked || !isDependency);
+    const note = ({ version, digest, manifest }: Pick<Pin, 'version' | 'digest' | 'manifest'>): void => {
+      const wanted = chart.wanted?.text === version ? undefined : chart.wanted?.text;
+      // A chart may depend on two versions of another.
+      const isSecond = this.pins.some((other) => other.chart === address && other.version !== version);
+      const user = isSecond ? `${this.user} ${version}` : this.user;
+      this.pins.push({ chart: address, user, wanted, version, digest, manifest });
+    };
+    if (pin) note(pin);
+    const stored = yield* this.store.get(chart, pin);
+    if (!pin) note(stored);
+    return stored;
+  }
+
+  private *local(chart: LocalChart): Steps<StoredChart> {
+    const { artifact, path, source } = chart;
+    const own = artifact.repositoryPath(typeOf(artifact, path) === 'file' ? path : childOf(path, 'Chart.yaml'));
+    const address = own === undefined ? `${source}//${path}` : `./${own.replace(/\/?Chart\.yaml$/, '')}`;
+    const pin = pinFor(this.lock, address, this.user);
+    this.isLocked = pin !== undefined;
+    const files = readLocalChart(chart);
+    const { version } = metadataOf(files);
+    const digest = own === undefined ? digestOfFiles(files) : undefined;
+    this.pins.push({ chart: address, user: this.user, ...(digest && { version, digest }) });
+    if (pin && pin.digest !== digest && !this.isLocking) {
+      const message = `The chart ${address} has other files than ${LOCK_FILE} was made with.`;
+      throw failure('lock', message, { hint: 'If those are what the source holds now, run `fluxcdk lock`.' });
+    }
+    const remote = this.remote.bind(this);
+    yield* addDependencies(files, chart, function* (dependency) {
+      return (yield* remote(dependency, true)).files;
+    });
+    return { files, version, digest: digestOfFiles(files) };
+  }
+}
+
+// The values that take the place of the chart's own. In a source of files their paths start at the source's root.
+// mergeFileValues in https://github.com/fluxcd/source-controller/blob/v1.8.5/internal/helm/chart/builder_local.go
+function valuesFilesOf({ from, object, at }: ChartPlace, files: ChartFiles): JsonObject | undefined {
+  const names = listAt(object.body, ...at, 'valuesFiles').map(scalarText);
+  if (names.length === 0) return undefined;
+  if (isUnknown(object, [...at, 'valuesFiles'])) throw skip('unknown', 'Only the cluster knows its valuesFiles.');
+  const read = (name: string, field: FieldPath): Uint8Array | undefined => {
+    const file = 'url' in from ? posix.normalize(name) : clampPath(name);
+    if ('url' in from ? files.has(file) || file === 'values.yaml' : typeOf(from.artifact, file) === 'file') {
+      return 'url' in from ? files.get(file) : from.artifact.read(file);
+    }
+    const hint =
+      'path' in from && files.has(file)
+        ? `These paths start at the root of the source, not at the chart. Write ${childOf(from.path, file)}.`
+        : undefined;
+    const { outcome } =
+      'url' in from
+        ? failure('chart', `The chart has no values file ${name}.`)
+        : missingFile(from, file, `The source has no values file ${name}`, hint);
+    if (outcome.status === 'skipped') throw new Unrendered(outcome);
+    if (valueAt(object.body, ...at, 'ignoreMissingValuesFiles') === true) return undefined;
+    throw new Unrendered({ ...outcome, field });
+  };
+  return names.map((name, index) => readMap(read(name, [...at, 'valuesFiles', index]), name)).reduce(overlay, {});
+}
+
+// What Flux puts after a `+` in the chart's version: the source's revision, and with valuesFiles the object's generation.
+// https://github.com/fluxcd/source-controller/blob/v1.8.5/internal/controller/helmchart_controller.go
+// mutateChartWithSourceRevision in https://github.com/fluxcd/helm-controller/blob/v1.5.5/internal/controller/helmrelease_controller.go
+function buildMetadataOf({ from, object, at, isDirect }: ChartPlace, chart: StoredChart, hasValues: boolean): string {
+  if (!isDirect) {
+    const byRevision = 'artifact' in from && stringAt(object.body, ...at, 'reconcileStrategy') === 'Revision';
+    return [...(byRevision ? [ANY_REVISION] : []), ...(hasValues ? ['1'] : [])].join('.');
+  }
+  const tag = 'url' in from && from.wanted?.is === 'tag' ? from.wanted.text.replaceAll('_', '+') : '';
+  if (/^v?\d+\.\d+\.\d+(?:$|[-+])/.test(tag) && !isInRange(chart.version, tag)) {
+    throw failure(
+      'chart',
+      `The tag ${tag} holds version ${chart.version} of the chart, and Flux wants the two to agree.`,
+    );
+  }
+  return chart.manifest?.slice('sha256:'.length).slice(0, 12) ?? ANY_REVISION;
+}

@@ -1,0 +1,104 @@
+import { HELM_CHART, HELM_REPOSITORY, OCI_REPOSITORY } from '../../flux/kinds';
+import { isSemverRange } from '../../flux/semver';
+import type { Lookup } from '../../flux/substitution-variables';
+import { formatId, isKind, type ObjectId } from '../../core/identity';
+import { formatField, objectAt, stringAt, valueAt, type FieldPath } from '../../core/json';
+import { isUnknown, type Manifest } from '../../core/manifest';
+import type { Artifact } from '../artifact';
+import { clampPath } from '../files';
+import { sourceId, type ResolvedSource } from '../sources';
+import { plainUrl, type RemoteChart } from './fetch';
+import type { Wanted } from './lock';
+import { skip } from './rendered';
+
+/** How a cluster finds what its releases refer to. */
+export interface Surroundings {
+  readonly lookup: Lookup;
+  resolve(source: ObjectId): ResolvedSource;
+}
+
+/** A chart that is a folder or an archive among a source's files. */
+export interface LocalChart {
+  readonly artifact: Artifact;
+  readonly path: string;
+  /** The source's URL, or else its key. */
+  readonly source: string;
+}
+
+export interface ChartPlace {
+  readonly from: RemoteChart | LocalChart;
+  /** The release or its HelmChart, and the map in it that has `chart`, `valuesFiles` and the like. */
+  readonly object: Manifest;
+  readonly at: FieldPath;
+  /** The release takes the source's artifact as it is, with no HelmChart in between. */
+  readonly isDirect: boolean;
+}
+
+const CHART_LAYER = 'application/vnd.cncf.helm.chart.content.v1.tar+gzip';
+
+function known(object: Manifest, ...field: FieldPath): string | undefined {
+  if (!isUnknown(object, field)) return stringAt(object.body, ...field);
+  throw skip('unknown', `Only the cluster knows ${formatField(field)} of ${object.key}.`);
+}
+
+function range(text: string): Wanted {
+  if (isSemverRange(text)) return { text, is: 'range' };
+  throw skip('unknown', `Its chart's version, ${text}, is no version or range.`);
+}
+
+// A digest comes before a range, and that before a tag.
+// getArtifactRef in https://github.com/fluxcd/source-controller/blob/v1.8.5/internal/controller/ocirepository_controller.go
+function wantedOf(source: Manifest): Wanted {
+  const [digest, semver, tag] = ['digest', 'semver', 'tag'].map((key) => known(source, 'spec', 'ref', key));
+  if (digest !== undefined) return { text: digest, is: 'digest' };
+  if (semver === undefined) return { text: tag ?? 'latest', is: 'tag' };
+  if (stringAt(source.body, 'spec', 'ref', 'semverFilter') === undefined) return range(semver);
+  throw skip('other-source', `${source.key} picks its tag with semverFilter, which helm cannot do.`);
+}
+
+function remoteOf(source: Manifest, chart: Pick<RemoteChart, 'name' | 'wanted'>): RemoteChart {
+  const url = known(source, 'spec', 'url') ?? '';
+  if (!/^(?:oci|https?):\/\/[^/]/.test(url)) throw skip('other-source', `${source.key} has no URL that Flux can use.`);
+  return { url, ...chart, isInsecure: valueAt(source.body, 'spec', 'insecure') === true };
+}
+
+/** Follows a release's references to its chart. */
+export function locateChart(release: Manifest, surroundings: Surroundings): ChartPlace {
+  const idAt = (object: Manifest, ...field: FieldPath): ObjectId => {
+    known(object, ...field);
+    return sourceId(valueAt(object.body, ...field), object.id);
+  };
+  const find = (id: ObjectId): Manifest => {
+    const found = surroundings.lookup(id);
+    if (found) return found;
+    throw skip('other-source', `Its chart comes from ${formatId(id)}, which this repository does not define.`);
+  };
+  const local = (id: ObjectId, path: string): LocalChart => {
+    const resolved = surroundings.resolve(id);
+    if ('failure' in resolved) throw skip('other-source', `Its chart comes from ${formatId(id)}, which is never made.`);
+    if (!('artifact' in resolved)) throw skip('other-source', `Its chart comes from ${resolved.elsewhere}.`);
+    const url = stringAt(surroundings.lookup(id)?.body, 'spec', 'url');
+    return { artifact: resolved.artifact, path: clampPath(path), source: url ? plainUrl(url) : formatId(id) };
+  };
+  const built = (object: Manifest, at: FieldPath): ChartPlace => {
+    const name = known(object, ...at, 'chart');
+    if (name === undefined) throw skip('unknown', `${object.key} names no chart.`);
+    const id = idAt(object, ...at, 'sourceRef');
+    const from = isKind(id, HELM_REPOSITORY)
+      ? remoteOf(find(id), { name, wanted: range(known(object, ...at, 'version') ?? '*') })
+      : local(id, name);
+    return { from, object, at, isDirect: false };
+  };
+
+  const at = ['spec', 'chartRef'];
+  if (!objectAt(release.body, ...at)) return built(release, ['spec', 'chart', 'spec']);
+  const id = idAt(release, ...at);
+  if (isKind(id, HELM_CHART)) return built(find(id), ['spec']);
+  if (!isKind(id, OCI_REPOSITORY) || 'artifact' in surroundings.resolve(id)) {
+    return { from: local(id, ''), object: release, at, isDirect: true };
+  }
+  const source = find(id);
+  const layer = known(source, 'spec', 'layerSelector', 'mediaType') ?? CHART_LAYER;
+  if (layer !== CHART_LAYER) throw skip('other-source', `${source.key} selects a layer that helm cannot fetch.`);
+  return { from: remoteOf(source, { wanted: wantedOf(source) }), object: release, at, isDirect: true };
+}

@@ -1,0 +1,114 @@
+import { allows, highestVersion } from '../../flux/semver';
+import { FluxcdkError } from '../../core/errors';
+import { compareText } from '../../core/identity';
+import { isObject, objectAt, stringAt, valueAt, type JsonValue } from '../../core/json';
+import { groupBy } from '../../core/object-set';
+import { hasConflictMarkers } from '../../core/system/conflict-markers';
+import { emitDocument } from '../../core/yaml/emit';
+import { parseYaml } from '../../core/yaml/read';
+import { childOf, parentOf, textOf, typeOf, type Files } from '../files';
+
+export const LOCK_FILE = 'fluxcdk.lock';
+const FORMAT = 1;
+const HEADER = '# Written by `fluxcdk lock`. Commit it.\n';
+
+/** The user of a chart that `fluxcdk import` has read. */
+export const IMPORT = 'import';
+
+/** The exact chart that one user gets. */
+export interface Pin {
+  /** Its address, or its path in this repository. */
+  readonly chart: string;
+  /** `cluster/namespace/name` of a HelmRelease, or `import`. */
+  readonly user: string;
+  /** The range, tag or digest that was asked for, unless that is the version itself. */
+  readonly wanted?: string;
+  /** A chart of this repository has none, and no digest: it is committed itself. */
+  readonly version?: string;
+  /** Of its archive, or of its files if it has none. */
+  readonly digest?: string;
+  /** The digest of its OCI manifest, which Flux adds to the version. */
+  readonly manifest?: string;
+}
+
+/** A version that is asked for. A tag or a digest means only itself. */
+export interface Wanted {
+  readonly text: string;
+  readonly is: 'range' | 'tag' | 'digest';
+}
+
+const FIELDS = ['wanted', 'version', 'digest', 'manifest'] as const;
+
+/** The lock that counts for a folder: its own, or the nearest above. */
+export function lockFileAbove(files: Files, folder: string): string | undefined {
+  const file = childOf(folder, LOCK_FILE);
+  if (typeOf(files, file) === 'file') return file;
+  return folder === '' ? undefined : lockFileAbove(files, parentOf(folder));
+}
+
+export function parseLock(content: Uint8Array, name: string): Pin[] {
+  const broken = (problem: string): FluxcdkError =>
+    new FluxcdkError(`${name} ${problem}. Mend it or restore it from git, or delete it and run \`fluxcdk lock\`.`);
+  if (hasConflictMarkers(textOf(content))) {
+    throw new FluxcdkError(`${name} has merge conflict markers. Keep one side of each, and run \`fluxcdk lock\`.`);
+  }
+  const { documents, findings } = parseYaml(content, name);
+  if (findings[0])
+    throw broken(`cannot be read at line ${findings[0].line}: ${findings[0].message.replace(/\.$/, '')}`);
+  const lock = documents[0]?.value;
+  const format = valueAt(lock, 'lockVersion');
+  if (typeof format === 'number' && format > FORMAT) {
+    throw new FluxcdkError(`${name} has format ${format}, which needs a newer fluxcdk.`);
+  }
+  if (format !== FORMAT || documents.length > 1) throw broken(`is not one document with lockVersion: ${FORMAT}`);
+  const entriesOf = (map: JsonValue, what: string): [string, JsonValue][] => {
+    if (!isObject(map)) throw broken(`has no map for ${what}`);
+    return Object.entries(map);
+  };
+  return entriesOf(valueAt(lock, 'charts') ?? {}, 'its charts').flatMap(([chart, users]) =>
+    entriesOf(users, chart).map(([user, entry]): Pin => {
+      const given = entriesOf(entry, `${user} under ${chart}`).filter(([key]) => FIELDS.some((field) => field === key));
+      const digests = [stringAt(entry, 'digest'), stringAt(entry, 'manifest')];
+      const isSound =
+        given.every(([, value]) => typeof value === 'string') &&
+        digests.every((digest) => digest === undefined || /^sha256:[\da-f]{64}$/.test(digest)) &&
+        (chart.startsWith('.') || (stringAt(entry, 'version') !== undefined && digests[0] !== undefined));
+      if (!isSound) throw broken(`lacks a valid version or digest for ${user} under ${chart}`);
+      return { chart, user, ...objectAt(Object.fromEntries(given)) };
+    }),
+  );
+}
+
+/** The lines that name an entry never change with its version, so git merges changes to two entries. */
+export function formatLock(pins: readonly Pin[]): string {
+  const sorted = pins.toSorted((a, b) => compareText(a.chart, b.chart) || compareText(a.user, b.user));
+  const entryOf = (pin: Pin) => Object.fromEntries(FIELDS.flatMap((key) => (pin[key] ? [[key, pin[key]]] : [])));
+  const charts = [...groupBy(sorted, ({ chart }) => chart)].map(([chart, users]) => [
+    chart,
+    Object.fromEntries(users.map((pin) => [pin.user, entryOf(pin)])),
+  ]);
+  return HEADER + emitDocument({ lockVersion: FORMAT, charts: Object.fromEntries(charts) as JsonValue });
+}
+
+/** Helm takes `1.2` for `1.2.0`. */
+const padded = (version: string): string =>
+  version.replace(/^v?[\d.]+/, (numbers) => `${numbers}.0.0`.split('.').slice(0, 3).join('.'));
+
+export const isInRange = (version: string, range: string): boolean => allows(range, padded(version));
+
+function fits({ wanted, version = '', manifest }: Pin, { text, is }: Wanted): boolean {
+  if (is === 'digest') return manifest === text;
+  // A tag has `_` for the `+` of a version.
+  if (is === 'tag') return wanted === text || version === text.replaceAll('_', '+');
+  return version === text || isInRange(version, text);
+}
+
+/** The user's own pin if it still fits, or else the latest of another user that does. */
+export function pinFor(pins: readonly Pin[], chart: string, user: string, wanted?: Wanted): Pin | undefined {
+  const fitting = pins.filter((pin) => pin.chart === chart && (!wanted || fits(pin, wanted)));
+  const latest = highestVersion(
+    '>=0.0.0-0',
+    fitting.map(({ version = '' }) => version),
+  );
+  return fitting.find((pin) => pin.user === user) ?? fitting.find(({ version }) => version === latest) ?? fitting[0];
+}

@@ -1,0 +1,70 @@
+import { stringAt, type FieldPath, type JsonObject } from '../../core/json';
+import type { HelmPart } from '../../core/manifest';
+import { groupBy } from '../../core/object-set';
+import { readManifests } from '../../core/yaml/manifests';
+import { duplicateKey } from '../../core/yaml/rules';
+import { mask, type StandIns } from './mask';
+
+/** An object of a chart, as plain data. */
+export interface ChartObject extends Omit<HelmPart, 'release'> {
+  readonly body: JsonObject;
+  readonly unknown?: readonly FieldPath[];
+}
+
+export interface HelmOutput {
+  readonly objects: ChartObject[];
+  /** Why Flux would refuse what helm has printed. */
+  readonly fault?: string;
+}
+
+const HOOK = 'helm.sh/hook';
+
+/** The objects that `helm template` has printed, without tests. `parsed` keeps a document from being read twice. */
+export function readOutput(text: string, parsed = new Map<string, HelmOutput>()): HelmOutput {
+  const parts = text.split(/^---\r?\n(?=# Source: )/m).map((part) => {
+    if (!parsed.has(part)) parsed.set(part, readPart(part));
+    return parsed.get(part)!;
+  });
+  return { objects: parts.flatMap(({ objects }) => objects), fault: parts.find(({ fault }) => fault)?.fault };
+}
+
+function readPart(text: string): HelmOutput {
+  const file = /^# Source: [^/\n]*\/(.*)$/m.exec(text)?.[1] ?? '';
+  const isCrd = /^(?:charts\/[^/]+\/)*crds\//.test(file);
+  let { manifests, findings } = readManifests(text, file);
+  const objects = manifests.flatMap(({ body, id }): ChartObject[] => {
+    // Flux takes nothing else from that folder.
+    if (isCrd) return id.kind === 'CustomResourceDefinition' ? [{ body, file, from: 'crds' }] : [];
+    const events = stringAt(body, 'metadata', 'annotations', HOOK)?.split(',');
+    if (events?.every((event) => /^\s*test(?:-success)?\s*$/i.test(event))) return [];
+    return [{ body, file, from: events ? 'hook' : 'templates' }];
+  });
+  // Helm lets the last of two equal keys win. Flux passes templates through kustomize, which refuses them.
+  if (!objects.some(({ from }) => from === 'templates'))
+    findings = findings.filter(({ rule }) => rule !== duplicateKey.id);
+  const fault = findings.find(({ severity }) => severity === 'error');
+  return { objects, ...(fault && { fault: `${file} gives YAML that Flux cannot use. ${fault.message}` }) };
+}
+
+/** The objects of the first render, with what differs in the second masked. Each is told by its place in its file. */
+export function masked(
+  first: readonly ChartObject[],
+  second: readonly ChartObject[],
+  standIns: StandIns,
+): ChartObject[] {
+  const keyOf = ({ file, body }: ChartObject): string => `${file} ${stringAt(body, 'kind')}`;
+  const [own, others] = [groupBy(first, keyOf), groupBy(second, keyOf)];
+  const nameOf = ({ body }: ChartObject) => stringAt(body, 'metadata', 'name');
+  return first.map((object) => {
+    const [peers, candidates] = [own.get(keyOf(object))!, others.get(keyOf(object)) ?? []];
+    const other =
+      peers.length === candidates.length
+        ? candidates[peers.indexOf(object)]
+        : candidates.find((candidate) => nameOf(candidate) === nameOf(object));
+    if (other?.body === object.body) return object;
+    // Nothing shows which of its fields would differ, so none is relied on.
+    if (!other) return { ...object, body: mask(object.body, {}, standIns).body, unknown: [[]] };
+    const { body, unknown } = mask(object.body, other.body, standIns);
+    return unknown.length > 0 ? { ...object, body, unknown } : object;
+  });
+}
