@@ -12,6 +12,7 @@ const TOOLS = [
   ['flux', '2.8.8', 'flux', '--version'],
   ['kustomize', '5.8.1', 'kustomize', 'version'],
   ['kubernetes-helm', '4.2', 'helm', 'version'],
+  ['crane', '0.21.6', 'crane', 'version'],
   ['go-sops', '3.13.1', 'sops', '--version', '--disable-version-check'],
   ['age', '1.3.1', 'age', '--version'],
   ['actionlint', '1.7.12', 'actionlint', '--version'],
