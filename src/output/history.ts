@@ -24,7 +24,11 @@ export class History {
   private readonly commitAt = memoize((id) => Revision.ofCommit(id, () => commitFiles(this.disk.root, id)));
   private found?: { merge?: Merge };
 
-  constructor(readonly disk: Disk) {
+  /** The files of the `skipped` clusters are not searched for conflicts. */
+  constructor(
+    readonly disk: Disk,
+    private readonly skipped: readonly string[] = [],
+  ) {
     this.work = new Revision((file) => disk.text(file));
   }
 
@@ -147,7 +151,10 @@ export class History {
   }
 
   private hasMarkers(): boolean {
-    return [STATE_FILE, ...filesOf(this.work.state)].some((file) => hasConflictMarkers(this.work.text(file) ?? ''));
+    const records = Object.entries(this.work.state?.clusters ?? {}).filter(([name]) => !this.skipped.includes(name));
+    return [STATE_FILE, ...records.flatMap(([, { files }]) => files)].some((file) =>
+      hasConflictMarkers(this.work.text(file) ?? ''),
+    );
   }
 
   private at(ref: string): Revision | undefined {

@@ -74,7 +74,7 @@ export function publish(
 
   const run = (scratch?: string): SynthReply => {
     const disk = new Disk(root);
-    const history = new History(disk);
+    const history = new History(disk, layout.skipped);
     if (scratch && layout.skipped?.length && history.merge)
       throw new FluxcdkError('A merge is still to be finished, and that takes all clusters. Leave out --cluster.');
     const changes = compare(layout, history, disk);

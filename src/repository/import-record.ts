@@ -77,7 +77,7 @@ export function nextRecord(settings: Sources, fresh: readonly string[]): string 
   if (!before && !recordable(settings).some((source) => fresh.includes(source))) return undefined;
   const stamps = recordable(settings).flatMap((source) => {
     const stamp = fresh.includes(source)
-      ? { only: importOnly.get(source), digest: digestOfSource(source, folder) }
+      ? { only: importOnly?.get(source), digest: digestOfSource(source, folder) }
       : before?.[keyOf(source)];
     return stamp ? [[source, stamp] as const] : [];
   });
@@ -88,19 +88,16 @@ export function nextRecord(settings: Sources, fresh: readonly string[]): string 
 /** The listed sources whose modules are out of date. It needs neither a program nor the network. */
 export function staleImports(settings: Settings, severity: Finding['severity']): Finding[] {
   const sources = recordable(settings);
-  if (sources.length === 0) return [];
+  // The first release wrote no record, so until its projects import again only `import --check` can tell.
+  const record = sources.length > 0 ? readRecord(settings.folder) : undefined;
+  if (!record) return [];
   const place = { file: displayPath(settings.file!), hint: 'Run `fluxcdk import`, and commit the result.' };
-  const record = readRecord(settings.folder);
-  if (!record) {
-    const message = `There is no ${IMPORT_RECORD}, so it is not known whether the imports match their sources.`;
-    return [fileFinding(staleImport, message, { ...place, severity: 'warning' })];
-  }
   return sources.flatMap((source) => {
     const stamp = record[keyOf(source)] as JsonValue | undefined;
     const stale = (why: string, level = severity): Finding =>
       fileFinding(staleImport, `${source} ${why}.`, { ...place, severity: level });
     if (!stamp) return stale('is listed, but has not been imported');
-    if (JSON.stringify(valueAt(stamp, 'only')) !== JSON.stringify(settings.importOnly.get(source)))
+    if (JSON.stringify(valueAt(stamp, 'only')) !== JSON.stringify(settings.importOnly?.get(source)))
       return stale('was imported with another `only`');
     const digest = digestOfSource(source, settings.folder);
     if (digest === valueAt(stamp, 'digest')) return [];

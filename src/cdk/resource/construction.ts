@@ -1,7 +1,9 @@
 import { Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { NAMESPACE } from '../../core/identity';
-import { partOf } from '../constructs/parts';
+import { once } from '../../core/stored-kind';
+import { currentRequest } from '../../output/protocol';
+import { nearest, partOf } from '../constructs/parts';
 import { stringAt } from '../../core/json';
 import { callSiteOf } from './call-site';
 import { hookIntoCdk8s, internalsOf, type Hooks } from './internals';
@@ -9,10 +11,18 @@ import { isNamespaceScope } from './own-type';
 import { addTraits, traitsOf } from './traits';
 import { Resolver } from './resolve';
 
+const chosenCluster = once(() => currentRequest()?.cluster);
+
+/** Under `synth --cluster` no finding is about the other clusters, and noting lines is a third of making them. */
+function isSkipped(object: IConstruct): boolean {
+  const chosen = chosenCluster();
+  return chosen !== undefined && (nearest(object, 'cluster')?.part.name ?? chosen) !== chosen;
+}
+
 const HOOKS: Hooks = {
   // The namespace cannot wait for synth: cdk8s-plus copies it into RoleBinding subjects at once.
   onObject(object) {
-    addTraits(object, { origin: callSiteOf(object) });
+    if (!isSkipped(object)) addTraits(object, { origin: callSiteOf(object) });
     return internalsOf(object).props.metadata?.namespace ? undefined : namespaceIn(object.node.scope);
   },
   keepsDependencies: (app) => partOf(app)?.is === 'app',

@@ -96,7 +96,7 @@ export async function importSources(
     });
     if (!found) continue;
     const place = isGiven ? found.entry && placeOf(settings, found.entry) : source;
-    const chosen = only ?? settings.importOnly.get(place ?? '');
+    const chosen = only ?? settings.importOnly?.get(place ?? '');
     read.set(source, chosen ? { ...found, kinds: chosenKinds(found.kinds, chosen, displayUrl(source)) } : found);
   }
   const findings = [...read.values()].flatMap((source) => source.findings);
@@ -117,7 +117,7 @@ export async function importSources(
       const entries = isGiven ? [...read.values()].flatMap(({ entry }) => entry ?? []) : [];
       const next = planSettings(settings, options.save === false ? [] : entries, only);
       const fresh = (isGiven ? entries.flatMap((entry) => listedAs(next.settings, entry) ?? []) : wanted).filter(
-        (source) => !only || String(only) === String(next.settings.importOnly.get(source)),
+        (source) => !only || String(only) === String(next.settings.importOnly?.get(source)),
       );
       const record = nextRecord(next.settings, fresh);
       if (next.text !== undefined) files.push([settings.file!, next.text]);

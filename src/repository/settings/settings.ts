@@ -25,7 +25,7 @@ export interface Settings {
   /** The sources that `fluxcdk import` reads when it is given none. */
   readonly imports: string[];
   /** @internal For a source, the groups and kinds that are taken from it. */
-  readonly importOnly: ReadonlyMap<string, readonly string[]>;
+  readonly importOnly?: ReadonlyMap<string, readonly string[]>;
   readonly importDirectory: string;
   /** Where the committed tree lies, if not in `folder`. */
   readonly root?: string;
@@ -55,6 +55,7 @@ export function loadSettings(start: string = process.cwd()): Settings {
   }
   const [app, root] = [fields.text(['app']), fields.text(['fluxcdk', 'root'])];
   const imports = fields.list(['fluxcdk', 'imports'], (field) => fields.source(field));
+  const importOnly = new Map(imports.filter(([, only]) => only.length > 0));
   return {
     folder: folder ?? path.resolve(start),
     ...(file && { file }),
@@ -62,7 +63,7 @@ export function loadSettings(start: string = process.cwd()): Settings {
     output: fields.text(['output']) ?? 'dist',
     ...(root && { root }),
     imports: imports.map(([source]) => source),
-    importOnly: new Map(imports.filter(([, only]) => only.length > 0)),
+    ...(importOnly.size > 0 && { importOnly }),
     importDirectory: fields.text(['fluxcdk', 'importDirectory']) ?? 'imports',
     rules: fields.record(['fluxcdk', 'rules'], (field) => fields.level(field)),
     charts: fields.record(['fluxcdk', 'charts'], (field) => fields.texts(field)),

@@ -88,11 +88,11 @@ test('what has changed since the import shows offline, while line ends and other
   ]);
 });
 
-test('a project with no record gets a warning, and one with a damaged record is mended by an import', async () => {
+test('a project with no record passes, and one with a damaged record is mended by an import', async () => {
   const cwd = project();
   await importSources(['crds'], { cwd });
   fs.rmSync(path.join(cwd, '.fluxcdk-imports.json'));
-  expect(staleIn(cwd)).toEqual([expect.stringMatching(/^warning: There is no /)]);
+  expect(staleIn(cwd)).toEqual([]);
   writeFiles(cwd, { '.fluxcdk-imports.json': '<<<<<<< ours\n' });
   expect(staleIn(cwd)).toEqual([expect.stringMatching(/^error: /)]);
   await importSources([], { cwd });

@@ -46,10 +46,7 @@ fluxcdk:
 
 test.each([
   ['app: a\nfluxcdk:\n  import: []\n', ':3: fluxcdk.import is not a setting. Did you mean "imports"?'],
-  [
-    'fluxcdk:\n  colour: 1\n',
-    ':2: fluxcdk.colour is not a setting. There are: imports, importDirectory, rules, charts, references.',
-  ],
+  ['fluxcdk:\n  colour: 1\n', ':2: fluxcdk.colour is not a setting. There are: root, imports, importDirectory, rules,'],
   ['fluxCDK: {}\n', ':1: fluxCDK is not a setting. Did you mean "fluxcdk"?'],
   ['fluxcdk:\n  rules:\n    a: warn\n', ':3: fluxcdk.rules.a must be off, warning or error.'],
   ['fluxcdk:\n  imports: flux\n', ':2: fluxcdk.imports must be a list.'],
