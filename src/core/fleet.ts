@@ -88,6 +88,8 @@ export interface Unseen {
   readonly origin: Origin;
   /** @internal What is missing: a remote base's address, or a source's key. */
   readonly subject?: string;
+  /** @internal That of the submodule which is missing. */
+  readonly commit?: string;
   /** @internal The layer's whole source is another repository. */
   readonly isElsewhere?: true;
   /** @internal The build failed on a file or an overlay that we decline to read, and that Flux may well apply. */

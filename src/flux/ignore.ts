@@ -8,13 +8,17 @@ export const IGNORE_FILE = '.sourceignore';
 // These lists are asked about every file, so each is one expression. A name matches at any depth, as in git.
 const ALWAYS = /(^|\/)(\.git\/|\.git(ignore|modules|attributes)(\/|$))/;
 const CI_FILES = String.raw`\.travis|\.gitlab-ci|appveyor|\.drone|codeship-services|codeship-steps|\.goreleaser`;
+const MEDIA = /\.(jpg|jpeg|gif|png|wmv|flv|tar\.gz|zip)(\/|$)/;
 const BY_DEFAULT = new RegExp(
   [
-    String.raw`\.(jpg|jpeg|gif|png|wmv|flv|tar\.gz|zip)(/|$)`,
+    MEDIA.source,
     String.raw`(^|/)\.(github|circleci)/`,
     String.raw`(^|/)((${CI_FILES})\.yml|(cloudbuild|\.sops|\.flux)\.yaml)(/|$)`,
   ].join('|'),
 );
+
+/** Whether `flux push artifact` leaves a file out unless it is given `--ignore-paths`. It reads no `.sourceignore`. */
+export const isLeftOutOfPush = (file: string): boolean => ALWAYS.test(file) || MEDIA.test(file);
 
 /** Where ignore files come from. Paths are relative to the source's root, which is `''`. */
 export interface IgnoreFiles {

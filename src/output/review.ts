@@ -4,6 +4,7 @@ import type { Finding } from '../core/finding';
 import { looseObjects, type NotChecked } from '../core/fleet';
 import { once } from '../core/stored-kind';
 import { AppSource } from '../repository/app';
+import { sourceFolders } from '../repository/other-sources/folders';
 import { importedKinds } from '../repository/imports';
 import { SETTINGS_FILE, type Settings } from '../repository/settings/settings';
 import type { AppBuild, OutputFile } from './build';
@@ -78,6 +79,7 @@ export function review(build: AppBuild, options: ReviewOptions): Layout {
           : root === options.outdir
             ? 'outdir'
             : 'other',
+        sourceFolders(settings),
       );
       return [prefix, { source, read: source.reader(source.workTree(files, isGone)) }];
     }),

@@ -5,6 +5,7 @@ import type { ClusterModel } from '../core/fleet';
 import { commitFiles, type CommitFiles } from '../core/system/commit';
 import { displayPath } from '../core/system/paths';
 import { gitRootOf, ignoreTest, storedReader } from '../core/system/git';
+import { isOutside } from './artifact';
 import { Builder } from './builder';
 import { runStepsSync } from './steps';
 import { NO_WORK_TREE, checkoutAt, filesInCommit } from './checkout';
@@ -13,6 +14,7 @@ import { readCluster, type ClusterContext, type ClusterReading } from './cluster
 import { childOf, filesInMemory, filesOnDisk, isBelow, mounted, overlaid, type Files, type MadeFile } from './files';
 import type { InputOptions } from './inputs';
 import type { BuildCache } from './kustomize';
+import { SourceFolders, type SourceFolder } from './other-sources/folders';
 import { belowRoot, type RecordedCluster } from './recorded';
 import { SourceFiles, type SourceFile } from './source-file';
 import { Sources } from './sources';
@@ -25,6 +27,8 @@ export type TreeFile = MadeFile | Pick<MadeFile, 'path' | 'content'>;
 export class AppSource {
   /** Its root on disk, unless `prefix` does not describe the folders there. */
   private readonly top: string | undefined;
+  /** Where the paths of other sources' folders start from. */
+  private readonly start: string;
   /** Whether it lacks files that Flux's will have, as the temporary root of a test does. */
   readonly isPartial: boolean;
   private readonly isIgnored?: (file: string) => boolean;
@@ -38,10 +42,12 @@ export class AppSource {
     private readonly root: string,
     readonly prefix: string,
     is: 'project' | 'outdir' | 'other',
+    private readonly folders: readonly SourceFolder[] = [],
   ) {
     const steps = prefix === '' ? [] : prefix.split('/');
     const isThere = prefix === '' || root.endsWith(path.sep + steps.join(path.sep));
-    this.top = isThere ? path.resolve(root, ...steps.map(() => '..')) : undefined;
+    this.start = path.resolve(root, ...steps.map(() => '..'));
+    this.top = isThere ? this.start : undefined;
     try {
       const isIgnored = ignoreTest();
       // A tree that git ignores reaches Flux in another way, with all its files.
@@ -81,7 +87,9 @@ export class AppSource {
   }
 
   private readonly placeOf = (file: string): string =>
-    path.join(this.root, path.posix.relative(`/${this.prefix}`, `/${file}`));
+    isOutside(file)
+      ? path.resolve(this.start, file)
+      : path.join(this.root, path.posix.relative(`/${this.prefix}`, `/${file}`));
 
   /** `base` starts at `top` or, without one, at the app's root. */
   private over(base: Files, files: readonly TreeFile[], isHidden?: (file: string) => boolean): Files {
@@ -113,7 +121,8 @@ export class AppSource {
   private contextOf(files: Files, options: Pick<InputOptions, 'keepsGenerated'> = {}): ClusterContext {
     const { top, isIgnored, builds } = this;
     const sourceFiles = new SourceFiles(this.placeOf, files, this.opened);
-    const sources = new Sources(files, top !== undefined && isIgnored ? checkoutAt(top) : NO_WORK_TREE);
+    const folders = new SourceFolders(this.folders, this.start, files);
+    const sources = new Sources(files, top !== undefined && isIgnored ? checkoutAt(top) : NO_WORK_TREE, { folders });
     return { files, sources, cache: builds, builder: new Builder(sourceFiles, options) };
   }
 }

@@ -6,6 +6,7 @@ import type { Manifest } from '../core/manifest';
 import type { Origin } from '../core/origin';
 import { emitDocument } from '../core/yaml/emit';
 import { parseYaml } from '../core/yaml/read';
+import { isOutside } from './artifact';
 import { explainFailure } from './failure';
 import { childOf, clampPath, nameOf } from './files';
 import { BuildInputs, type InputOptions } from './inputs';
@@ -49,7 +50,7 @@ export function folderOf(kustomization: Manifest): string {
 export function startBuild(kustomization: Manifest, options: InputOptions): PendingBuild {
   const folder = folderOf(kustomization);
   const place = options.artifact.repositoryPath(folder);
-  const path = place === '' ? '.' : place;
+  const path = place === undefined || isOutside(place) ? undefined : place || '.';
   const spec = valueAt(kustomization.body, 'spec');
   const forKustomize = fieldsForKustomize(spec);
   // Synth's own two kinds of patch take no kustomize.

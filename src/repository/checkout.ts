@@ -34,7 +34,7 @@ export function filesInCommit(commit: CommitFiles): Files {
     if (file.includes('/')) fetchAround(file.slice(0, file.indexOf('/')));
     return commit.read(file);
   };
-  return { list: listingOf(commit.names), read };
+  return { list: listingOf(commit.names), read, submodules: () => commit.submodules };
 }
 
 /** A folder as a commit of all its changes would have it: without what git ignores, and with git's line endings. */

@@ -4,8 +4,9 @@ import { formatId, isKind } from '../core/identity';
 import { stringAt, withValue } from '../core/json';
 import { isUnknown, withBody, type Manifest } from '../core/manifest';
 import { emitManifests } from '../core/yaml/emit';
+import { KUSTOMIZATION, OCI_REPOSITORY } from '../flux/kinds';
 import type { Lookup } from '../flux/substitution-variables';
-import { repositoryArtifact } from './artifact';
+import { isOutside, repositoryArtifact } from './artifact';
 import {
   assumedBootstrap,
   bootstrapFacts,
@@ -25,7 +26,7 @@ import { buildFailure, entryMismatch, findingAt, originOfField, type Blank } fro
 import type { BuildCache } from './kustomize';
 import type { Provenance } from './provenance';
 import { withRecorded, type RecordedCluster } from './recorded';
-import { sourceIdOf, type Sources } from './sources';
+import { describeElsewhere, sourceIdOf, sourceNamedBy, type Sources } from './sources';
 
 export interface ClusterContext {
   readonly builder: Builder;
@@ -72,6 +73,14 @@ export function* readCluster(
 
   const objects = objectsOf(followed);
   const source = bootstrap.source ?? sourceAmong(objects, bootstrap);
+  const inCluster: Lookup = (id) => (formatId(id) === source?.key ? source : followed.known.get(formatId(id)));
+  // Charts are rendered later, when it is too late to fetch their sources.
+  for (const object of builder.options.network ? objects : []) {
+    const id = isKind(object.id, KUSTOMIZATION) ? undefined : sourceNamedBy(object);
+    // An OCIRepository's chart is helm's to fetch.
+    if (id && !isKind(id, OCI_REPOSITORY))
+      sources.resolve(id, { bootstrap: sourceIdOf(bootstrap.kustomization), lookup: inCluster });
+  }
   const { flags, lockdown, unlockedIn } = controllerFlags(objects, first.inputs);
   const remote = flags['kustomize-controller']?.noRemoteBases
     ? followed.builds.flatMap((build) => build.inputs?.remote ?? [])
@@ -104,8 +113,7 @@ export function* readCluster(
     appRoot: recorded?.root,
     get charts() {
       const { chartsOf } = require('./charts/context') as typeof import('./charts/context');
-      const lookup: Lookup = (id) => (formatId(id) === source?.key ? source : followed.known.get(formatId(id)));
-      return (charts ??= chartsOf(model, context, { entry, home: recorded?.root, lookup }));
+      return (charts ??= chartsOf(model, context, { entry, home: recorded?.root, lookup: inCluster }));
     },
     *rebuild(kustomization, lookup) {
       const whole = followContext(entry, bootstrap, context, recorded);
@@ -134,13 +142,20 @@ function followContext(
   const at = (folder: string, kustomization: Manifest): Manifest =>
     withBody(kustomization, withValue(kustomization.body, ['spec', 'path'], `./${folder}`));
 
+  // An entry that its source keeps from being built no longer shows that source.
+  let seen: Manifest | undefined;
+  const remembering =
+    (lookup: Lookup): Lookup =>
+    (id) =>
+      formatId(id) === formatId(bootstrap) ? (seen = lookup(id) ?? seen) : lookup(id);
+
   /** What to build, or the outcome for a layer that cannot be. */
   const requestOf = (kustomization: Manifest, lookup: Lookup): BuildRequest | Build => {
     const unread = (blank: Omit<Blank, 'origin'>, field: string, findings: Finding[] = []): Build => {
       const origin = originOfField(kustomization.origin, ['spec', field]);
       return { objects: [], isAsWritten: false, findings, blanks: [{ ...blank, origin }] };
     };
-    const source = sources.resolve(sourceIdOf(kustomization), { bootstrap, lookup });
+    const source = sources.resolve(sourceIdOf(kustomization), { bootstrap, lookup: remembering(lookup) });
     if ('failure' in source)
       return unread({ cause: 'build-failed', description: 'Its artifact cannot be made.' }, 'sourceRef', [
         source.failure,
@@ -151,13 +166,14 @@ function followContext(
     const isHidden =
       !('artifact' in source) ||
       isUnknown(kustomization, ['spec', 'path']) ||
+      (source.artifact.isOther && isOutside(source.artifact.repositoryPath(folderOf(kustomization)) ?? '..')) ||
       ((source.artifact.gaps.length > 0 || builder.options.keepsGenerated) &&
         !typeOf(source.artifact, folderOf(kustomization)));
     if (folder !== undefined && isHidden)
       return { kustomization: at(folder, kustomization), artifact: sources.artifactOf(undefined) };
     if ('elsewhere' in source) {
       const subject = source.elsewhere;
-      const description = `Its files come from ${subject}.`;
+      const description = `Its files come from ${describeElsewhere(source)}.`;
       return unread({ cause: 'other-source', description, subject, isElsewhere: true }, 'sourceRef');
     }
     if (kustomization.key === sync.key) return { kustomization: at(entry, kustomization), artifact: source.artifact };

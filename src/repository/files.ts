@@ -4,7 +4,9 @@ import type { JsonObject } from '../core/json';
 import type { Manifest } from '../core/manifest';
 import { memoize } from '../core/memoize';
 import type { Origin } from '../core/origin';
+import { once } from '../core/stored-kind';
 import { readFileBytes, utf8Of } from '../core/system/read';
+import { submodulesAt } from '../core/system/submodules';
 
 export type EntryType = 'file' | 'folder' | 'link';
 
@@ -15,6 +17,8 @@ export interface Files {
   read(file: string): Uint8Array;
   /** Whether it is missing because git ignores it. */
   isIgnored?(file: string): boolean;
+  /** The commit of each Git submodule, by its folder. */
+  submodules?(): ReadonlyMap<string, string>;
   /** The file as an app made it, if one did. */
   made?(file: string): MadeFile | undefined;
   /** Whether it is only a part of the source, so that what is missing here may well be there. */
@@ -93,6 +97,7 @@ export function filesOnDisk(root: string, view: View = { isIgnored: () => false,
     }),
     read: memoize((file) => view.read(path.join(root, file))),
     isIgnored,
+    submodules: once(() => submodulesAt(root)),
   };
   return files;
 }
@@ -137,6 +142,17 @@ export function overlaid(
       const found = top.get(file);
       return found && 'objects' in found ? found : undefined;
     },
+  };
+}
+
+/** One folder of a tree, as a tree of its own. */
+export function subtree(files: Files, folder: string): Files {
+  if (folder === '') return files;
+  return {
+    list: (inner) => files.list(inner === '' ? folder : childOf(folder, inner)),
+    read: (file) => files.read(childOf(folder, file)),
+    isIgnored: (file) => files.isIgnored?.(childOf(folder, file)) ?? false,
+    isPartial: files.isPartial,
   };
 }
 

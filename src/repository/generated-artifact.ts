@@ -6,6 +6,8 @@ import type { Artifact, Gap } from './artifact';
 import { childOf, clampPath, filesBelow, isBelow, listingOf, nameOf, parentOf, typeOf } from './files';
 import { globMatcher } from './glob';
 
+const GLOB = /[*?[\]]/;
+
 /** A file on its way into the artifact. */
 interface Copied {
   readonly repositoryPath: string | undefined;
@@ -22,6 +24,7 @@ export interface GeneratedArtifact {
 export function generateArtifact(
   operations: readonly JsonValue[],
   sourceOf: (alias: string) => Artifact | string,
+  excludesBelowFrom = false,
 ): GeneratedArtifact {
   const copied = new Map<string, Copied>();
   const gaps: Gap[] = [];
@@ -45,12 +48,28 @@ export function generateArtifact(
     const copies = copiesOf(source, from, to, intoFolder);
     if (copies.length === 0 && inherited.length === 0) failure ??= { index, reason: `${from} matches no file` };
 
-    const isExcluded = exclusionOf(listAt(operation, 'exclude'));
-    for (const [match, target] of copies.filter(([file]) => !isExcluded(file))) {
+    const matches = exclusionOf(listAt(operation, 'exclude'));
+    const isGlob = GLOB.test(from);
+    const base = isGlob ? fixedPart : clampPath(from);
+    const below = (folder: string, file: string): string => file.slice(folder === '' ? 0 : folder.length + 1);
+    // Before source-watcher 2.2, what lies in a folder is matched only by its path from there.
+    const isExcluded = (file: string, match: string): boolean => {
+      if (excludesBelowFrom) return matches(file) || matches(below(base, file));
+      return matches(file === match ? file : below(match, file));
+    };
+    const kept = copies.filter(
+      ([match]) => (!isGlob && typeOf(source, match) === 'folder') || !isExcluded(match, match),
+    );
+    if (isGlob && copies.length > 0 && kept.length === 0 && inherited.length === 0)
+      failure ??= { index, reason: `all that ${from} matches is excluded` };
+
+    for (const [match, target] of kept) {
       const isFile = typeOf(source, match) === 'file';
+      const isSkipped = (file: string): boolean =>
+        file !== match && (isExcluded(file, match) || isSkipped(parentOf(file)));
       for (const file of isFile ? [match] : filesBelow(source, match)) {
-        const rest = isFile ? '' : file.slice(match === '' ? 0 : match.length + 1);
-        if (isExcluded(rest)) continue;
+        if (isSkipped(file)) continue;
+        const rest = below(match, file);
         const destination = isFile ? target : childOf(target, rest);
         const next = { repositoryPath: source.repositoryPath(file), read: () => source.read(file) };
         const previous = strategy === 'Merge' ? copied.get(destination) : undefined;
@@ -63,7 +82,7 @@ export function generateArtifact(
 
 /** Each file or folder that `from` names, and where it goes. */
 function copiesOf(source: Artifact, from: string, to: string, intoFolder: boolean): [string, string][] {
-  if (!/[*?[\]]/.test(from)) {
+  if (!GLOB.test(from)) {
     const match = clampPath(from);
     const type = typeOf(source, match);
     if (type === undefined) return [];
@@ -88,9 +107,7 @@ function exclusionOf(globs: readonly JsonValue[]): (file: string) => boolean {
       const isMatch = globMatcher(glob, true);
       return (file: string) => isMatch(glob.includes('/') ? file : nameOf(file));
     });
-  const isExcluded = (file: string): boolean =>
-    file !== '' && (tests.some((test) => test(file)) || isExcluded(parentOf(file)));
-  return isExcluded;
+  return (file) => file !== '' && tests.some((test) => test(file));
 }
 
 /** The `Merge` strategy, which is Helm's for values: maps merge, all else replaces. */

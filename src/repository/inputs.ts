@@ -22,7 +22,7 @@ import {
   scanFolder,
   withoutCredentials,
 } from './paths';
-import { buildFailure, buildLimit, findingAt, ignoredSetting, originOfField, type Blank } from './problems';
+import { buildFailure, buildLimit, findingAt, ignoredSetting, notPushed, originOfField, type Blank } from './problems';
 import type { SourceFile, SourceFiles, YamlDocument } from './source-file';
 
 /** A kustomization file, or the configuration of a transformer or generator. */
@@ -115,7 +115,7 @@ export class BuildInputs {
   private scan(origin: Origin): Settings {
     const { folder, artifact } = this;
     for (const gap of artifact.gaps.filter((other) => isBelow(folder, other.folder) || isBelow(other.folder, folder))) {
-      this.noteOtherSource(origin, gap.source, `Part of its folder comes from ${gap.source}.`);
+      this.noteOtherSource(origin, gap.source, `Part of its folder comes from ${gap.source}.`, gap.commit);
     }
     const resources = scanFolder(artifact, folder).map((file) => localEntry(folder, file));
     return { folder, body: { resources }, origin: { locate: () => origin.locate() } };
@@ -319,7 +319,7 @@ export class BuildInputs {
     if (typeOf(this.artifact, file) !== undefined) return true;
     const gap = this.artifact.gaps.find(({ folder }) => isBelow(folder, file) || isBelow(file, folder));
     if (gap) {
-      this.noteOtherSource(origin, file, `${file} comes from ${gap.source}.`);
+      this.noteOtherSource(origin, file, `${file} comes from ${gap.source}.`, gap.commit);
     } else if (!this.isOutOfSight(file, origin)) {
       const { message, hint } = describeMissing(this.artifact, file);
       this.fail(origin, message, hint);
@@ -346,6 +346,11 @@ export class BuildInputs {
   private open(name: string): SourceFile | undefined {
     try {
       const file = this.options.sourceFiles.open(this.artifact, name);
+      if (this.artifact.mayLack?.(name) && !this.opened.has(name)) {
+        const message = `It needs ${name}, which \`flux push artifact\` leaves out by default.`;
+        const hint = 'Push with --ignore-paths=.git/, or rename the file.';
+        this.findings.push(findingAt(this.pathOrigin, notPushed, 'warning', message, hint));
+      }
       this.opened.set(name, file);
       return file;
     } catch (error) {
@@ -367,8 +372,8 @@ export class BuildInputs {
     return `./${entry}`;
   }
 
-  private noteOtherSource(origin: Origin, subject: string, description: string): void {
-    this.blanks.push({ cause: 'other-source', description, subject, origin });
+  private noteOtherSource(origin: Origin, subject: string, description: string, commit?: string): void {
+    this.blanks.push({ cause: 'other-source', description, subject, origin, ...(commit && { commit }) });
   }
 
   private fail(origin: Origin, message: string, hint?: string): undefined {

@@ -20,9 +20,17 @@ export const entryMismatch = defineRule({
   id: 'entry-mismatch',
   summary: "A cluster's own Kustomization syncs another path than the entry that holds it.",
 });
+export const unusedSource = defineRule({
+  id: 'unused-source',
+  summary: 'A folder is given for a source that no cluster has.',
+});
+export const notPushed = defineRule({
+  id: 'not-pushed',
+  summary: 'A layer of an OCI artifact needs a file that `flux push artifact` leaves out by default.',
+});
 
 /** What the reader itself can find. */
-export const READER_RULES = [buildFailed, buildLimit, ignoredSetting, entryMismatch];
+export const READER_RULES = [buildFailed, buildLimit, ignoredSetting, entryMismatch, unusedSource, notPushed];
 
 /** Something unseen, before it is known which layer it belongs to. */
 export type Blank = Omit<Unseen, 'layer'>;

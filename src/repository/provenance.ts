@@ -1,5 +1,6 @@
 import type { ClusterModel, LayerModel, Unseen } from '../core/fleet';
 import type { Manifest } from '../core/manifest';
+import type { StandIn } from './artifact';
 import type { Build } from './build';
 import type { Steps } from './steps';
 import type { Charts } from './charts/charts';
@@ -36,4 +37,12 @@ export function provenanceOf(cluster: ClusterModel & { readonly provenance?: Pro
 /** The files that a cluster's builds read, below the root. */
 export function filesRead(cluster: ClusterModel): string[] {
   return provenanceOf(cluster).builds.flatMap(({ files = [] }) => files);
+}
+
+/** The local folders from which a layer was read in place of its source. */
+export function standInsOf(
+  { layers, provenance }: ClusterModel & { readonly provenance?: Provenance },
+  layer: string,
+): readonly StandIn[] {
+  return provenance?.builds[layers.findIndex(({ name }) => name === layer)]?.inputs?.artifact.standIns ?? [];
 }

@@ -13,6 +13,9 @@ import { clusterNames, entriesFurtherDown, findEntries, findRoot, realPath, reso
 import { isBelow, typeOf, type Files } from './files';
 import { checkRoot } from './other-root';
 import type { BuildCache } from './kustomize';
+import { SourceFolders, sourceFolders } from './other-sources/folders';
+import { Remotes } from './other-sources/remotes';
+import { unusedFolders } from './other-sources/unused';
 import { filesRead, provenanceOf } from './provenance';
 import { recordedClusters } from './recorded';
 import { loadSettings, treeRootOf, type Settings } from './settings/settings';
@@ -31,7 +34,7 @@ export interface ReadOptions {
    */
   readonly entries?: readonly string[];
   /**
-   * Lets kustomize fetch remote bases.
+   * Fetches other sources and remote bases.
    * @default false
    */
   readonly network?: boolean;
@@ -47,7 +50,7 @@ export interface ReadOptions {
    */
   readonly files?: Files;
   /**
-   * Lets several readings share their builds.
+   * Lets several readings share their builds and what they fetch.
    * @default a cache of this reading's own
    */
   readonly builds?: BuildCache;
@@ -65,14 +68,18 @@ export interface Repository {
   readonly root: string;
 }
 
-/** Reads a Flux repository as its controllers would. It changes nothing, and reads nothing outside the root. */
+/** Reads a Flux repository as its controllers would. It changes nothing, and reads only the root and the sources that it is given. */
 export async function readRepository(options: ReadOptions = {}): Promise<Repository> {
   const root = rootOf(options);
   const { builds = new Map() } = options;
   options.signal?.throwIfAborted();
-  const clusters = clustersOf(root, options.files ?? workTreeFiles(root), { ...options, builds });
-  const started = clusters.map((steps) => runSteps(steps, builds, options.signal));
-  const readings = await Promise.all(started).finally(() => Promise.allSettled(started));
+  const files = options.files ?? workTreeFiles(root);
+  const read = (remotes?: Remotes): Promise<ClusterReading[]> => {
+    const clusters = clustersOf(root, files, { ...options, builds }, remotes);
+    const started = clusters.map((steps) => runSteps(steps, builds, options.signal));
+    return Promise.all(started).finally(() => Promise.allSettled(started));
+  };
+  const readings = await (options.network ? Remotes.sharedBy(builds).supply(read, options.signal) : read());
   if (readings.some(({ cluster }) => cluster.unseen.some(({ missingTool }) => missingTool === 'kustomize'))) {
     throw new MissingToolError('kustomize');
   }
@@ -89,9 +96,18 @@ export function readRepositorySync(options: Pick<ReadOptions, 'root' | 'entries'
 
 /** The settings for a repository: the nearest from the working directory, else those of the app that wrote its tree. */
 export function settingsFor(root: string, clusters: readonly ClusterModel[]): Settings {
+  return settingsAt(root, clusters.flatMap((cluster) => provenanceOf(cluster).appRoot ?? [])[0]);
+}
+
+/** Warns of the folders that stand for no source. The settings may be for other clusters than the ones named. */
+export function unusedSources(root: string, clusters: readonly ClusterModel[], options: ReadOptions): Finding[] {
+  const folders = sourceFolders(settingsFor(root, clusters), options.sources);
+  return unusedFolders(options.entries?.length ? folders.filter(({ file }) => !file) : folders, clusters);
+}
+
+function settingsAt(root: string, app: string | undefined): Settings {
   const isOwn = isInside(root, process.cwd()) || isInside(root, homeFolder());
   const nearest = loadSettings(isOwn ? process.cwd() : root);
-  const [app] = clusters.flatMap((cluster) => provenanceOf(cluster).appRoot ?? []);
   return nearest.file === undefined && app !== undefined ? loadSettings(path.join(root, app)) : nearest;
 }
 
@@ -110,7 +126,7 @@ export function rootOf({ root, entries = [], files }: ReadOptions): string {
   throw new UsageError(`The root ${root} is not a folder.`);
 }
 
-function clustersOf(root: string, files: Files, options: ReadOptions): Steps<ClusterReading>[] {
+function clustersOf(root: string, files: Files, options: ReadOptions, remotes?: Remotes): Steps<ClusterReading>[] {
   const cwd = options.root === undefined ? homeFolder() : root;
   const start = isInside(root, cwd) ? toPosix(path.relative(root, cwd)) : '';
   const named = [...new Set(options.entries?.map((entry) => resolveEntry(files, root, entry)))];
@@ -124,31 +140,29 @@ function clustersOf(root: string, files: Files, options: ReadOptions): Steps<Clu
       `Found no cluster in ${displayPath(root)}: there is no clusters/<name> folder. Name the folder that Flux syncs, which is the --path of \`flux bootstrap\`.`,
     );
   }
-  const builder = new Builder(new SourceFiles((file) => path.join(root, file), files), { network: options.network });
-  const context = { files, builder, cache: options.builds, sources: new Sources(files, checkoutAt(root)) };
-  return (options.names ?? clusterNames(entries)).map((name, index) => {
-    const entry = entries[index] ?? '';
-    const recorded = recordedClusters(files, root, entry).find((each) => each.path === entry);
-    return readCluster(name, entry, context, recorded);
-  });
+  const builder = new Builder(new SourceFiles((file) => path.resolve(root, file), files), { network: options.network });
+  const records = entries.map((entry) => recordedClusters(files, root, entry).find((each) => each.path === entry));
+  const settings = settingsAt(root, records.find((record) => record !== undefined)?.root);
+  const folders = new SourceFolders(sourceFolders(settings, options.sources), root, files);
+  const sources = new Sources(files, checkoutAt(root), { folders, remotes });
+  const context = { files, builder, cache: options.builds, sources };
+  return (options.names ?? clusterNames(entries)).map((name, index) =>
+    readCluster(name, entries[index] ?? '', context, records[index]),
+  );
 }
 
 function repositoryOf(root: string, readings: readonly ClusterReading[], options: ReadOptions): Repository {
-  const { entries = [] } = options;
   // A folder such as clusters/base is a part of other clusters, and not one itself.
   const isPartOf = (part: ClusterReading, whole: ClusterReading): boolean =>
     whole !== part && filesRead(whole.cluster).some((file) => isBelow(part.cluster.provenance.entry, file));
   const isShared = (reading: ClusterReading): boolean =>
     !reading.isDescribed && readings.some((other) => isPartOf(reading, other) && !isPartOf(other, reading));
-  const clusters = entries.length > 0 ? readings : readings.filter((reading) => !isShared(reading));
-  if (options.root === undefined)
-    checkRoot(
-      root,
-      clusters.map(({ cluster }) => cluster),
-    );
+  const kept = options.entries?.length ? readings : readings.filter((reading) => !isShared(reading));
+  const clusters = kept.map(({ cluster }) => cluster);
+  if (options.root === undefined) checkRoot(root, clusters);
   return {
-    fleet: { clusters: clusters.map(({ cluster }) => cluster) },
-    findings: clusters.flatMap(({ findings }) => findings),
+    fleet: { clusters },
+    findings: [...unusedSources(root, clusters, options), ...kept.flatMap(({ findings }) => findings)],
     root,
   };
 }

@@ -2,7 +2,10 @@ import * as path from 'node:path';
 import { ARTIFACT_GENERATOR, EXTERNAL_ARTIFACT, KUSTOMIZATION } from '../../flux/kinds';
 import { formatId, isKind, type ObjectId } from '../../core/identity';
 import { jsonEquals, listAt, stringAt, valueAt, type JsonObject, type JsonValue } from '../../core/json';
-import { repositoryKey, sourceId, sourceIdOf } from '../../repository/sources';
+import type { StandIn } from '../../repository/artifact';
+import { repositoryKey } from '../../repository/other-sources/address';
+import { standInsOf } from '../../repository/provenance';
+import { sourceId, sourceIdOf } from '../../repository/sources';
 import { destructionOf } from './destruction';
 import { mayHide } from './gaps';
 import type { Pair } from './pairs';
@@ -58,6 +61,22 @@ function sourceChanges({ before, after }: Pair, sides: readonly [Side, Side], fi
   return changed.map((field) => `the ${field} of its source`);
 }
 
+/** A submodule whose old commit is missing, and a folder that stands for two revisions, hide what changes. */
+function unreadRevisions(layer: string, sides: readonly [Side, Side]): string[] {
+  const [old, next] = sides.map(({ cluster }) => ({
+    commits: cluster?.unseen.flatMap((each) => (each.layer === layer && each.commit) || []) ?? [],
+    standIns: cluster ? standInsOf(cluster, layer) : [],
+  }));
+  const isMoved = ({ folder, address }: StandIn): boolean => {
+    const addresses = next!.standIns.filter((each) => each.folder === folder).map((each) => each.address);
+    return addresses.length > 0 && !addresses.includes(address);
+  };
+  return [
+    ...(old!.commits.some((commit) => !next!.commits.includes(commit)) ? ['the commit of a submodule'] : []),
+    ...(old!.standIns.some(isMoved) ? ['the revision of a source that one folder stands for'] : []),
+  ];
+}
+
 /** Whether a Kustomization gets other files than those that it applied, where neither can be compared. */
 export function repointed(pair: Pair, sides: readonly [before: Side, after: Side]): Destruction | undefined {
   const { before, after } = pair;
@@ -78,6 +97,7 @@ export function repointed(pair: Pair, sides: readonly [before: Side, after: Side
     if (isUnread) changes.push(...sourceChanges(pair, sides, [...ADDRESS, ...SELECTION]));
     // The working tree stands for the cluster's own source only while that stays where it is.
     else if (layer === sides[0].entry) changes.push(...sourceChanges(pair, sides, ADDRESS));
+    if (changes.length === 0 && layer) changes.push(...unreadRevisions(layer.name, sides));
     if (
       changes.length === 0 &&
       gap?.cause === 'remote-base' &&

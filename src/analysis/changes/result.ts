@@ -1,3 +1,4 @@
+import type { Finding } from '../../core/finding';
 import type { Unseen } from '../../core/fleet';
 import type { ObjectId } from '../../core/identity';
 import type { JsonValue } from '../../core/json';
@@ -108,6 +109,8 @@ export interface ClusterDiff {
 
 /** What `fluxcdk diff --format json` prints. */
 export interface RepositoryDiff {
+  /** A warning for each folder of `sources` that stands for no source. */
+  readonly unusedSources?: readonly Finding[];
   /** There is no `commit` in a repository that has none yet. */
   readonly base: { readonly ref: string; readonly commit?: string };
   readonly clusters: readonly ClusterDiff[];

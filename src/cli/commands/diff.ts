@@ -4,7 +4,8 @@ import { DIFF_FORMATS, formatDiff, type DiffFormat } from '../../commands/diff/f
 import { breaksLayer, isDestructive } from '../../analysis/changes/gate';
 import { wantsColor } from '../../core/report/terminal';
 import { withExamples } from '../examples';
-import { formatOption, rootOption } from '../options';
+import { formatOption, rootOption, sourceOption } from '../options';
+import { printWarnings } from '../warnings';
 import { diff } from '../../commands/index';
 
 interface Flags extends DiffOptions {
@@ -14,6 +15,7 @@ interface Flags extends DiffOptions {
 
 async function run(entries: string[], { failOn, format, ...options }: Flags): Promise<void> {
   const result = await diff({ ...options, entries });
+  printWarnings(result.unusedSources);
   process.stdout.write(formatDiff(result, { format, color: wantsColor(process.stdout) }));
 
   const isRefused = result.clusters.some(({ destructive }) => destructive.some(({ severity }) => severity));
@@ -35,7 +37,8 @@ export function diffCommand(): Command {
     .option('--base <ref>', 'the git branch, tag or commit to compare with', 'HEAD')
     .addOption(new Option('--fail-on <what>', 'exit with 1 on such a change').choices(['destructive']))
     .addOption(formatOption(DIFF_FORMATS))
-    .option('--network', 'let kustomize fetch remote bases')
+    .addOption(sourceOption())
+    .option('--network', 'fetch other sources and remote bases')
     .action(run);
   return withExamples(command, {
     'fluxcdk diff': 'What is not committed yet',

@@ -3,11 +3,13 @@ import { GRAPH_FORMATS, formatGraph, type GraphFormat } from '../../commands/gra
 import type { GraphOptions } from '../../commands/graph/graph';
 import { wantsColor } from '../../core/report/terminal';
 import { withExamples } from '../examples';
-import { formatOption, rootOption } from '../options';
+import { formatOption, rootOption, sourceOption } from '../options';
+import { printWarnings } from '../warnings';
 import { graph } from '../../commands/index';
 
 async function run(entries: string[], { format, ...options }: GraphOptions & { format: GraphFormat }): Promise<void> {
   const result = await graph({ ...options, entries });
+  printWarnings(result.unusedSources);
   process.stdout.write(await formatGraph(result, { format, color: wantsColor(process.stdout) }));
 }
 
@@ -17,7 +19,8 @@ export function graphCommand(): Command {
     .argument('[entry...]', 'the path that Flux syncs for a cluster (default: each folder in clusters/)')
     .addOption(rootOption())
     .addOption(formatOption(GRAPH_FORMATS))
-    .option('--network', 'let kustomize fetch remote bases')
+    .addOption(sourceOption())
+    .option('--network', 'fetch other sources and remote bases')
     .action(run);
   return withExamples(command, {
     'fluxcdk graph': 'Every cluster, as a tree',

@@ -3,7 +3,7 @@ import { hasErrors } from '../../core/finding';
 import type { FindingFormat } from '../../core/report/findings';
 import { wantsColor } from '../../core/report/terminal';
 import { withExamples } from '../examples';
-import { crdsOption, formatOption, rootOption } from '../options';
+import { crdsOption, formatOption, rootOption, sourceOption } from '../options';
 import { lint } from '../../commands/index';
 import type { LintOptions } from '../../commands/lint/types';
 
@@ -15,7 +15,8 @@ export function lintCommand(): Command {
     .addOption(crdsOption())
     .option('--base <ref>', 'report only the findings that this branch, tag or commit does not have')
     .option('--all', 'print every warning, place and unchecked part, however long that gets')
-    .option('--network', 'let kustomize fetch remote bases')
+    .addOption(sourceOption())
+    .option('--network', 'fetch other sources and remote bases')
     .addOption(formatOption())
     .action(
       async (entries: string[], { format, all, ...options }: LintOptions & { format: FindingFormat; all?: true }) => {

@@ -1,7 +1,7 @@
 import { readBase } from '../../repository/base';
 import { workTreeFiles } from '../../repository/checkout';
 import type { RuleLevels } from '../../repository/settings/levels';
-import { rootOf, settingsFor } from '../../repository/read';
+import { rootOf, settingsFor, unusedSources } from '../../repository/read';
 import { diffClusters } from '../../analysis/changes/compare';
 import { readVersions } from './readings';
 import { judgeFor } from '../../analysis/changes/refusals';
@@ -25,10 +25,15 @@ export interface DiffOptions {
    */
   readonly base?: string;
   /**
-   * Lets kustomize fetch remote bases.
+   * Fetches other sources and remote bases.
    * @default false
    */
   readonly network?: boolean;
+  /**
+   * Folders that stand for other sources, by URL or by `Kind/namespace/name`.
+   * @default only `fluxcdk.sources` of the nearest `cdk8s.yaml`
+   */
+  readonly sources?: Readonly<Record<string, string>>;
 }
 
 /** What the working tree changes in each cluster, against a git commit. It changes nothing itself. */
@@ -41,12 +46,19 @@ export async function diff(options: DiffOptions = {}): Promise<RepositoryDiff> {
     root: options.root,
     entries,
     network,
+    sources: options.sources,
   });
   const { rules } = settingsFor(
     root,
     versions.flatMap(([, after]) => after ?? []),
   );
+  const unused = unusedSources(
+    root,
+    versions.flat().flatMap((cluster) => cluster ?? []),
+    options,
+  );
   return {
+    ...(unused.length > 0 && { unusedSources: unused }),
     base: commit === undefined ? { ref } : { ref, commit },
     clusters: versions.map(([before, after]) =>
       atLevels(diffClusters(before, after, after && { judge: judgeFor(after), past }), rules),

@@ -1,7 +1,7 @@
 import { withFailuresExplained } from '../../analysis/changes/failures';
 import { prepare } from '../../analysis/analyze';
 import { importedKinds } from '../../repository/imports';
-import { readRepository, settingsFor } from '../../repository/read';
+import { readRepository, settingsFor, unusedSources } from '../../repository/read';
 import { clusterGraph } from './layers';
 import type { RepositoryGraph } from './result';
 
@@ -17,10 +17,15 @@ export interface GraphOptions {
    */
   readonly entries?: readonly string[];
   /**
-   * Lets kustomize fetch remote bases.
+   * Fetches other sources and remote bases.
    * @default false
    */
   readonly network?: boolean;
+  /**
+   * Folders that stand for other sources, by URL or by `Kind/namespace/name`.
+   * @default only `fluxcdk.sources` of the nearest `cdk8s.yaml`
+   */
+  readonly sources?: Readonly<Record<string, string>>;
 }
 
 /** The layers of each cluster in a Flux repository, and why each waits for another. */
@@ -29,5 +34,9 @@ export async function graph(options: GraphOptions = {}): Promise<RepositoryGraph
   const settings = settingsFor(repository.root, repository.fleet.clusters);
   const project = { ...settings, kinds: importedKinds(settings) };
   const prepared = withFailuresExplained(repository).map((cluster) => prepare(cluster, project));
-  return { clusters: prepared.map(({ cluster, catalog }) => clusterGraph(cluster, catalog)) };
+  const unused = unusedSources(repository.root, repository.fleet.clusters, options);
+  return {
+    clusters: prepared.map(({ cluster, catalog }) => clusterGraph(cluster, catalog)),
+    ...(unused.length > 0 && { unusedSources: unused }),
+  };
 }

@@ -1,3 +1,4 @@
+import type { Finding } from '../../core/finding';
 import type { LayerEdge } from '../../core/fleet';
 
 /** One Flux Kustomization. */
@@ -23,5 +24,7 @@ export interface ClusterGraph {
 }
 
 export interface RepositoryGraph {
+  /** A warning for each folder of `sources` that stands for no source. */
+  readonly unusedSources?: readonly Finding[];
   readonly clusters: readonly ClusterGraph[];
 }

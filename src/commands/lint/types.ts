@@ -15,10 +15,15 @@ export interface LintOptions {
    */
   readonly entries?: readonly string[];
   /**
-   * Lets kustomize fetch remote bases.
+   * Fetches other sources and remote bases.
    * @default false
    */
   readonly network?: boolean;
+  /**
+   * Folders that stand for other sources, by URL or by `Kind/namespace/name`.
+   * @default only `fluxcdk.sources` of the nearest `cdk8s.yaml`
+   */
+  readonly sources?: Readonly<Record<string, string>>;
   /**
    * Files and folders of CRDs to take schemas from.
    * @default - the project's imports, the CRDs in the repository, and the bundled Flux and Kubernetes schemas

@@ -4,7 +4,7 @@ import { memoize } from '../memoize';
 import { groupBy } from '../object-set';
 import { displayPath, findUp, isInside, realPathOf, toPosix } from './paths';
 import { readFileBytes } from './read';
-import { runProgramSync, type RunResult } from './run';
+import { runProgram, runProgramSync, type RunResult } from './run';
 
 /** A hook sets these for its own repository and folder, and we ask about others too. */
 const OF_A_HOOK = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
@@ -14,11 +14,19 @@ export function gitRootOf(start: string): string | undefined {
   return findUp(start, '.git');
 }
 
-/** The one place that runs git. */
+/** Runs git on what is on this machine. */
 export function runGit(cwd: string, args: readonly string[], input?: string): RunResult {
   const env = { LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', ...(gitRootOf(cwd) !== undefined && OF_A_HOOK) };
   // A repository's own settings must not get to start a program.
   return runProgramSync('git', ['-c', 'core.fsmonitor=false', ...args], { cwd, input, env });
+}
+
+/** Runs git in a scratch repository, to talk to a server. It has the user's logins, and never asks for one. */
+export function runRemoteGit(cwd: string, args: readonly string[], signal?: AbortSignal): Promise<RunResult> {
+  const silent = { GIT_TERMINAL_PROMPT: '0', GIT_ASKPASS: '', GCM_INTERACTIVE: 'never' };
+  // ssh asks on the terminal, unless it has a program to ask instead.
+  const ssh = { SSH_ASKPASS: 'false', SSH_ASKPASS_REQUIRE: 'force' };
+  return runProgram('git', args, { cwd, signal, env: { LC_ALL: 'C', ...OF_A_HOOK, ...silent, ...ssh } });
 }
 
 export function gitFailure(cwd: string, { stderr }: RunResult): FluxcdkError {

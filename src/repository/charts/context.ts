@@ -26,6 +26,6 @@ export function chartsOf(
     lockFile: found ?? childOf(home, LOCK_FILE),
     lock: found === undefined ? [] : parseLock(files.read(found), builder.sourceFiles.displayPathOf(found)),
     lookup,
-    resolve: (id) => sources.resolve(id, { bootstrap, lookup }),
+    resolve: (id) => sources.resolve(id, { bootstrap, lookup, isLate: true }),
   });
 }

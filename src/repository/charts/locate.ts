@@ -6,7 +6,7 @@ import { formatField, objectAt, stringAt, valueAt, type FieldPath } from '../../
 import { isUnknown, type Manifest } from '../../core/manifest';
 import type { Artifact } from '../artifact';
 import { clampPath } from '../files';
-import { sourceId, type ResolvedSource } from '../sources';
+import { describeElsewhere, sourceId, type ResolvedSource } from '../sources';
 import { plainUrl, type RemoteChart } from './fetch';
 import type { Wanted } from './lock';
 import { skip } from './rendered';
@@ -75,8 +75,8 @@ export function locateChart(release: Manifest, surroundings: Surroundings): Char
   };
   const local = (id: ObjectId, path: string): LocalChart => {
     const resolved = surroundings.resolve(id);
-    if ('failure' in resolved) throw skip('other-source', `Its chart comes from ${formatId(id)}, which is never made.`);
-    if (!('artifact' in resolved)) throw skip('other-source', `Its chart comes from ${resolved.elsewhere}.`);
+    if ('failure' in resolved) throw skip('other-source', `Its chart cannot be had. ${resolved.failure.message}`);
+    if (!('artifact' in resolved)) throw skip('other-source', `Its chart comes from ${describeElsewhere(resolved)}.`);
     const url = stringAt(surroundings.lookup(id)?.body, 'spec', 'url');
     return { artifact: resolved.artifact, path: clampPath(path), source: url ? plainUrl(url) : formatId(id) };
   };

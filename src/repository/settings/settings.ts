@@ -32,11 +32,13 @@ export interface Settings {
   readonly rules: RuleLevels;
   /** For a chart's name, the APIs that it installs. */
   readonly charts: Readonly<Record<string, readonly string[]>>;
+  /** For a source's URL or `Kind/namespace/name`, the folder that stands for it. */
+  readonly sources: Readonly<Record<string, string>>;
   /** @internal */
   readonly references: ReferenceTable;
 }
 
-const KEYS = ['root', 'imports', 'importDirectory', 'rules', 'charts', 'references'];
+const KEYS = ['root', 'imports', 'importDirectory', 'rules', 'charts', 'references', 'sources'];
 const LEVELS: readonly RuleLevel[] = ['off', 'warning', 'error'];
 
 /** Reads the nearest `cdk8s.yaml`, from `start` upwards. Without one, everything has its default. */
@@ -67,6 +69,7 @@ export function loadSettings(start: string = process.cwd()): Settings {
     importDirectory: fields.text(['fluxcdk', 'importDirectory']) ?? 'imports',
     rules: fields.record(['fluxcdk', 'rules'], (field) => fields.level(field)),
     charts: fields.record(['fluxcdk', 'charts'], (field) => fields.texts(field)),
+    sources: fields.record(['fluxcdk', 'sources'], (field) => fields.text(field) ?? fields.fail(field, 'is empty.')),
     references: readReferences(fields),
   };
 }

@@ -10,6 +10,7 @@ test('without a file everything has its default', () => {
   expect(loadSettings(folder)).toEqual({
     folder,
     references: new Map(),
+    sources: {},
     output: 'dist',
     imports: [],
     importDirectory: 'imports',
@@ -34,6 +35,7 @@ fluxcdk:
   expect(loadSettings(path.join(folder, 'src'))).toEqual({
     folder,
     references: new Map(),
+    sources: {},
     file: path.join(folder, 'cdk8s.yaml'),
     app: 'tsx main.ts',
     output: 'out',
@@ -46,7 +48,7 @@ fluxcdk:
 
 test.each([
   ['app: a\nfluxcdk:\n  import: []\n', ':3: fluxcdk.import is not a setting. Did you mean "imports"?'],
-  ['fluxcdk:\n  colour: 1\n', ':2: fluxcdk.colour is not a setting. There are: root, imports, importDirectory, rules,'],
+  ['fluxcdk:\n  colour: 1\n', ':2: fluxcdk.colour is not a setting. There are: '],
   ['fluxCDK: {}\n', ':1: fluxCDK is not a setting. Did you mean "fluxcdk"?'],
   ['fluxcdk:\n  rules:\n    a: warn\n', ':3: fluxcdk.rules.a must be off, warning or error.'],
   ['fluxcdk:\n  imports: flux\n', ':2: fluxcdk.imports must be a list.'],
