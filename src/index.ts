@@ -52,7 +52,7 @@ export { SynthError } from './output/synth-error';
 
 export * from './commands/index';
 export type { ImportedModule, ImportOptions, ImportResult } from './commands/import/import';
-export type { DownloadLimits } from './commands/import/sources/download';
+export type { DownloadLimits } from './core/system/download';
 export type { RuleLevel, RuleLevels } from './repository/settings/levels';
 export type { DiffOptions } from './commands/diff/diff';
 export type { DiffFormat, DiffFormatOptions } from './commands/diff/format';

@@ -7,11 +7,22 @@ export function formatOption(choices: readonly string[] = FINDING_FORMATS): Opti
   return new Option('--format <format>', 'how to print the result').choices(choices).default(choices[0]);
 }
 
-/** `--crds`, which may be repeated. Its value is always a list. */
-export function crdsOption(): Option {
-  return new Option('--crds <path>', 'a file or folder of CRDs to take schemas from; may be repeated')
-    .argParser((path: string, paths: readonly string[]) => [...paths, path])
+/** An option that may be repeated. Its value is always a list. */
+function listOption(flags: string, description: string): Option {
+  return new Option(flags, `${description}; may be repeated`)
+    .argParser((value: string, values: readonly string[]) => [...values, value])
     .default([], 'none');
+}
+
+export function crdsOption(): Option {
+  return listOption('--crds <path>', 'a file or folder of CRDs to take schemas from');
+}
+
+export function schemasOption(): Option {
+  return listOption(
+    '--schemas <dir|url>',
+    'a catalogue of JSON schemas, as kubeconform reads it, for kinds with no CRD',
+  );
 }
 
 export function rootOption(): Option {

@@ -5,6 +5,7 @@ import * as commandRules from './commands';
 import { admissionRules } from './admission';
 import { applyKustomize, applyRules } from './apply';
 import { READER_RULES } from '../../repository/problems';
+import { catalogueMismatch } from './catalogue-mismatch';
 import { controllerRules } from '.';
 import { convergenceRules } from './convergence';
 import { foreignAutomation } from './foreign-automation';
@@ -30,6 +31,7 @@ export interface RuleGroup {
 /** Every id that a finding can have. */
 export const RULE_GROUPS: readonly RuleGroup[] = [
   { title: 'The API server', commands: ['synth', 'validate', 'lint', 'apply'], rules: validationRules },
+  { title: 'Catalogues of schemas', commands: ['validate', 'lint'], rules: [catalogueMismatch] },
   { title: "Flux's controllers", commands: ['synth', 'lint', 'apply'], rules: controllerRules },
   { title: 'Helm values', commands: ['synth', 'lint'], rules: [helmValues, unreadValue] },
   { title: 'Convergence', commands: ['synth', 'lint'], rules: convergenceRules },

@@ -2,18 +2,26 @@ import { Command } from 'commander';
 import { formatFindings, type FindingFormat } from '../../core/report/findings';
 import { count, wantsColor } from '../../core/report/terminal';
 import { withExamples } from '../examples';
-import { crdsOption, formatOption } from '../options';
-import { validate } from '../../commands/index';
+import { crdsOption, formatOption, schemasOption } from '../options';
+import type { ValidateOptions } from '../../commands/validate/validate';
 import { hasErrors } from '../../core/finding';
+
+type Flags = ValidateOptions & { readonly format: FindingFormat; readonly network?: true };
 
 export function validateCommand(): Command {
   const command = new Command('validate')
-    .description('Check each object as the API server would, with no cluster and no network.')
+    .description('Check each object as the API server would, with no cluster.')
     .argument('<path...>', 'YAML or JSON files, folders of them, or - for standard input')
     .addOption(crdsOption())
+    .addOption(schemasOption())
+    .option('--network', 'let --schemas be a URL')
     .addOption(formatOption())
-    .action((paths: string[], { crds, format }: { crds: string[]; format: FindingFormat }) => {
-      const { findings, objects, files, skipped } = validate(paths, { crds });
+    .action(async (paths: string[], { format, network, ...options }: Flags) => {
+      const { validate, validateOnline } =
+        require('../../commands/validate/validate') as typeof import('../../commands/validate/validate');
+      const { findings, objects, files, skipped } = network
+        ? await validateOnline(paths, options)
+        : validate(paths, options);
       process.stdout.write(formatFindings(findings, { format, color: wantsColor(process.stdout) }));
       if (hasErrors(findings)) process.exitCode = 1;
       if (format === 'json') return;

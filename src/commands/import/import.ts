@@ -11,7 +11,7 @@ import { listedAs, placeOf, planSettings } from './save-source';
 import { chosenKinds } from './select';
 import { readSource } from './sources';
 import type { ReadSource } from './sources/context';
-import { displayUrl, type DownloadLimits } from './sources/download';
+import { displayUrl, type DownloadLimits } from '../../core/system/download';
 
 export interface ImportOptions extends Pick<ConnectionOptions, 'kubeconfig' | 'context'>, DownloadLimits {
   /**

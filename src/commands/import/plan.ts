@@ -16,7 +16,7 @@ import type { ImportedModule } from './import';
 import { BUILT_IN_MODULE, moduleOf, printKindModule, sortKinds } from './kind-module';
 import { readGenerated } from './output';
 import type { ReadSource } from './sources/context';
-import { displayUrl } from './sources/download';
+import { displayUrl } from '../../core/system/download';
 import { printStoredKind, relink } from './store';
 import { readStoredKinds } from '../../repository/imports';
 

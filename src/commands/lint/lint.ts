@@ -1,6 +1,7 @@
 import * as path from 'node:path';
 import { analyze, atLevels } from '../../analysis/analyze';
 import { addedFindings } from '../../analysis/changes/added-findings';
+import { wantedSchemas, withSchemas } from '../../analysis/rules/catalogue-mismatch';
 import { groupFindings } from '../../core/report/group';
 import { isSchemaless } from '../../core/report/not-checked';
 import { readBase } from '../../repository/base';
@@ -9,6 +10,7 @@ import { provenanceOf } from '../../repository/provenance';
 import { loadCrds, type LoadedCrds } from '../../repository/crds';
 import { importedKinds } from '../../repository/imports';
 import { readRepository, rootOf, settingsFor, type Repository } from '../../repository/read';
+import { cataloguesOf, fetchSchemas } from '../../repository/schema-catalogue';
 import { sizeOf } from '../../core/fleet';
 import type { LintOptions, LintResult } from './types';
 
@@ -20,7 +22,7 @@ export async function lint(options: LintOptions = {}): Promise<LintResult> {
   const base = options.base === undefined ? undefined : { ref: options.base, ...readBase(root, options.base) };
   const shared = { ...options, builds: new Map() };
   const repository = await readRepository(shared);
-  const result = lintRepository(repository, crds, options);
+  const result = await lintRepository(repository, crds, options);
   if (!base) return result;
 
   // A cluster that the base lacks has only new findings.
@@ -28,7 +30,7 @@ export async function lint(options: LintOptions = {}): Promise<LintResult> {
   const old = entries.filter((entry) => typeOf(base.files, entry) === 'folder');
   const names = old.map((entry) => result.clusters[entries.indexOf(entry)]!.name);
   const reading = { ...shared, root, files: base.files, entries: old.map((entry) => path.join(root, entry)), names };
-  const before = old.length > 0 ? lintRepository(await readRepository(reading), crds, options).findings : [];
+  const before = old.length > 0 ? (await lintRepository(await readRepository(reading), crds, options)).findings : [];
   const findings = addedFindings(before, result.findings);
   const added = new Set(findings);
   const leftOut = groupFindings(result.findings.filter((finding) => !added.has(finding) && !isSchemaless(finding)));
@@ -36,11 +38,11 @@ export async function lint(options: LintOptions = {}): Promise<LintResult> {
 }
 
 /** Runs every rule on a repository that has been read. */
-export function lintRepository(
+export async function lintRepository(
   { fleet: { clusters }, findings: reading, root }: Repository,
   crds: LoadedCrds,
-  { rules, charts }: Pick<LintOptions, 'rules' | 'charts'> = {},
-): LintResult {
+  { rules, charts, schemas, network }: LintOptions = {},
+): Promise<LintResult> {
   const settings = settingsFor(root, clusters);
   const project = {
     ...settings,
@@ -49,7 +51,9 @@ export function lintRepository(
     kinds: importedKinds(settings),
     crds: crds.definitions,
   };
-  const { findings, notChecked } = analyze(clusters, project);
+  const catalogues = cataloguesOf(schemas, settings, network);
+  const { findings: own, notChecked } = analyze(clusters, project);
+  const findings = withSchemas(own, clusters, await fetchSchemas(catalogues, wantedSchemas(own, clusters)));
   return {
     findings: atLevels(crds.findings.concat(reading, findings), project),
     notChecked,

@@ -30,6 +30,12 @@ export interface LintOptions {
    */
   readonly crds?: readonly string[];
   /**
+   * Catalogues of JSON schemas, laid out as `<group>/<kind in lower case>_<version>.json`, for the kinds that no CRD
+   * defines. Each is a folder or, with `network`, a URL.
+   * @default - only `fluxcdk.schemas` of the nearest `cdk8s.yaml`, which comes after these
+   */
+  readonly schemas?: readonly string[];
+  /**
    * The level of each rule.
    * @default - `fluxcdk.rules` of the nearest `cdk8s.yaml`
    */

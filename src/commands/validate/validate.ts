@@ -1,4 +1,6 @@
 import { analyze, atLevels } from '../../analysis/analyze';
+import { wantedSchemas, withSchemas } from '../../analysis/rules/catalogue-mismatch';
+import { cataloguesOf, fetchSchemas, readSchemas, type Schemas } from '../../repository/schema-catalogue';
 import { importedKinds } from '../../repository/imports';
 import type { RuleLevels } from '../../repository/settings/levels';
 import { loadSettings } from '../../repository/settings/settings';
@@ -20,6 +22,12 @@ export interface ValidateOptions {
    * @default - the project's imports, the CRDs among the objects, and the bundled Flux and Kubernetes schemas
    */
   readonly crds?: readonly string[];
+  /**
+   * Catalogues of JSON schemas, laid out as `<group>/<kind in lower case>_<version>.json`, for the kinds that no CRD
+   * defines. Each is a folder.
+   * @default - only `fluxcdk.schemas` of the nearest `cdk8s.yaml`, which comes after these
+   */
+  readonly schemas?: readonly string[];
   /**
    * The level of each rule.
    * @default - `fluxcdk.rules` of the nearest `cdk8s.yaml`, from the working directory upwards
@@ -46,7 +54,26 @@ const NO_OBJECT = 'A Kubernetes object has apiVersion, kind and metadata, but th
 
 /** Checks the objects in files, folders and `-` (standard input) as the API server would judge them. */
 export function validate(paths: readonly string[], options: ValidateOptions = {}): ValidateResult {
+  const { catalogues, wanted, conclude } = examine(paths, options, false);
+  return conclude(readSchemas(catalogues, wanted));
+}
+
+/** @internal The same where a catalogue may be a URL. */
+export async function validateOnline(paths: readonly string[], options: ValidateOptions): Promise<ValidateResult> {
+  const { catalogues, wanted, conclude } = examine(paths, options, true);
+  return conclude(await fetchSchemas(catalogues, wanted));
+}
+
+/** All that can be said before the catalogues have been asked. */
+interface Examination {
+  readonly catalogues: readonly string[];
+  readonly wanted: readonly string[];
+  readonly conclude: (schemas: Schemas) => ValidateResult;
+}
+
+function examine(paths: readonly string[], options: ValidateOptions, network: boolean): Examination {
   const settings = loadSettings();
+  const catalogues = cataloguesOf(options.schemas, settings, network);
   const { crds: crdPaths = [], rules = settings.rules } = options;
   if (paths.includes('-') && crdPaths.includes('-')) {
     throw new UsageError('Standard input can hold the objects or the CRDs, not both.');
@@ -83,11 +110,13 @@ export function validate(paths: readonly string[], options: ValidateOptions = {}
   ];
 
   const project = { rules, kinds: importedKinds(settings), crds: crds.definitions };
-  const { findings } = analyze([looseObjects(objects)], project, validationRules);
-  return {
-    findings: atLevels(crds.findings.concat(reading, findings), project),
+  const loose = [looseObjects(objects)];
+  const { findings } = analyze(loose, project, validationRules);
+  const conclude = (schemas: Schemas): ValidateResult => ({
+    findings: atLevels(crds.findings.concat(reading, withSchemas(findings, loose, schemas)), project),
     objects: objects.length,
     files: read.files.filter((file) => !inputs.has(file)),
     skipped: read.files.filter((file) => inputs.has(file)),
-  };
+  });
+  return { catalogues, wanted: wantedSchemas(findings, loose), conclude };
 }

@@ -29,6 +29,8 @@ export interface Settings {
   readonly importDirectory: string;
   /** Where the committed tree lies, if not in `folder`. */
   readonly root?: string;
+  /** Catalogues of JSON schemas: folders and URLs. */
+  readonly schemas: string[];
   readonly rules: RuleLevels;
   /** For a chart's name, the APIs that it installs. */
   readonly charts: Readonly<Record<string, readonly string[]>>;
@@ -38,7 +40,7 @@ export interface Settings {
   readonly references: ReferenceTable;
 }
 
-const KEYS = ['root', 'imports', 'importDirectory', 'rules', 'charts', 'references', 'sources'];
+const KEYS = ['root', 'imports', 'importDirectory', 'rules', 'charts', 'references', 'sources', 'schemas'];
 const LEVELS: readonly RuleLevel[] = ['off', 'warning', 'error'];
 
 /** Reads the nearest `cdk8s.yaml`, from `start` upwards. Without one, everything has its default. */
@@ -67,6 +69,7 @@ export function loadSettings(start: string = process.cwd()): Settings {
     imports: imports.map(([source]) => source),
     ...(importOnly.size > 0 && { importOnly }),
     importDirectory: fields.text(['fluxcdk', 'importDirectory']) ?? 'imports',
+    schemas: fields.oneOrMore(['fluxcdk', 'schemas']),
     rules: fields.record(['fluxcdk', 'rules'], (field) => fields.level(field)),
     charts: fields.record(['fluxcdk', 'charts'], (field) => fields.texts(field)),
     sources: fields.record(['fluxcdk', 'sources'], (field) => fields.text(field) ?? fields.fail(field, 'is empty.')),
@@ -126,6 +129,10 @@ class Fields {
 
   texts(field: FieldPath): string[] {
     return this.list(field, (item) => this.filled(item));
+  }
+
+  oneOrMore(field: FieldPath): string[] {
+    return typeof valueAt(this.document?.value, ...field) === 'string' ? [this.filled(field)] : this.texts(field);
   }
 
   /** An entry of `imports`: a source, or a map of that and what to take from it. */

@@ -184,7 +184,7 @@ test.each(NAMES)('each fault planted in %s is found where it is', async (name) =
   const entries = fs.existsSync(`${root}/clusters`) ? ['clusters/production'] : undefined;
   const read = () => readRepository({ root, entries, builds });
   const original = await read();
-  const baseline = lintRepository(original, crds).findings;
+  const baseline = (await lintRepository(original, crds)).findings;
   const known = new Set(baseline.map(gist));
   const missed: unknown[] = [];
 
@@ -199,7 +199,9 @@ test.each(NAMES)('each fault planted in %s is found where it is', async (name) =
       const edits = fault.edits();
       const before = edits.map(([file]) => [file, fs.readFileSync(file, 'utf8')] as const);
       for (const [file, change] of edits) fs.writeFileSync(file, change(fs.readFileSync(file, 'utf8')));
-      const findings = lintRepository(await read(), crds).findings.filter((finding) => !known.has(gist(finding)));
+      const findings = (await lintRepository(await read(), crds)).findings.filter(
+        (finding) => !known.has(gist(finding)),
+      );
       for (const [file, text] of before) fs.writeFileSync(file, text);
 
       const isAt = ({ file, line, object }: Finding, { id, origin }: Manifest): boolean =>

@@ -5,7 +5,7 @@ import type { ChartLocation } from '../../../cdk/resource/chart-definition';
 import { displayPath } from '../../../core/system/paths';
 import { readFileBytes } from '../../../core/system/read';
 import { runProgram, type RunResult } from '../../../core/system/run';
-import { displayUrl } from '../sources/download';
+import { displayUrl } from '../../../core/system/download';
 import type { ChartReference } from './reference';
 
 export interface FetchedChart {

@@ -2,7 +2,7 @@ import { FluxcdkError } from '../../../core/errors';
 import type { Finding } from '../../../core/finding';
 import { temporaryFolder } from '../../../core/system/write';
 import { entryOfPath, type ReadSource, type SourceContext } from '../sources/context';
-import { displayUrl } from '../sources/download';
+import { displayUrl } from '../../../core/system/download';
 import { fileFinding } from '../../../core/rule';
 import { brokenChart } from '../../../analysis/rules/commands';
 import { duplicateKey } from '../../../core/yaml/rules';

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { UsageError } from '../../../core/errors';
-import { displayUrl, hasCredentials } from '../sources/download';
+import { displayUrl, hasCredentials } from '../../../core/system/download';
 
 /** What follows `helm:` in a source. */
 export type ChartReference =

@@ -1,7 +1,7 @@
 import * as path from 'node:path';
 import { toPosix } from '../../../core/system/paths';
 import type { ConnectionOptions } from '../../../kubernetes/client/options';
-import type { DownloadLimits } from './download';
+import type { DownloadLimits } from '../../../core/system/download';
 import type { ImportedChart } from '../helm/chart-module';
 import type { FoundKinds } from './crds';
 

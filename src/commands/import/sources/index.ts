@@ -11,7 +11,7 @@ import { unreadableFile } from '../../../core/yaml/rules';
 import { readCluster } from './cluster';
 import { entryOfPath, type ReadSource, type SourceContext } from './context';
 import { kindsIn } from './crds';
-import { displayUrl, download } from './download';
+import { displayUrl, download } from '../../../core/system/download';
 import { exportFlux } from './flux';
 
 const URL_SOURCE = /^https?:\/\//i;

@@ -1,10 +1,21 @@
-import { FluxcdkError, codeOf, messageOf } from '../../../core/errors';
+import { FluxcdkError, codeOf, messageOf } from '../errors';
 
 export interface DownloadLimits {
   /** @default 60 */
   readonly timeoutSeconds?: number;
   /** @default 64 MiB */
   readonly maxBytes?: number;
+}
+
+/** @internal */
+export class DownloadError extends FluxcdkError {
+  constructor(
+    message: string,
+    /** The server's answer, if it gave one. */
+    readonly status?: number,
+  ) {
+    super(message);
+  }
 }
 
 /** A password may hold a slash, which a port is told from by its digits. */
@@ -21,7 +32,8 @@ export function displayUrl(url: string): string {
 
 export async function download(url: string, limits: DownloadLimits = {}): Promise<Uint8Array> {
   const { timeoutSeconds = 60, maxBytes = 64 * 1024 * 1024 } = limits;
-  const failure = (cause: string) => new FluxcdkError(`${displayUrl(url)} cannot be downloaded: ${cause}.`);
+  const failure = (cause: string, status?: number) =>
+    new DownloadError(`${displayUrl(url)} cannot be downloaded: ${cause}.`, status);
   if (hasCredentials(url.replace(/\?[^@/]*=.*/s, ''))) {
     throw failure('it holds credentials. Download it with another tool, and pipe that into `fluxcdk import -`');
   }
@@ -33,7 +45,7 @@ export async function download(url: string, limits: DownloadLimits = {}): Promis
     const isPage = response.headers.get('content-type')?.startsWith('text/html');
     if (!response.ok) {
       await response.body?.cancel();
-      throw failure(`the server answered ${response.status} ${response.statusText}`.trim());
+      throw failure(`the server answered ${response.status} ${response.statusText}`.trim(), response.status);
     }
     const chunks: Uint8Array[] = [];
     let size = 0;
