@@ -1,5 +1,5 @@
 import type { Finding } from '../core/finding';
-import type { ClusterModel, NotChecked } from '../core/fleet';
+import { clusterOf, type ClusterModel, type NotChecked, type ReleaseModel } from '../core/fleet';
 import { formatKind } from '../core/identity';
 import type { KindDefinition } from '../core/kind';
 import { findingsOf } from '../core/rule';
@@ -51,6 +51,14 @@ export function prepare(read: Subject, project: Project = {}): { cluster: Subjec
   const imported = [...(read.kinds ?? []), ...kinds.filter((kind) => !given.has(formatKind(kind)))];
   const catalog = read.catalog ?? catalogFor(cluster.objects, { imported, crds });
   return { cluster, catalog: withPatchedEnums(asServedBy(catalog, cluster), cluster) };
+}
+
+/** A cluster with these releases in place of any that it had. */
+export function withModels(cluster: Subject, releases: ReadonlyMap<string, ReleaseModel> | undefined): Subject {
+  if (!releases?.size && !cluster.releases?.size) return cluster;
+  const { objects } = clusterOf(cluster.name, cluster.layers, { releases });
+  // The charts' CRDs belong in the catalog.
+  return { ...cluster, releases, objects, catalog: undefined };
 }
 
 /** Runs the rules for every command. With `only`, just those run. */

@@ -1,5 +1,5 @@
 import type { FluxFlags } from './controller-flags';
-import type { ObjectId } from './identity';
+import type { GroupKind, ObjectId } from './identity';
 import type { FieldPath, JsonObject } from './json';
 import type { Manifest, Provision } from './manifest';
 import { ObjectSet } from './object-set';
@@ -48,6 +48,12 @@ export interface ReleaseModel {
   readonly objects: readonly Manifest[];
   /** Some values are not known offline, so the real release may have other objects. */
   readonly isUncertain: boolean;
+  /** The APIs that its templates ask `.Capabilities` for to some effect, and that are not sure to come before it. */
+  readonly asks?: readonly {
+    readonly api: GroupKind;
+    /** The objects that it has only with that API. Not set if the templates fail without it. */
+    readonly leftOut?: readonly Manifest[];
+  }[];
 }
 
 /** @internal A release's chart and values. They are known even when the chart does not render. */
@@ -83,6 +89,8 @@ export interface Unseen {
     | 'build-failed'
     | 'overlay'
     | 'images'
+    | 'chart'
+    | 'chart-failed'
     | 'bootstrap';
   readonly description: string;
   readonly origin: Origin;
@@ -90,12 +98,14 @@ export interface Unseen {
   readonly subject?: string;
   /** @internal That of the submodule which is missing. */
   readonly commit?: string;
+  /** @internal The HelmRelease whose chart it is. */
+  readonly release?: ObjectId;
   /** @internal The layer's whole source is another repository. */
   readonly isElsewhere?: true;
   /** @internal The build failed on a file or an overlay that we decline to read, and that Flux may well apply. */
   readonly refused?: true;
   /** @internal The program without which it cannot be built. */
-  readonly missingTool?: 'kustomize';
+  readonly missingTool?: 'kustomize' | 'helm';
 }
 
 /** A part of a cluster that could not be read here. */
@@ -103,7 +113,7 @@ export interface NotChecked {
   readonly cause: Unseen['cause'];
   readonly description: string;
   /** The program with which it would have been checked. */
-  readonly missingTool?: 'kustomize';
+  readonly missingTool?: 'kustomize' | 'helm';
   readonly cluster: string;
   readonly layer: string;
   readonly file?: string;

@@ -3,6 +3,9 @@ import { compareReleases } from '../core/version';
 
 /** Where Flux's releases differ in more than their schemas: the first one that behaves so. */
 export const SINCE = {
+  // helm-controller runs Helm 4, and installs with server-side apply unless UseHelm3Defaults is on.
+  // https://github.com/fluxcd/helm-controller/blob/v1.5.5/internal/action/install.go
+  helmAppliesOnServer: '2.8.0',
   // An undefined variable without a default fails the Kustomization, unless StrictPostBuildSubstitutions is off.
   // https://github.com/fluxcd/kustomize-controller/blob/v1.9.1/internal/features/features.go
   strictSubstitution: '2.9.0',

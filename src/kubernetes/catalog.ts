@@ -34,14 +34,25 @@ export interface CatalogSources {
   readonly crds?: Iterable<KindDefinition>;
 }
 
-/** The kinds for judging these objects: imported classes first, then CRDs among the objects, `--crds`, bundled ones. */
+/**
+ * The kinds for judging these objects: the CRDs that only charts install first, as those are at the very version that
+ * the cluster gets. Then imported classes, other CRDs among the objects, `--crds`, and the bundled ones.
+ */
 export function catalogFor(objects: Iterable<Manifest>, { imported = [], crds = [] }: CatalogSources = {}): Catalog {
   // Using one of our own classes is no choice of schema, so it must not hide a CRD that the user supplies.
   const own = [...imported].filter((definition) => definition.bundled === undefined);
   const declared: KindDefinition[] = [];
+  const installed: KindDefinition[] = [];
   for (const object of objects) {
     const definition = isKind(object.id, CRD) ? definitionOfCrd(object.body).definition : undefined;
-    if (definition) declared.push(definition);
+    if (definition) (object.helm ? installed : declared).push(definition);
   }
-  return new Catalog([...own, ...declared, ...crds, ...bundledKinds()]);
+  const inLayers = new Set(declared.map(formatKind));
+  return new Catalog([
+    ...installed.filter((kind) => !inLayers.has(formatKind(kind))),
+    ...own,
+    ...declared,
+    ...crds,
+    ...bundledKinds(),
+  ]);
 }

@@ -1,12 +1,12 @@
-import * as path from 'node:path';
 import { analyze, type Project, type Subject } from '../analysis/analyze';
+import { withReleases } from '../analysis/releases/render';
 import type { Finding } from '../core/finding';
 import { looseObjects, type NotChecked } from '../core/fleet';
 import { once } from '../core/stored-kind';
-import { AppSource } from '../repository/app';
-import { sourceFolders } from '../repository/other-sources/folders';
+import type { AppSource } from '../repository/app';
 import { importedKinds } from '../repository/imports';
 import { SETTINGS_FILE, type Settings } from '../repository/settings/settings';
+import { runStepsSync, together } from '../repository/steps';
 import type { AppBuild, OutputFile } from './build';
 import { followMoves, recordOf, type ClusterFiles } from './changes';
 import { layOutCharts, type ChartLayout } from './chart-layout';
@@ -22,7 +22,7 @@ import { Printer } from './text';
 
 export interface ReviewOptions extends ChartLayout, Pick<Project, 'own'> {
   readonly root: string;
-  readonly outdir: string;
+  readonly sourceAt: (pathPrefix: string) => AppSource;
   readonly settings: Settings;
 }
 
@@ -71,16 +71,7 @@ export function review(build: AppBuild, options: ReviewOptions): Layout {
 
   const readers = new Map(
     [...new Set(build.clusters.map(({ pathPrefix }) => pathPrefix))].map((prefix) => {
-      const source = new AppSource(
-        root,
-        prefix === '.' ? '' : prefix,
-        root === path.resolve(settings.folder, settings.root ?? '')
-          ? 'project'
-          : root === options.outdir
-            ? 'outdir'
-            : 'other',
-        sourceFolders(settings),
-      );
+      const source = options.sourceAt(prefix);
       return [prefix, { source, read: source.reader(source.workTree(files, isGone)) }];
     }),
   );
@@ -96,7 +87,10 @@ export function review(build: AppBuild, options: ReviewOptions): Layout {
   });
 
   const loose = build.charts.flatMap(({ objects }) => objects);
-  const subjects = clusters.map(({ applied }) => applied);
+  const steps = together(clusters.map(({ applied }) => withReleases(applied, settings)));
+  const rendered = runStepsSync(steps, clusters[0]?.source.builds);
+  found.push(...rendered.map((each) => each.findings));
+  const subjects = rendered.map(({ cluster }) => cluster);
   if (loose.length > 0) subjects.push({ ...looseObjects(loose), catalog: build.catalog });
   const kinds = subjects.every(({ catalog }) => catalog) ? [] : importedKinds(settings);
   const analysis = analyze(subjects, { ...settings, kinds, own, isPartOfFleet: Boolean(build.skipped?.length) });

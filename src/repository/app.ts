@@ -34,7 +34,8 @@ export class AppSource {
   private readonly isIgnored?: (file: string) => boolean;
   private disk?: Files;
   private unwritten?: ClusterContext;
-  private readonly builds: BuildCache = new Map();
+  /** What kustomize and helm have done for it. */
+  readonly builds: BuildCache = new Map();
   private readonly opened = new Map<string, SourceFile>();
 
   /** `prefix` is where `root` lies in the source. An `outdir` is a stand-in, as is another folder that git does not track. */

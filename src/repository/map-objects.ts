@@ -9,5 +9,7 @@ export function mapObjects(cluster: ClusterModel, map: (object: Manifest) => Man
     kustomization: kustomizations.get(layer.kustomization)!,
     objects: layer.objects.map((object) => kustomizations.get(object) ?? map(object)),
   }));
-  return layers.length === 0 ? cluster : { ...cluster, layers, objects: clusterOf(cluster.name, layers).objects };
+  return layers.length === 0
+    ? cluster
+    : { ...cluster, layers, objects: clusterOf(cluster.name, layers, cluster).objects };
 }

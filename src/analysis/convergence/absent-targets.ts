@@ -7,6 +7,7 @@ import { isUnknown, type Manifest } from '../../core/manifest';
 import { memoize } from '../../core/memoize';
 import { groupBy } from '../../core/object-set';
 import { suggest } from '../../kubernetes/suggest';
+import { mayCreate } from '../facts/chart-contents';
 import { isBuiltIn, isFluxKind, liveId } from '../facts/kinds';
 import type { Need } from '../facts/needs';
 import type { ProviderIndex } from '../facts/provider-index';
@@ -29,13 +30,14 @@ export function absenceJudge(index: ProviderIndex): (need: Need, unread: string 
   const { cluster, catalog } = index;
   const followed = new Set(cluster.layers.map((layer) => layer.kustomization.key));
   // Sorted by layer and identity, so that the order of the input decides nothing.
-  const makers = index.layers.flatMap(({ objects }) =>
-    objects.filter(({ id, key, body }) =>
+  const makers = index
+    .everything()
+    .map(({ object }) => object)
+    .filter(({ id, key, body }) =>
       isFluxKind(id)
         ? isKind(id, HELM_RELEASE) || (isKind(id, KUSTOMIZATION) && !followed.has(key))
         : isKind(id, GATEWAY) || asksForCertificates(body) || (!isBuiltIn(id) && !isKnownGroup(id.group)),
-    ),
-  );
+    );
   const wordsOf = memoize((maker: Manifest) => new Set(textsIn(maker.body.spec).split(/[^\w.-]+/)));
   const ids = cluster.objects.all.map(({ id }) => liveId(id, catalog));
   const byKind = new Map(
@@ -60,7 +62,13 @@ export function absenceJudge(index: ProviderIndex): (need: Need, unread: string 
 
     // A kind that is known to refer to the target does not also make it, and neither does its own kind.
     const isUser = ({ id, body }: Manifest): boolean => isKind(id, need.object.id) && !asksForCertificates(body);
-    const possible = makers.filter((maker) => !isKind(maker.id, target) && !isUser(maker) && mayMake(maker, target));
+    const isRuledOut = ({ key }: Manifest): boolean => {
+      const model = index.installed.get(key)?.model;
+      return model !== undefined && !mayCreate(model, target, catalog);
+    };
+    const possible = makers.filter(
+      (maker) => !isKind(maker.id, target) && !isUser(maker) && mayMake(maker, target) && !isRuledOut(maker),
+    );
     const likely = possible.find((maker) => isNamedAfter(target, maker) || wordsOf(maker).has(target.name));
     const [maker] = possible;
     const uncertainty = unread ?? (maker && `it may come from a chart or an operator, such as ${maker.key}`);

@@ -84,5 +84,9 @@ export function replacing(
     objects: replacements.size === 0 ? layer.objects : layer.objects.map((object) => replace(layer, object)),
     edges: edgesOf(layer) ?? layer.edges,
   }));
-  return { ...cluster, layers, objects: (replacements.size === 0 ? cluster : clusterOf(cluster.name, layers)).objects };
+  return {
+    ...cluster,
+    layers,
+    objects: (replacements.size === 0 ? cluster : clusterOf(cluster.name, layers, cluster)).objects,
+  };
 }

@@ -1,19 +1,21 @@
 import { HELM_RELEASE, KUSTOMIZATION } from '../../flux/kinds';
 import { releaseOf } from '../../flux/release';
 import type { Severity } from '../../core/finding';
-import type { ClusterModel } from '../../core/fleet';
 import { NAMESPACE, SECRET, formatId, isKind } from '../../core/identity';
 import type { Manifest } from '../../core/manifest';
 import { once } from '../../core/stored-kind';
 import { absenceJudge, type Absence } from './absent-targets';
 import type { WaitCycle } from './cycles';
 import { precedenceOf, type Event, type ResolvedNeed, type Run, type Wait } from './events';
+import { mayCreate, modelAround } from '../facts/chart-contents';
 import { comesWithClusters } from '../facts/classes';
 import { healthExpressionOf, isBuiltIn, isFluxKind } from '../facts/kinds';
 import type { Need } from '../facts/needs';
-import { LOCAL_CLUSTER } from '../facts/provider-index';
+import { LOCAL_CLUSTER, type ProviderIndex } from '../facts/provider-index';
 import type { Timeline } from './timeline';
 import { unknownProvidersOf, type UnknownProvider } from './unknown-providers';
+
+export const UNKNOWN_VALUES = 'some values of the release are not known here';
 
 interface RootCause {
   /** `none`: it is usual, and is not reported. */
@@ -49,8 +51,8 @@ export type Cause = Missing | Deadlock | Suspension;
 /** Gives each missing object and each cycle its severity. `run` is one that was forced past all of them. */
 export function failureCauses(timeline: Timeline, run: Run, cycles: readonly WaitCycle[]): Cause[] {
   if (timeline.missing.size === 0 && cycles.length === 0) return [];
-  const { cluster } = timeline.index;
-  const generating = namespacesWithGeneratedObjects(cluster);
+  const { cluster, catalog, installed } = timeline.index;
+  const generating = namespacesWithGeneratedObjects(timeline.index);
   const unknowns = unknownProvidersOf(timeline);
   const judgeAbsence = once(() => absenceJudge(timeline.index));
   const marked = [...timeline.missing.values(), ...unknowns].map(({ event }) => event);
@@ -75,6 +77,16 @@ export function failureCauses(timeline: Timeline, run: Run, cycles: readonly Wai
     return (namedAlike ?? possible.find((unknown) => !unknown.unlikely))?.description;
   }
 
+  const doubtOnChart = ({ object }: Need): string | undefined =>
+    modelAround(object, cluster)?.isUncertain ? UNKNOWN_VALUES : undefined;
+
+  /** An operator or a hook of a rendered chart may make it beside itself. */
+  const isMadeAtRunTime = ({ target }: Need): boolean =>
+    [...installed.values()].some(
+      ({ object, model }) =>
+        [undefined, releaseOf(object).targetNamespace].includes(target.namespace) && mayCreate(model, target, catalog),
+    );
+
   function severityOfMissing(need: Need, event: Event): Pick<Missing, 'severity' | 'uncertainty' | 'meant'> {
     const { purpose, target } = need;
     if (purpose === 'platform')
@@ -87,13 +99,13 @@ export function failureCauses(timeline: Timeline, run: Run, cycles: readonly Wai
     // A repository cannot hold the key that decrypts it, and often does not hold what its Pods mount.
     if (!need.object.declared && (purpose === 'decryption' || purpose === 'workload')) return { severity: 'none' };
 
-    const uncertainty = unknowns.find((unknown) => mayProvide(unknown, need, event))?.description;
+    const uncertainty = doubtOnChart(need) ?? unknowns.find((unknown) => mayProvide(unknown, need, event))?.description;
     // A Pod may also be started by hand or by a pipeline.
     if (purpose === 'consumer')
       return { severity: generating.has(target.namespace) || uncertainty !== undefined ? 'none' : 'warning' };
     if (isOftenGenerated(need)) {
       const plausible = generating.has(target.namespace) || (target.namespace === undefined && generating.size > 0);
-      if (plausible || uncertainty !== undefined) return { severity: 'none' };
+      if (plausible || isMadeAtRunTime(need) || uncertainty !== undefined) return { severity: 'none' };
       return {
         severity: need.object.declared && purpose === 'healthChecks' && generating.size === 0 ? 'error' : 'warning',
       };
@@ -111,6 +123,8 @@ export function failureCauses(timeline: Timeline, run: Run, cycles: readonly Wai
       return `a cluster may start with ${formatId(need.target)}`;
     const isHeld =
       need.purpose === 'platform' && layer.targetCluster === LOCAL_CLUSTER && isSureToWait(before, need.object);
+    if (doubtOnChart(need)) return UNKNOWN_VALUES;
+    if (need.purpose === 'workload' && isMadeAtRunTime(need)) return `a chart's Pods may make ${formatId(need.target)}`;
     if (need.uncertain && !isHeld) return `Flux may not wait for what ${need.object.key} needs`;
     if (need.purpose === 'dependsOn' || need.purpose === 'healthChecks') return undefined;
     if (!need.object.declared && isKind(need.target, SECRET))
@@ -144,7 +158,7 @@ export function failureCauses(timeline: Timeline, run: Run, cycles: readonly Wai
 /** Whether a wait for a custom resource holds though that has no status yet: it is an operator's, or asks for Ready. */
 function isSureToWait({ why }: Wait, object: Manifest): boolean {
   if (why?.type === 'needs' && why.need.purpose !== 'healthChecks') return why.need.purpose === 'platform';
-  return /Ready|Available/.test((why && healthExpressionOf(why.layer.kustomization, object.id)) ?? '');
+  return !object.helm && /Ready|Available/.test((why && healthExpressionOf(why.layer.kustomization, object.id)) ?? '');
 }
 
 function isFluxObject({ purpose, target }: Need): boolean {
@@ -156,12 +170,13 @@ function isOftenGenerated(need: Need): boolean {
   return need.purpose === 'workload' || (need.purpose === 'healthChecks' && !isFluxObject(need));
 }
 
-/** The namespaces in which a chart, an operator or a Kustomization that was not followed may create objects. */
-function namespacesWithGeneratedObjects(cluster: ClusterModel): Set<string | undefined> {
+/** The namespaces in which a chart that was not rendered, an operator or a Kustomization that was not followed may create objects. */
+function namespacesWithGeneratedObjects({ cluster, installed }: ProviderIndex): Set<string | undefined> {
   const followed = new Set(cluster.layers.map((layer) => layer.kustomization.key));
   const namespaces = new Set<string | undefined>();
   for (const object of cluster.objects) {
     const { id, key } = object;
+    if (installed.has(key)) continue;
     if (isKind(id, HELM_RELEASE)) namespaces.add(releaseOf(object).targetNamespace);
     else if (isFluxKind(id) ? isKind(id, KUSTOMIZATION) && !followed.has(key) : !isBuiltIn(id))
       namespaces.add(id.namespace);

@@ -68,7 +68,7 @@ export function chooseDependsOn(
 /** Where two candidates exclude each other, the one that prevents the worse failure wins. */
 function priority({ need }: ResolvedNeed): number {
   if (need.purpose === 'order') return 4;
-  if (need.optional) return 0;
+  if (need.optional) return need.purpose === 'webhook' ? -1 : 0;
   return need.blocksApply ? 3 : isAwaited(need) ? 1 : 2;
 }
 
@@ -142,7 +142,8 @@ class TrialGraph {
   }
 
   private waitsOf({ resolved, dependency, goal, needsHealthCheck }: Candidate): [Wait, ...Wait[]] {
-    if (!dependency) return [this.waitBetween(resolved.waiter, goal)];
+    if (!dependency)
+      return [this.waitBetween(this.timeline.installationFor(resolved.need)?.started ?? resolved.waiter, goal)];
     const { ready } = this.timeline.reconciliationOf(dependency);
     const dependsOn = this.waitBetween(this.timeline.reconciliationOf(resolved.layer).dependenciesReady, ready);
     return needsHealthCheck ? [dependsOn, this.waitBetween(ready, goal)] : [dependsOn];

@@ -18,7 +18,7 @@ export interface Wait {
   readonly why?: WaitReason;
 }
 
-/** `creates`: its parent creates the layer. `applies`, `awaits`: the layer applies the object, or checks its health. */
+/** `creates`: its parent creates the layer. `applies`, `awaits`: the layer, or Helm, applies the object or checks its health. */
 type WaitReason =
   | ResolvedNeed
   | { readonly type: 'creates'; readonly layer: Layer }

@@ -9,6 +9,7 @@ import { chooseDependsOn, type Candidate } from './choose-depends-on';
 import { findRaces, runToEnd } from './cycles';
 import { edgesOf } from './edges';
 import { resolvedNeedOf, type ResolvedNeed } from './events';
+import { outerOf } from '../facts/chart-contents';
 import { API_SERVICE, waitsForAll } from '../facts/kinds';
 import { neverWaits } from '../facts/layer-waits';
 import { isAwaited, stallsIfLate } from '../facts/needs';
@@ -72,9 +73,10 @@ export function inferDependencies(
     .flatMap(({ layer, providers }) => providers.filter((each) => each.layer !== layer && canChange(each.layer.name)));
   amendLayers(reliedOn, withHealthExpressions);
   // Where no wait can put a namespace before its release, the release has to keep trying.
-  for (const { need, layer } of refused)
-    if (stallsIfLate(need, cluster) && !isKept(layer.name) && !isEncrypted(need.object.body))
-      change(need.object, withInstallRetries);
+  for (const { need, layer } of refused) {
+    const release = stallsIfLate(need, cluster) && outerOf(need.object, cluster);
+    if (release && !isKept(layer.name) && !isEncrypted(release.body)) change(release, withInstallRetries);
+  }
 
   const resolvedNeeds = groupBy(timeline.resolvedNeeds, (resolved) => resolved.layer.name);
   const result = replacing(cluster, replacements, (layer) => {
@@ -125,12 +127,15 @@ function candidatesFor(
 ): Candidate[] {
   const { need, layer } = resolved;
   const candidates: Candidate[] = [];
+  const installing = timeline.installationFor(need)?.installed.object;
   // What a layer makes for itself needs no other layer.
   const own = resolved.providers.filter(
-    (provider) => provider.layer === layer && !need.blocksApply && need.object.key !== layer.kustomization.key,
+    (provider) =>
+      provider.layer === layer && (installing || !need.blocksApply) && need.object.key !== layer.kustomization.key,
   );
   for (const provider of own.length > 0 ? own : resolved.providers) {
-    const goal = timeline.mustPrecede(need, provider);
+    // Flux can wait for a release only as a whole.
+    const goal = provider.inner ? timeline.healthy(provider) : timeline.mustPrecede(need, provider);
     const awaited = isAwaited(need) ? undefined : timeline.layerOf(provider);
     const dependency: Layer = awaited ?? provider.layer;
     if (need.purpose !== 'order' && neverWaits(layer, dependency)) continue;
@@ -138,9 +143,11 @@ function candidatesFor(
     if (dependency !== layer && canChange(layer.name) && (!needsHealthCheck || canChange(dependency.name)))
       candidates.push({ resolved, provider, goal, dependent: layer.kustomization, dependency, needsHealthCheck });
 
-    const releases = isKind(need.object.id, HELM_RELEASE) && isKind(provider.object.id, HELM_RELEASE);
-    if (releases && !need.blocksApply && !isAwaited(need) && !isKept(layer.name))
-      candidates.push({ resolved, provider, goal, dependent: need.object });
+    // Helm waits for a chart's objects only until its timeout.
+    const isRelease = isKind(need.object.id, HELM_RELEASE) && !need.blocksApply && need.purpose !== 'webhook';
+    const dependent = need.object.helm || need.asked ? installing : isRelease && !isAwaited(need) && need.object;
+    if (dependent && dependent !== provider.object && isKind(provider.object.id, HELM_RELEASE) && !isKept(layer.name))
+      candidates.push({ resolved, provider, goal, dependent });
   }
   return candidates;
 }

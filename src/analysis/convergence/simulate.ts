@@ -4,6 +4,7 @@ import type { Catalog } from '../../kubernetes/catalog';
 import { failureCauses, type Cause } from './causes';
 import { findRaces, runToEnd } from './cycles';
 import { Run, type Event, type ResolvedNeed, type Wait } from './events';
+import { outerOf } from '../facts/chart-contents';
 import { isAwaited } from '../facts/needs';
 import { ProviderIndex } from '../facts/provider-index';
 import { lacksHealthExpression } from '../facts/provisions';
@@ -62,13 +63,15 @@ export function simulate(cluster: InferredCluster, catalog: Catalog): Simulation
     blocked,
     blockedBy: groupBy(blocked, ([, cause]) => cause),
     causes,
-    races: findRaces(timeline, complete, unawaited, holds),
+    races: findRaces(timeline, complete, unawaited, (wait) => holds(wait, cluster)),
     timeline,
   };
 }
 
 /** Whether a wait is sure to hold. A health check may pass an ExternalSecret or the like that has made nothing yet. */
-function holds({ why }: Wait): boolean {
+function holds({ why }: Wait, cluster: ClusterModel): boolean {
+  if (why?.type === 'awaits' && why.object.helm)
+    return !lacksHealthExpression(outerOf(why.object, cluster), why.object);
   if (why?.type === 'awaits') return !lacksHealthExpression(why.layer.kustomization, why.object);
   if (why?.type !== 'needs' || why.need.purpose !== 'healthChecks') return true;
   return why.providers.every(

@@ -5,10 +5,12 @@ import { formatId, isKind } from '../../core/identity';
 import { listAt } from '../../core/json';
 import type { Manifest } from '../../core/manifest';
 import { EventGraph, type Event, type ResolvedNeed } from './events';
+import { Installation } from './installation';
 import { isFluxKind, isHealthyOnceApplied, isStatic, isSuspended, passesEarly, waitsForAll } from '../facts/kinds';
 import { isAwaited, needsOf, needsOnlyNamespace, type Need, type Purpose } from '../facts/needs';
 import { LOCAL_CLUSTER, targetClusterOf } from '../facts/provider-index';
-import type { Layer, Placed, Provider, ProviderIndex } from '../facts/provider-index';
+import type { Installed, Layer, Placed, Provider, ProviderIndex } from '../facts/provider-index';
+import { needsInside, webhookNeeds } from '../facts/release-needs';
 import { unboundClaims } from '../facts/volume-claims';
 import { isFromEarlierStep } from '../facts/operator-needs';
 
@@ -45,12 +47,20 @@ export class Timeline {
   private readonly health = new Map<Manifest, Event>();
   /** For a HelmRelease with `dependsOn`, when its `checkDependencies` passes. */
   private readonly releaseDependencies = new Map<Manifest, Event>();
+  private readonly installations = new Map<Installed | undefined, Installation>();
+  private readonly pasts = new Map<Event, Set<Event>>();
   private readonly alternatives = new Map<string, Event>();
   private readonly shared = new Map<string, ResolvedNeed>();
 
   constructor(readonly index: ProviderIndex) {
     for (const layer of index.layers) this.addReconciliation(layer);
+    for (const release of index.installed.values()) this.addInstallation(release);
     for (const layer of index.layers) this.addNeeds(layer);
+    for (const release of index.installed.values())
+      for (const need of needsInside(release, index)) this.addNeed(need, release.layer, release.layer);
+    const admitting = webhookNeeds(index);
+    for (const { object, layer } of admitting ? index.everything() : [])
+      for (const need of admitting?.(object) ?? []) this.addNeed(need, layer, layer);
     for (const { need, layer, users } of unboundClaims(index)) {
       // A claim that nothing uses does no harm unless something waits for it.
       if (users.length > 0 || this.healthy({ object: need.object, layer }).waiters.length > 0)
@@ -68,13 +78,20 @@ export class Timeline {
     return mayBeOne ? this.byKustomization.get(layer.targetCluster + object.key) : undefined;
   }
 
+  /** The install of the rendered release that an object is, or is a part of. */
+  installationOf(object: Manifest): Installation | undefined {
+    return this.installations.get(this.index.releaseAround(object));
+  }
+
   applied({ object, layer }: Placed): Event {
+    if (object.helm) return this.installationOf(object)!.applied(object);
     return this.reconciliationOf(layer).stages[stageOf(object.id)];
   }
 
   /** When a release is installed, a source has its artifact, or a layer is ready. */
   healthy(place: Placed): Event {
     const { object, layer } = place;
+    if (object.helm) return this.installationOf(object)!.healthy(object);
     if (isHealthyOnceApplied(object.id)) return this.applied(place);
     const own = this.layerOf(place);
     if (own) return this.reconciliationOf(own).ready;
@@ -90,9 +107,27 @@ export class Timeline {
 
   /** What has to precede a need's first attempt. For a need that is awaited, the provider only has to exist. */
   mustPrecede(need: Need, provider: Provider): Event {
+    // A webhook answers once the release's Pods run.
+    if (provider.inner && need.purpose !== 'webhook') return this.mustPrecede(need, provider.inner);
     return isAwaited(need) || isStatic(provider.object) || isMetOnApply(need, provider)
       ? this.applied(provider)
       : this.healthy(provider);
+  }
+
+  /** When helm-controller can first take up a HelmRelease. */
+  started(release: Placed): Event {
+    const { object } = release;
+    return this.installationOf(object)?.started ?? this.releaseDependencies.get(object) ?? this.applied(release);
+  }
+
+  /** Whether `then` cannot happen without `first`. */
+  follows(then: Event, first: Event): boolean {
+    let past = this.pasts.get(then);
+    if (!past) {
+      this.pasts.set(then, (past = new Set([then])));
+      for (const event of past) if (event.mode === 'all') for (const { on } of event.waits) past.add(on);
+    }
+    return past.has(first);
   }
 
   private addReconciliation(layer: Layer): void {
@@ -116,6 +151,16 @@ export class Timeline {
     if (!layer.parent) return;
     graph.addWait(dependenciesReady, this.reconciliationOf(layer.parent).stages[2], { type: 'creates', layer });
     if (isSuspended(kustomization) || isSkipped(kustomization)) this.suspend(dependenciesReady, kustomization, layer);
+  }
+
+  private addInstallation(release: Installed): void {
+    const { graph } = this;
+    const { object, layer } = release;
+    const installation = new Installation(graph, release, this.applied(release));
+    this.installations.set(release, installation);
+    if (isSuspended(object)) this.suspend(installation.started, object, layer);
+    this.health.set(object, installation.done);
+    this.await(layer, object, installation.done);
   }
 
   private suspend(from: Event, object: Manifest, layer: Layer): void {
@@ -163,9 +208,11 @@ export class Timeline {
     if (need.inert && providers.length > 0) return false;
     if (providers.some((provider) => isFromEarlierStep(need, owner, provider))) return false;
     if (layer === owner && providers.some((provider) => isAppliedInTime(need, layer, provider))) return false;
+    if (layer === owner && this.isMetByOwnChart(need, providers)) return false;
 
     // A health check on an object that no manifest shows is most likely for what a chart of that layer installs.
-    const releases = purpose === 'healthChecks' && providers.length === 0 ? releasesThatMayHold(need, layer) : [];
+    const releases =
+      purpose === 'healthChecks' && providers.length === 0 ? releasesThatMayHold(need, layer, index) : [];
     if (releases.length > 0)
       this.resolve({ ...need, uncertain: true }, layer.parent ?? layer, layer, releases, formatId(need.target));
     else {
@@ -178,6 +225,30 @@ export class Timeline {
       if (provider.layer !== layer) this.resolve({ ...need, optional: true }, owner, layer, [provider], cluster + key);
     }
     return true;
+  }
+
+  /** The install that has to wait for a need. What a HelmRelease needs in order to be applied holds up its layer. */
+  installationFor({ object, purpose, blocksApply, asked }: Need): Installation | undefined {
+    return object.helm || asked || !(blocksApply || purpose === 'webhook') ? this.installationOf(object) : undefined;
+  }
+
+  /** Whether a release brings the target early enough itself, or has no use for its target namespace. */
+  private isMetByOwnChart(need: Need, providers: readonly Provider[]): boolean {
+    const installation = this.installationFor(need);
+    if (!installation) return false;
+    const { object: release, model } = installation.installed;
+    const isForTarget = need.object === release && need.field?.[1] === 'targetNamespace';
+    if (isForTarget && !model.isUncertain && !installation.firstIn(need.target.name)) return true;
+    const [attempt, waiter] = installation.eventsOf(need);
+    // Within a step, Helm's order of kinds puts namespaces, classes and accounts before what needs them.
+    const deadline = need.blocksApply || isForTarget ? waiter : attempt;
+    return providers.some(({ object, inner }) => {
+      if (object !== release || !inner) return false;
+      if (need.purpose === 'webhook') return true;
+      const isPlain = !inner.viaController && (isHealthyOnceApplied(inner.object.id) || need.existenceOnly);
+      // An install makes its events in their order.
+      return isPlain && installation.applied(inner.object).index <= deadline.index;
+    });
   }
 
   /** Makes a need wait for its providers. `key` names the target, with its cluster. */
@@ -199,7 +270,9 @@ export class Timeline {
   private eventsOf(need: Need, owner: Layer, layer: Layer): [attempt: Event, waiter: Event] {
     const { dependenciesReady, built, stages, ready } = this.reconciliationOf(layer);
     const { object } = need;
-    if (need.blocksApply) {
+    const installation = this.installationFor(need);
+    if (installation) return installation.eventsOf(need);
+    if (need.blocksApply || need.purpose === 'webhook') {
       const stage = stageOf(object.id);
       return [stages[stage - 1] ?? built, stages[stage]];
     }
@@ -221,11 +294,17 @@ export class Timeline {
   /** The event that meets a need: that of its provider, of any of several, or one that never happens. */
   private providedEvent(resolved: ResolvedNeed, key: string): Event {
     const { need, providers } = resolved;
-    const eventOf = (provider: Provider): Event =>
-      isMetOnApply(need, provider) ||
-      (need.purpose === 'healthChecks' && passesEarly(resolved.layer.kustomization, provider.object))
+    const eventOf = (provider: Provider): Event => {
+      if (provider.inner) return eventOf(provider.inner);
+      // A release creates its namespace, and starts its operator, before it is ready.
+      const installation = provider.viaController && !provider.object.helm && this.installationOf(provider.object);
+      if (installation && need.purpose !== 'healthChecks')
+        return need.purpose === 'crd' ? installation.running : installation.built;
+      return isMetOnApply(need, provider) ||
+        (need.purpose === 'healthChecks' && passesEarly(resolved.layer.kustomization, provider.object))
         ? this.applied(provider)
         : this.healthy(provider);
+    };
     if (providers.length === 1) return eventOf(providers[0] as Provider);
     if (providers.length === 0) {
       const missing = this.missing.get(key) ?? { event: this.graph.add('never'), resolvedNeeds: [] };
@@ -246,8 +325,9 @@ export class Timeline {
 const isMetOnApply = (need: Need, provider: Provider): boolean =>
   need.existenceOnly === true && !provider.viaController;
 
-function releasesThatMayHold({ target }: Need, layer: Layer): Provider[] {
+function releasesThatMayHold({ target }: Need, layer: Layer, { installed }: ProviderIndex): Provider[] {
   return (isFluxKind(target) ? [] : layer.objects)
+    .filter(({ key }) => installed.get(key)?.model.isUncertain !== false)
     .filter((object) => isKind(object.id, HELM_RELEASE) && releaseOf(object).targetNamespace === target.namespace)
     .map((object) => ({ object, layer, viaController: true }));
 }
@@ -256,5 +336,10 @@ function releasesThatMayHold({ target }: Need, layer: Layer): Provider[] {
 function isAppliedInTime(need: Need, layer: Layer, provider: Provider): boolean {
   if (provider.layer !== layer || provider.viaController) return false;
   if (!isHealthyOnceApplied(provider.object.id) && !(need.purpose === 'platform' && need.existenceOnly)) return false;
-  return !need.blocksApply || stageOf(provider.object.id) < stageOf(need.object.id);
+  return (
+    !need.blocksApply ||
+    need.object.helm !== undefined ||
+    need.asked ||
+    stageOf(provider.object.id) < stageOf(need.object.id)
+  );
 }

@@ -2,10 +2,13 @@ import { FLUX_INSTANCE, HELM_RELEASE } from '../../flux/kinds';
 import { chartSourceOf } from '../../flux/chart-source';
 import { namespaceCreatedBy, releaseOf } from '../../flux/release';
 import { CRD, NAMESPACE, SECRET, formatId, formatKind, isKind } from '../../core/identity';
-import { stringAt } from '../../core/json';
+import { stringAt, valueAt } from '../../core/json';
 import { isUnknown, type Manifest } from '../../core/manifest';
 import { groupBy } from '../../core/object-set';
+import type { Catalog } from '../../kubernetes/catalog';
 import type { Event } from './events';
+import type { Installation } from './installation';
+import { mayCreate } from '../facts/chart-contents';
 import { isClass } from '../facts/classes';
 import { isFluxKind } from '../facts/kinds';
 import type { Need } from '../facts/needs';
@@ -33,7 +36,7 @@ export interface UnknownProvider {
 const CLUSTER_EXTERNAL_SECRET = { group: 'external-secrets.io', kind: 'ClusterExternalSecret' };
 
 export function unknownProvidersOf(timeline: Timeline): UnknownProvider[] {
-  const { cluster, layers } = timeline.index;
+  const { cluster, catalog, layers, installed } = timeline.index;
   const unseen = groupBy(cluster.unseen, (part) => part.layer);
   const unknowns: UnknownProvider[] = [];
   for (const layer of layers) {
@@ -50,8 +53,17 @@ export function unknownProvidersOf(timeline: Timeline): UnknownProvider[] {
     for (const object of layer.objects) {
       if (isKind(object.id, CLUSTER_EXTERNAL_SECRET)) unknowns.push(clusterSecret(object, stages[2]));
       if (object.unknown) unknowns.push(...unknownName(object, built));
-      if (!object.declared && isKind(object.id, HELM_RELEASE) && object.provides === undefined)
-        unknowns.push(unknownChart(object, timeline.healthy({ object, layer })));
+      if (object.declared || !isKind(object.id, HELM_RELEASE)) continue;
+      const installation = timeline.installationOf(object);
+      if (installation) unknowns.push(atRunTime(installation, catalog));
+      else if (object.provides === undefined) unknowns.push(unknownChart(object, timeline.healthy({ object, layer })));
+    }
+  }
+  for (const { model, object: release } of installed.values()) {
+    const { crds } = timeline.installationOf(release)!;
+    for (const object of model.objects) {
+      if (isKind(object.id, CLUSTER_EXTERNAL_SECRET)) unknowns.push(clusterSecret(object, crds));
+      if (object.unknown) unknowns.push(...unknownName(object, crds));
     }
   }
   const installer = layers.flatMap((layer) => layer.objects).find((object) => !object.declared && installsFlux(object));
@@ -85,7 +97,9 @@ function couldBePatched(need: Need, layer: Layer): boolean {
 function permittedFor({ index }: Timeline, layer: Layer): (need: Need) => boolean {
   if (layer.targetCluster !== LOCAL_CLUSTER) return () => false;
   const account = serviceAccountOf(layer.kustomization);
-  const bindings = account ? index.bindingsOf(account, layer.targetCluster).map((provider) => provider.object) : [];
+  const bindings = account
+    ? index.bindingsOf(account, layer.targetCluster).map((each) => (each.inner ?? each).object)
+    : [];
   return ({ purpose, target }) =>
     bindings.length === 0 || grantsAccess(bindings, purpose === 'crd' ? undefined : target.namespace);
 }
@@ -115,8 +129,27 @@ function unknownChart(release: Manifest, event: Event): UnknownProvider {
     couldMeet: ({ purpose, target }) => {
       if (purpose === 'crd' || isKind(target, NAMESPACE)) return true;
       if (isClass(target)) return true;
-      return isFluxKind(target) ? /flux|tenant/.test(names) : target.namespace === targetNamespace;
+      if (!isFluxKind(target)) return target.namespace === targetNamespace;
+      // Flux's own charts make no source or Kustomization that their values do not name.
+      if (installsFlux(release))
+        return JSON.stringify(valueAt(release.body, 'spec', 'values') ?? {}).includes(target.name);
+      return /flux|tenant/.test(names);
     },
+  };
+}
+
+/** What a rendered chart lacks can still come from its Pods, as far as their roles allow, or from values unknown here. */
+function atRunTime(
+  { installed: { object: release, model }, running }: Installation,
+  catalog: Catalog,
+): UnknownProvider {
+  const chart = unknownChart(release, running);
+  const why = model.isUncertain ? 'whose values are not all known' : 'whose Pods may make it';
+  return {
+    ...chart,
+    description: `it may come from ${release.key}, ${why}`,
+    unlikely: true,
+    couldMeet: (need) => chart.couldMeet(need) && mayCreate(model, need.purpose === 'crd' ? CRD : need.target, catalog),
   };
 }
 

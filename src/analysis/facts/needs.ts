@@ -10,6 +10,7 @@ import { isUnknown, type Manifest } from '../../core/manifest';
 import type { Catalog } from '../../kubernetes/catalog';
 import { isBuiltIn, isClusterScoped, isFluxKind, isHealthyOnceApplied, waitsForAll } from './kinds';
 import { operatorNeeds } from './operator-needs';
+import { outerOf } from './chart-contents';
 import { podOf, workloadNeeds } from './workloads';
 
 /** Why something is needed: mostly the field that names it. */
@@ -23,6 +24,7 @@ export type Purpose =
   | 'workload' // What a Pod mounts or runs as.
   | 'platform' // A class, or a reference of a kind that is not Flux's: an issuer, a store, a backend.
   | 'consumer' // A Pod that mounts a claim, without which the claim does not bind.
+  | 'webhook' // A release's webhook that has to admit it.
   | 'order'; // The program says that the target comes first.
 
 /** Something that has to be in the cluster for an object's sake. */
@@ -44,6 +46,8 @@ export interface Need {
   readonly inert?: boolean;
   /** Its controller picks up a late target by itself, so the need neither calls for a `dependsOn` nor stands in for one. */
   readonly unordered?: boolean;
+  /** A chart asks `.Capabilities` for this API. */
+  readonly asked?: boolean;
   /** The kinds that its field can name. */
   readonly kinds?: readonly GroupKind[];
 }
@@ -146,10 +150,16 @@ export function isAwaited({ purpose, blocksApply }: Need): boolean {
   return !blocksApply && AWAITED.has(purpose);
 }
 
-// Whether a release gives up if its target namespace comes late. An install that cannot even be stored is not counted.
+// Whether a release gives up if this comes late. An install that cannot even be stored is not counted.
 // Reconcile in https://github.com/fluxcd/helm-controller/blob/v1.5.5/internal/reconcile/install.go
-export function stallsIfLate({ object, field, target }: Need, cluster: ClusterModel): boolean {
-  if (field?.[1] !== 'targetNamespace' || !isKind(object.id, HELM_RELEASE)) return false;
-  if (releaseOf(object).storageNamespace === target.name || isUnknown(object, ['spec', 'install'])) return false;
-  return installRetries(object, flagsFor(cluster, HELM_RELEASE).retriesOnFailure) < Infinity;
+export function stallsIfLate(need: Need, cluster: ClusterModel): boolean {
+  const { object, field, purpose, target } = need;
+  const failsOnceStored = object.helm
+    ? need.blocksApply && (purpose !== 'crd' || object.helm.from === 'hook')
+    : field?.[1] === 'targetNamespace' && isKind(object.id, HELM_RELEASE);
+  if (!failsOnceStored) return false;
+  const release = outerOf(object, cluster);
+  if (purpose === 'namespace' && releaseOf(release).storageNamespace === target.name) return false;
+  if (isUnknown(release, ['spec', 'install'])) return false;
+  return installRetries(release, flagsFor(cluster, HELM_RELEASE).retriesOnFailure) < Infinity;
 }

@@ -1,12 +1,15 @@
 import { GIT_REPOSITORY, HELM_RELEASE } from '../../flux/kinds';
+import { installSteps } from '../../flux/helm-install';
 import { referencesOf } from '../../flux/references';
+import { skipsCrds } from '../../flux/release';
 import { isSkipped } from '../../flux/stages';
-import { FLUX_NAMESPACE, type ClusterModel, type LayerModel } from '../../core/fleet';
+import { FLUX_NAMESPACE, type ClusterModel, type LayerModel, type ReleaseModel } from '../../core/fleet';
 import { CONFIG_MAP, CRD, NAMESPACE, RBAC_GROUP, SECRET, SERVICE_ACCOUNT } from '../../core/identity';
 import { compareText, formatId, formatKind, isKind, type ObjectId } from '../../core/identity';
 import { stringAt } from '../../core/json';
 import type { Manifest, Provision } from '../../core/manifest';
 import type { Catalog } from '../../kubernetes/catalog';
+import { unusedCrdFile } from './chart-contents';
 import { STORAGE_CLASS, isSystemClass } from './classes';
 import { API_SERVICE, isBuiltIn, liveId } from './kinds';
 import type { Need } from './needs';
@@ -29,6 +32,15 @@ export type Placed = { readonly object: Manifest; readonly layer: Layer };
 export interface Provider extends Placed {
   /** The object is not the target itself: a controller makes that once the object is healthy. */
   readonly viaController: boolean;
+  /** If the object is a rendered HelmRelease, the provider in its chart. */
+  readonly inner?: Provider;
+}
+
+/** A HelmRelease whose chart has been rendered. */
+export interface Installed extends Placed {
+  readonly model: ReleaseModel;
+  /** See `installSteps`. */
+  readonly steps: readonly (readonly Manifest[])[];
 }
 
 export const LOCAL_CLUSTER = '';
@@ -58,6 +70,8 @@ export function targetClusterOf({ id, body }: Manifest, livesIn: string): string
 export class ProviderIndex {
   /** The entry layer first, then by name, with each parent before its children. */
   readonly layers: Layer[] = [];
+  /** By the HelmRelease's key. One that installs into another cluster counts as not rendered. */
+  readonly installed = new Map<string, Installed>();
   private readonly providers = new Map<string, Provider[]>();
   private readonly preexisting = new Set<string>();
 
@@ -66,7 +80,10 @@ export class ProviderIndex {
     readonly catalog: Catalog,
   ) {
     this.addLayers();
+    for (const layer of cluster.releases?.size ? this.layers : []) this.addReleases(layer);
     for (const layer of this.layers) for (const object of layer.objects) this.register(object, layer);
+    for (const release of this.installed.values())
+      for (const object of this.objectsIn(release)) this.register(object, release.layer);
 
     const { namespaces, apis, objects } = cluster.existing;
     const entry = cluster.layers[0]?.kustomization;
@@ -81,6 +98,27 @@ export class ProviderIndex {
     }
     if (entry?.id.namespace !== undefined) this.preexisting.add(formatId({ ...NAMESPACE, name: entry.id.namespace }));
     for (const api of apis) this.preexisting.add(apiKey(api));
+  }
+
+  /** Every object that a fresh cluster gets: those of the layers, then those of the charts. */
+  everything(): Placed[] {
+    return [
+      ...this.layers.flatMap((layer) => layer.objects.map((object) => ({ object, layer }))),
+      ...[...this.installed.values()].flatMap((release) =>
+        this.objectsIn(release).map((object) => ({ object, layer: release.layer })),
+      ),
+    ];
+  }
+
+  /** The rendered release that an object is, or is a part of. */
+  releaseAround({ key, helm }: Manifest): Installed | undefined {
+    return this.installed.size === 0 ? undefined : this.installed.get(helm ? formatId(helm.release) : key);
+  }
+
+  /** An object of a chart provides through its HelmRelease. */
+  asProvider(inner: Provider): Provider {
+    const release = inner.object.helm && this.releaseAround(inner.object);
+    return release ? { object: release.object, layer: inner.layer, viaController: true, inner } : inner;
   }
 
   /** Whether a need is met before Flux applies anything. */
@@ -109,11 +147,12 @@ export class ProviderIndex {
     return this.find(targetCluster, keys);
   }
 
-  /** The objects that share an identity in one cluster, in the order of their layers. */
-  *duplicates(): Iterable<readonly Provider[]> {
+  /** The objects that share an identity in one cluster, in the order of their layers. Those of charts come last. */
+  *duplicates({ inCharts = false } = {}): Iterable<readonly Provider[]> {
     for (const [key, providers] of this.providers) {
       if (providers.length < 2) continue;
-      const copies = providers.filter(({ object, layer }) => layer.targetCluster + this.keyOf(object.id) === key);
+      const all = inCharts ? providers.map((provider) => provider.inner ?? provider) : providers;
+      const copies = all.filter(({ object, layer }) => layer.targetCluster + this.keyOf(object.id) === key);
       if (copies.length > 1 && copies[0]?.object.id.name !== '') yield copies;
     }
   }
@@ -158,10 +197,24 @@ export class ProviderIndex {
     }
   }
 
+  private addReleases(layer: Layer): void {
+    for (const object of layer.objects) {
+      const model = this.cluster.releases?.get(object.key);
+      if (!model || this.installed.has(object.key) || targetClusterOf(object, layer.targetCluster) !== LOCAL_CLUSTER)
+        continue;
+      this.installed.set(object.key, { object, layer, model, steps: installSteps(object, model.objects) });
+    }
+  }
+
+  /** What a release's first install applies. */
+  objectsIn({ model, steps }: Installed): Manifest[] {
+    return [...model.objects.filter(({ helm }) => helm?.from === 'crds'), ...steps.flat()];
+  }
+
   private register(object: Manifest, layer: Layer): void {
     const { id } = object;
     const itself = { object, layer, viaController: false };
-    const add = (key: string, provider: Provider): void => append(this.providers, key, provider);
+    const add = (key: string, provider: Provider): void => append(this.providers, key, this.asProvider(provider));
     add(layer.targetCluster + (liveId(id, this.catalog) === id ? object.key : this.keyOf(id)), itself);
     if (id.group === RBAC_GROUP)
       for (const subject of subjectsOfBinding(object)) add(`${layer.targetCluster}rights ${subject}`, itself);
@@ -177,6 +230,12 @@ export class ProviderIndex {
       if (provider.viaController)
         for (const group of new Set(apis.map((api) => api.group))) add(`${prefix}crds ${group}`, provider);
     };
+    const model = this.installed.get(object.key)?.model;
+    if (model) {
+      // Beside a render, `provides` stands for what an operator makes at run time.
+      const { provides = [] } = object;
+      return addApis('else ', skipsCrds(object) ? provides.filter((api) => !unusedCrdFile(model, api)) : provides);
+    }
     addApis(targetCluster, apisProvidedBy(object));
     addApis(`${targetCluster}else `, fallbackApisOf(object));
   }

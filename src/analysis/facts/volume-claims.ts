@@ -21,7 +21,7 @@ interface UnboundClaim {
 /** The claims that may wait for their first consumer, and are mounted in other layers only, or by nothing. */
 export function unboundClaims(index: ProviderIndex): UnboundClaim[] {
   if (index.cluster.objects.ofKind(CLAIM).length === 0) return [];
-  const all = index.layers.flatMap((layer) => layer.objects.map((object) => ({ object, layer, viaController: false })));
+  const all = index.everything().map((place) => ({ ...place, viaController: false }));
   const mounts = all.flatMap((user) =>
     workloadNeeds(user.object).flatMap(({ target }) => (isKind(target, CLAIM) ? { user, target } : [])),
   );
@@ -36,8 +36,8 @@ export function unboundClaims(index: ProviderIndex): UnboundClaim[] {
     !byNamespace.get(id.namespace)?.some(({ object }) => mayUse(object, id.name));
 
   return all.flatMap(({ object, layer }) => {
-    if (!isKind(object.id, CLAIM)) return [];
-    const users = byClaim.get(layer.targetCluster + object.key)?.map(({ user }) => user);
+    if (!isKind(object.id, CLAIM) || object.helm) return [];
+    const users = byClaim.get(layer.targetCluster + object.key)?.map(({ user }) => index.asProvider(user));
     const waits = waitsForFirstConsumer(object, index);
     const need: Need = { object, purpose: 'consumer', target: object.id, existenceOnly: true, uncertain: !waits };
     if (!users) return (waits ?? waitsByDefault(object, index)) && isUnused(object) ? { need, layer, users: [] } : [];

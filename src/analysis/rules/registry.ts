@@ -9,6 +9,7 @@ import { catalogueMismatch } from './catalogue-mismatch';
 import { controllerRules } from '.';
 import { convergenceRules } from './convergence';
 import { foreignAutomation } from './foreign-automation';
+import { chartFails } from './helm/chart-fails';
 import { helmValues } from './helm/helm-values';
 import { unreadValue } from './helm/unread-value';
 import * as misbehaviour from './misbehaviour';
@@ -34,6 +35,7 @@ export const RULE_GROUPS: readonly RuleGroup[] = [
   { title: 'Catalogues of schemas', commands: ['validate', 'lint'], rules: [catalogueMismatch] },
   { title: "Flux's controllers", commands: ['synth', 'lint', 'apply'], rules: controllerRules },
   { title: 'Helm values', commands: ['synth', 'lint'], rules: [helmValues, unreadValue] },
+  { title: 'Charts', commands: ['synth', 'lint'], rules: [chartFails] },
   { title: 'Convergence', commands: ['synth', 'lint'], rules: convergenceRules },
   { title: 'Admission', commands: ['synth', 'lint'], rules: admissionRules },
   {

@@ -18,5 +18,10 @@ export interface RuleContext {
 
 /** A check on a cluster. It sees plain data only, so it runs alike on an app and on hand-written YAML. */
 export interface Rule extends RuleInfo {
+  /**
+   * Whether it also judges the objects that a rendered chart installs, which have `helm` set.
+   * @default what it says of those is dropped, since a chart's user can change little about them
+   */
+  readonly inCharts?: true;
   check(cluster: ClusterModel, context: RuleContext): Iterable<Problem>;
 }

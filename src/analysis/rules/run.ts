@@ -7,7 +7,9 @@ import { findingOf, isWaived } from '../../core/rule';
 import { hideValues, secretValues } from '../../core/secret-values';
 import { once } from '../../core/stored-kind';
 import type { Catalog } from '../../kubernetes/catalog';
+import { UNKNOWN_VALUES } from '../convergence/causes';
 import { simulate } from '../convergence/simulate';
+import { modelAround } from '../facts/chart-contents';
 import type { Problem, Rule, RuleContext } from './rule';
 
 export function contextOf(cluster: ClusterModel, catalog: Catalog, fleet: readonly ClusterModel[] = []): RuleContext {
@@ -35,10 +37,23 @@ export function runRules(
   const findings: Finding[] = [];
   for (const rule of rules) {
     for (const problem of rule.check(cluster, context)) {
-      if (!isWaived(problem, rule)) findings.push(findingOf(withoutCopies(problem, context), rule, cluster.name));
+      if (isWaived(problem, rule) || (problem.object.helm && !rule.inCharts)) continue;
+      findings.push(findingOf(withoutCopies(asOfChart(problem, cluster), context), rule, cluster.name));
     }
   }
   return findings;
+}
+
+/** Says where in its chart an object is. Values that are not known may remove it, or cure it. */
+function asOfChart(problem: Problem, cluster: ClusterModel): Problem {
+  const { object, severity, message } = problem;
+  const model = modelAround(object, cluster);
+  if (!model) return problem;
+  const { name, version } = model.chart;
+  const source = `It comes from ${object.helm?.file} of chart ${name} ${version}, which the release's values or postRenderers can change.`;
+  const hint = problem.hint ? `${problem.hint}\n${source}` : source;
+  if (severity !== 'error' || !model.isUncertain) return { ...problem, hint };
+  return { ...problem, severity: 'warning', message: `${message}\nThis is not certain: ${UNKNOWN_VALUES}.`, hint };
 }
 
 /** Shorter values turn up by chance. */

@@ -5,6 +5,10 @@ import { atLevels } from '../../analysis/analyze';
 import { loadSettings, treeRootOf, type Settings } from '../../repository/settings/settings';
 import { FluxcdkError, codeOf, messageOf } from '../../core/errors';
 import type { ClusterModel, NotChecked } from '../../core/fleet';
+import { memoize } from '../../core/memoize';
+import { HELM_RELEASE } from '../../flux/kinds';
+import { AppSource } from '../../repository/app';
+import { sourceFolders } from '../../repository/other-sources/folders';
 import type { Manifest } from '../../core/manifest';
 import { formatChecked, isSchemaless } from '../../core/report/not-checked';
 import { wantsColor } from '../../core/report/terminal';
@@ -148,10 +152,11 @@ export class FluxApp extends App {
 
   private layOut(grouping: Grouping, { resetImages, cluster }: SynthOptions = {}): Layout {
     const { root, settings, outputFileExtension: extension } = this;
-    const build = compile(this, this.buildSettings(resetImages), cluster);
+    const sourceAt = this.sources();
+    const build = compile(this, this.buildSettings(resetImages, sourceAt), cluster);
     return review(build, {
       root,
-      outdir: path.resolve(this.outdir),
+      sourceAt,
       settings,
       grouping,
       extension,
@@ -159,7 +164,15 @@ export class FluxApp extends App {
     });
   }
 
-  private buildSettings(resetImages = false): BuildSettings {
+  /** By where the root lies in it, the source that holds the tree. */
+  private sources(): (pathPrefix: string) => AppSource {
+    const { root, settings } = this;
+    const isProject = root === path.resolve(settings.folder, settings.root ?? '');
+    const is = isProject ? 'project' : root === path.resolve(this.outdir) ? 'outdir' : 'other';
+    return memoize((prefix) => new AppSource(root, prefix === '.' ? '' : prefix, is, sourceFolders(settings)));
+  }
+
+  private buildSettings(resetImages = false, sourceAt = this.sources()): BuildSettings {
     const { schemas = [] } = this.options;
     const history = new History(new Disk(this.root));
     const revise: BuildSettings['revise'] = (cluster, objects) => {
@@ -167,7 +180,12 @@ export class FluxApp extends App {
       const { keepImages } = require('../../output/keep-images') as typeof import('../../output/keep-images');
       return keepImages(objects, cluster, history);
     };
-    return { revise, references: this.settings.references, kinds: schemas.map(({ type }) => type.definition) };
+    const render: BuildSettings['render'] = ({ path: entry, pathPrefix }, cluster) => {
+      if (cluster.objects.ofKind(HELM_RELEASE).length === 0) return cluster;
+      const { withLockedCharts } = require('../../output/locked-charts') as typeof import('../../output/locked-charts');
+      return withLockedCharts(cluster, sourceAt(pathPrefix), entry);
+    };
+    return { revise, render, references: this.settings.references, kinds: schemas.map(({ type }) => type.definition) };
   }
 
   /** The file in which cdk8s's validation plugins look up the construct of an object. */

@@ -1,3 +1,4 @@
+import type { Subject } from '../../analysis/analyze';
 import type { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import type { Finding } from '../../core/finding';
@@ -18,6 +19,8 @@ export interface BuildSettings {
   /** Kinds whose schemas count although no object of their class may be in the app. */
   readonly kinds?: readonly KindDefinition[];
   readonly references?: ReferenceTable;
+  /** Adds what the cluster's locked charts install. */
+  readonly render?: (part: ClusterPart, cluster: Subject) => Subject;
   /** Has the last word on the objects as they are written. */
   readonly revise?: (
     cluster: ClusterPart,

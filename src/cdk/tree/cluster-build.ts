@@ -7,6 +7,7 @@ import { SECRET, formatId, type ObjectId } from '../../core/identity';
 import { valueAt, withValue } from '../../core/json';
 import { amended, isEncrypted, type Manifest } from '../../core/manifest';
 import { NO_ORIGIN, type Origin } from '../../core/origin';
+import { prepare, withModels } from '../../analysis/analyze';
 import { inferDependencies } from '../../analysis/convergence/infer';
 import { settleFlux } from '../../flux/installation';
 import { traitsOf, type CopiedFile } from '../resource/traits';
@@ -102,7 +103,12 @@ export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildS
     references: options.references,
   });
   const keep = part.defaults.inferDependencies ? undefined : new Set(layers.map(({ name }) => name));
-  const model = inferDependencies(given, catalog, { keep });
+  const rendered = options.render?.(part, { ...given, kinds, catalog }) ?? given;
+  const { releases } = rendered;
+  // What Helm installs decides the waits, and is in no file.
+  const model = releases
+    ? withModels(inferDependencies(rendered, prepare(rendered).catalog, { keep }), undefined)
+    : inferDependencies(given, catalog, { keep });
 
   const isSplit = (layer: LayerModel): boolean => (groupOf(layer).part as Partial<LayerPart>).files === 'per-object';
   const copies = new Map<Origin, CopiedFile>();

@@ -11,6 +11,7 @@ import { findEntries, realPath } from '../../repository/entries';
 import { filesBelow, isBelow, nameOf, typeOf, type Files } from '../../repository/files';
 import { Kustomize, type BuildCache } from '../../repository/kustomize';
 import { provenanceOf } from '../../repository/provenance';
+import { renderRepository } from '../../analysis/releases/render';
 import { readRepository } from '../../repository/read';
 import { SourceFiles } from '../../repository/source-file';
 import { formatFindings } from '../../core/report/findings';
@@ -37,7 +38,12 @@ export async function adoptRepository(options: AdoptOptions): Promise<AdoptResul
   const builds: BuildCache = new Map();
   const reading = await readRepository({ root: options.root, entries: options.entries, builds });
   const { root } = reading;
-  const { clusters } = reading.fleet;
+  // What the charts install tells what each release provides, and is not itself adopted.
+  const rendered = (await renderRepository(reading)).fleet.clusters;
+  const clusters = reading.fleet.clusters.map((cluster, i): ClusterModel => ({
+    ...cluster,
+    releases: rendered[i]?.releases,
+  }));
   const readClusters = async (some: readonly string[], files?: Files): Promise<readonly ClusterModel[]> => {
     const { fleet } = await readRepository({ root, entries: some.map((one) => path.join(root, one)), files, builds });
     return fleet.clusters;

@@ -1,7 +1,7 @@
 import { LEGACY_HELM_RELEASE } from '../../flux/api-versions';
 import { HELM_RELEASE, IMAGE_UPDATE_AUTOMATION } from '../../flux/kinds';
 import { retriesInstall } from '../../flux/release';
-import { prepare } from '../../analysis/analyze';
+import { prepare, withModels } from '../../analysis/analyze';
 import type { Finding } from '../../core/finding';
 import type { Unseen } from '../../core/fleet';
 import { isKind } from '../../core/identity';
@@ -17,7 +17,7 @@ import type { AdoptResult } from './types';
 /** The defaults and dependencies that fluxcdk would add, and adoption has not. */
 export function offersFor(plan: ClusterPlan): Finding[] {
   const { model, layers } = plan;
-  const { cluster, catalog } = prepare(model);
+  const { cluster, catalog } = prepare(withModels(model, model.releases));
   const inferred = new Map(inferDependencies(cluster, catalog).layers.map((layer) => [layer.name, layer]));
   const offer = { severity: 'warning', cluster: model.name } as const;
   const dependencies = layers.slice(1).flatMap(({ model: { name, kustomization } }): Finding[] => {

@@ -1,5 +1,6 @@
 import { withFailuresExplained } from '../../analysis/changes/failures';
 import { prepare } from '../../analysis/analyze';
+import { renderRepository } from '../../analysis/releases/render';
 import { importedKinds } from '../../repository/imports';
 import { readRepository, settingsFor, unusedSources } from '../../repository/read';
 import { clusterGraph } from './layers';
@@ -30,7 +31,7 @@ export interface GraphOptions {
 
 /** The layers of each cluster in a Flux repository, and why each waits for another. */
 export async function graph(options: GraphOptions = {}): Promise<RepositoryGraph> {
-  const repository = await readRepository(options);
+  const repository = await renderRepository(await readRepository(options));
   const settings = settingsFor(repository.root, repository.fleet.clusters);
   const project = { ...settings, kinds: importedKinds(settings) };
   const prepared = withFailuresExplained(repository).map((cluster) => prepare(cluster, project));

@@ -2,6 +2,7 @@ import * as path from 'node:path';
 import { analyze, atLevels } from '../../analysis/analyze';
 import { addedFindings } from '../../analysis/changes/added-findings';
 import { wantedSchemas, withSchemas } from '../../analysis/rules/catalogue-mismatch';
+import { renderRepository } from '../../analysis/releases/render';
 import { groupFindings } from '../../core/report/group';
 import { isSchemaless } from '../../core/report/not-checked';
 import { readBase } from '../../repository/base';
@@ -9,7 +10,7 @@ import { typeOf } from '../../repository/files';
 import { provenanceOf } from '../../repository/provenance';
 import { loadCrds, type LoadedCrds } from '../../repository/crds';
 import { importedKinds } from '../../repository/imports';
-import { readRepository, rootOf, settingsFor, type Repository } from '../../repository/read';
+import { readRepository, rootOf, settingsFor, type ReadOptions, type Repository } from '../../repository/read';
 import { cataloguesOf, fetchSchemas } from '../../repository/schema-catalogue';
 import { sizeOf } from '../../core/fleet';
 import type { LintOptions, LintResult } from './types';
@@ -21,7 +22,8 @@ export async function lint(options: LintOptions = {}): Promise<LintResult> {
   const root = rootOf(options);
   const base = options.base === undefined ? undefined : { ref: options.base, ...readBase(root, options.base) };
   const shared = { ...options, builds: new Map() };
-  const repository = await readRepository(shared);
+  const read = async (how: ReadOptions) => renderRepository(await readRepository(how), options);
+  const repository = await read(shared);
   const result = await lintRepository(repository, crds, options);
   if (!base) return result;
 
@@ -30,7 +32,7 @@ export async function lint(options: LintOptions = {}): Promise<LintResult> {
   const old = entries.filter((entry) => typeOf(base.files, entry) === 'folder');
   const names = old.map((entry) => result.clusters[entries.indexOf(entry)]!.name);
   const reading = { ...shared, root, files: base.files, entries: old.map((entry) => path.join(root, entry)), names };
-  const before = old.length > 0 ? (await lintRepository(await readRepository(reading), crds, options)).findings : [];
+  const before = old.length > 0 ? (await lintRepository(await read(reading), crds, options)).findings : [];
   const findings = addedFindings(before, result.findings);
   const added = new Set(findings);
   const leftOut = groupFindings(result.findings.filter((finding) => !added.has(finding) && !isSchemaless(finding)));

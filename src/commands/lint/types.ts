@@ -41,7 +41,7 @@ export interface LintOptions {
    */
   readonly rules?: RuleLevels;
   /**
-   * What charts install, beyond the well-known ones.
+   * What charts install that no render shows.
    * @default - `fluxcdk.charts` of the nearest `cdk8s.yaml`
    */
   readonly charts?: ChartApis;

@@ -50,11 +50,12 @@ export function groupFindings(findings: readonly Finding[]): FindingGroup[] {
 
 /** `ClusterIssuer.cert-manager.io letsencrypt (cluster staging, layer controllers)`. */
 export function describePlace({ finding, clusters }: Place): string {
-  const { object, layer, construct } = finding;
+  const { object, release, layer, construct } = finding;
   const named = clusters.length > 0 && `${clusters.length === 1 ? 'cluster' : 'clusters'} ${clusters.join(', ')}`;
   const context = [
     clusters.length > 3 ? count(clusters.length, 'cluster') : named,
     layer && `layer ${layer}`,
+    release && `release ${release.namespace}/${release.name}`,
     // The cluster and the layer already say where it is in the tree.
     construct && !layer ? `construct ${construct}` : undefined,
   ].filter(Boolean);

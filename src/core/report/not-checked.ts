@@ -20,12 +20,14 @@ const HEADINGS: Readonly<Record<NotChecked['cause'], string>> = {
   overlay: OVERLAYS,
   images: OVERLAYS,
   bootstrap: OVERLAYS,
+  chart: 'Charts that were not rendered',
+  'chart-failed': 'Charts that do not render',
   generated: 'Objects that a controller generates',
   ciphertext: 'Encrypted values',
 };
 
-/** These hide values and no objects, so a few examples do. */
-const BRIEF: readonly string[] = ['ciphertext', 'remote-file'];
+/** These hide no object of a layer, so a few examples do. */
+const BRIEF: readonly string[] = ['chart', 'ciphertext', 'remote-file'];
 
 /** With more lines than this, a page that has to fit one screen gives each heading a single line. */
 const SCREEN = 12;
@@ -43,7 +45,9 @@ function someOf(all: readonly string[], noun: string): string {
 }
 
 function unreadSections(notChecked: readonly NotChecked[], isWhole: boolean, style: Style): Section[] {
-  const byHeading = groupBy(notChecked, ({ cause, missingTool }) => (missingTool ? NO_KUSTOMIZE : HEADINGS[cause]));
+  const byHeading = groupBy(notChecked, ({ cause, missingTool }) =>
+    missingTool === 'kustomize' ? NO_KUSTOMIZE : HEADINGS[cause],
+  );
   return [...new Set([NO_KUSTOMIZE, ...Object.values(HEADINGS)])].flatMap((heading) => {
     const parts = byHeading.get(heading);
     if (!parts) return [];

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import * as fs from 'node:fs';
 import { parseAllDocuments, type Document } from 'yaml';
-import { withChartApis } from '../../../src/analysis/facts/charts';
 import { lintRepository } from '../../../src/commands/lint/lint';
 import type { Finding } from '../../../src/core/finding';
 import type { ClusterModel, LayerModel } from '../../../src/core/fleet';
@@ -188,7 +187,7 @@ test.each(NAMES)('each fault planted in %s is found where it is', async (name) =
   const known = new Set(baseline.map(gist));
   const missed: unknown[] = [];
 
-  for (const [kind, candidates] of Object.entries(faultsOf(withChartApis(original.fleet.clusters[0]!, {}), baseline))) {
+  for (const [kind, candidates] of Object.entries(faultsOf(original.fleet.clusters[0]!, baseline))) {
     const distinct = [...new Map(candidates.map((fault) => [fault.name, fault])).values()];
     const size = Math.min(distinct.length, FULL ? 10 : 1);
     const [sample = []] = fc.sample(fc.shuffledSubarray(distinct, { minLength: size, maxLength: size }), {

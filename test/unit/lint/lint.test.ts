@@ -32,13 +32,12 @@ async function verdicts(files: Record<string, string>, rules: RegExp = /crd|retr
 }
 
 describe('what charts install', () => {
-  test('a custom resource beside its well-known chart never converges', async () => {
-    expect(await verdicts(oneLayer(...release('cert-manager', WITH_CRDS), ISSUER))).toEqual(['error crd-not-ready']);
-  });
+  const SETTINGS = { 'cdk8s.yaml': yaml({ fluxcdk: { charts: { 'cert-manager': ['cert-manager.io'] } } }) };
 
-  test('in another layer it converges after retries, and at once if that layer waits its turn', async () => {
+  test('a custom resource in another layer converges after retries, and at once if that layer waits its turn', async () => {
     const files = (spec: JsonObject) => ({
       'clusters/prod/layers.yaml': yaml(layer('operator', { wait: true }), layer('issuers', spec)),
+      ...SETTINGS,
       'operator/all.yaml': yaml(...release('cert-manager', WITH_CRDS)),
       'issuers/all.yaml': yaml(ISSUER),
     });
@@ -46,29 +45,20 @@ describe('what charts install', () => {
     expect(await verdicts(files({ dependsOn: [{ name: 'operator' }] }))).toEqual([]);
   });
 
-  test('a chart is known by its OCI address too, and its values by their ConfigMap', async () => {
+  test('a chart is known by its OCI address too', async () => {
     const spec = {
       chartRef: { kind: 'OCIRepository', name: 'chart' },
-      valuesFrom: [{ kind: 'ConfigMap', name: 'values' }],
     };
     const files = oneLayer(
       fluxObject(SOURCE, 'OCIRepository', 'chart', { url: 'oci://registry.example.com/charts/cert-manager' }),
       fluxObject('helm.toolkit.fluxcd.io/v2', 'HelmRelease', 'operator', spec),
-      configMap('values', { 'values.yaml': 'installCRDs: true' }),
       ISSUER,
     );
-    expect(await verdicts(files)).toEqual(['error crd-not-ready']);
+    expect(await verdicts({ ...files, ...SETTINGS })).toEqual(['error crd-not-ready']);
   });
 
   test.each<[string, JsonObject[], string]>([
-    ['leaves its CRDs out by default', release('cert-manager', {}), 'cert-manager.io'],
-    ['has its CRDs switched off', release('keda', { crds: { install: false } }), 'keda.sh'],
-    [
-      'has values that cannot be read',
-      release('keda', {}, { valuesFrom: [{ kind: 'Secret', name: 'values' }] }),
-      'keda.sh',
-    ],
-    ['only shares a name', release('base', {}), 'networking.istio.io'],
+    ['is not rendered', release('cert-manager', WITH_CRDS), 'cert-manager.io'],
     ['is called like a property of every object', release('constructor', {}), 'keda.sh'],
   ])('a chart that %s gives no error', async (_, objects, group) => {
     const found = await verdicts(oneLayer(...objects, { ...ISSUER, apiVersion: `${group}/v1` }));

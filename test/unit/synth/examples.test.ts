@@ -12,7 +12,8 @@ test.each(['platform', 'production'])(
     expect(await fluxcdk(['synth', '--check'], { cwd: top })).toEqual({
       status: 0,
       stdout: 'Everything is up to date.\n',
-      stderr: '',
+      // Their charts are not locked, so that they need nothing but Node.
+      stderr: expect.stringMatching(/^not checked {2}Charts that were not rendered\n(?: .*\n)+$/),
     });
   },
 );

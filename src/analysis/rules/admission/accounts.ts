@@ -46,7 +46,8 @@ export function accountOf(
   const done = layer && timeline.reconciliationOf(layer).stages[2];
   const bindings = index
     .bindingsOf(id, LOCAL_CLUSTER)
-    .filter((binding) => !done || !context.shared(surroundingsOf).follows(timeline.applied(binding), done));
+    .map((binding) => binding.inner ?? binding)
+    .filter((binding) => !done || !timeline.follows(timeline.applied(binding), done));
   if (bindings.length === 0 || bindings.some(({ object }) => isUnknown(object, ['metadata', 'namespace'])))
     return undefined;
   return new Account(id, bindings, actor.declared === true || defaultServiceAccount !== undefined, cluster, context);
@@ -87,7 +88,11 @@ export class Account {
     const { objects } = this.cluster;
     if (!this.isClosed && !objects.get({ ...this.id, ...SERVICE_ACCOUNT }))
       return `${formatId(this.id)} is made elsewhere, and may have more bindings`;
-    if (this.grantIn(namespace).aggregates && isCustom(group) && objects.ofKind(HELM_RELEASE).length > 0)
+    if (
+      this.grantIn(namespace).aggregates &&
+      isCustom(group) &&
+      objects.ofKind(HELM_RELEASE).some(({ key }) => this.cluster.releases?.get(key)?.isUncertain !== false)
+    )
       return 'a chart may add to its roles';
     const binding = { ...rbacKind(namespace === undefined ? 'ClusterRoleBinding' : 'RoleBinding'), namespace };
     const source = around.sourceOf(binding, place, around.timeline.applied(place));

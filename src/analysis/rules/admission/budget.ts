@@ -60,6 +60,9 @@ function* demandsOf({ catalog }: RuleContext, all: readonly Placed[], defaults?:
   }
 }
 
+/** Helm may well delete a hook before it applies the rest. */
+const lasts = ({ object }: Placed): boolean => object.helm?.from !== 'hook';
+
 /** Checks a namespace against its ResourceQuotas and LimitRanges. */
 export function* checkBudget(context: RuleContext, policies: readonly [Placed, ...Placed[]]): Iterable<Problem> {
   const around = context.shared(surroundingsOf);
@@ -71,13 +74,19 @@ export function* checkBudget(context: RuleContext, policies: readonly [Placed, .
   const defaults = limiters.every(isKnown)
     ? ranges.defaultsOf(limiters.flatMap(({ object }) => ranges.itemsOf(object.body)))
     : undefined;
-  const demands = [...demandsOf(context, neighbours, defaults)];
+  const demands = [...demandsOf(context, neighbours.filter(lasts), defaults)];
   const defaultClass = around.ofKind(PRIORITY_CLASS).find(({ object }) => valueAt(object.body, 'globalDefault'));
   const bodyOf = ({ place, part }: Demand): JsonValue | undefined => valueAt(place.object.body, ...part);
 
   /** What could give a container the amount that it lacks. */
   const otherDefaults = (place: Placed): string | undefined => {
-    const chart = around.ofKind(HELM_RELEASE).find(({ object }) => releaseOf(object).targetNamespace === namespace);
+    const chart = around
+      .ofKind(HELM_RELEASE)
+      .find(
+        ({ object }) =>
+          releaseOf(object).targetNamespace === namespace &&
+          around.timeline.index.releaseAround(object)?.model.isUncertain !== false,
+      );
     const source = chart
       ? `it may come from ${chart.object.key}`
       : neighbours.some(({ object }) => isKind(object.id, NAMESPACE))

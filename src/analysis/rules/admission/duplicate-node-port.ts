@@ -18,6 +18,7 @@ function nodePortsOf(service: Manifest): [port: number, field: FieldPath][] {
 export const duplicateNodePort: Rule = {
   id: 'duplicate-node-port',
   summary: 'Two Services take one node port.',
+  inCharts: true,
   *check({ objects }, { shared }) {
     if (!objects.ofKind(SERVICE).some((service) => nodePortsOf(service).length > 0)) return;
     const around = shared(surroundingsOf);

@@ -73,6 +73,7 @@ function* refusedPods(context: RuleContext, home: Placed, level: 'baseline' | 'r
 export const podSecurity: Rule = {
   id: 'pod-security',
   summary: "A namespace's Pod Security level refuses a workload's Pods, or is invalid.",
+  inCharts: true,
   *check({ objects }, context) {
     const levelOf = (namespace: Manifest) => {
       const level = isUnknown(namespace, labelField('enforce')) || stringAt(namespace.body, ...labelField('enforce'));

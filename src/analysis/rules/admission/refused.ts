@@ -72,7 +72,9 @@ export function refused(
   const outcome = doubt
     ? `This is not certain: ${doubt}.`
     : layer
-      ? `So layer ${layer.name} never gets ready.`
-      : 'No layer waits for those Pods, so Flux reports success without them.';
+      ? place.object.helm
+        ? "So Helm's install fails."
+        : `So layer ${layer.name} never gets ready.`
+      : `No${place.object.helm ? 'thing' : ' layer'} waits for those Pods, so Flux reports success without them.`;
   return (layer && !doubt ? error : warning)(place.object, [...lines, outcome].join('\n'), details);
 }

@@ -7,6 +7,7 @@ const KINDS = ['ResourceQuota', 'LimitRange'].map((kind) => ({ group: '', kind }
 export const resourceQuota: Rule = {
   id: 'resource-quota',
   summary: 'A ResourceQuota or LimitRange refuses an object or its Pods.',
+  inCharts: true,
   *check({ objects }, context) {
     if (KINDS.every((kind) => objects.ofKind(kind).length === 0)) return;
     const { checkBudget } = require('./budget') as typeof import('./budget');

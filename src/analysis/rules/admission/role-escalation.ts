@@ -11,7 +11,6 @@ import { listOf } from '../../facts/wording';
 import type { Rule, RuleContext } from '../rule';
 import { accountOf, rolesOf } from './accounts';
 import { refused } from './refused';
-import { surroundingsOf } from './surroundings';
 
 const EVERYTHING: Permission[] = [
   { verb: '*', group: '*', resource: '*' },
@@ -19,9 +18,8 @@ const EVERYTHING: Permission[] = [
 ];
 
 /** Whether a role is applied only with its binding or after it, and so is not there for the binding's dry run. */
-function comesTooLate({ shared }: RuleContext, role: ObjectId, binding: Placed): boolean {
-  const around = shared(surroundingsOf);
-  const { timeline } = around;
+function comesTooLate({ simulation }: RuleContext, role: ObjectId, binding: Placed): boolean {
+  const { timeline } = simulation;
   const need = { object: binding.object, purpose: 'reference', target: role } as const;
   const copies = timeline.index.providersOf(need, LOCAL_CLUSTER, formatId(role));
   if (copies.length === 0 || timeline.index.preexists(need)) return false;
@@ -29,7 +27,7 @@ function comesTooLate({ shared }: RuleContext, role: ObjectId, binding: Placed):
   return copies.every(
     (copy) =>
       !((appliesRolesFirst || copy.object.operator) && copy.layer === binding.layer) &&
-      around.follows(timeline.applied(copy), timeline.applied(binding)),
+      timeline.follows(timeline.applied(copy), timeline.applied(binding)),
   );
 }
 

@@ -4,6 +4,7 @@ import { listAt, stringAt, valueAt } from '../../../core/json';
 import { isUnknown, type Manifest } from '../../../core/manifest';
 import { groupBy } from '../../../core/object-set';
 import { once } from '../../../core/stored-kind';
+import { helmWaitsFor } from '../../../flux/helm-install';
 import { POD_TEMPLATES } from '../../../kubernetes/admission/pods';
 import type { Event } from '../../convergence/events';
 import type { Timeline } from '../../convergence/timeline';
@@ -19,13 +20,10 @@ export const surroundingsOf = (_: ClusterModel, { simulation }: RuleContext): Su
 
 /** The API server judges an object by others. This finds them, and tells which are there in time. */
 export class Surroundings {
-  private readonly all = once(() =>
-    this.timeline.index.layers.flatMap((layer) => layer.objects.map((object): Placed => ({ object, layer }))),
-  );
+  private readonly all = once(() => this.timeline.index.everything());
   private readonly kinds = once(() => groupBy(this.all(), ({ object }) => formatKind(object.id)));
   private readonly namespaces = once(() => groupBy(this.all(), (place) => homeOf(place)));
   private readonly unknowns = once(() => unknownProvidersOf(this.timeline));
-  private readonly pasts = new Map<Event, Set<Event>>();
 
   constructor(readonly timeline: Timeline) {}
 
@@ -38,27 +36,19 @@ export class Surroundings {
     return this.namespaces().get(homeOf(place)) ?? [];
   }
 
-  /** Whether `then` cannot happen without `first`. */
-  follows(then: Event, first: Event): boolean {
-    let past = this.pasts.get(then);
-    if (!past) {
-      this.pasts.set(then, (past = new Set([then])));
-      for (const event of past) if (event.mode === 'all') for (const { on } of event.waits) past.add(on);
-    }
-    return past.has(first);
-  }
-
   /** Whether one object is sure to be in the cluster before the stage of another is written. */
   precedes(first: Placed, then: Placed): boolean {
     const [a, b] = [this.timeline.applied(first), this.timeline.applied(then)];
-    return a !== b && this.follows(b, a);
+    return a !== b && this.timeline.follows(b, a);
   }
 
-  /** The layer that is ready only once this workload's Pods run. */
+  /** The layer that is ready only once this workload's Pods run or, if Helm waits for them, that of its release. */
   awaiting({ object, layer }: Placed): Layer | undefined {
     // kstatus takes these for healthy whatever becomes of their Pods.
     const isManual = stringAt(object.body, 'spec', 'updateStrategy', 'type') === 'OnDelete';
     if (['CronJob', 'ReplicationController', isManual && 'StatefulSet'].includes(object.id.kind)) return undefined;
+    const release = object.helm && this.timeline.index.releaseAround(object)?.object;
+    if (release) return helmWaitsFor(release, object) && !hasOwnHealthTest(release, object.id) ? layer : undefined;
     return [layer, ...this.timeline.index.layers].find(
       ({ kustomization, targetCluster }) =>
         targetCluster === layer.targetCluster &&
@@ -74,7 +64,8 @@ export class Surroundings {
   /** Where an object that no file shows could come from, other than after `event`. */
   sourceOf(target: Omit<ObjectId, 'name'>, { object }: Placed, event: Event): string | undefined {
     const need = { object, purpose: 'reference', target: { ...target, name: '' } } as const;
-    return this.unknowns().find((each) => each.couldMeet(need) && !this.follows(each.event, event))?.description;
+    return this.unknowns().find((each) => each.couldMeet(need) && !this.timeline.follows(each.event, event))
+      ?.description;
   }
 
   /** A doubt, if patches that were not followed may change one of these objects. */

@@ -8,6 +8,7 @@ import type { Simulation } from '../../convergence/simulate';
 import type { Timeline } from '../../convergence/timeline';
 import { listOf, nameOf } from '../../facts/wording';
 import type { Problem, Rule } from '../rule';
+import { installWording } from './cycles';
 import { isWaived } from '../../../core/rule';
 
 export interface Wording {
@@ -50,14 +51,24 @@ export function* deadlockProblems(
   const groups = groupBy(deadlocks, (deadlock) => {
     const { need, layer } = deadlock.culprit;
     const { key } = providerOnCycle(simulation.timeline, deadlock).object;
-    if (need.blocksApply) return `${deadlock.severity} ${need.purpose} ${layer.name} ${key}`;
+    const owner = need.object.helm ? formatId(need.object.helm.release) : layer.name;
+    if (need.blocksApply) return `${deadlock.severity} ${need.purpose} ${owner} ${key}`;
     // A ServiceAccount and its binding are two needs of one field.
     return `${need.object.key} ${formatField(need.field ?? [])}`;
   });
   for (const causes of groups.values()) {
     const needs = causes.flatMap(({ culprit }) => [culprit.need, ...culprit.others]);
     const provider = providerOnCycle(simulation.timeline, causes[0]);
-    yield* problemOf(rule, simulation, causes, needs, () => word(causes[0], provider));
+    const { need } = causes[0].culprit;
+    const wording = word(causes[0], provider);
+    const isHelms = need.object.helm !== undefined || need.asked;
+    yield* problemOf(
+      rule,
+      simulation,
+      causes,
+      needs,
+      () => wording && (isHelms ? installWording(causes[0], provider) : wording),
+    );
   }
 }
 
@@ -86,7 +97,10 @@ function problemOf(
 /** Of the providers that the culprit waits for, the one that the cycle runs through. */
 function providerOnCycle(timeline: Timeline, { culprit, cycle }: Deadlock): Provider {
   const next = cycle[0]?.on.mode === 'any' ? cycle[1]?.on : cycle[0]?.on;
-  return culprit.providers.find((each) => timeline.healthy(each) === next) ?? (culprit.providers[0] as Provider);
+  return (
+    culprit.providers.find((each) => timeline.healthy(each.inner ?? each) === next) ??
+    (culprit.providers[0] as Provider)
+  );
 }
 
 /** The closing line of a finding: which layers it blocks, or why it may not. */

@@ -2,6 +2,7 @@ import { referencesOf } from '../../../flux/references';
 import { formatId } from '../../../core/identity';
 import { listAt, stringAt } from '../../../core/json';
 import type { ResolvedNeed } from '../../convergence/events';
+import type { Timeline } from '../../convergence/timeline';
 import { waitsForAll } from '../../facts/kinds';
 import { neverWaits } from '../../facts/layer-waits';
 import { stallsIfLate, type Need } from '../../facts/needs';
@@ -13,6 +14,7 @@ import { warning, type Rule } from '../rule';
 export const convergesAfterRetries: Rule = {
   id: 'converges-after-retries',
   summary: 'Nothing makes a layer wait for what it needs, so on a fresh cluster its first tries may fail.',
+  inCharts: true,
   *check(cluster, { simulation }) {
     const reported = new Set<string>();
     for (const resolved of simulation.races) {
@@ -22,7 +24,10 @@ export const convergesAfterRetries: Rule = {
       // Retries are the price that the app has chosen to pay.
       if (neverWaits(layer, provider.layer)) continue;
       // One dependsOn fixes all that a layer needs from another.
-      const pair = `${layer.name} ${provider.layer.name}`;
+      const installing = provider.layer === layer && simulation.timeline.installationFor(need);
+      const pair = installing
+        ? `${installing.installed.object.key} ${provider.object.key}`
+        : `${layer.name} ${provider.layer.name}`;
       if (reported.has(pair)) continue;
       reported.add(pair);
 
@@ -32,7 +37,7 @@ export const convergesAfterRetries: Rule = {
             `It waits for the layer of the ${kind} that it needs, but Flux takes a new ${kind} for healthy before it works.`,
             `Give that layer the healthCheckExprs entry ${JSON.stringify(healthExpressionFor(provider.object))}.`,
           ]
-        : [raceWith(need, provider), fixFor(resolved, provider)];
+        : [raceWith(need, provider), fixFor(resolved, provider, simulation.timeline)];
       const message = `${cause}\nOn a fresh cluster it may fail at first, and converge only after retries.`;
       yield { ...warning(need.object, message, { field: need.field, hint }), facts: { converges: true } };
     }
@@ -54,10 +59,17 @@ function fails({ need, layer, providers }: ResolvedNeed): boolean {
   return need.purpose !== 'reference' && providers.every((provider) => provider.layer !== layer);
 }
 
-export function fixFor({ need, layer }: ResolvedNeed, provider: Provider): string {
+export function fixFor({ need, layer }: ResolvedNeed, provider: Provider, { index }: Timeline): string {
   const { name, kustomization } = provider.layer;
   const providerId = nameOf(provider.object.id);
-  if (provider.layer === layer) return `Add ${providerId} to the dependsOn of ${nameOf(need.object.id)}.`;
+  const rendered = [(need.object.helm || need.asked) && need.object, provider.inner?.object];
+  const unlocked = rendered
+    .map((each) => each && index.releaseAround(each))
+    .find((each) => each && !each.model.chart.isLocked);
+  if (unlocked && unlocked.object.declared)
+    return `Run \`fluxcdk lock\`: synth infers waits from the chart of ${unlocked.object.key} once that is locked.`;
+  if (provider.layer === layer)
+    return `Add ${providerId} to the dependsOn of ${nameOf(need.object.helm?.release ?? need.object.id)}.`;
   const own = layer.name;
   if (areNested(layer, provider.layer))
     return `Move ${providerId} to a layer that holds no other, so that ${own} can depend on it.`;

@@ -6,6 +6,7 @@ import { WHOLE_LAYER, cycleWording, isInOneLayer, needsEachOther } from './cycle
 export const crdNotReady: Rule = {
   id: 'crd-not-ready',
   summary: 'A custom resource blocks the chart or the layer that would install its CRD.',
+  inCharts: true,
   check: (_, { simulation }) =>
     deadlockProblems(crdNotReady, simulation, (deadlock, provider) => {
       if (deadlock.culprit.need.purpose !== 'crd') return undefined;

@@ -4,7 +4,7 @@ import { formatId, isKind } from '../../../core/identity';
 import type { Deadlock } from '../../convergence/causes';
 import { resolvedNeedOf, type Wait } from '../../convergence/events';
 import { isWithin, type Provider } from '../../facts/provider-index';
-import { describeNeed, nameOf } from '../../facts/wording';
+import { describeNeed, describeObject, describeTarget, nameOf } from '../../facts/wording';
 import type { Wording } from './causes';
 
 const LONGEST_CHAIN = 12;
@@ -25,6 +25,7 @@ function stepOf(wait: Wait): string | undefined {
   if (!why) return undefined;
   if (why.type === 'creates') return `layer ${why.layer.name} is created by layer ${why.layer.parent?.name}`;
   if (why.type === 'applies') return `${nameOf(why.object.id)} is applied by layer ${why.layer.name}`;
+  if (why.type !== 'needs' && why.object.helm) return `Helm waits for ${describeObject(why.object)}`;
   if (why.type !== 'needs') return `layer ${why.layer.name} waits for ${nameOf(why.object.id)}`;
   const [provider] = why.providers;
   const text = describeNeed(why.need, why.providers.length === 1 ? provider : undefined);
@@ -52,6 +53,28 @@ export function cycleWording({ culprit, cycle }: Deadlock, provider: Provider): 
     hint = `Move this object to a layer that does not hold ${other}, or ${providerId} to one before ${own}.`;
   else if (declared) hint += ` Or drop the dependsOn that makes ${other} come after ${own}.`;
   return { lines: chain.length === 0 ? [] : ['That in turn waits for this object:', ...chain], hint };
+}
+
+/** The same for a need of a release's own install, where Helm's order counts and not Flux's. */
+export function installWording(deadlock: Deadlock, provider: Provider): Wording {
+  const { need } = deadlock.culprit;
+  const { helm } = need.object;
+  const target = describeTarget(need);
+  if (formatId(helm?.release ?? need.object.id) !== provider.object.key) {
+    const { lines, hint } = cycleWording(deadlock, provider);
+    const first = `It needs ${target}, which comes from ${provider.viaController ? `${provider.object.key} in ` : ''}layer ${provider.layer.name}.`;
+    return { lines: [first, ...lines], hint };
+  }
+  const why =
+    need.purpose === 'crd' && helm?.from !== 'hook'
+      ? "Helm looks up the kinds of all of a chart's templates before it applies any, so the install never starts."
+      : 'Helm waits for each hook, and then for the templates, before it goes on, so the install never gets that far.';
+  const move =
+    need.purpose === 'crd' ? 'Install the CRD from crds/ or by an earlier release' : 'Have that made earlier';
+  return {
+    lines: [`It needs ${target}, which the same chart brings only later.`, why],
+    hint: `${move}, or turn this object off.`,
+  };
 }
 
 /** Whether the objects alone form the cycle, so that no other arrangement of layers can break it. */

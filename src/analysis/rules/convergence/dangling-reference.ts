@@ -13,6 +13,7 @@ const SUGGESTIONS = 50;
 export const danglingReference: Rule = {
   id: 'dangling-reference',
   summary: 'An object names a source, Secret, class, issuer or the like that nothing provides.',
+  inCharts: true,
   *check(cluster, { simulation }) {
     let suggestions = SUGGESTIONS;
     yield* missingProblems(danglingReference, simulation, (need, meant) => {
@@ -44,7 +45,8 @@ function sentenceFor(need: Need): string {
   return `It needs ${describeTarget(need)}, which nothing creates.`;
 }
 
-function outcomeOf({ blocksApply, inert }: Need): string {
+function outcomeOf({ object, blocksApply, inert }: Need): string {
+  if (blocksApply && object.helm) return "Without that the API server refuses it, and Helm's install fails.";
   if (blocksApply) return 'Without that the API server refuses it, and Flux applies nothing of its stage.';
   return inert ? 'Without that it passes for healthy, and does not work.' : 'Without that it does not become ready.';
 }

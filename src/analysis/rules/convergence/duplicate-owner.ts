@@ -6,14 +6,17 @@ import { listOf } from '../../facts/wording';
 import { error, warning, type Rule } from '../rule';
 import { areAlike } from './copies';
 import { appliedTwice } from './nested-path';
+import { takenByReleases } from './release-owners';
 
 const hint = 'Keep it in one layer, and let the others depend on that one.';
 
 export const duplicateOwner: Rule = {
   id: 'duplicate-owner',
-  summary: "Two layers apply the same object, and overwrite or may prune each other's.",
+  summary: "Two layers or releases apply the same object, and overwrite or may delete each other's.",
+  inCharts: true,
   *check(_, { simulation, shared }) {
-    for (const copies of simulation.timeline.index.duplicates()) {
+    const { index } = simulation.timeline;
+    for (const copies of index.duplicates()) {
       const kept = copies.filter(({ object }) => !shared(appliedTwice).outerCopies.has(object));
       const [first, ...others] = kept.filter((copy) => kept.find(({ layer }) => layer === copy.layer) === copy);
       if (!first) continue;
@@ -43,6 +46,7 @@ export const duplicateOwner: Rule = {
         yield isKept ? { ...problem, facts: { converges: true } } : problem;
       }
     }
+    if (index.installed.size > 0) yield* takenByReleases(index);
   },
 };
 

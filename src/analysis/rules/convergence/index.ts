@@ -1,4 +1,5 @@
 import type { Rule } from '../rule';
+import { apiComesLate } from './api-comes-late';
 import { bootstrapObject } from './bootstrap-object';
 import { claimNotBound } from './claim-not-bound';
 import { convergesAfterRetries } from './converges-after-retries';
@@ -12,11 +13,13 @@ import { duplicateRelease } from './duplicate-release';
 import { imagePolicyAccess } from './image-policy-access';
 import { missingCrd } from './missing-crd';
 import { missingNamespace } from './missing-namespace';
+import { missingPort } from './missing-port';
 import { missingServiceAccount } from './missing-service-account';
 import { namespaceNotReady } from './namespace-not-ready';
 import { namespaceNotSet } from './namespace-not-set';
 import { nestedPath } from './nested-path';
 import { orderNotKept } from './order-not-kept';
+import { providesSwitchedOff } from './provides-switched-off';
 import { referenceNotReady } from './reference-not-ready';
 import { releaseStalls } from './release-stalls';
 import { renamedNamespace } from './renamed-namespace';
@@ -34,9 +37,12 @@ export const convergenceRules: Rule[] = [
   claimNotBound,
   dependencyCycle,
   missingCrd,
+  providesSwitchedOff,
+  apiComesLate,
   missingNamespace,
   namespaceNotSet,
   danglingReference,
+  missingPort,
   unusableReference,
   stillWaits,
   suspendedDependency,

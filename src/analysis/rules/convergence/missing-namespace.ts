@@ -15,6 +15,7 @@ export function declareNamespace({ declared }: Manifest, name: string): string {
 export const missingNamespace: Rule = {
   id: 'missing-namespace',
   summary: 'An object or a release goes into a namespace that nothing creates.',
+  inCharts: true,
   check: (_, { simulation }) =>
     missingProblems(missingNamespace, simulation, ({ object, purpose, target, field }) => {
       if (purpose !== 'namespace') return undefined;
@@ -23,7 +24,11 @@ export const missingNamespace: Rule = {
       const elsewhere = object.declared ? " If it comes from elsewhere, list it in the Cluster's existing." : '';
       if (field?.[1] === 'targetNamespace' && isKind(object.id, HELM_RELEASE))
         return { lines, hint: `${declare}, which can carry labels, or set install.createNamespace.${elsewhere}` };
-      if (field?.[0] === 'metadata' && valueAt(object.body, 'spec', 'install', 'createNamespace') === true)
+      if (
+        !object.helm &&
+        field?.[0] === 'metadata' &&
+        valueAt(object.body, 'spec', 'install', 'createNamespace') === true
+      )
         lines.push(OWN_NAMESPACE_FIRST);
       return { lines, hint: `${declare} in this layer or an earlier one.${elsewhere}` };
     }),

@@ -7,6 +7,7 @@ import { OWN_NAMESPACE_FIRST, declareNamespace } from './missing-namespace';
 export const namespaceNotReady: Rule = {
   id: 'namespace-not-ready',
   summary: 'An object blocks the release or the layer that would create its namespace.',
+  inCharts: true,
   check: (_, { simulation }) =>
     deadlockProblems(namespaceNotReady, simulation, (deadlock, provider) => {
       const { need, others, layer } = deadlock.culprit;

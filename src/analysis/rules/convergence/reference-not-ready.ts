@@ -7,6 +7,7 @@ import { WHOLE_LAYER, cycleWording, isInOneLayer } from './cycles';
 export const referenceNotReady: Rule = {
   id: 'reference-not-ready',
   summary: 'A source, Secret, class, issuer or the like arrives only after the object that needs it is ready.',
+  inCharts: true,
   check: (_, { simulation }) =>
     deadlockProblems(referenceNotReady, simulation, (deadlock, provider) => {
       const { need } = deadlock.culprit;

@@ -158,14 +158,28 @@ function* checkUnread(cluster: ClusterModel, context: RuleContext, layer: Layer)
     const storage = isRelease && { namespace: releaseOf(object).storageNamespace, field: ['spec', 'storageNamespace'] };
     yield (
       (target.namespace === undefined ? undefined : checkAccess(account, place, target, [])) ??
-      (storage ? checkAccess(account, place, storage, [HELM_STORAGE]) : undefined)
+      (storage ? checkAccess(account, place, storage, [HELM_STORAGE]) : undefined) ??
+      checkChart(account, context, place)
     );
   }
+}
+
+/** The first object of a rendered release that its account may not install. */
+function checkChart(account: Account, context: RuleContext, { object: release, layer }: Placed): Problem | undefined {
+  const installed = context.simulation.timeline.index.releaseAround(release);
+  for (const object of installed ? context.simulation.timeline.index.objectsIn(installed) : []) {
+    const scope = scopeOf(context, object.id);
+    const step = { purpose: 'install it', permissions: permissionsOn(context, object.id, 'create') };
+    const problem = scope && checkAccess(account, { object, layer }, scope, [step]);
+    if (problem) return { ...problem, hint: "Give the release's account those rights, or turn this object off." };
+  }
+  return undefined;
 }
 
 export const tenantScope: Rule = {
   id: 'tenant-scope',
   summary: "A layer or a release needs a namespace or a verb that its account's roles lack.",
+  inCharts: true,
   check: (cluster, context) =>
     context.simulation.timeline.index.layers
       .filter((layer) => layer.targetCluster === LOCAL_CLUSTER)

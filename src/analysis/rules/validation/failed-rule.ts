@@ -5,6 +5,7 @@ import { violationsOf } from './pass';
 export const failedRule: Rule = {
   id: 'failed-rule',
   summary: 'An object breaks a CEL rule of its CRD.',
+  inCharts: true,
   check: (cluster, context) =>
     violationsOf(context, 'failed-rule').map((violation) => problemOf(violation, cluster, context.catalog)),
 };

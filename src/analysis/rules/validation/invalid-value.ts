@@ -15,6 +15,7 @@ function namesOperatorKind({ object, field }: ObjectViolation): boolean {
 export const invalidValue: Rule = {
   id: 'invalid-value',
   summary: 'A value has a type, form or size that the API server refuses.',
+  inCharts: true,
   *check(cluster, context) {
     for (const violation of violationsOf(context, 'invalid-value')) {
       const { object, field } = violation;

@@ -6,6 +6,7 @@ import { violationsOf } from './pass';
 export const missingField: Rule = {
   id: 'missing-field',
   summary: 'A field that the API server requires is absent.',
+  inCharts: true,
   *check(cluster, context) {
     const patched = new Set<string | undefined>(
       cluster.unseen.filter(({ cause }) => cause === 'patches').map(({ layer }) => layer),

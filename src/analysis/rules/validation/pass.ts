@@ -4,11 +4,13 @@ import { formatField, isWithin, textsIn, valueAt, type FieldPath, type JsonObjec
 import type { KindDefinition, VersionDefinition } from '../../../core/kind';
 import { isEncrypted, isUnknown, type Manifest } from '../../../core/manifest';
 import { groupBy } from '../../../core/object-set';
+import { appliesOnServer } from '../../../flux/helm-install';
 import { validateMetadata } from '../../../kubernetes/builtin';
 import type { Catalog } from '../../../kubernetes/catalog';
 import { hasVariable, isCiphertext } from '../../../kubernetes/opaque';
 import { didYouMean } from '../../../kubernetes/suggest';
 import { validateObject, type Violation } from '../../../kubernetes/validate';
+import { outerOf } from '../../facts/chart-contents';
 import type { RuleContext } from '../rule';
 
 export interface ObjectViolation extends Violation {
@@ -30,8 +32,14 @@ export function validate(cluster: ClusterModel, { catalog }: RuleContext): Valid
   const pass: ValidationPass = { violations: [], doubts: [], unmatched: [], deprecated: [] };
   // Nothing says whether loose files are substituted before they are applied.
   const isLoose = cluster.layers.length === 0;
-  for (const object of cluster.objects.all) inspect(object, catalog, isLoose && !object.declared, pass);
+  for (const object of cluster.objects.all)
+    inspect(object, catalog, isLoose && !object.declared, isAppliedOnServer(object, cluster), pass);
   return pass;
+}
+
+/** Flux applies a layer on the server's side, which is stricter than a create. So does Helm 4, unless it is told not to. */
+export function isAppliedOnServer(object: Manifest, cluster: ClusterModel): boolean {
+  return object.helm ? appliesOnServer(outerOf(object, cluster), cluster) : object.layer !== undefined;
 }
 
 export function violationsOf({ shared }: RuleContext, type: Violation['type']): ObjectViolation[] {
@@ -44,7 +52,13 @@ export function unmatchedKinds({ shared }: RuleContext): Iterable<[Manifest, ...
   return groupBy(unmatched, ({ id, version }) => `${formatKind(id)} ${version}`).values();
 }
 
-function inspect(object: Manifest, catalog: Catalog, maySubstitute: boolean, pass: ValidationPass): void {
+function inspect(
+  object: Manifest,
+  catalog: Catalog,
+  maySubstitute: boolean,
+  isOnServer: boolean,
+  pass: ValidationPass,
+): void {
   const definition = catalog.get(object.id);
   const version = definition?.versions.find(({ name }) => name === object.version);
   const [body, unknown] = withoutCiphertext(object);
@@ -62,13 +76,12 @@ function inspect(object: Manifest, catalog: Catalog, maySubstitute: boolean, pas
     pass.unmatched.push(object);
   }
 
-  // Flux applies a layer on the server's side, which is stricter than a create.
-  const operation = object.layer === undefined ? 'create' : 'apply';
+  const operation = isOnServer ? 'apply' : 'create';
   const judge = (masked: readonly FieldPath[]): Violation[] =>
     definition && version
       ? validateObject(body, definition, version, masked, operation)
       : validateMetadata(body, definition).filter(({ field }) => !masked.some((path) => isWithin(field, path)));
-  const isUnnamed = object.layer !== undefined && !valueAt(body, 'metadata', 'name');
+  const isUnnamed = object.layer !== undefined && !object.helm && !valueAt(body, 'metadata', 'name');
   const violations = withoutRepeats(isUnnamed ? [...judge(unknown), UNNAMED] : judge(unknown));
   const variables = maySubstitute && violations.length > 0 ? textsIn(body, hasVariable).map(({ field }) => field) : [];
   if (variables.length === 0) return record(pass.violations, violations);

@@ -17,6 +17,7 @@ function howToGetSchema(kind: GroupKind): string {
 export const unknownKind: Rule = {
   id: 'unknown-kind',
   summary: 'No schema is known for a kind, so its objects are not checked.',
+  inCharts: true,
   *check(cluster, context) {
     const reported = new Set<string>();
     for (const objects of unmatchedKinds(context)) {

@@ -67,6 +67,7 @@ function judged(object: Manifest, { message, hint }: Mismatch, cluster: ClusterM
 export const wrongApiVersion: Rule = {
   id: 'wrong-api-version',
   summary: 'A known kind has a version that the cluster does not serve, no group, or the wrong group.',
+  inCharts: true,
   *check(cluster, context) {
     const { catalog } = context;
     for (const objects of unmatchedKinds(context)) {

@@ -1,7 +1,6 @@
 import { isFluxGroup } from '../../../flux/api-versions';
 import { GIT_REPOSITORY } from '../../../flux/kinds';
 import { referencesOf } from '../../../flux/references';
-import { withChartApis } from '../../../analysis/facts/charts';
 import { FLUX_NAMESPACE } from '../../../core/fleet';
 import {
   CONFIG_MAP,
@@ -66,10 +65,9 @@ function plain(value: JsonValue, hasRemarks = false): Expression {
 
 /** A YAML repository need not say where a Secret, a namespace or a CRD comes from. An app has to. */
 function existingOf(plan: ClusterPlan): JsonObject {
-  const charts = withChartApis(plan.model, {}).objects;
   const adopted = adoptedIn(plan);
   const objects = adopted.map(({ id, written }) => ({
-    ...(charts.get(id) ?? written),
+    ...(plan.model.objects.get(id) ?? written),
     id,
     provides: written.provides,
   }));

@@ -1,4 +1,4 @@
-import { withChartApis } from '../../../analysis/facts/charts';
+import { groupsInstalledBy } from '../../../analysis/facts/chart-contents';
 import { FluxcdkError } from '../../../core/errors';
 import { FLUX_NAMESPACE, type ClusterModel } from '../../../core/fleet';
 import { formatId, type ObjectId } from '../../../core/identity';
@@ -35,7 +35,6 @@ export async function planCluster(
   const { entry, builds } = provenanceOf(model);
   const layersPath = `${options.layersFolder}/${clusterFolderName(model.name)}`;
   const upgrades = new Upgrades(options.upgrade, (id) => model.objects.get(id) !== undefined);
-  const charts = withChartApis(model, {}).objects;
   const plans = new Map<string, LayerPlan>();
   const carried: AdoptNote[] = [];
   const files = new Map<string, string | Uint8Array>();
@@ -68,7 +67,7 @@ export async function planCluster(
     for (const message of contents.notes) note(message);
     const place = { cluster: model.name, layer: layer.name };
     const objects = contents.objects.flatMap(({ applied, written }) =>
-      upgrades.adopt({ ...written, provides: charts.get(applied.id)?.provides }, applied.id, place),
+      upgrades.adopt({ ...written, provides: groupsInstalledBy(applied, model) }, applied.id, place),
     );
     const { residue, folded } = contents;
     const folder = kustomization ? `${layersPath}/${folderName(kustomization.written.id)}` : entry;
