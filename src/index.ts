@@ -37,6 +37,7 @@ export { ref, type Ref } from './cdk/resource/reference';
 
 export { FluxcdkError, UsageError } from './core/errors';
 export type { Finding, Severity } from './core/finding';
+export type { OperatorProps } from './cdk/constructs/operator';
 export type { ClusterFlux } from './cdk/constructs/platform';
 export type { ClusterModel, Existing, LayerEdge, LayerModel, Unseen } from './core/fleet';
 export type { GroupKind, ObjectId } from './core/identity';

@@ -1,9 +1,10 @@
 import { listOfLosses } from '../analysis/changes/findings';
 import { isForced, mayLackProtection, orphanedBy, whyProtected } from '../analysis/changes/policy';
 import type { Destruction } from '../analysis/changes/result';
+import { SET_ROUTE } from '../analysis/changes/routes';
 import { holdsData } from '../analysis/changes/stakes';
 import { isSuspended } from '../analysis/facts/kinds';
-import { KUSTOMIZATION } from '../flux/kinds';
+import { FLUX_INSTANCE, KUSTOMIZATION } from '../flux/kinds';
 import { layerName, type ClusterModel } from '../core/fleet';
 import { formatId, isKind, type ObjectId } from '../core/identity';
 import type { Manifest } from '../core/manifest';
@@ -45,6 +46,11 @@ function protectionOf(subject: ObjectId, held: readonly Manifest[], before: Clus
 export function refusalOf(destruction: Destruction, before: ClusterModel, after: ClusterModel): Problem | undefined {
   const { cause, object, takes, message, hint } = destruction;
   if (cause === 'release-taken') return error(find(after, object)!, message, { hint });
+  if (cause === 'operator-pruned') {
+    const held = takes.flatMap((loss) => find(after, loss.object) ?? []);
+    const lines = [message, 'The app still holds:', ...listOfLosses(held.map(({ id }) => id))];
+    return held[0] && error(after.objects.ofKind(FLUX_INSTANCE)[0] ?? held[0], lines.join('\n'), { hint });
+  }
   if (cause === 'mixed-state') {
     const subject = find(after, object) ?? find(before, object)!;
     // Whoever turns force on accepts that an object without data is made again.
@@ -68,6 +74,9 @@ export function refusalOf(destruction: Destruction, before: ClusterModel, after:
     subject ? message : `${formatId(object)}: ${message}`,
     ...(others.length > 0 ? ['The app still holds:', ...listOfLosses(others.map(({ id }) => id))] : []),
   ];
+  // retain() means nothing to Flux Operator.
+  if (held.some(({ id }) => find(before, id)?.operator))
+    return error(subject ?? held[0], lines.join('\n'), { hint: `Undo this change for now. ${SET_ROUTE}` });
   const calls = protectionOf(object, held, before);
   return error(subject ?? held[0], lines.join('\n'), {
     hint: [

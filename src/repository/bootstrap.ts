@@ -4,8 +4,8 @@ import { FLUX_INSTANCE, FLUX_KINDS, GIT_REPOSITORY, KUSTOMIZATION } from '../flu
 import { instancesAmong, syncKustomization, syncOf } from '../flux/operator/instance';
 import { FLUX_NAMESPACE, type Existing } from '../core/fleet';
 import { SECRET, SERVICE_ACCOUNT, formatId, isKind, type ObjectId } from '../core/identity';
-import { listAt, objectAt, stringAt, valueAt, withValue, type JsonObject, type JsonValue } from '../core/json';
-import { manifestOf, withBody, type Manifest } from '../core/manifest';
+import { listAt, objectAt, stringAt, textsIn, valueAt, withValue, type JsonObject, type JsonValue } from '../core/json';
+import { amended, manifestOf, withBody, type Manifest } from '../core/manifest';
 import type { Origin } from '../core/origin';
 import type { DeclaredFlux, FluxModel } from '../core/platform';
 import { emitDocument } from '../core/yaml/emit';
@@ -59,9 +59,10 @@ function instanceBootstrap(entry: string, objects: readonly Manifest[]): Bootstr
   if (!pair) return undefined;
   const origin = { locate: () => instance.origin.locate(['sync']) };
   const { spec } = instance;
+  const unfilled = textsIn(pair.source, (text) => text.includes('${'));
   return {
     kustomization: manifestOf(withValue(pair.kustomization, ['spec', 'path'], `./${entry}`), origin),
-    source: manifestOf(pair.source, origin),
+    source: amended(manifestOf(pair.source, origin), { unknown: unfilled.map(({ field }) => field) }),
     patches: syncPatches(listAt(spec, 'kustomize', 'patches')),
     from: 'instance',
   };

@@ -7,6 +7,7 @@ import { isSuspended } from '../facts/kinds';
 import { downgradesAmong } from './downgrades';
 import { fieldChanges } from './fields';
 import { notCompared } from './gaps';
+import { InstanceChange } from './instance';
 import { lostOnTheWay } from './mixed-losses';
 import { MixedStates } from './mixed-states';
 import { counterpart, pairObjects, type Pair } from './pairs';
@@ -51,8 +52,9 @@ function compareSides(
 ): Pick<ClusterDiff, 'changes' | 'destructive' | 'downgrades'> {
   const pairing = pairObjects(before, after);
   const mixed = new MixedStates(before, after, judge);
-  const removals = new Removals(before, after, mixed, pairing);
-  const destructive = withTakenReleases(removals, pairing, after);
+  const instance = new InstanceChange(before, after);
+  const removals = new Removals(before, after, mixed, pairing, instance);
+  const destructive = instance.destructions(withTakenReleases(removals, pairing, after), removals.cascade);
   const downgrades: Downgrade[] = [];
   const changes = pairing.added.map((next) => changeOf('added', next, heldBack(next, ignoredBy(next.manifest))));
 

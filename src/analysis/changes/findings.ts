@@ -26,6 +26,10 @@ export const DESTRUCTIVE_RULES = [
     summary: 'A Kustomization that prunes, and whose files cannot be read, gets another path or source.',
   }),
   defineRule({
+    id: 'operator-pruned',
+    summary: 'A FluxInstance loses its sync or a component, so Flux Operator deletes that and all that hangs on it.',
+  }),
+  defineRule({
     id: 'release-taken',
     summary: 'A HelmRelease takes over the Helm release of one that is removed but not suspended.',
   }),

@@ -7,6 +7,7 @@ import { isSuspended } from '../facts/kinds';
 import { Cascade } from './deletions';
 import { consequenceOf, destructionOf, lossesOf, type Verdict } from './destruction';
 import { mayHide } from './gaps';
+import type { InstanceChange } from './instance';
 import { describeLag } from './mixed-losses';
 import type { MixedState, MixedStates } from './mixed-states';
 import { counterpart, type Pairing } from './pairs';
@@ -38,6 +39,7 @@ export class Removals {
     private readonly after: Side,
     private readonly mixed: MixedStates,
     { moved, removed }: Pairing,
+    private readonly instance: InstanceChange,
   ) {
     this.moves = new Map(moved.map((pair) => [pair.before, pair.after]));
     const leaving = [...this.moves.keys(), ...removed];
@@ -59,6 +61,7 @@ export class Removals {
   whyOrphaned(object: Placed): string | undefined {
     if (this.cascade.has(object)) return undefined;
     const { layer, manifest } = object;
+    if (this.instance.hasTakenOver(object)) return 'Flux Operator has taken it over';
     const protection = whyProtected(manifest);
     if (protection) return protection;
     if (counterpart(layer, this.after)) return `layer ${layer.name} has prune: false`;
@@ -76,7 +79,7 @@ export class Removals {
   }
 
   private staleOf(object: Placed): Stale | undefined {
-    const isProtected = this.before.protection.has(object);
+    const isProtected = this.instance.hasTakenOver(object) || this.before.protection.has(object);
     const stale = isProtected ? undefined : this.unprotected(object);
     if (!stale || isProtected === false) return stale;
     const setting = whyNotUpdated(object.manifest);

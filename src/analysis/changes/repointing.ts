@@ -1,5 +1,5 @@
 import * as path from 'node:path';
-import { ARTIFACT_GENERATOR, EXTERNAL_ARTIFACT, KUSTOMIZATION } from '../../flux/kinds';
+import { ARTIFACT_GENERATOR, EXTERNAL_ARTIFACT, KUSTOMIZATION, isResourceSet } from '../../flux/kinds';
 import { formatId, isKind, type ObjectId } from '../../core/identity';
 import { jsonEquals, listAt, stringAt, valueAt, type JsonObject, type JsonValue } from '../../core/json';
 import type { StandIn } from '../../repository/artifact';
@@ -11,6 +11,7 @@ import { mayHide } from './gaps';
 import type { Pair } from './pairs';
 import { prunes } from './policy';
 import type { Destruction } from './result';
+import { SET_ROUTE } from './routes';
 import { targetOf, type Placed, type Side } from './side';
 
 /** The fields of a Kustomization that pick its files, or rename all that it applies. */
@@ -77,9 +78,31 @@ function unreadRevisions(layer: string, sides: readonly [Side, Side]): string[] 
   ];
 }
 
+/** Whether a ResourceSet that could not be expanded loses an input or a template. */
+function shrunk({ before, after }: Pair, [side]: readonly [Side, Side]): Destruction | undefined {
+  if (side.gaps.get(side.layerOf(before)?.name ?? '')?.cause !== 'generated') return undefined;
+  const sizeOf = ({ manifest: { body } }: Placed, field: string): number =>
+    stringAt(body, 'spec', field)?.match(/^kind:/gm)?.length ?? listAt(body, 'spec', field).length;
+  const fields = ['inputs', 'inputsFrom', 'resources', 'resourcesTemplate', 'steps'];
+  const field = fields.find((each) => sizeOf(after, each) < sizeOf(before, each));
+  if (field === undefined) return undefined;
+  return destructionOf(after, {
+    cause: 'repointed',
+    effect: 'delete',
+    certain: false,
+    field: ['spec', field],
+    sentences: [
+      `There is less in its ${field}, and what it makes cannot be worked out from here.`,
+      'Flux Operator deletes whatever it no longer makes.',
+    ],
+    hint: SET_ROUTE,
+  });
+}
+
 /** Whether a Kustomization gets other files than those that it applied, where neither can be compared. */
 export function repointed(pair: Pair, sides: readonly [before: Side, after: Side]): Destruction | undefined {
   const { before, after } = pair;
+  if (isResourceSet(after)) return shrunk(pair, sides);
   if (!isKind(after.id, KUSTOMIZATION)) return undefined;
   const layer = sides[0].layerOf(before);
   const [gap, nextGap] = sides.map(({ gaps }) => layer && gaps.get(layer.name));

@@ -38,6 +38,7 @@ export type DestructionCause =
   | 'owner-changed'
   | 'mixed-state'
   | 'repointed'
+  | 'operator-pruned'
   | 'release-replaced'
   | 'release-taken'
   | 'immutable-field'

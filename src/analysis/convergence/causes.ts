@@ -1,4 +1,4 @@
-import { HELM_RELEASE, KUSTOMIZATION } from '../../flux/kinds';
+import { HELM_RELEASE, INPUT_PROVIDER, KUSTOMIZATION, RESOURCE_SET } from '../../flux/kinds';
 import { releaseOf } from '../../flux/release';
 import type { Severity } from '../../core/finding';
 import { NAMESPACE, SECRET, formatId, isKind } from '../../core/identity';
@@ -162,12 +162,12 @@ function isSureToWait({ why }: Wait, object: Manifest): boolean {
 }
 
 function isFluxObject({ purpose, target }: Need): boolean {
-  return purpose !== 'crd' && isFluxKind(target);
+  return purpose !== 'crd' && (isFluxKind(target) || isKind(target, RESOURCE_SET) || isKind(target, INPUT_PROVIDER));
 }
 
 /** A need for something that charts and operators commonly make, without any manifest showing it. */
 function isOftenGenerated(need: Need): boolean {
-  return need.purpose === 'workload' || (need.purpose === 'healthChecks' && !isFluxObject(need));
+  return need.purpose === 'workload' || (['healthChecks', 'dependsOn'].includes(need.purpose) && !isFluxObject(need));
 }
 
 /** The namespaces in which a chart that was not rendered, an operator or a Kustomization that was not followed may create objects. */

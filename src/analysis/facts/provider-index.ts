@@ -1,5 +1,6 @@
 import { GIT_REPOSITORY, HELM_RELEASE } from '../../flux/kinds';
 import { installSteps } from '../../flux/helm-install';
+import { instancesAmong, syncOf } from '../../flux/operator/instance';
 import { referencesOf } from '../../flux/references';
 import { skipsCrds } from '../../flux/release';
 import { isSkipped } from '../../flux/stages';
@@ -89,7 +90,10 @@ export class ProviderIndex {
     const entry = cluster.layers[0]?.kustomization;
     // The entry layer is being reconciled, so all that it refers to exists.
     const running = entry ? [entry.id, ...referencesOf(entry).map(({ target }) => target)] : [];
-    for (const id of [...BOOTSTRAPPED, ...running, ...objects]) this.preexisting.add(this.keyOf(id));
+    // Flux Operator makes only the source that its instance describes.
+    const isOperated = instancesAmong(cluster.objects.all).some(syncOf);
+    const installed = BOOTSTRAPPED.filter((id) => !(isOperated && isKind(id, GIT_REPOSITORY)));
+    for (const id of [...installed, ...running, ...objects]) this.preexisting.add(this.keyOf(id));
     for (const name of namespaces) this.preexisting.add(formatId({ ...NAMESPACE, name }));
     // An existing object has a namespace. If a layer makes that, the object is added by hand once it is there.
     for (const { namespace: name } of [...running, ...objects]) {
@@ -126,6 +130,7 @@ export class ProviderIndex {
     const { purpose, target } = need;
     if (purpose === 'roleBinding') return this.preexisting.has(formatId(target));
     if (purpose === 'crd') return this.preexisting.has(key) || this.preexisting.has(apiKey({ group: target.group }));
+    if (isKind(target, CRD) && this.preexisting.has(apiKey({ group: groupOfCrd(target) }))) return true;
     return this.preexisting.has(key) || isInEveryNamespace(target) || isSystemClass(target);
   }
 
@@ -138,8 +143,8 @@ export class ProviderIndex {
       return this.find(targetCluster, [key, `volumes ${target.name}`]);
     const providers = this.providers.get(targetCluster + key);
     if (providers || !isKind(target, CRD)) return providers ?? NONE;
-    // A CRD is named `<plural>.<group>`, and a chart that provides the group may hold it.
-    return this.findApi(targetCluster, [`crds ${target.name.slice(target.name.indexOf('.') + 1)}`]);
+    // A chart that provides a CRD's group may hold it.
+    return this.findApi(targetCluster, [`crds ${groupOfCrd(target)}`]);
   }
 
   bindingsOf(account: ObjectId, targetCluster: string): readonly Provider[] {
@@ -240,6 +245,9 @@ export class ProviderIndex {
     addApis(`${targetCluster}else `, fallbackApisOf(object));
   }
 }
+
+/** A CRD is named `<plural>.<group>`. */
+const groupOfCrd = ({ name }: ObjectId): string => name.slice(name.indexOf('.') + 1);
 
 function apiKey({ group, kind }: Provision): string {
   return `api ${formatKind({ group, kind: kind ?? '*' })}`;

@@ -12,7 +12,8 @@ import { withDefaults, type Defaults } from './defaults';
 import { existingOf, type ExistingProps } from './existing';
 import { treeFolder } from './folder';
 import { CHART_PROPS, checkProps, freeId, type Forms } from './known-props';
-import { defaultsAt, nearest, setPart } from './parts';
+import { addInstance } from './operator';
+import { defaultsAt, nearest, setPart, type ClusterPart } from './parts';
 import { declaredFlux, declaredKubernetes, type ClusterFlux } from './platform';
 
 export interface ClusterSource {
@@ -84,7 +85,8 @@ export interface ClusterProps extends ChartProps {
    */
   readonly decryption?: Decryption;
   /**
-   * Tells the checks how Flux applies the entry folder itself. Synth does not write that Kustomization.
+   * Tells the checks how Flux applies the entry folder itself. Synth does not write that Kustomization, but
+   * with `flux.operator` it writes a patch for it.
    * @default as `flux bootstrap` leaves it: no decryption and no variables
    */
   readonly sync?: SyncSettings;
@@ -150,7 +152,7 @@ export class Cluster extends Applier {
     const { kind, name, namespace = FLUX_NAMESPACE } = props.source ?? { ...GIT_REPOSITORY, name: FLUX_NAMESPACE };
     const prefix = props.pathPrefix ?? nearest(scope, 'app')?.part.pathPrefix ?? '.';
     addTraits(this, { cluster: this });
-    setPart(this, {
+    const part: ClusterPart = {
       is: 'cluster',
       name: id,
       path: this.path,
@@ -161,10 +163,13 @@ export class Cluster extends Applier {
       decryption: props.decryption,
       sync: props.sync && (JSON.parse(JSON.stringify(props.sync)) as JsonObject),
       lockdown: props.lockdown ?? false,
+      isOperated: props.flux?.operator !== undefined,
       kubernetes: declaredKubernetes(id, props.kubernetes),
       flux: declaredFlux(id, props.flux),
       existing: existingOf(props.existing),
       removed: props.removed ?? [],
-    });
+    };
+    setPart(this, part);
+    if (props.flux?.operator) addInstance(this, part, props.flux.operator);
   }
 }

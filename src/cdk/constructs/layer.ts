@@ -134,10 +134,9 @@ export class Layer extends Applier {
 
     this.name = props.name ?? props.metadata?.name ?? id;
     const namespace = props.metadata?.namespace ?? FLUX_NAMESPACE;
-    if (this.name === FLUX_NAMESPACE && namespace === FLUX_NAMESPACE) {
-      throw new FluxcdkError(
-        `A layer called ${FLUX_NAMESPACE} would replace Flux's own Kustomization, and so prune Flux.`,
-      );
+    const own = cluster.part.isOperated ? cluster.part.source : { name: FLUX_NAMESPACE, namespace: FLUX_NAMESPACE };
+    if (this.name === own.name && namespace === own.namespace) {
+      throw new FluxcdkError(`A layer called ${own.name} would replace Flux's own Kustomization, and so prune Flux.`);
     }
     const folder = namespace === FLUX_NAMESPACE ? safeName(this.name) : safeName(namespace, this.name);
     this.path = treeFolder(props.path ?? `${cluster.part.layersPath}/${folder}`, `The path of layer ${id}`);

@@ -49,6 +49,8 @@ export interface ClusterPart {
   /** Settings of the Kustomization that syncs the entry. */
   readonly sync?: JsonObject;
   readonly lockdown: boolean;
+  /** Flux Operator makes its source, and a Kustomization of the same name for its entry. */
+  readonly isOperated: boolean;
   readonly kubernetes?: string;
   readonly flux?: DeclaredFlux;
   readonly existing: Existing;

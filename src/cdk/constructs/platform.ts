@@ -4,6 +4,7 @@ import { EXTRA_COMPONENTS } from '../../flux/installation';
 import { releasesOf } from '../../flux/releases';
 import { isSemverRange } from '../../flux/semver';
 import { checkProps, type Forms } from './known-props';
+import type { OperatorProps } from './operator';
 
 /** The Flux that a cluster runs. */
 export interface ClusterFlux {
@@ -19,9 +20,14 @@ export interface ClusterFlux {
   readonly extraComponents?: readonly (
     'image-reflector-controller' | 'image-automation-controller' | 'source-watcher'
   )[];
+  /**
+   * Flux Operator runs it, and synth writes the FluxInstance. This is the rest of that one's spec.
+   * @default `flux bootstrap` has installed it
+   */
+  readonly operator?: OperatorProps;
 }
 
-const FLUX: Forms<ClusterFlux> = { version: 'text', extraComponents: 'names' };
+const FLUX: Forms<ClusterFlux> = { version: 'text', extraComponents: 'names', operator: 'map' };
 
 export function declaredKubernetes(cluster: string, version: string | undefined): string | undefined {
   if (version === undefined) return undefined;

@@ -10,6 +10,7 @@ import { NO_ORIGIN, type Origin } from '../../core/origin';
 import { prepare, withModels } from '../../analysis/analyze';
 import { inferDependencies } from '../../analysis/convergence/infer';
 import { settleFlux } from '../../flux/installation';
+import { OPERATOR_GROUP } from '../../flux/kinds';
 import { traitsOf, type CopiedFile } from '../resource/traits';
 import { assumedBootstrap, withSync } from '../../repository/bootstrap';
 import type { Build } from '../../repository/build';
@@ -180,14 +181,16 @@ function* checkDependencies(
 }
 
 /** The source and the key get Flux going, so they come from outside unless the app says otherwise by making them. */
-function existingOf({ existing, source, decryption }: ClusterPart, layers: readonly LayerModel[]): Existing {
+function existingOf(cluster: ClusterPart, layers: readonly LayerModel[]): Existing {
+  const { existing, source, decryption, isOperated } = cluster;
   const given: ObjectId[] = [source];
   if (decryption?.secretRef) given.push({ ...SECRET, namespace: FLUX_NAMESPACE, name: decryption.secretRef.name });
   const isMade = (id: ObjectId): boolean => {
     const key = formatId(id);
     return layers.some(({ objects }) => objects.some((object) => object.key === key));
   };
-  return { ...existing, objects: [...existing.objects, ...given.filter((id) => !isMade(id))] };
+  const apis = isOperated ? [...existing.apis, { group: OPERATOR_GROUP }] : existing.apis;
+  return { ...existing, apis, objects: [...existing.objects, ...given.filter((id) => !isMade(id))] };
 }
 
 const resourcesOf = (group: Group): readonly string[] => (group.part as Partial<LayerPart>).resources ?? [];

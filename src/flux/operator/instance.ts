@@ -1,9 +1,20 @@
 // https://fluxoperator.dev/docs/crd/fluxinstance/
 import { FLUX_NAMESPACE } from '../../core/fleet';
-import { isKind } from '../../core/identity';
-import { objectAt, stringAt, valueAt, type FieldPath, type JsonObject } from '../../core/json';
+import { CONFIG_MAP, formatId, isKind } from '../../core/identity';
+import {
+  isObject,
+  listAt,
+  objectAt,
+  stringAt,
+  valueAt,
+  type FieldPath,
+  type JsonObject,
+  type JsonValue,
+} from '../../core/json';
 import type { Manifest } from '../../core/manifest';
 import type { Origin } from '../../core/origin';
+import { parseYaml } from '../../core/yaml/read';
+import { overlay } from '../chart-values';
 import { BUCKET, FLUX_INSTANCE, GIT_REPOSITORY, HELM_RELEASE, KUSTOMIZATION, OCI_REPOSITORY } from '../kinds';
 
 export interface Instance {
@@ -12,26 +23,40 @@ export interface Instance {
   /** Where the holder has the spec. */
   readonly field: FieldPath;
   readonly spec: JsonObject;
+  /** The chart gets further values, which cannot be read. */
+  readonly isOpen: boolean;
   readonly origin: Origin;
   readonly namespace: string;
 }
 
-const CHART_VALUES = ['spec', 'values', 'instance'];
-
 /** Each Flux Operator instance, whether it is written out or comes from its chart. */
 export function instancesAmong(objects: readonly Manifest[]): Instance[] {
-  const mayBeOne = ({ id, body, helm }: Manifest) =>
-    !helm && (id.kind === FLUX_INSTANCE.kind || (id.kind === HELM_RELEASE.kind && valueAt(body, ...CHART_VALUES)));
-  return objects.filter(mayBeOne).flatMap((holder) => {
+  return objects.filter(holdsInstance).flatMap((holder) => {
     const { id, body } = holder;
-    const charts = [stringAt(body, 'spec', 'chart', 'spec', 'chart'), stringAt(body, 'spec', 'chartRef', 'name')];
-    const isChart = isKind(id, HELM_RELEASE) && [...charts, id.name].some((name) => name?.endsWith('flux-instance'));
-    const field = isChart ? CHART_VALUES : ['spec'];
-    const spec = isChart || isKind(id, FLUX_INSTANCE) ? objectAt(body, ...field) : undefined;
+    const isChart = isKind(id, HELM_RELEASE);
+    const field = isChart ? ['spec', 'values', 'instance'] : ['spec'];
+    const outer = listAt(body, 'spec', 'valuesFrom').map((entry) => valuesOf(entry, holder, objects));
+    const parts = [...outer.map((values) => objectAt(values, 'instance')), objectAt(body, ...field)].filter(isObject);
+    if (parts.length === 0) return [];
     const namespace = stringAt(body, 'spec', 'targetNamespace') ?? id.namespace ?? FLUX_NAMESPACE;
     const origin: Origin = { locate: (inner = []) => holder.origin.locate([...field, ...inner]) };
-    return spec ? { holder, field, spec, origin, namespace } : [];
+    return { holder, field, spec: parts.reduce(overlay), isOpen: outer.includes(undefined), origin, namespace };
   });
+}
+
+function holdsInstance({ id, body, helm }: Manifest): boolean {
+  if (!isKind(id, HELM_RELEASE)) return isKind(id, FLUX_INSTANCE) && !helm;
+  const charts = [stringAt(body, 'spec', 'chart', 'spec', 'chart'), stringAt(body, 'spec', 'chartRef', 'name')];
+  return [...charts, id.name].some((name) => name?.endsWith('flux-instance'));
+}
+
+/** What an entry of `valuesFrom` gives, if that is a whole file in a ConfigMap of the repository. */
+function valuesOf(entry: JsonValue, release: Manifest, objects: readonly Manifest[]): JsonValue | undefined {
+  if (stringAt(entry, 'kind') !== CONFIG_MAP.kind || stringAt(entry, 'targetPath')) return undefined;
+  const key = formatId({ ...CONFIG_MAP, namespace: release.id.namespace, name: stringAt(entry, 'name') ?? '' });
+  const holder = objects.find((object) => object.key === key);
+  const text = stringAt(holder?.body, 'data', stringAt(entry, 'valuesKey') ?? 'values.yaml');
+  return text === undefined ? undefined : parseYaml(text, '').documents[0]?.value;
 }
 
 /** The Kustomization that syncs a cluster's entry, as `flux bootstrap` and the operator make it. */
@@ -50,11 +75,17 @@ export function syncKustomization(
 }
 
 /** The pair that the operator makes from an instance's `sync`, before the instance's patches. */
-export function syncOf({ spec, namespace }: Instance): { source: JsonObject; kustomization: JsonObject } | undefined {
-  if (!objectAt(spec, 'sync')) return undefined;
+export function syncOf({
+  holder,
+  spec,
+  namespace,
+}: Instance): { source: JsonObject; kustomization: JsonObject } | undefined {
   const text = (key: string): string | undefined => stringAt(spec, 'sync', key);
+  const url = text('url') ?? '';
+  // The chart leaves out a sync that has no address.
+  if (!objectAt(spec, 'sync') || (url === '' && isKind(holder.id, HELM_RELEASE))) return undefined;
   const [name, kind] = [text('name') ?? namespace, text('kind') ?? GIT_REPOSITORY.kind];
-  const [url = '', secret, provider] = [text('url'), text('pullSecret'), text('provider')];
+  const [secret, provider] = [text('pullSecret'), text('provider')];
   // Only the chart has defaults.
   const ref = text('ref') ?? 'refs/heads/main';
   const address: JsonObject =

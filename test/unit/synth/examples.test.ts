@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import { PROJECT, readFiles, tempDir } from '../../support/files';
 import { fluxcdk, runTypeScript } from '../../support/run';
 
-test.each(['platform', 'production'])(
+test.each(['operator', 'platform', 'production'])(
   'the committed output of examples/%s is current, and has no finding',
   async (name) => {
     // A copy, at the same place below a git top level, so that the test works in any checkout and changes none.

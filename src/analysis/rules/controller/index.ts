@@ -15,6 +15,7 @@ export { invalidImageAutomation } from './invalid-image-automation';
 export { invalidImagePolicy } from './invalid-image-policy';
 export { invalidPattern } from './invalid-pattern';
 export { invalidReceiverResource } from './invalid-receiver-resource';
+export { invalidRef } from './invalid-ref';
 export { invalidReleaseName } from './invalid-release-name';
 export { invalidSourceUrl } from './invalid-source-url';
 export { invalidVersionRange } from './invalid-version-range';

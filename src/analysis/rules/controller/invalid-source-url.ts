@@ -3,6 +3,7 @@ import type { Manifest } from '../../../core/manifest';
 import { parseUrl } from '../../../kubernetes/formats/url';
 import { error, warning, type Rule } from '../rule';
 import { chartRequests, repositoryOf } from './charts';
+import { withSyncSource } from './refs';
 import { knownText, knownTextOr } from './values';
 
 /** What is wrong, and the fix. It never quotes the address, which may hold a password. */
@@ -68,7 +69,7 @@ export const invalidSourceUrl: Rule = {
   summary: 'Flux cannot use the address of a source or an image.',
   *check(cluster, { shared }) {
     for (const [kind, name, faultOf] of ADDRESSES) {
-      for (const object of cluster.objects.ofKind(kind)) {
+      for (const object of withSyncSource(cluster, kind)) {
         const address = knownText(object, 'spec', name);
         const fault = address === undefined ? undefined : faultOf(address, object);
         if (fault) yield error(object, `spec.${name} ${fault[0]}.`, { field: ['spec', name], hint: fault[1] });
