@@ -19,6 +19,8 @@ export interface ClusterBuild {
   readonly path: string;
   /** Where the root lies in the cluster's source. */
   readonly pathPrefix: string;
+  /** Whether that source is an OCI artifact or a bucket, which may be made of any folder. */
+  readonly isPushed: boolean;
   readonly removed: readonly string[];
   /** The layers that get a file for each object. */
   readonly perObject: ReadonlySet<string>;

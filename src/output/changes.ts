@@ -140,10 +140,14 @@ function isCurrent({ path, content, objects }: OutputFile, disk: Disk): boolean 
 }
 
 /** The part of a cluster's record that is not about single objects. */
-export function treeOf({ build: { model, path, sync, flux }, files }: ClusterFiles): ClusterState {
+export function treeOf({ build, files }: ClusterFiles): ClusterState {
+  const { model, path, sync, flux, isPushed, pathPrefix } = build;
+  const otherLayers = model.layers.flatMap((layer) => (layer.path === undefined ? layer.name : [])).sort();
   return {
     path,
-    layers: sortedRecord(model.layers.slice(1).map((layer) => [layer.name, layer.path ?? ''])),
+    layers: sortedRecord(model.layers.slice(1).flatMap((layer) => (layer.path === undefined ? [] : [[layer.name, layer.path]]))),
+    ...(otherLayers.length > 0 && { otherLayers }),
+    ...(isPushed && { pathPrefix }),
     files: files.map((file) => file.path).sort(),
     existing: model.existing,
     ...(model.lockdown && { lockdown: true }),

@@ -24,7 +24,8 @@ export function* checkFolders(clusters: readonly ClusterBuild[]): Iterable<Findi
   const owners = new Map<string, string>();
   const entries = new Map(clusters.map((cluster) => [cluster.path.toLowerCase(), cluster.model.name]));
   for (const { model } of clusters) {
-    for (const { name, parent, path: folder = '', kustomization } of model.layers) {
+    for (const { name, parent, path: folder, kustomization } of model.layers) {
+      if (folder === undefined) continue;
       const owner = parent === undefined ? `cluster ${model.name}` : `layer ${name} of cluster ${model.name}`;
       const refuse = (message: string): Finding => {
         const place = { ...kustomization.origin.locate(), ...(parent !== undefined && { layer: name }) };
@@ -73,7 +74,7 @@ export function* checkOutputFolder(
   const outputs = new Set(settings.file ? [path.resolve(settings.folder, settings.output)] : []);
   // An explicit `outdir` is the root as well, which is how tests stay out of the repository.
   if (outdir !== root) outputs.add(outdir);
-  const folders = clusters.flatMap(({ model }) => model.layers.map((layer) => path.join(root, layer.path ?? '')));
+  const folders = clusters.flatMap(({ model }) => model.layers.flatMap((layer) => (layer.path === undefined ? [] : path.join(root, layer.path))));
   for (const output of outputs) {
     const overlap = folders.find((folder) =>
       folder.startsWith(output) ? isInside(output, folder) : output.startsWith(folder) && isInside(folder, output),

@@ -27,7 +27,7 @@ export function deployedFrom(
     // The state file may have been left out of the commit.
     const record = revision?.state ? recordOf(revision.state, { name: model.name, path })?.[1] : known;
     if (!revision || !record) return undefined;
-    for (const name of Object.keys(record.layers)) layers.add(name);
+    for (const name of [...Object.keys(record.layers), ...(record.otherLayers ?? [])]) layers.add(name);
     revision.fetch(record.files);
     const own = record.files.flatMap((file) => {
       const [content, same] = [revision.text(file), current.get(file)];

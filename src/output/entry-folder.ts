@@ -56,7 +56,7 @@ export function* checkEntryFolder(build: ClusterBuild, disk: Disk): Iterable<Fin
     yield fileFinding(unreadEntry, message, { severity: 'warning', file: disk.shown(build.path), hint });
   }
 
-  for (const { path: folder = '' } of build.model.layers.slice(1)) {
+  for (const folder of build.model.layers.slice(1).flatMap(({ path }) => path ?? [])) {
     const second = KUSTOMIZATION_FILES.find((name) => name !== KUSTOMIZATION_FILE && disk.list(folder).has(name));
     if (second === undefined) continue;
     const message = `kustomize refuses a folder that has this file beside synth's ${KUSTOMIZATION_FILE}.`;

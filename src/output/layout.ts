@@ -55,7 +55,9 @@ export function layOutCluster(build: ClusterBuild, printer: Printer): { files: O
   const isLayer = layerTest(model);
   const orders = model.layers.map((layer) => orderLayer(layer, model));
   const tree = model.layers.flatMap((layer, index) => {
-    const place = (name: string): string => path.posix.join(layer.path ?? '', name);
+    const folder = layer.path;
+    if (folder === undefined) return [];
+    const place = (name: string): string => path.posix.join(folder, name);
     const fileOf = (name: string, objects: readonly Manifest[]): OutputFile => {
       const written = objects.map((object) => object.written ?? object);
       return { path: place(name), content: printer.fileOf(written), objects };

@@ -109,12 +109,12 @@ export function bootstrapOfEntry(
 
   // Without bootstrap's files, a source that all of the entry uses and nothing defines must be the one that syncs it.
   const defined = new Set(objects.map(({ key }) => key));
-  const used = objects.filter(({ id }) => isKind(id, KUSTOMIZATION)).map(sourceIdOf);
+  const mayExist = (source: ObjectId): boolean => existing?.some((id) => formatId(id) === formatId(source)) ?? true;
+  const used = objects.filter(({ id }) => isKind(id, KUSTOMIZATION)).map(sourceIdOf).filter(mayExist);
   const [first] = used;
   const isBootstrapped = [...(inputs?.opened.keys() ?? [])].some((file) => file.endsWith('/gotk-sync.yaml'));
   const isSole = first && used.every((id) => formatId(id) === formatId(first)) && !defined.has(formatId(first));
-  const mayExist = isSole && (existing?.some((id) => formatId(id) === formatId(first)) ?? true);
-  const source = mayExist && !isBootstrapped && first.kind !== 'ExternalArtifact' ? first : undefined;
+  const source = isSole && !isBootstrapped && first.kind !== 'ExternalArtifact' ? first : undefined;
   return {
     ...assumedBootstrap(entry, assumed.kustomization.origin, source),
     patches: syncPatches(bootstrapPatches(inputs)),

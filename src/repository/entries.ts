@@ -14,10 +14,21 @@ import { instancePaths } from './bootstrap';
 import { folderOf } from './build';
 import { childOf, clampPath, filesBelow, isBelow, nameOf, parentOf, textOf, typeOf, type Files } from './files';
 import { sourceIdOf } from './sources';
+import { STATE_FILE, readState } from './state-file';
 
 /** The top of the git work tree around `start`; outside git, the nearest folder that holds `clusters`. */
 export function findRoot(start: string = process.cwd()): string {
-  return gitRootOf(start) ?? findUp(start, 'clusters') ?? process.cwd();
+  const top = gitRootOf(start) ?? findUp(start, 'clusters') ?? process.cwd();
+  const tree = findUp(start, STATE_FILE);
+  return (tree !== undefined && tree !== top && isInside(top, tree) && pushedFolder(tree)) || top;
+}
+
+/** The folder that `flux push artifact` is given, where synth has recorded one for all the clusters of a tree. */
+function pushedFolder(tree: string): string | undefined {
+  const [prefix, ...others] = new Set(Object.values(readState(tree).clusters).map(({ pathPrefix }) => pathPrefix));
+  if (prefix === undefined || others.length > 0) return undefined;
+  const folder = path.resolve(tree, path.posix.relative(`/${prefix}`, '/'));
+  return path.resolve(folder, prefix) === tree ? folder : undefined;
 }
 
 const isSkipped = (name: string): boolean => name.startsWith('.') || name === 'node_modules';

@@ -1,16 +1,21 @@
 import * as path from 'node:path';
+import { GIT_REPOSITORY } from '../flux/kinds';
 import { UsageError } from '../core/errors';
 import type { ClusterModel } from '../core/fleet';
+import { isKind } from '../core/identity';
 import { displayPath } from '../core/system/paths';
 import { folderOf } from './build';
 import { childOf, parentOf, typeOf } from './files';
 import { provenanceOf } from './provenance';
+import { sourceIdOf } from './sources';
 
 /** The folder above a cluster's entry from which its paths lead somewhere, if none does from the root. */
 function otherRootOf(cluster: ClusterModel): string | undefined {
   const { entry, files, appRoot } = provenanceOf(cluster);
   const failed = new Set(cluster.unseen.flatMap(({ cause, layer }) => (cause === 'build-failed' ? layer : [])));
-  if (failed.size === 0 || appRoot !== undefined) return undefined;
+  if (failed.size === 0) return undefined;
+  // An app knows where its tree lies in a Git repository.
+  if (appRoot !== undefined && isKind(sourceIdOf(cluster.layers[0]!.kustomization), GIT_REPOSITORY)) return undefined;
   const own = cluster.layers.filter((layer) => layer.parent && (layer.path !== undefined || failed.has(layer.name)));
   const paths = own.map(({ kustomization }) => folderOf(kustomization)).filter((folder) => folder !== '');
   const foundFrom = (root: string): number => paths.filter((folder) => typeOf(files, childOf(root, folder))).length;

@@ -31,6 +31,10 @@ export interface ClusterState {
   readonly path: string;
   /** Each layer's folder. */
   readonly layers: { readonly [name: string]: string };
+  /** The layers that read from another source, and so have no folder. */
+  readonly otherLayers?: readonly string[];
+  /** Where this file's folder lies in an OCI artifact or a bucket. For Git, the work tree shows it. */
+  readonly pathPrefix?: string;
   /** The files that synth owns. */
   readonly files: readonly string[];
   readonly existing?: Existing;
@@ -96,6 +100,7 @@ export function mergeRecords(a: ClusterState, b: ClusterState): ClusterState {
     ...b,
     ...a,
     layers: { ...b.layers, ...a.layers },
+    ...((a.otherLayers ?? b.otherLayers) && { otherLayers: union(a.otherLayers ?? [], b.otherLayers ?? []).sort() }),
     files: union(a.files, b.files).sort(),
     existing: { namespaces: both('namespaces'), apis: both('apis'), objects: both('objects') } as Existing,
     objects: { ...b.objects, ...a.objects },
@@ -154,6 +159,8 @@ function faultOf(cluster: JsonValue): string | undefined {
   if (stray !== undefined) return `lists ${JSON.stringify(stray)}, which synth cannot have written`;
 
   const isList = (list: JsonValue | undefined): boolean => list === undefined || Array.isArray(list);
+  if (!isList(valueAt(cluster, 'otherLayers')) || !isFolder(valueAt(cluster, 'pathPrefix') ?? '.'))
+    return 'has a malformed `otherLayers` or `pathPrefix`';
   const isVersion = (value: JsonValue = '0'): boolean => typeof value === 'string' && /\d/.test(value);
   const versions = [valueAt(cluster, 'kubernetes'), valueAt(cluster, 'flux', 'version')];
   if (!versions.every(isVersion) || !isList(valueAt(cluster, 'flux', 'extraComponents')))

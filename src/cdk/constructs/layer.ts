@@ -7,9 +7,11 @@ import { FluxcdkError } from '../../core/errors';
 import { FLUX_NAMESPACE } from '../../core/fleet';
 import { NAMESPACE, isKind, type GroupKind, type ObjectId } from '../../core/identity';
 import { placementOf } from '../resource/identify';
+import type { Provided } from '../resource/provided';
 import type { Ref } from '../resource/reference';
 import type { ObjectMeta } from '../resource/resource';
 import { addTraits } from '../resource/traits';
+import { clampPath } from '../../repository/files';
 import { safeName } from '../../output/file-names';
 import { Applier } from './applier';
 import { merge, type Overrides } from './defaults';
@@ -34,8 +36,18 @@ export interface LayerProps extends ChartProps {
    */
   readonly name?: string;
   /**
-   * Its folder, below the app's root.
-   * @default 'layers/<cluster>/<name>'
+   * Another source, whose files Flux applies. Synth writes only the Kustomization, and the layer holds no objects.
+   * @default none: the layer holds objects, and Flux reads them from the cluster's source
+   */
+  readonly source?: KustomizationSpec['sourceRef'];
+  /**
+   * The APIs that the files of `source` install. Layers that use them wait for this one.
+   * @default none
+   */
+  readonly provides?: readonly Provided[];
+  /**
+   * Its folder, below the app's root or in its `source`.
+   * @default 'layers/<cluster>/<name>', or the root of `source`
    */
   readonly path?: string;
   /**
@@ -80,6 +92,8 @@ export interface LayerProps extends ChartProps {
 const PROPS: Forms<LayerProps> = {
   ...CHART_PROPS,
   name: 'text',
+  source: 'any',
+  provides: 'list',
   path: 'text',
   dependsOn: 'list',
   neverWaitsFor: 'list',
@@ -103,7 +117,7 @@ export class Layer extends Applier {
   readonly group = KUSTOMIZATION.group;
   readonly kind = KUSTOMIZATION.kind;
   readonly name: string;
-  /** Its folder, below the app's root. */
+  /** Its folder, below the app's root or in its `source`. */
   readonly path: string;
   /** It lives beside the layer, in the parent's folder. */
   readonly kustomization: Kustomization;
@@ -120,7 +134,8 @@ export class Layer extends Applier {
       throw new FluxcdkError(`The \`files\` of layer ${id} are 'single' or 'per-object'.`);
     }
     if (props.spec && 'path' in props.spec) throw new FluxcdkError(`Give layer ${id} a \`path\`, not a \`spec.path\`.`);
-    const { neverWaitsFor = [] } = props;
+    checkSource(id, props);
+    const { source, provides, neverWaitsFor = [] } = props;
     for (const other of neverWaitsFor) {
       const subject = `The neverWaitsFor of layer ${id}`;
       if (!Construct.isConstruct(other) || partOf(other)?.is !== 'layer')
@@ -139,26 +154,27 @@ export class Layer extends Applier {
       throw new FluxcdkError(`A layer called ${own.name} would replace Flux's own Kustomization, and so prune Flux.`);
     }
     const folder = namespace === FLUX_NAMESPACE ? safeName(this.name) : safeName(namespace, this.name);
-    this.path = treeFolder(props.path ?? `${cluster.part.layersPath}/${folder}`, `The path of layer ${id}`);
+    this.path = source ? clampPath(props.path ?? '') || '.' : treeFolder(props.path ?? `${cluster.part.layersPath}/${folder}`, `The path of layer ${id}`);
 
     const dependsOn = [...(props.spec?.dependsOn ?? []), ...this.sortDependencies(props.dependsOn ?? [])];
     // The `targetNamespace` of a parent moves this Kustomization away from its source.
     const moved = placementOf(this)?.rename?.({ ...KUSTOMIZATION, namespace, name: this.name }).namespace;
     const spec = specOf(
-      cluster.part,
+      source ? { ...cluster.part, pathPrefix: '.' } : cluster.part,
       this.path,
       { ...props.spec, dependsOn: dependsOn.length > 0 ? dependsOn : undefined },
       [namespace, moved ?? namespace].every((each) => each === cluster.part.source.namespace),
     );
     this.kustomization = new Kustomization(scope, id, {
       metadata: { ...props.metadata, name: this.name, namespace },
-      spec,
+      spec: source ? { ...spec, sourceRef: source } : spec,
     });
+    if (provides) addTraits(this.kustomization, { provides });
     if (props.apiVersion) this.kustomization.addJsonPatch(JsonPatch.replace('/apiVersion', props.apiVersion));
     this.node.defaultChild = this.kustomization;
     addTraits(this, { cluster: cluster.construct, rename: renamerOf(spec) });
     const { files = 'single', resources = [] } = props;
-    setPart(this, { is: 'layer', path: this.path, files, resources, kustomization: this.kustomization, neverWaitsFor });
+    setPart(this, { is: 'layer', path: source ? undefined : this.path, files, resources, kustomization: this.kustomization, neverWaitsFor });
   }
 
   /** Gives the dependencies that Flux can express. Any other construct is left for synth to find the layer of. */
@@ -172,6 +188,25 @@ export class Layer extends Applier {
       return [];
     });
   }
+}
+
+function checkSource(id: string, props: LayerProps): void {
+  if (props.source === undefined) {
+    if (props.provides) throw new FluxcdkError(`Layer ${id} has no \`source\`, so its objects show what it provides.`);
+    return;
+  }
+  if (typeof props.source !== 'object' || !props.source)
+    throw new FluxcdkError(`The source of layer ${id} is a construct, such as a GitRepository, or { kind, name }.`);
+  const instead = {
+    namespace: 'Set spec.targetNamespace.',
+    labels: 'Set spec.commonMetadata.',
+    files: 'Synth writes none for it.',
+    resources: 'Synth writes no kustomization.yaml for it.',
+  } as const;
+  for (const prop of Object.keys(instead) as (keyof typeof instead)[]) {
+    if (props[prop]) throw new FluxcdkError(`Layer ${id} has a \`source\`, so it takes no \`${prop}\`. ${instead[prop]}`);
+  }
+  if (props.spec?.sourceRef) throw new FluxcdkError(`Give layer ${id} a \`source\` or a \`spec.sourceRef\`, not both.`);
 }
 
 function specOf(cluster: ClusterPart, folder: string, given: LayerSpec, isBesideSource: boolean): KustomizationSpec {

@@ -59,7 +59,8 @@ export interface ClusterPart {
 
 export interface LayerPart {
   readonly is: 'layer';
-  readonly path: string;
+  /** One that reads from another source has none. */
+  readonly path: string | undefined;
   readonly files: 'single' | 'per-object';
   readonly resources: readonly string[];
   readonly kustomization: ApiObject;

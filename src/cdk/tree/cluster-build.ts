@@ -1,9 +1,11 @@
 import type { ApiObject } from 'cdk8s';
+import { BUCKET, OCI_REPOSITORY } from '../../flux/kinds';
+import { FluxcdkError } from '../../core/errors';
 import type { Finding } from '../../core/finding';
 import { error, findingsOf } from '../../core/rule';
 import { invalidReference } from '../../analysis/rules/synth';
 import { FLUX_NAMESPACE, clusterOf, layerName, type Existing, type LayerModel } from '../../core/fleet';
-import { SECRET, formatId, type ObjectId } from '../../core/identity';
+import { SECRET, formatId, isKind, type ObjectId } from '../../core/identity';
 import { valueAt, withValue } from '../../core/json';
 import { amended, isEncrypted, type Manifest } from '../../core/manifest';
 import { NO_ORIGIN, type Origin } from '../../core/origin';
@@ -52,6 +54,7 @@ export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildS
     const kustomization = group.part?.is === 'layer' ? byObject.get(group.part.kustomization) : undefined;
     findings.push(...wireVariables(group, objects, kustomization, tree.variables));
     if (!kustomization) continue;
+    if (group.part?.path === undefined) checkEmpty(group);
     completeKustomization(kustomization, group, objects, part, order);
     retainCopies(group, objects, kustomization);
     layerOf.set(kustomization.manifest.origin, group);
@@ -121,6 +124,7 @@ export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildS
     kinds,
     path: part.path,
     pathPrefix: part.pathPrefix,
+    isPushed: [OCI_REPOSITORY, BUCKET].some((kind) => isKind(part.source, kind)),
     removed: part.removed,
     perObject: new Set(layers.filter(isSplit).map(({ name }) => name)),
     resources: new Map(layers.map((layer) => [layer.name, resourcesOf(groupOf(layer))])),
@@ -131,6 +135,14 @@ export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildS
     drafts,
     layerNames: new Map(layers.map((layer) => [groupOf(layer), layer.name])),
   };
+}
+
+/** Nothing would apply what is made in a layer that reads from another source. */
+function checkEmpty({ chart, entries: [first] }: Group): void {
+  if (!first) return;
+  throw new FluxcdkError(
+    `${first.object.node.path} is made in layer ${chart.node.id}, which applies the files of its \`source\` and nothing else. Make it in another layer.`,
+  );
 }
 
 /** Adds what follows from a layer's contents, and from what was done to it after it was made. */
@@ -197,6 +209,7 @@ const resourcesOf = (group: Group): readonly string[] => (group.part as Partial<
 
 /** What kustomize will add to a layer or change in it. */
 function unbuilt({ body, origin }: Manifest, group: Group): Blank[] {
+  if (group.part?.path === undefined) return [{ cause: 'other-source', description: 'Its files come from another source.', origin }];
   const fields = fieldsForKustomize(body.spec);
   const causes = [
     ...(fields.includes('patches') || fields.includes('components') ? (['patches'] as const) : []),

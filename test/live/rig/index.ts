@@ -3,7 +3,7 @@ import { tempDir } from '../../support/files';
 import type { History, Observed, Recording } from '../recording';
 import { AT_ONCE, SERVERS, controllersFolder } from '../settings';
 import { LiveCluster } from './cluster';
-import { startGitServer, type GitServer } from './git-server';
+import { startGitServer, type GitServer } from '../../support/git-server';
 import { sumOf } from './observe';
 import { playOnce } from './try';
 
