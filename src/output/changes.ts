@@ -145,7 +145,9 @@ export function treeOf({ build, files }: ClusterFiles): ClusterState {
   const otherLayers = model.layers.flatMap((layer) => (layer.path === undefined ? layer.name : [])).sort();
   return {
     path,
-    layers: sortedRecord(model.layers.slice(1).flatMap((layer) => (layer.path === undefined ? [] : [[layer.name, layer.path]]))),
+    layers: sortedRecord(
+      model.layers.slice(1).flatMap((layer) => (layer.path === undefined ? [] : [[layer.name, layer.path]])),
+    ),
     ...(otherLayers.length > 0 && { otherLayers }),
     ...(isPushed && { pathPrefix }),
     files: files.map((file) => file.path).sort(),

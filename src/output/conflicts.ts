@@ -74,7 +74,9 @@ export function* checkOutputFolder(
   const outputs = new Set(settings.file ? [path.resolve(settings.folder, settings.output)] : []);
   // An explicit `outdir` is the root as well, which is how tests stay out of the repository.
   if (outdir !== root) outputs.add(outdir);
-  const folders = clusters.flatMap(({ model }) => model.layers.flatMap((layer) => (layer.path === undefined ? [] : path.join(root, layer.path))));
+  const folders = clusters.flatMap(({ model }) =>
+    model.layers.flatMap((layer) => (layer.path === undefined ? [] : path.join(root, layer.path))),
+  );
   for (const output of outputs) {
     const overlap = folders.find((folder) =>
       folder.startsWith(output) ? isInside(output, folder) : output.startsWith(folder) && isInside(folder, output),

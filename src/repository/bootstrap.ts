@@ -110,7 +110,10 @@ export function bootstrapOfEntry(
   // Without bootstrap's files, a source that all of the entry uses and nothing defines must be the one that syncs it.
   const defined = new Set(objects.map(({ key }) => key));
   const mayExist = (source: ObjectId): boolean => existing?.some((id) => formatId(id) === formatId(source)) ?? true;
-  const used = objects.filter(({ id }) => isKind(id, KUSTOMIZATION)).map(sourceIdOf).filter(mayExist);
+  const used = objects
+    .filter(({ id }) => isKind(id, KUSTOMIZATION))
+    .map(sourceIdOf)
+    .filter(mayExist);
   const [first] = used;
   const isBootstrapped = [...(inputs?.opened.keys() ?? [])].some((file) => file.endsWith('/gotk-sync.yaml'));
   const isSole = first && used.every((id) => formatId(id) === formatId(first)) && !defined.has(formatId(first));

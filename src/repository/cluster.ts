@@ -142,24 +142,21 @@ function followContext(
   const at = (folder: string, kustomization: Manifest): Manifest =>
     withBody(kustomization, withValue(kustomization.body, ['spec', 'path'], `./${folder}`));
 
-  // An entry that its source keeps from being built no longer shows that source.
-  let seen: Manifest | undefined;
-  const remembering =
-    (lookup: Lookup): Lookup =>
-    (id) =>
-      formatId(id) === formatId(bootstrap) ? (seen = lookup(id) ?? seen) : lookup(id);
-
   /** What to build, or the outcome for a layer that cannot be. */
-  const requestOf = (kustomization: Manifest, lookup: Lookup): BuildRequest | Build => {
-    const unread = (blank: Omit<Blank, 'origin'>, field: string, findings: Finding[] = []): Build => {
-      const origin = originOfField(kustomization.origin, ['spec', field]);
-      return { objects: [], isAsWritten: false, findings, blanks: [{ ...blank, origin }] };
-    };
-    const source = sources.resolve(sourceIdOf(kustomization), { bootstrap, lookup: remembering(lookup) });
-    if ('failure' in source)
-      return unread({ cause: 'build-failed', description: 'Its artifact cannot be made.' }, 'sourceRef', [
-        source.failure,
-      ]);
+  const requestOf = (kustomization: Manifest, lookup: Lookup): (BuildRequest & { failure?: Finding }) | Build => {
+    const unread = (blank: Omit<Blank, 'origin'>, field: string): Build => ({
+      ...NOTHING,
+      blanks: [{ ...blank, origin: originOfField(kustomization.origin, ['spec', field]) }],
+    });
+    const source = sources.resolve(sourceIdOf(kustomization), { bootstrap, lookup });
+    // The entry is still read, since it holds the very source that fails.
+    if ('failure' in source && kustomization.key === sync.key)
+      return {
+        kustomization: at(entry, kustomization),
+        artifact: sources.artifactOf(undefined),
+        failure: source.failure,
+      };
+    if ('failure' in source) return failed(NOTHING, kustomization, source.failure);
 
     // Where its source cannot be seen, a Layer is taken to get the folder that the app wrote for it.
     const folder = folders.get(layerName(kustomization.id));
@@ -190,8 +187,23 @@ function followContext(
       const requests = kustomizations.map((kustomization) => requestOf(kustomization, lookup));
       const builds = yield* builder.buildAll(requests.filter((request) => 'artifact' in request));
       let next = 0;
-      return requests.map((request) => ('artifact' in request ? builds[next++]! : request));
+      return requests.map((request) => {
+        if (!('artifact' in request)) return request;
+        const build = builds[next++]!;
+        return request.failure ? failed(build, request.kustomization, request.failure) : build;
+      });
     },
+  };
+}
+
+const NOTHING: Build = { objects: [], isAsWritten: false, findings: [], blanks: [] };
+
+function failed(build: Build, kustomization: Manifest, failure: Finding): Build {
+  const origin = originOfField(kustomization.origin, ['spec', 'sourceRef']);
+  return {
+    ...build,
+    findings: [failure],
+    blanks: [{ cause: 'build-failed', description: 'Its artifact cannot be made.', origin }],
   };
 }
 

@@ -10,12 +10,18 @@ export const layerFrom = (name: string, kind = 'GitRepository', spec: JsonObject
 
 /** An entry that applies the whole of one other Git repository. */
 export const fleetWith = (source: JsonObject, spec?: JsonObject) => ({
-  'clusters/prod/shop.yaml': yaml(gitRepository('shop', { url: SHOP_URL, ...source }), layerFrom('shop', undefined, spec)),
+  'clusters/prod/shop.yaml': yaml(
+    gitRepository('shop', { url: SHOP_URL, ...source }),
+    layerFrom('shop', undefined, spec),
+  ),
 });
 
 /** What `flux bootstrap` commits of its own source. */
 export const ownSource = (spec: JsonObject = {}) => ({
-  'clusters/prod/sync.yaml': yaml(gitRepository('flux-system', spec), layer('flux-system', { path: './clusters/prod' })),
+  'clusters/prod/sync.yaml': yaml(
+    gitRepository('flux-system', spec),
+    layer('flux-system', { path: './clusters/prod' }),
+  ),
 });
 
 /** The names of the objects that each layer but the entry applies, and what kept them from being read. */

@@ -154,7 +154,9 @@ export class Layer extends Applier {
       throw new FluxcdkError(`A layer called ${own.name} would replace Flux's own Kustomization, and so prune Flux.`);
     }
     const folder = namespace === FLUX_NAMESPACE ? safeName(this.name) : safeName(namespace, this.name);
-    this.path = source ? clampPath(props.path ?? '') || '.' : treeFolder(props.path ?? `${cluster.part.layersPath}/${folder}`, `The path of layer ${id}`);
+    this.path = source
+      ? clampPath(props.path ?? '') || '.'
+      : treeFolder(props.path ?? `${cluster.part.layersPath}/${folder}`, `The path of layer ${id}`);
 
     const dependsOn = [...(props.spec?.dependsOn ?? []), ...this.sortDependencies(props.dependsOn ?? [])];
     // The `targetNamespace` of a parent moves this Kustomization away from its source.
@@ -174,7 +176,14 @@ export class Layer extends Applier {
     this.node.defaultChild = this.kustomization;
     addTraits(this, { cluster: cluster.construct, rename: renamerOf(spec) });
     const { files = 'single', resources = [] } = props;
-    setPart(this, { is: 'layer', path: source ? undefined : this.path, files, resources, kustomization: this.kustomization, neverWaitsFor });
+    setPart(this, {
+      is: 'layer',
+      path: source ? undefined : this.path,
+      files,
+      resources,
+      kustomization: this.kustomization,
+      neverWaitsFor,
+    });
   }
 
   /** Gives the dependencies that Flux can express. Any other construct is left for synth to find the layer of. */
@@ -204,7 +213,8 @@ function checkSource(id: string, props: LayerProps): void {
     resources: 'Synth writes no kustomization.yaml for it.',
   } as const;
   for (const prop of Object.keys(instead) as (keyof typeof instead)[]) {
-    if (props[prop]) throw new FluxcdkError(`Layer ${id} has a \`source\`, so it takes no \`${prop}\`. ${instead[prop]}`);
+    if (props[prop])
+      throw new FluxcdkError(`Layer ${id} has a \`source\`, so it takes no \`${prop}\`. ${instead[prop]}`);
   }
   if (props.spec?.sourceRef) throw new FluxcdkError(`Give layer ${id} a \`source\` or a \`spec.sourceRef\`, not both.`);
 }

@@ -209,7 +209,8 @@ const resourcesOf = (group: Group): readonly string[] => (group.part as Partial<
 
 /** What kustomize will add to a layer or change in it. */
 function unbuilt({ body, origin }: Manifest, group: Group): Blank[] {
-  if (group.part?.path === undefined) return [{ cause: 'other-source', description: 'Its files come from another source.', origin }];
+  if (group.part?.path === undefined)
+    return [{ cause: 'other-source', description: 'Its files come from another source.', origin }];
   const fields = fieldsForKustomize(body.spec);
   const causes = [
     ...(fields.includes('patches') || fields.includes('components') ? (['patches'] as const) : []),

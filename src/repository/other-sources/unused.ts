@@ -36,7 +36,7 @@ export function unusedFolders(folders: readonly SourceFolder[], clusters: readon
     .filter((each) => !isUsed(each))
     .map(({ selector, file }) => {
       const shown = hideCredentials(selector);
-      const message = `${file ? 'fluxcdk.sources' : '--source'} names ${shown}, but no cluster has that beside its own source.`;
+      const message = `${file ? 'fluxcdk.sources' : '--source'} names ${shown}, which is not among the other sources that were found.`;
       const hint = didYouMean(shown, names) ?? 'Name a source by its spec.url, or as Kind/namespace/name.';
       return fileFinding(unusedSource, message, {
         severity: 'warning',

@@ -20,11 +20,13 @@ afterAll(() => registry.stop());
 
 const flux = (...args: string[]) => programOutput('flux', args);
 const urlOf = (name: string) => `oci://${registry.host}/${name}`;
-const source = (name: string, spec: JsonObject) => fluxObject('source.toolkit.fluxcd.io/v1', 'OCIRepository', name, spec);
+const source = (name: string, spec: JsonObject) =>
+  fluxObject('source.toolkit.fluxcd.io/v1', 'OCIRepository', name, spec);
 
 async function push(reference: string, folder: string): Promise<string> {
   const origin = ['--source=https://git.example.com/fleet', `--revision=main@sha1:${'0'.repeat(40)}`];
-  return JSON.parse(await flux('push', 'artifact', urlOf(reference), `--path=${folder}`, ...origin, '--output=json')).digest;
+  return JSON.parse(await flux('push', 'artifact', urlOf(reference), `--path=${folder}`, ...origin, '--output=json'))
+    .digest;
 }
 
 /** An artifact with a layer of each type, which holds a ConfigMap of that name. */
@@ -38,7 +40,12 @@ async function pushLayers(name: string, types: string[]): Promise<void> {
   const layers = [];
   for (const type of types) {
     const archive = path.join(tempDir(), 'layer.tgz');
-    await flux('build', 'artifact', `--path=${tempDir({ 'a/all.yaml': yaml(configMap(type)) })}`, `--output=${archive}`);
+    await flux(
+      'build',
+      'artifact',
+      `--path=${tempDir({ 'a/all.yaml': yaml(configMap(type)) })}`,
+      `--output=${archive}`,
+    );
     layers.push(await upload(`application/${type}`, fs.readFileSync(archive)));
   }
   const mediaType = 'application/vnd.oci.image.manifest.v1+json';
@@ -49,7 +56,11 @@ async function pushLayers(name: string, types: string[]): Promise<void> {
 
 test('--network pulls the artifact and the layer that a source picks', async () => {
   const version = (tag: string, name: string) => push(`shop:${tag}`, tempDir({ 'all.yaml': yaml(configMap(name)) }));
-  const [digest] = await Promise.all([version('1.9.0', 'nine'), version('1.10.0', 'ten'), version('1.11.0-rc.1', 'candidate')]);
+  const [digest] = await Promise.all([
+    version('1.9.0', 'nine'),
+    version('1.10.0', 'ten'),
+    version('1.11.0-rc.1', 'candidate'),
+  ]);
   await pushLayers('layered', ['first', 'second']);
   const [url, layered] = [urlOf('shop'), urlOf('layered')];
   const specs: Record<string, JsonObject> = {
@@ -63,11 +74,27 @@ test('--network pulls the artifact and the layer that a source picks', async () 
     third: { url: layered, layerSelector: { mediaType: 'application/third' } },
     absent: { url, ref: { tag: '2.0.0' } },
   };
-  const objects = Object.entries(specs).flatMap(([name, spec]) => [source(name, spec), layerFrom(name, 'OCIRepository')]);
+  const objects = Object.entries(specs).flatMap(([name, spec]) => [
+    source(name, spec),
+    layerFrom(name, 'OCIRepository'),
+  ]);
   expect(await applied({ root: tempDir({ 'clusters/prod/all.yaml': yaml(...objects) }), network: true })).toEqual({
-    layers: { tag: ['nine'], semver: ['ten'], filtered: ['candidate'], digest: ['nine'], latest: ['first'], first: ['first'], second: ['second'], third: [], absent: [] },
+    layers: {
+      tag: ['nine'],
+      semver: ['ten'],
+      filtered: ['candidate'],
+      digest: ['nine'],
+      latest: ['first'],
+      first: ['first'],
+      second: ['second'],
+      third: [],
+      absent: [],
+    },
     findings: [],
-    unseen: [expect.stringContaining('it has no layer of the type application/third.'), expect.stringContaining('MANIFEST_UNKNOWN')],
+    unseen: [
+      expect.stringContaining('it has no layer of the type application/third.'),
+      expect.stringContaining('MANIFEST_UNKNOWN'),
+    ],
   });
 });
 
@@ -113,12 +140,23 @@ test('a cluster without Git: what synth lays out is pushed, pulled and built, an
   const layers = path.join(pulled, 'clusters/edge/layers.yaml');
   const [{ spec }] = documents(fs.readFileSync(layers, 'utf8'));
   expect(spec.sourceRef).toEqual({ kind: 'OCIRepository', name: 'flux-system' });
-  const built = await flux('build', 'kustomization', 'web', '--dry-run', `--kustomization-file=${layers}`, `--path=${path.join(pulled, spec.path)}`);
+  const built = await flux(
+    'build',
+    'kustomization',
+    'web',
+    '--dry-run',
+    `--kustomization-file=${layers}`,
+    `--path=${path.join(pulled, spec.path)}`,
+  );
   expect(identities(documents(built))).toEqual(['ConfigMap default/pages', 'ConfigMap default/prices']);
 
   const entries = [path.join(deploy, 'clusters/edge')];
   for (const options of [{ entries }, { root: pulled }]) {
-    expect(await lint(options)).toMatchObject({ findings: [], notChecked: [{ layer: 'team/team' }], clusters: [{ layers: 3 }] });
+    expect(await lint(options)).toMatchObject({
+      findings: [],
+      notChecked: [{ layer: 'team/team' }],
+      clusters: [{ layers: 3 }],
+    });
   }
   synth(['pages']);
   expect((await diff({ entries })).clusters[0]!.changes.map(({ object }) => object.name)).toEqual(['prices']);

@@ -27,7 +27,8 @@ async function commit(repository: string, name: string, files: Record<string, st
 beforeAll(async () => {
   server = await startGitServer(served);
   url = `${server.url}/shop`;
-  const version = (name: string, ...refs: string[]) => commit('shop', name, { 'all.yaml': yaml(configMap(name)) }, ...refs);
+  const version = (name: string, ...refs: string[]) =>
+    commit('shop', name, { 'all.yaml': yaml(configMap(name)) }, ...refs);
   await version('untagged');
   await version('nine', 'refs/tags/v1.9.0', 'refs/pull/7/head');
   await version('ten', 'refs/tags/v1.10.0', 'refs/heads/stable');
@@ -47,7 +48,15 @@ test('each kind of ref is followed, with the precedence that Flux gives them', a
   };
   const objects = Object.entries(refs).flatMap(([name, ref]) => [gitRepository(name, { url, ref }), layerFrom(name)]);
   expect(await applied({ root: tempDir({ 'clusters/prod/all.yaml': yaml(...objects) }), network: true })).toEqual({
-    layers: { branch: ['ten'], semver: ['ten'], tag: ['candidate'], name: ['nine'], commit: ['untagged'], missing: [], beyond: [] },
+    layers: {
+      branch: ['ten'],
+      semver: ['ten'],
+      tag: ['candidate'],
+      name: ['nine'],
+      commit: ['untagged'],
+      missing: [],
+      beyond: [],
+    },
     findings: [
       'GitRepository missing never gets an artifact: its repository has no refs/heads/nowhere.',
       'GitRepository beyond never gets an artifact: its repository has no tag in the range 2.x.',
@@ -57,17 +66,23 @@ test('each kind of ref is followed, with the precedence that Flux gives them', a
 });
 
 test('nothing is fetched unasked', async () => {
-  expect((await applied({ root: tempDir(fleetWith({ url, ref: { branch: 'stable' } })) })).layers).toEqual({ shop: [] });
+  expect((await applied({ root: tempDir(fleetWith({ url, ref: { branch: 'stable' } })) })).layers).toEqual({
+    shop: [],
+  });
 });
 
-test("what is fetched leads to further sources and submodules, and a finding names its URL", async () => {
+test('what is fetched leads to further sources and submodules, and a finding names its URL', async () => {
   await commit('team', 'broken', { 'all.yaml': yaml({ ...configMap('broken'), colour: 'red' }) });
   const outer = path.join(served, 'outer');
   writeFiles(outer, { 'next.yaml': yaml(gitRepository('next', { url, ref: { tag: 'v1.9.0' } }), layerFrom('next')) });
   await git(outer, 'init', '--quiet');
   await git(outer, '-c', 'protocol.file.allow=always', 'submodule', 'add', '../team');
   await commit('outer', 'outer', {}, 'refs/tags/v1');
-  const source = { url: `${server.url.replace('//', '//ci:hunter2@')}/outer`, ref: { tag: 'v1' }, recurseSubmodules: true };
+  const source = {
+    url: `${server.url.replace('//', '//ci:hunter2@')}/outer`,
+    ref: { tag: 'v1' },
+    recurseSubmodules: true,
+  };
   const result = await lint({ root: tempDir(fleetWith(source)), network: true });
   expect(result.clusters[0]).toMatchObject({ layers: 3, objects: 6 });
   expect(result.findings.filter(({ rule }) => rule === 'unknown-field')).toMatchObject([
@@ -91,8 +106,14 @@ test('a server that wants a login leaves its layer unchecked, with no prompt and
   const host = `127.0.0.1:${(locked.address() as AddressInfo).port}`;
   try {
     for (const login of ['', 'ci:hunter2@']) {
-      const { findings, unseen } = await applied({ root: tempDir(fleetWith({ url: `http://${login}${host}/shop` })), network: true });
-      expect({ findings, unseen }).toEqual({ findings: [], unseen: [expect.stringContaining('could not be fetched: git says: ')] });
+      const { findings, unseen } = await applied({
+        root: tempDir(fleetWith({ url: `http://${login}${host}/shop` })),
+        network: true,
+      });
+      expect({ findings, unseen }).toEqual({
+        findings: [],
+        unseen: [expect.stringContaining('could not be fetched: git says: ')],
+      });
       expect(unseen[0]).not.toContain('hunter2');
     }
   } finally {

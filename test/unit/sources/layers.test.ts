@@ -1,6 +1,5 @@
 import * as path from 'node:path';
-import { Cluster, FluxApp, GenericResource, Layer, Tenant, type LayerProps } from 'fluxcdk';
-import { GitRepository } from 'fluxcdk/flux';
+import { Cluster, FluxApp, GenericResource, GitRepository, Layer, Tenant, type LayerProps } from 'fluxcdk';
 import { tempDir } from '../../support/files';
 import { configMap, yaml } from '../../support/repository';
 import { commitAll } from '../../support/run';
@@ -19,17 +18,31 @@ test('a layer with a source gets no folder, and others wait for what it provides
   const { app, cluster } = newCluster({ pathPrefix: 'fleet' });
   const shop = addShop(cluster, { path: './deploy/', provides: ['example.com'] });
   const carts = new Layer(cluster, 'carts');
-  new GenericResource(carts, 'cart', { apiVersion: 'example.com/v1', kind: 'Cart', metadata: { namespace: 'default' } });
-  expect(Object.keys(synthesize(app).tree).filter((file) => !/^(?:clusters|layers\/test\/carts)\//.test(file))).toEqual(['.fluxcdk.json']);
-  expect(specOf(shop)).toMatchObject({ path: './deploy', sourceRef: { kind: 'GitRepository', name: 'shop' }, wait: true });
+  new GenericResource(carts, 'cart', {
+    apiVersion: 'example.com/v1',
+    kind: 'Cart',
+    metadata: { namespace: 'default' },
+  });
+  expect(Object.keys(synthesize(app).tree).filter((file) => !/^(?:clusters|layers\/test\/carts)\//.test(file))).toEqual(
+    ['.fluxcdk.json'],
+  );
+  expect(specOf(shop)).toMatchObject({
+    path: './deploy',
+    sourceRef: { kind: 'GitRepository', name: 'shop' },
+    wait: true,
+  });
   expect(specOf(carts).dependsOn).toEqual([{ name: 'shop' }]);
 });
 
 test('what such a layer would not apply is refused', () => {
-  expect(() => addShop(newCluster().cluster, { namespace: 'shop' })).toThrow('takes no `namespace`. Set spec.targetNamespace.');
+  expect(() => addShop(newCluster().cluster, { namespace: 'shop' })).toThrow(
+    'takes no `namespace`. Set spec.targetNamespace.',
+  );
   const { app, cluster } = newCluster();
   new GenericResource(addShop(cluster), 'pages', { apiVersion: 'v1', kind: 'ConfigMap' });
-  expect(() => app.preview()).toThrow('is made in layer shop, which applies the files of its `source` and nothing else.');
+  expect(() => app.preview()).toThrow(
+    'is made in layer shop, which applies the files of its `source` and nothing else.',
+  );
 });
 
 test('once committed, it may not leave the app unannounced', async () => {
@@ -43,11 +56,17 @@ test('once committed, it may not leave the app unannounced', async () => {
 
 test("the setting lets synth check a tenant's files, and changes no byte", () => {
   const preview = (settings: string) => {
-    const home = tempDir({ 'fleet/cdk8s.yaml': settings, 'shop/all.yaml': yaml({ ...configMap('pages', {}, 'shop'), colour: 'red' }) });
+    const home = tempDir({
+      'fleet/cdk8s.yaml': settings,
+      'shop/all.yaml': yaml({ ...configMap('pages', {}, 'shop'), colour: 'red' }),
+    });
     const cwd = jest.spyOn(process, 'cwd').mockReturnValue(path.join(home, 'fleet'));
     try {
       const app = new FluxApp({ root: path.join(home, 'fleet'), outdir: tempDir() });
-      const cluster = new Cluster(app, 'prod', { lockdown: true, defaults: { layer: { serviceAccountName: 'kustomize-controller' } } });
+      const cluster = new Cluster(app, 'prod', {
+        lockdown: true,
+        defaults: { layer: { serviceAccountName: 'kustomize-controller' } },
+      });
       new Tenant(new Layer(cluster, 'tenants'), 'shop', { source: { url: SHOP_URL } });
       const { files, findings } = app.preview();
       return { files, findings: findings.map(({ rule, file }) => `${rule} ${path.relative(home, file ?? '')}`) };
