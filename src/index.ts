@@ -68,6 +68,15 @@ export type {
   ObjectChange,
   RepositoryDiff,
 } from './analysis/changes/result';
+export type {
+  NewPrivileges,
+  NewRights,
+  NewWait,
+  Remarked,
+  Review,
+  Switch,
+  VersionChange,
+} from './analysis/changes/review/result';
 export type { GraphFormat, GraphFormatOptions } from './commands/graph/format';
 export type { GraphOptions } from './commands/graph/graph';
 export type { ClusterGraph, LayerNode, RepositoryGraph } from './commands/graph/result';

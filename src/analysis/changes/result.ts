@@ -2,6 +2,7 @@ import type { Finding } from '../../core/finding';
 import type { Unseen } from '../../core/fleet';
 import type { ObjectId } from '../../core/identity';
 import type { JsonValue } from '../../core/json';
+import type { Review } from './review/result';
 
 /** One difference within an object. */
 export interface FieldChange {
@@ -20,6 +21,8 @@ export interface FieldChange {
 export interface ObjectChange {
   readonly change: 'added' | 'changed' | 'removed';
   readonly object: ObjectId;
+  /** The HelmRelease whose chart holds `object`. */
+  readonly release?: ObjectId;
   /** The layer that applies it or, when it is removed, the one that did. */
   readonly layer: string;
   /** The layer that applied it, when that is another. */
@@ -41,14 +44,17 @@ export type DestructionCause =
   | 'operator-pruned'
   | 'release-replaced'
   | 'release-taken'
+  | 'release-pruned'
   | 'immutable-field'
   | 'forced-invalid';
 
 /** An object that is deleted along with another. */
 export interface Loss {
   readonly object: ObjectId;
+  /** The HelmRelease whose chart holds `object`. */
+  readonly release?: ObjectId;
   readonly layer: string;
-  /** The Kustomization, Namespace or CRD that takes it along. */
+  /** The Kustomization, HelmRelease, Namespace or CRD that takes it along. */
   readonly via: ObjectId;
   /** With `recreate` it is still in the repository, so it comes back without its state. */
   readonly effect: 'delete' | 'recreate';
@@ -63,6 +69,8 @@ export interface Destruction {
   /** It is not certain when it hangs on a race, or on something that only the cluster knows. */
   readonly certain: boolean;
   readonly object: ObjectId;
+  /** The HelmRelease whose chart holds `object`. */
+  readonly release?: ObjectId;
   readonly layer: string;
   readonly message: string;
   /** Set when the project has made its rule an error. */
@@ -79,6 +87,8 @@ export interface Destruction {
 /** An image that goes to a lower version. */
 export interface Downgrade {
   readonly object: ObjectId;
+  /** The HelmRelease whose chart holds `object`. */
+  readonly release?: ObjectId;
   readonly layer: string;
   readonly field: string;
   readonly before: string;
@@ -88,17 +98,21 @@ export interface Downgrade {
 /** A layer whose objects could not be read, so that nothing is known of their changes. */
 export interface NotCompared {
   readonly layer: string;
+  /** Only the inside of this HelmRelease was not compared, although what goes into it has changed. */
+  readonly release?: ObjectId;
   readonly side: 'before' | 'after' | 'both';
-  /** The base does not have this layer, so it had nothing to lose. */
+  /** The base does not have this layer or release, so it had nothing to lose. */
   readonly added?: true;
   /** fluxcdk declined to read a file or an overlay of it, which Flux may well apply. */
   readonly refused?: true;
+  /** Its files are in another repository, and the change touches nothing that goes into it. Only JSON lists it. */
+  readonly untouched?: true;
   readonly cause: Unseen['cause'];
   readonly description: string;
 }
 
-/** What a change does to one cluster. It is plain data, and holds no Secret's value. */
-export interface ClusterDiff {
+/** What a change does to one cluster. It is plain data, and holds no Secret's value. `diff` fills all lists. */
+export interface ClusterDiff extends Partial<Review> {
   readonly cluster: string;
   /** It is `unknown` when no change was found but a layer was not compared. */
   readonly status: 'added' | 'removed' | 'changed' | 'unchanged' | 'unknown';

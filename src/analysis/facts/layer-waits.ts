@@ -38,3 +38,20 @@ export function holdersIn({ layers }: ClusterModel): (layer: string) => Readonly
     return holders;
   };
 }
+
+/** The layers that apply nothing while one of these is not ready. */
+export function waitersOn(names: readonly string[], { layers }: ClusterModel): string[] {
+  const byName = new Map(layers.map((layer) => [layer.name, layer]));
+  const waits = layers.flatMap((layer) => dependenciesOf(layer).map((on) => ({ on, name: layer.name })));
+  const dependents = groupBy(waits, ({ on }) => on);
+  const [unready, waiters] = [new Set(names), new Set<string>()];
+  for (const on of unready) {
+    const parent = byName.get(byName.get(on)?.parent ?? '');
+    if (parent && waitsForAll(parent.kustomization)) unready.add(parent.name);
+    for (const { name } of dependents.get(on) ?? []) {
+      unready.add(name);
+      waiters.add(name);
+    }
+  }
+  return [...waiters].sort();
+}

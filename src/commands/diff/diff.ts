@@ -5,6 +5,8 @@ import { rootOf, settingsFor, unusedSources } from '../../repository/read';
 import { diffClusters } from '../../analysis/changes/compare';
 import { readVersions } from './readings';
 import { judgeFor } from '../../analysis/changes/refusals';
+import { reviewed } from '../../analysis/changes/review/review';
+import { importedKinds } from '../../repository/imports';
 import { pastOf } from '../../repository/past';
 import type { ClusterDiff, Destruction, RepositoryDiff } from '../../analysis/changes/result';
 
@@ -48,7 +50,7 @@ export async function diff(options: DiffOptions = {}): Promise<RepositoryDiff> {
     network,
     sources: options.sources,
   });
-  const { rules } = settingsFor(
+  const settings = settingsFor(
     root,
     versions.flatMap(([, after]) => after ?? []),
   );
@@ -57,12 +59,15 @@ export async function diff(options: DiffOptions = {}): Promise<RepositoryDiff> {
     versions.flat().flatMap((cluster) => cluster ?? []),
     options,
   );
+  const compared = versions.map((sides) => {
+    const [before, after] = sides;
+    const changes = diffClusters(before, after, after && { judge: judgeFor(after), past });
+    return { sides, diff: atLevels(changes, settings.rules) };
+  });
   return {
     ...(unused.length > 0 && { unusedSources: unused }),
     base: commit === undefined ? { ref } : { ref, commit },
-    clusters: versions.map(([before, after]) =>
-      atLevels(diffClusters(before, after, after && { judge: judgeFor(after), past }), rules),
-    ),
+    clusters: reviewed(compared, { ...settings, kinds: importedKinds(settings) }),
   };
 }
 

@@ -139,8 +139,8 @@ describe('Markdown that is too long for a comment', () => {
   });
 
   test('counts the clusters that cannot fit', () => {
-    const one = compare({ web: [claim('shop/data')] }, { web: [] });
-    const markdown = markdownOf(...Array.from({ length: 500 }, (_, n) => ({ ...one, cluster: `edge-${n}` })));
+    const lossIn = (n: number) => ({ ...compare({ web: [claim(`shop/d${n}`)] }, { web: [] }), cluster: `edge-${n}` });
+    const markdown = markdownOf(...Array.from({ length: 500 }, (_, n) => lossIn(n)));
     expect(markdown).toMatch(/^## Flux diff: 500 destructive changes[^]*And \d+ more clusters/);
   });
 });

@@ -1,37 +1,30 @@
 import { formatId } from '../../../core/identity';
 import { count, printable } from '../../../core/report/terminal';
-import type { ClusterDiff, Destruction, ObjectChange, RepositoryDiff } from '../../../analysis/changes/result';
+import type { Destruction, ObjectChange, RepositoryDiff } from '../../../analysis/changes/result';
 import { dataAndUpTo, worstOf } from '../../../analysis/changes/stakes';
 import { changeLines, lineText } from './lines';
 import { code, diffBlock, prose } from './markup';
-import {
-  actionOf,
-  describeBase,
-  describeDowngrade,
-  describeUnread,
-  groupDestructions,
-  placeOf,
-  routeOf,
-  summarize,
-  verdictOf,
-} from './wording';
+import { SECTIONS, someOf, type Remark } from './remarks';
+import { partsOf, type Part } from './shared';
+import { actionOf, describeBase, ownerOf, groupDestructions, placeOf, routeOf, summarize, verdictOf } from './wording';
 
 /** GitHub takes 65,536 characters in a comment. The rest is room for what a workflow adds. */
 export const COMMENT_BYTES = 60_000;
+const MAX_CLUSTERS = 20;
 
 /** How much is shown of each part of a report, in the order in which the parts give way, and down to what. */
 const CUTS = [
   ['linesOfObject', 20],
   ['objectsWithLines', 0],
   ['objects', 0],
-  ['unread', 3],
+  ['remarks', 10],
   ['takes', 0],
-  ['downgrades', 3],
+  ['remarks', 1],
   ['destructions', 1],
   // What holds data gives way only when it does not fit by itself.
   ['takenData', 1],
   ['destroyedData', 1],
-  ['clusters', 0],
+  ['parts', 0],
 ] as const;
 
 type Limits = Record<(typeof CUTS)[number][0], number>;
@@ -39,6 +32,14 @@ type Limits = Record<(typeof CUTS)[number][0], number>;
 function upTo<Item>(items: readonly Item[], limit: number, show: (item: Item) => string[], indent = ''): string[] {
   const rest = items.length > limit ? [`${indent}- and ${items.length - limit} more`] : [];
   return [...items.slice(0, limit).flatMap(show), ...rest];
+}
+
+function marked(remark: Remark): string {
+  const words = remark.map((piece) => {
+    if (typeof piece === 'string') return piece;
+    return 'alert' in piece ? `**${piece.alert}**` : 'code' in piece ? code(piece.code) : prose(piece.prose);
+  });
+  return words.join('');
 }
 
 function destructionItems(destruction: Destruction, limits: Limits): string[] {
@@ -54,7 +55,7 @@ function destructionItems(destruction: Destruction, limits: Limits): string[] {
   ];
 }
 
-function destructiveBlocks({ destructive }: ClusterDiff, limits: Limits): string[] {
+function destructiveBlocks({ destructive }: Part, limits: Limits): string[] {
   const shown = dataAndUpTo(destructive, limits.destructions, worstOf).slice(0, limits.destroyedData);
   const blocks = groupDestructions(shown).flatMap((group) => [
     group.flatMap((destruction) => destructionItems(destruction, limits)).join('\n'),
@@ -64,30 +65,16 @@ function destructiveBlocks({ destructive }: ClusterDiff, limits: Limits): string
   return rest > 0 ? [...blocks, `**And ${count(rest, 'more destructive change')}.**`] : blocks;
 }
 
-function downgradeBlocks({ downgrades }: ClusterDiff, limits: Limits): string[] {
-  const items = upTo(downgrades, limits.downgrades, (image) => [
-    `- **downgrade:** ${code(formatId(image.object))} in layer ${code(image.layer)}, ${code(describeDowngrade(image))}`,
-  ]);
-  return items.length > 0 ? [items.join('\n')] : [];
-}
-
-function unreadBlocks({ notCompared }: ClusterDiff, limits: Limits): string[] {
-  const items = upTo(notCompared, limits.unread, (unread) => [
-    `- **not compared:** layer ${code(unread.layer)} ${prose(describeUnread(unread))}`,
-  ]);
-  return items.length > 0 ? [items.join('\n')] : [];
-}
-
 class Report {
   private readonly lines = new Map<ObjectChange, string[]>();
-  private readonly clusters: readonly { readonly cluster: ClusterDiff; readonly summary: string }[];
+  private readonly parts: readonly Part[];
+  private readonly verdict: string;
+  private readonly remarks: ReadonlyMap<Part, string[][]>;
 
   constructor(private readonly diff: RepositoryDiff) {
-    const urgency = ({ destructive, status }: ClusterDiff) =>
-      destructive.length > 0 ? 2 : Number(status !== 'unchanged');
-    this.clusters = diff.clusters
-      .toSorted((a, b) => urgency(b) - urgency(a))
-      .map((cluster) => ({ cluster, summary: summarize(cluster) }));
+    this.parts = partsOf(diff).sort((a, b) => Number(b.destructive.length > 0) - Number(a.destructive.length > 0));
+    this.verdict = verdictOf(diff, this.parts);
+    this.remarks = new Map(this.parts.map((part) => [part, SECTIONS.map((each) => each.remarks(part).map(marked))]));
   }
 
   /** The report, or nothing as soon as it proves longer than `maxBytes`. */
@@ -102,26 +89,50 @@ class Report {
   }
 
   private *blocks(limits: Limits, isCut: boolean): Iterable<string> {
-    yield `## Flux diff: ${verdictOf(this.diff)}`;
+    const parts = this.parts.slice(0, limits.parts);
+    yield `## Flux diff: ${this.verdict}`;
     yield `Compared with ${code(describeBase(this.diff))}.`;
-    for (const { cluster, summary } of this.clusters.slice(0, limits.clusters)) {
-      yield `### ${code(cluster.cluster)}: ${summary}`;
-      yield* destructiveBlocks(cluster, limits);
-      yield* downgradeBlocks(cluster, limits);
-      yield* unreadBlocks(cluster, limits);
-      yield* this.changeBlocks(cluster, limits);
+    yield* this.section('Deleted, recreated or refused', parts, (part) => destructiveBlocks(part, limits));
+    for (const [index, { title }] of SECTIONS.entries()) {
+      yield* this.section(title, parts, (part) => {
+        const items = upTo(this.remarks.get(part)![index]!, limits.remarks, (text) => [`- ${text}`]);
+        return items.length > 0 ? [items.join('\n')] : [];
+      });
     }
-    if (this.clusters.length > limits.clusters)
-      yield `And ${count(this.clusters.length - limits.clusters, 'more cluster')}.`;
+    for (const part of parts) {
+      if (part.changes.length === 0 && part.status === 'changed') continue;
+      yield `### ${this.nameOf(part)}: ${summarize(part)}`;
+      yield* this.changeBlocks(part, limits);
+    }
+    const rest = new Set(this.parts.slice(limits.parts).flatMap(({ clusters }) => clusters));
+    if (rest.size > 0) yield `And ${count(rest.size, 'more cluster')}.`;
     if (isCut) yield '_Shortened to fit a comment. Run `fluxcdk diff` to see it all._';
   }
 
-  private changeBlocks({ changes }: ClusterDiff, limits: Limits): string[] {
+  private *section(title: string, parts: readonly Part[], blocksOf: (part: Part) => string[]): Iterable<string> {
+    let isOpen = false;
+    for (const part of parts) {
+      const blocks = blocksOf(part);
+      if (blocks.length === 0) continue;
+      if (!isOpen) yield `### ${title}`;
+      isOpen = true;
+      if (this.diff.clusters.length > 1) yield `In ${this.nameOf(part)}:`;
+      yield* blocks;
+    }
+  }
+
+  private nameOf({ clusters }: Part): string {
+    const isAll = clusters.length > 3 && clusters.length === this.diff.clusters.length;
+    return (isAll ? `all ${clusters.length} clusters, ` : '') + marked(someOf(clusters, MAX_CLUSTERS));
+  }
+
+  private changeBlocks({ changes }: Part, limits: Limits): string[] {
     const shown = changes.slice(0, limits.objects);
     if (shown.length === 0) return [];
     let detailed = 0;
     const lines = shown.flatMap((change, index) => {
-      const heading = change.layer === shown[index - 1]?.layer ? [] : [`@@ layer ${printable(change.layer)} @@`];
+      const heading =
+        index > 0 && ownerOf(change) === ownerOf(shown[index - 1]!) ? [] : [`@@ ${printable(ownerOf(change))} @@`];
       const hasLines = change.fields.length > 0 && detailed++ < limits.objectsWithLines;
       const all = hasLines ? this.linesOf(change) : changeLines({ ...change, fields: [] }).map(lineText);
       const rest = all.length - 1 - limits.linesOfObject;
@@ -153,10 +164,10 @@ export function formatMarkdown(diff: RepositoryDiff, maxBytes = COMMENT_BYTES): 
 
   for (const [part, least] of CUTS) {
     const renderWith = (amount: number) => report.render({ ...limits, [part]: amount }, true, maxBytes);
-    let best = renderWith(least);
+    let [best, tooMany] = [renderWith(least), limits[part]];
     limits[part] = least;
     if (best === undefined) continue;
-    for (let tooMany = most; tooMany - limits[part] > 1;) {
+    while (tooMany - limits[part] > 1) {
       const middle = Math.floor((limits[part] + tooMany) / 2);
       const text = renderWith(middle);
       if (text === undefined) tooMany = middle;

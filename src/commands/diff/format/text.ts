@@ -2,19 +2,11 @@ import picocolors from 'picocolors';
 import { formatId } from '../../../core/identity';
 import { groupBy } from '../../../core/object-set';
 import { printable, type Colors } from '../../../core/report/terminal';
-import type { ClusterDiff, Destruction, RepositoryDiff } from '../../../analysis/changes/result';
+import type { Destruction, RepositoryDiff } from '../../../analysis/changes/result';
 import { changeLines, lineText, type Line } from './lines';
-import {
-  actionOf,
-  describeBase,
-  describeDowngrade,
-  describeUnread,
-  groupDestructions,
-  placeOf,
-  routeOf,
-  summarize,
-  verdictOf,
-} from './wording';
+import { SECTIONS, type Remark } from './remarks';
+import { partsOf, type Part } from './shared';
+import { actionOf, describeBase, ownerOf, groupDestructions, placeOf, routeOf, summarize, verdictOf } from './wording';
 
 function paintLine(line: Line, colors: Colors): string {
   const paint = { '+': colors.green, '-': colors.red, '!': colors.yellow, ' ': String }[line.sign];
@@ -33,21 +25,31 @@ function destructionLines(destruction: Destruction, colors: Colors): string[] {
   ];
 }
 
+function remarkLine(remark: Remark, colors: Colors): string {
+  const words = remark.map((piece) => {
+    if (typeof piece === 'string') return piece;
+    return 'alert' in piece
+      ? colors.bold(colors.yellow(piece.alert))
+      : printable('code' in piece ? piece.code : piece.prose);
+  });
+  return `  ${words.join('')}`;
+}
+
 /** What is destructive comes last, where a terminal leaves it in view. */
-function clusterBlocks(diff: ClusterDiff, colors: Colors): string[][] {
+function clusterBlocks(diff: Part, colors: Colors): string[][] {
   return [
-    [`${colors.bold(`cluster ${printable(diff.cluster)}`)}: ${summarize(diff)}`],
-    ...[...groupBy(diff.changes, ({ layer }) => layer)].map(([layer, changes]) => [
-      `  ${colors.cyan(`layer ${printable(layer)}`)}`,
+    [
+      `${colors.bold(`cluster${diff.clusters.length > 1 ? 's' : ''} ${printable(diff.clusters.join(', '))}`)}: ${summarize(diff)}`,
+    ],
+    ...[...groupBy(diff.changes, ownerOf)].map(([owner, changes]) => [
+      `  ${colors.cyan(printable(owner))}`,
       ...changes.flatMap(changeLines).map((line) => paintLine(line, colors)),
     ]),
-    diff.notCompared.map(
-      (unread) => `  ${colors.yellow('not compared')} ${printable(`layer ${unread.layer} ${describeUnread(unread)}`)}`,
-    ),
-    diff.downgrades.map(
-      (image) =>
-        `  ${colors.bold(colors.yellow('downgrade'))} ${printable(`${formatId(image.object)} (layer ${image.layer}) ${describeDowngrade(image)}`)}`,
-    ),
+    ...SECTIONS.toReversed().map((section) => {
+      const lines = section.remarks(diff).map((remark) => remarkLine(remark, colors));
+      if (section.isPlain || lines.length === 0) return lines;
+      return [`  ${colors.cyan(section.title)}`, ...lines.map((line) => `  ${line}`)];
+    }),
     ...groupDestructions(diff.destructive).map((group) => [
       ...group.flatMap((destruction) => destructionLines(destruction, colors)),
       `    ${printable(group[0].message)}`,
@@ -58,9 +60,10 @@ function clusterBlocks(diff: ClusterDiff, colors: Colors): string[][] {
 
 export function formatText(diff: RepositoryDiff, color: boolean): string {
   const colors = picocolors.createColors(color);
+  const parts = partsOf(diff);
   const blocks = [
-    ...diff.clusters.flatMap((cluster) => clusterBlocks(cluster, colors)),
-    [colors.bold(`Compared with ${printable(describeBase(diff))}: ${verdictOf(diff)}.`)],
+    ...parts.flatMap((part) => clusterBlocks(part, colors)),
+    [colors.bold(`Compared with ${printable(describeBase(diff))}: ${verdictOf(diff, parts)}.`)],
   ];
   return `${blocks.flatMap((lines) => (lines.length > 0 ? [lines.join('\n')] : [])).join('\n\n')}\n`;
 }

@@ -1,15 +1,10 @@
 import { formatId } from '../../../core/identity';
 import { groupBy } from '../../../core/object-set';
 import { formatLocation } from '../../../core/origin';
+import { groupFindings } from '../../../core/report/group';
 import { count } from '../../../core/report/terminal';
-import type {
-  ClusterDiff,
-  Destruction,
-  Downgrade,
-  Loss,
-  NotCompared,
-  RepositoryDiff,
-} from '../../../analysis/changes/result';
+import type { Destruction, Downgrade, Loss, NotCompared, RepositoryDiff } from '../../../analysis/changes/result';
+import type { Part } from './shared';
 
 const ACTIONS = {
   delete: ['will delete', 'may delete'],
@@ -29,13 +24,19 @@ export function actionOf({
   return ACTIONS[effect][certain ? 0 : 1];
 }
 
-export function placeOf({ layer, file, line }: Destruction): string {
-  return file === undefined ? `layer ${layer}` : `layer ${layer}, ${formatLocation({ file, line })}`;
+export function ownerOf({ layer, release }: Pick<Loss, 'layer' | 'release'>): string {
+  return release ? `layer ${layer}, release ${release.namespace}/${release.name}` : `layer ${layer}`;
+}
+
+export function placeOf(destruction: Destruction): string {
+  const { file, line } = destruction;
+  return file === undefined ? ownerOf(destruction) : `${ownerOf(destruction)}, ${formatLocation({ file, line })}`;
 }
 
 /** How an object comes to go with another, when that is not plain. */
-export function routeOf({ via, layer }: Loss, root: Destruction): string {
-  return formatId(via) === formatId(root.object) ? `layer ${layer}` : `layer ${layer}, with ${formatId(via)}`;
+export function routeOf(loss: Loss, root: Destruction): string {
+  const via = formatId(loss.via);
+  return via === formatId(root.object) ? ownerOf(loss) : `${ownerOf(loss)}, with ${via}`;
 }
 
 /** Puts together the objects of which the same is said, so that it is said once. */
@@ -57,7 +58,7 @@ export function describeBase({ base: { ref, commit } }: RepositoryDiff): string 
 }
 
 /** `2 added, 1 removed, 1 destructive change`. */
-export function summarize({ status, changes, destructive, downgrades, notCompared }: ClusterDiff): string {
+export function summarize({ status, changes, destructive, downgrades, notCompared }: Part): string {
   const amounts = groupBy(changes, ({ change }) => change);
   const parts = [
     status === 'added' && 'new cluster',
@@ -69,17 +70,34 @@ export function summarize({ status, changes, destructive, downgrades, notCompare
     ),
     destructive.length > 0 && count(destructive.length, 'destructive change'),
     downgrades.length > 0 && count(downgrades.length, 'image downgrade'),
-    notCompared.length > 0 && `${count(notCompared.length, 'layer')} not compared`,
+    ...[...groupBy(notCompared, ({ release }) => (release ? 'release' : 'layer'))].map(
+      ([noun, some]) => `${count(some.length, noun)} not compared`,
+    ),
   ];
-  return parts.filter(Boolean).join(', ');
+  return parts.filter(Boolean).join(', ') || 'further remarks';
 }
 
-export function verdictOf({ clusters }: RepositoryDiff): string {
-  const total = (amountOf: (cluster: ClusterDiff) => number) => clusters.reduce((sum, one) => sum + amountOf(one), 0);
-  const destructive = total((cluster) => cluster.destructive.length);
-  const downgrades = total((cluster) => cluster.downgrades.length);
-  const lower = downgrades > 0 ? `, ${count(downgrades, 'image downgrade')}` : '';
-  if (destructive > 0) return count(destructive, 'destructive change') + lower;
-  const verdict = total((cluster) => cluster.changes.length) > 0 ? 'no destructive changes' : 'no changes';
-  return (total((cluster) => cluster.notCompared.length) > 0 ? `${verdict} in what could be read` : verdict) + lower;
+/** What is destructive counts in each cluster that it hits. */
+export function verdictOf({ clusters }: RepositoryDiff, parts: readonly Part[]): string {
+  const destructive = clusters.flatMap((cluster) => cluster.destructive).length;
+  const lower = clusters.flatMap((cluster) => cluster.downgrades).length;
+  const findings = groupFindings(parts.flatMap((part) => part.findings)).map(([{ finding }]) => finding.severity);
+  const versions = parts.flatMap((part) => part.versions);
+  const distinct = (some: typeof versions): number => groupBy(some, ({ name, after }) => `${name} ${after}`).size;
+  const amounts = {
+    'new error': findings.filter((severity) => severity === 'error').length,
+    'new warning': findings.filter((severity) => severity === 'warning').length,
+    'image downgrade': lower,
+    downgrade: distinct(versions.filter(({ jump, type }) => jump === 'downgrade' && (type !== 'image' || lower === 0))),
+    'major upgrade': distinct(versions.filter(({ jump }) => jump === 'major')),
+    'sensitive grant': parts.flatMap((part) => part.rights).filter(({ sensitive }) => sensitive).length,
+    'newly privileged workload': parts.flatMap((part) => part.privileged).length,
+    'new wait': parts.flatMap((part) => part.waits).length,
+  };
+  const calm = clusters.some(({ changes }) => changes.length > 0) ? 'no destructive changes' : 'no changes';
+  const limit = clusters.some(({ notCompared }) => notCompared.length > 0) ? ' in what could be read' : '';
+  return [
+    destructive > 0 ? count(destructive, 'destructive change') : calm + limit,
+    ...Object.entries(amounts).flatMap(([noun, amount]) => (amount > 0 ? count(amount, noun) : [])),
+  ].join(', ');
 }
