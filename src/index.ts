@@ -83,6 +83,8 @@ export type { ClusterGraph, LayerNode, RepositoryGraph } from './commands/graph/
 export type { ChartApis } from './analysis/facts/charts';
 export type { LintOptions, LintResult } from './commands/lint/types';
 export type { NotChecked } from './core/fleet';
+export type * from './commands/build/types';
+export type * from './commands/lock/types';
 export type { InitOptions, InitResult, ProjectFile } from './commands/init/types';
 export type { ValidateOptions, ValidateResult } from './commands/validate/validate';
 

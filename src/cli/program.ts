@@ -2,11 +2,13 @@ import { Command } from 'commander';
 import { ownPackage } from '../core/system/own-package';
 import { adoptCommand } from './commands/adopt';
 import { applyCommand } from './commands/apply';
+import { buildCommand } from './commands/build';
 import { diffCommand } from './commands/diff';
 import { graphCommand } from './commands/graph';
 import { importCommand } from './commands/import';
 import { initCommand } from './commands/init';
 import { lintCommand } from './commands/lint';
+import { lockCommand } from './commands/lock';
 import { statusCommand } from './commands/status';
 import { synthCommand } from './commands/synth';
 import { validateCommand } from './commands/validate';
@@ -15,11 +17,13 @@ import { withExamples } from './examples';
 const COMMANDS = [
   initCommand,
   importCommand,
+  lockCommand,
   synthCommand,
   validateCommand,
   lintCommand,
   diffCommand,
   graphCommand,
+  buildCommand,
   adoptCommand,
   applyCommand,
   statusCommand,

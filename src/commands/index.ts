@@ -13,6 +13,8 @@ import type { GraphFormatOptions } from './graph/format';
 import type { GraphOptions } from './graph/graph';
 import type { RepositoryGraph } from './graph/result';
 import type { LintOptions, LintResult } from './lint/types';
+import type { BuildOptions, BuildResult } from './build/types';
+import type { LockOptions, LockResult } from './lock/types';
 import type { InitOptions, InitResult } from './init/types';
 import type { FormatOptions } from '../core/report/findings';
 import type { ValidateOptions, ValidateResult } from './validate/validate';
@@ -68,6 +70,16 @@ export function graph(options?: GraphOptions): Promise<RepositoryGraph> {
 /** What `fluxcdk graph` prints. */
 export function formatGraph(result: RepositoryGraph, options?: GraphFormatOptions): Promise<string> {
   return (require('./graph/format') as typeof import('./graph/format')).formatGraph(result, options);
+}
+
+/** The objects of a Flux repository as Flux applies them, and with `charts` those that its releases install. */
+export function build(options?: BuildOptions): Promise<BuildResult> {
+  return (require('./build/build') as typeof import('./build/build')).build(options);
+}
+
+/** Fetches each chart of the app or the repository, and writes `fluxcdk.lock`. If it fails, the lock is as it was. */
+export function lock(options?: LockOptions): Promise<LockResult> {
+  return (require('./lock/lock') as typeof import('./lock/lock')).lock(options);
 }
 
 /** Runs the app of `cdk8s.yaml` in a process of its own. Unlike `cdk8s synth`, it wipes nothing first. */

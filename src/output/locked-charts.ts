@@ -14,7 +14,7 @@ export function withLockedCharts(cluster: Subject, source: AppSource, entry: str
   const steps = renderInOrder(cluster, charts, {}, (_, chart) => ('chart' in chart ? chart.chart : chart).isLocked);
   const { cluster: rendered, unrendered } = runStepsSync(steps, source.builds);
   const lacking = [...unrendered].flatMap(([{ key }, outcome]) =>
-    outcome.status === 'skipped' && ['missing-tool', 'not-cached', 'fetch-failed'].includes(outcome.cause)
+    outcome.status === 'skipped' && outcome.isLocked && outcome.cause !== 'unknown'
       ? `  ${key}: ${outcome.description}`
       : [],
   );

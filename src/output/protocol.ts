@@ -1,6 +1,7 @@
 import * as fs from 'node:fs';
 import type { Finding } from '../core/finding';
 import type { NotChecked } from '../core/fleet';
+import type { ClusterPins } from '../repository/charts/relock';
 
 // How `fluxcdk synth` talks to the app that it runs: a request in the environment, and a line of JSON back for each
 // app that synthesizes. The app's own standard output is no use for that, since anything may print there.
@@ -38,6 +39,8 @@ export interface SynthOptions {
 export interface SynthRequest extends Omit<SynthOptions, 'cwd'> {
   readonly mode: NonNullable<SynthOptions['mode']>;
   readonly outdir: string;
+  /** Asks only for what the clusters need of their lock. */
+  readonly lock?: { readonly network: boolean };
   /** The file that replies are added to. */
   readonly replies: string;
 }
@@ -65,6 +68,7 @@ export interface SynthReply extends SynthResult {
   readonly outputs: readonly string[];
   /** The absolute paths of all that synth writes or owns, which a watcher has to pass over. */
   readonly owned: readonly string[];
+  readonly locks?: readonly ClusterPins[];
   /** The names of all clusters that the app declares. */
   readonly clusters: readonly string[];
 }

@@ -42,9 +42,12 @@ export interface Layout extends Pick<AppBuild, 'skipped'> {
   readonly notChecked: readonly NotChecked[];
 }
 
-/** Lays the files out in memory, and checks them as lint would once they are written. */
-export function review(build: AppBuild, options: ReviewOptions): Layout {
-  const { root, settings, own } = options;
+/** Lays the files out in memory, and reads each cluster back from them. */
+export function layOut(
+  build: AppBuild,
+  options: ReviewOptions,
+): Pick<Layout, 'clusters' | 'charts'> & { found: Iterable<Finding>[]; conflicts: Finding[] } {
+  const { root } = options;
   const [printer, disk] = [new Printer(), new Disk(root)];
   const laidOut = build.clusters.map((cluster) => ({ build: cluster, ...layOutCluster(cluster, printer) }));
   const { files: charts, findings } = layOutCharts(build.charts, options, printer);
@@ -85,7 +88,13 @@ export function review(build: AppBuild, options: ReviewOptions): Layout {
     const stream = { path: safeName(model.name) + options.extension, content: printer.fileOf(objects), objects };
     return { ...cluster, stream, source, applied: reading?.subject ?? { ...model, catalog } };
   });
+  return { clusters, charts, found, conflicts };
+}
 
+/** Checks the files as lint would once they are written. */
+export function review(build: AppBuild, options: ReviewOptions): Layout {
+  const { settings, own } = options;
+  const { clusters, charts, found, conflicts } = layOut(build, options);
   const loose = build.charts.flatMap(({ objects }) => objects);
   const steps = together(clusters.map(({ applied }) => withReleases(applied, settings)));
   const rendered = runStepsSync(steps, clusters[0]?.source.builds);

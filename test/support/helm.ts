@@ -11,11 +11,11 @@ import { Catalog } from '../../src/kubernetes/catalog';
 import { tempDir } from './files';
 import { run } from './run';
 
-/** Gives helm a home of its own, with none of the developer's repositories, logins or clusters. */
+/** Gives helm a home of its own, and charts a cache, with none of the developer's repositories, logins or clusters. */
 export function isolateHelm(): void {
   const home = tempDir();
   const homes = { HELM_CACHE_HOME: home, HELM_CONFIG_HOME: home, HELM_DATA_HOME: home, DOCKER_CONFIG: home };
-  Object.assign(process.env, homes, { KUBECONFIG: `${home}/none` });
+  Object.assign(process.env, homes, { KUBECONFIG: `${home}/none`, XDG_CACHE_HOME: home });
 }
 
 /** What the rule `helm-values` says about a release of the chart. */

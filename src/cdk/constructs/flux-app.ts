@@ -8,6 +8,7 @@ import type { ClusterModel, NotChecked } from '../../core/fleet';
 import { memoize } from '../../core/memoize';
 import { HELM_RELEASE } from '../../flux/kinds';
 import { AppSource } from '../../repository/app';
+import { runStepsSync } from '../../repository/steps';
 import { sourceFolders } from '../../repository/other-sources/folders';
 import type { Manifest } from '../../core/manifest';
 import { formatChecked, isSchemaless } from '../../core/report/not-checked';
@@ -20,9 +21,9 @@ import type { OutputFile } from '../../output/build';
 import type { Grouping } from '../../output/chart-layout';
 import { Disk } from '../../output/disk';
 import { History } from '../../output/history';
-import { currentRequest, sendReply, type SynthOptions } from '../../output/protocol';
+import { currentRequest, sendReply, type SynthOptions, type SynthRequest } from '../../output/protocol';
 import { publish, streamsOf } from '../../output/publish';
-import { review, type Layout } from '../../output/review';
+import { layOut, review, type Layout } from '../../output/review';
 import { SynthError } from '../../output/synth-error';
 import { gitRootOf } from '../../core/system/git';
 import { toPosix } from '../../core/system/paths';
@@ -111,6 +112,7 @@ export class FluxApp extends App {
   /** Checks the app and writes it. Warnings go to stderr. On any error it throws a `SynthError`, and writes nothing. */
   override synth(): void {
     const request = currentRequest();
+    if (request?.lock) return this.sendPins(request, request.lock);
     const layout = this.layOut(GROUPINGS[this.yamlOutputType], request);
     const places = {
       root: this.root,
@@ -161,6 +163,28 @@ export class FluxApp extends App {
       grouping,
       extension,
       own: this.options.rules ?? [],
+    });
+  }
+
+  /** For `fluxcdk lock`. No chart is rendered and nothing is checked, since both may take the lock that it is to write. */
+  private sendPins(request: SynthRequest, options: { network: boolean }): void {
+    const { relock } = require('../../repository/charts/relock') as typeof import('../../repository/charts/relock');
+    const { root, settings, outputFileExtension: extension } = this;
+    const build = compile(this, { ...this.buildSettings(), render: undefined });
+    const { clusters } = layOut(build, { root, sourceAt: this.sources(), settings, grouping: 'app', extension });
+    const charts = clusters.map(
+      ({ applied, source, build: { path: entry } }) => applied.provenance?.charts ?? source.chartsFor(applied, entry),
+    );
+    const locks = runStepsSync(relock(charts, options));
+    sendReply(request, {
+      findings: [],
+      notChecked: [],
+      changes: [],
+      streams: [],
+      outputs: [],
+      owned: [],
+      clusters: [],
+      locks,
     });
   }
 

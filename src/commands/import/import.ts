@@ -5,7 +5,8 @@ import { replaceAll } from '../../core/system/replace-all';
 import { MissingToolError } from '../../core/system/run';
 import type { ConnectionOptions } from '../../kubernetes/client/options';
 import { IMPORT_RECORD, nextRecord, staleImports } from '../../repository/import-record';
-import { loadSettings } from '../../repository/settings/settings';
+import { formatLock, lockFileFor, readLock, withPins } from '../../repository/charts/lock';
+import { treeRootOf, loadSettings } from '../../repository/settings/settings';
 import { latestKinds, planModules } from './plan';
 import { listedAs, placeOf, planSettings } from './save-source';
 import { chosenKinds } from './select';
@@ -85,7 +86,8 @@ export async function importSources(
   const configured = path.resolve(settings.folder, settings.importDirectory);
   const output = options.output === undefined ? configured : path.resolve(cwd, options.output);
   const kubeconfig = options.kubeconfig && path.resolve(cwd, options.kubeconfig);
-  const context = { ...options, kubeconfig, base: isGiven ? cwd : settings.folder, project: settings.folder };
+  const lockFile = lockFileFor(treeRootOf(settings));
+  const context = { ...options, kubeconfig, lockFile, base: isGiven ? cwd : settings.folder, project: settings.folder };
 
   const read = new Map<string, ReadSource>();
   const maySkip = check && !isGiven;
@@ -122,6 +124,8 @@ export async function importSources(
       const record = nextRecord(next.settings, fresh);
       if (next.text !== undefined) files.push([settings.file!, next.text]);
       if (record !== undefined) files.push([path.join(settings.folder, IMPORT_RECORD), record]);
+      const pins = [...read.values()].flatMap(({ pin }) => pin ?? []);
+      if (pins.length > 0) files.push([lockFile, formatLock(withPins(readLock(lockFile), pins))]);
       saved = next.saved;
     }
     replaceAll(files);

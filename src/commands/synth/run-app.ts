@@ -16,8 +16,11 @@ import { REQUEST_VARIABLE, type SynthOptions, type SynthReply, type SynthRequest
 import { HEADER } from '../../output/text';
 
 /** Runs the app of cdk8s.yaml, and gives what its FluxApps replied. */
-export async function runApp(options: SynthOptions, nodeOption?: string): Promise<SynthReply> {
-  const { cwd, mode = 'write', cluster, resetImages, overwrite } = options;
+export async function runApp(
+  options: SynthOptions & Pick<SynthRequest, 'lock'>,
+  nodeOption?: string,
+): Promise<SynthReply> {
+  const { cwd, mode = 'write', cluster, resetImages, overwrite, lock } = options;
   const settings = loadSettings(cwd);
   const commands = parseAppCommand(appOf(settings), settings.folder);
   const outdir = path.resolve(settings.folder, settings.output);
@@ -39,6 +42,7 @@ export async function runApp(options: SynthOptions, nodeOption?: string): Promis
       cluster,
       resetImages,
       overwrite,
+      lock,
       replies: path.join(scratch.path, 'replies'),
     };
     // A plain cdk8s App knows nothing of the request, so keep it from writing when nothing may be written.
@@ -99,6 +103,7 @@ function combine(replies: readonly SynthReply[], folder: string): SynthReply {
     outputs: replies.flatMap(({ outputs }) => outputs),
     owned: replies.flatMap(({ owned }) => owned),
     clusters: replies.flatMap(({ clusters }) => clusters),
+    locks: replies.flatMap(({ locks = [] }) => locks),
     streams: replies.flatMap(({ streams }) => streams),
   };
 }

@@ -1,3 +1,5 @@
+import { behaves } from '../../flux/behaviour';
+import { fluxOf } from '../../flux/releases';
 import { releaseOf, skipsCrds } from '../../flux/release';
 import type { ClusterModel, ReleaseModel } from '../../core/fleet';
 import { CRD, formatKind, isKind, type GroupKind } from '../../core/identity';
@@ -24,9 +26,12 @@ import { valuesOf } from './values';
 export interface ChartsContext extends Surroundings {
   readonly cluster: ClusterModel;
   readonly store: ChartStore;
-  /** Where its lock is or would be, below the root. */
+  /** Where its lock is or would be: below the root, and on disk. */
   readonly lockFile: string;
+  readonly lockPath: string;
   readonly lock: readonly Pin[];
+  /** The lock names a cluster by its folder, since every command agrees on that. */
+  readonly lockName: string;
 }
 
 /** What the lock should hold for a release, and what kept its chart from being read. */
@@ -43,21 +48,19 @@ interface Inputs extends Prepared {
 export class Charts {
   private readonly templated = new Map<string, () => Steps<Templated>>();
   private readonly texts = new Map<string, { text: string; isRandom: boolean }>();
-  private readonly loaderOf = memoize(
-    (release: Manifest) => new ChartLoader(this.context.store, this.context.lock, this.userOf(release)),
-  );
+  private readonly loaderOf = memoize((release: Manifest) => new ChartLoader(this.context, this.userOf(release)));
   private readonly inputsOf = memoize((release: Manifest) => shared(this.gather(release)));
 
   constructor(readonly context: ChartsContext) {}
 
   /** How the lock names a release. */
   userOf({ id }: Manifest): string {
-    return [this.context.cluster.name, id.namespace, id.name].join('/');
+    return `${this.context.lockName} ${id.namespace}/${id.name}`;
   }
 
   /** Works out a release's part of a new lock. It keeps what fits of `lock`. */
   *resolve(release: Manifest, store: ChartStore, lock = this.context.lock): Steps<Resolved> {
-    const loader = new ChartLoader(store, lock, this.userOf(release), true);
+    const loader = new ChartLoader({ ...this.context, store, lock }, this.userOf(release), true);
     const result = yield* this.settled(release, loader.load(release, this.context), loader);
     return { pins: loader.pins, ...('status' in result && { problem: result }) };
   }
@@ -116,7 +119,7 @@ export class Charts {
       mayBeRandom: isRandom || mayBeRandom(own),
       asksFor,
     };
-    const after = ['postRenderers', 'commonMetadata', 'install', 'upgrade'].map((key) =>
+    const after = ['postRenderers', 'postRenderStrategy', 'commonMetadata', 'install', 'upgrade'].map((key) =>
       valueAt(release.body, 'spec', key),
     );
     const { version, appVersion, digest, files } = chart;
@@ -155,7 +158,12 @@ export class Charts {
     const result = yield* this.templated.get(key)!();
     const isUncertain = inputs.isOpen || inputs.unknown.length > 0;
     if ('error' in result) throw templateFailure(result.error, request, release, isUncertain);
-    const objects = yield* postRender(result.objects, release, !isUncertain);
+    const objects = yield* postRender(result.objects, release, {
+      isCertain: !isUncertain,
+      withHooks:
+        behaves(fluxOf(this.context.cluster), 'postRendersHooks') &&
+        stringAt(release.body, 'spec', 'postRenderStrategy') !== 'nohooks',
+    });
     const model: ReleaseModel = {
       release,
       chart: inputs.chart,

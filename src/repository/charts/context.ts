@@ -1,7 +1,8 @@
+import * as path from 'node:path';
 import type { Lookup } from '../../flux/substitution-variables';
 import type { ClusterModel } from '../../core/fleet';
 import type { ClusterContext } from '../cluster';
-import { childOf } from '../files';
+import { childOf, parentOf } from '../files';
 import { sourceIdOf } from '../sources';
 import { Charts } from './charts';
 import { LOCK_FILE, lockFileAbove, parseLock } from './lock';
@@ -19,12 +20,16 @@ export function chartsOf(
   const { files, builder, sources } = context;
   if (!stores.has(context)) stores.set(context, new ChartStore(builder.options.network));
   const found = lockFileAbove(files, entry);
+  const lockFile = found ?? childOf(home, LOCK_FILE);
+  const shown = builder.sourceFiles.displayPathOf(lockFile);
   const bootstrap = sourceIdOf(cluster.layers[0]!.kustomization);
   return new Charts({
     cluster,
     store: stores.get(context)!,
-    lockFile: found ?? childOf(home, LOCK_FILE),
-    lock: found === undefined ? [] : parseLock(files.read(found), builder.sourceFiles.displayPathOf(found)),
+    lockFile,
+    lockPath: path.resolve(shown),
+    lockName: path.posix.relative(`/${parentOf(lockFile)}`, `/${entry}`) || '.',
+    lock: found === undefined ? [] : parseLock(files.read(found), shown),
     lookup,
     resolve: (id) => sources.resolve(id, { bootstrap, lookup, isLate: true }),
   });

@@ -3,14 +3,14 @@ import { overlay } from '../../flux/chart-values';
 import { listAt, scalarText, stringAt, valueAt, type FieldPath, type JsonObject } from '../../core/json';
 import { isUnknown, type Manifest } from '../../core/manifest';
 import { emitDocument } from '../../core/yaml/emit';
-import { childOf, clampPath, typeOf } from '../files';
+import { childOf, clampPath, parentOf, typeOf } from '../files';
 import type { Steps } from '../steps';
 import { BrokenChartError, metadataOf, readMap, type ChartFiles } from './archive';
 import { digestOfFiles, keyOf } from './cache';
 import { addressOf, type RemoteChart } from './fetch';
 import { addDependencies, missingFile, readLocalChart } from './local';
 import { locateChart, type ChartPlace, type LocalChart, type Surroundings } from './locate';
-import { LOCK_FILE, isInRange, pinFor, type Pin } from './lock';
+import { LOCK_FILE, isInRange, localAddress, pinFor, type Pin } from './lock';
 import { Unrendered, failure, skip } from './rendered';
 import type { ChartStore, StoredChart } from './store';
 
@@ -35,14 +35,15 @@ export class ChartLoader {
   isLocked = false;
 
   constructor(
-    private readonly store: ChartStore,
-    private readonly lock: readonly Pin[],
+    private readonly context: { readonly store: ChartStore; readonly lock: readonly Pin[]; readonly lockFile: string },
     private readonly user: string,
     /** The lock is being made anew, so it need not agree with the files of another source. */
     private readonly isLocking = false,
   ) {}
 
   *load(release: Manifest, surroundings: Surroundings): Steps<LoadedChart> {
+    // Until its source is found, all that is known is whether the lock has files of another source for the release.
+    this.isLocked = this.context.lock.some(({ user, chart }) => user === this.user && /[^:]\/\//.test(chart));
     const place = locateChart(release, surroundings);
     const { from, object, at, isDirect } = place;
     try {
@@ -72,31 +73,37 @@ export class ChartLoader {
 
   private *remote(chart: RemoteChart, isDependency = false): Steps<StoredChart> {
     const address = addressOf(chart);
-    const pin = pinFor(this.lock, address, this.user, chart.wanted);
+    const pin = pinFor(this.context.lock, address, this.user, chart.wanted);
     this.isLocked = pin !== undefined && (this.isLocked || !isDependency);
     const note = ({ version, digest, manifest }: Pick<Pin, 'version' | 'digest' | 'manifest'>): void => {
       const wanted = chart.wanted?.text === version ? undefined : chart.wanted?.text;
       // A chart may depend on two versions of another.
       const isSecond = this.pins.some((other) => other.chart === address && other.version !== version);
-      const user = isSecond ? `${this.user} ${version}` : this.user;
+      const user = isSecond ? `${this.user}@${version}` : this.user;
       this.pins.push({ chart: address, user, wanted, version, digest, manifest });
     };
     if (pin) note(pin);
-    const stored = yield* this.store.get(chart, pin);
+    const stored = yield* this.context.store.get(chart, pin);
     if (!pin) note(stored);
     return stored;
   }
 
   private *local(chart: LocalChart): Steps<StoredChart> {
     const { artifact, path, source } = chart;
-    const own = artifact.repositoryPath(typeOf(artifact, path) === 'file' ? path : childOf(path, 'Chart.yaml'));
-    const address = own === undefined ? `${source}//${path}` : `./${own.replace(/\/?Chart\.yaml$/, '')}`;
-    const pin = pinFor(this.lock, address, this.user);
+    const file = typeOf(artifact, path) === 'file' ? path : childOf(path, 'Chart.yaml');
+    const own = artifact.isOther ? undefined : (artifact.repositoryPath(file) ?? file);
+    const address =
+      own === undefined
+        ? `${source}//${path}`
+        : localAddress(posix.relative(`/${parentOf(this.context.lockFile)}`, `/${own.replace(/Chart\.yaml$/, '')}`));
+    const pin = pinFor(this.context.lock, address, this.user);
     this.isLocked = pin !== undefined;
     const files = readLocalChart(chart);
     const { version } = metadataOf(files);
     const digest = own === undefined ? digestOfFiles(files) : undefined;
-    this.pins.push({ chart: address, user: this.user, ...(digest && { version, digest }) });
+    // Files that were fetched from another source are here only with `--network`, so nothing may rest on them.
+    const isAtHand = !artifact.isOther || Boolean(artifact.standIns?.length);
+    if (isAtHand) this.pins.push({ chart: address, user: this.user, ...(digest && { version, digest }) });
     if (pin && pin.digest !== digest && !this.isLocking) {
       const message = `The chart ${address} has other files than ${LOCK_FILE} was made with.`;
       throw failure('lock', message, { hint: 'If those are what the source holds now, run `fluxcdk lock`.' });

@@ -5,7 +5,7 @@ import { formatId, isKind, type ObjectId } from '../../core/identity';
 import { formatField, objectAt, stringAt, valueAt, type FieldPath } from '../../core/json';
 import { isUnknown, type Manifest } from '../../core/manifest';
 import type { Artifact } from '../artifact';
-import { clampPath } from '../files';
+import { clampPath, typeOf } from '../files';
 import { describeElsewhere, sourceId, type ResolvedSource } from '../sources';
 import { plainUrl, type RemoteChart } from './fetch';
 import type { Wanted } from './lock';
@@ -94,7 +94,8 @@ export function locateChart(release: Manifest, surroundings: Surroundings): Char
   if (!objectAt(release.body, ...at)) return built(release, ['spec', 'chart', 'spec']);
   const id = idAt(release, ...at);
   if (isKind(id, HELM_CHART)) return built(find(id), ['spec']);
-  if (!isKind(id, OCI_REPOSITORY) || 'artifact' in surroundings.resolve(id)) {
+  const given = surroundings.resolve(id);
+  if (!isKind(id, OCI_REPOSITORY) || ('artifact' in given && typeOf(given.artifact, 'Chart.yaml'))) {
     return { from: local(id, ''), object: release, at, isDirect: true };
   }
   const source = find(id);

@@ -1,9 +1,14 @@
+import * as fs from 'node:fs';
+import * as path from 'node:path';
 import { allows, highestVersion } from '../../flux/semver';
 import { FluxcdkError } from '../../core/errors';
 import { compareText } from '../../core/identity';
 import { isObject, objectAt, stringAt, valueAt, type JsonValue } from '../../core/json';
 import { groupBy } from '../../core/object-set';
 import { hasConflictMarkers } from '../../core/system/conflict-markers';
+import { gitRootOf } from '../../core/system/git';
+import { displayPath, findUp, isInside, toPosix } from '../../core/system/paths';
+import { readFileBytes } from '../../core/system/read';
 import { emitDocument } from '../../core/yaml/emit';
 import { parseYaml } from '../../core/yaml/read';
 import { childOf, parentOf, textOf, typeOf, type Files } from '../files';
@@ -17,9 +22,9 @@ export const IMPORT = 'import';
 
 /** The exact chart that one user gets. */
 export interface Pin {
-  /** Its address, or its path in this repository. */
+  /** Its address, or in this repository its path from the lock's folder. */
   readonly chart: string;
-  /** `cluster/namespace/name` of a HelmRelease, or `import`. */
+  /** A cluster's folder and a HelmRelease, as in `clusters/production apps/web`, or `import`. */
   readonly user: string;
   /** The range, tag or digest that was asked for, unless that is the version itself. */
   readonly wanted?: string;
@@ -44,6 +49,28 @@ export function lockFileAbove(files: Files, folder: string): string | undefined 
   const file = childOf(folder, LOCK_FILE);
   if (typeOf(files, file) === 'file') return file;
   return folder === '' ? undefined : lockFileAbove(files, parentOf(folder));
+}
+
+/** The same on disk, within the git work tree. Without one, it is where a new lock would go. */
+export function lockFileFor(folder: string): string {
+  const found = findUp(folder, LOCK_FILE);
+  return path.join(found !== undefined && isInside(gitRootOf(folder) ?? folder, found) ? found : folder, LOCK_FILE);
+}
+
+/** How the lock names a chart of the repository, given its path from the lock's folder. */
+export function localAddress(relative: string): string {
+  return /^\.\.(?:[/\\]|$)/.test(relative) ? toPosix(relative) : `./${toPosix(relative)}`;
+}
+
+export const clusterOfUser = (user: string): string => user.slice(0, Math.max(0, user.lastIndexOf(' ')));
+
+export function readLock(file: string): Pin[] {
+  return fs.existsSync(file) ? parseLock(readFileBytes(file), displayPath(file)) : [];
+}
+
+/** A lock in which these pins replace those of the same chart and user. */
+export function withPins(lock: readonly Pin[], pins: readonly Pin[]): Pin[] {
+  return [...lock.filter(({ chart, user }) => !pins.some((pin) => pin.chart === chart && pin.user === user)), ...pins];
 }
 
 export function parseLock(content: Uint8Array, name: string): Pin[] {

@@ -17,7 +17,12 @@ export interface HelmOutput {
   readonly fault?: string;
 }
 
-const HOOK = 'helm.sh/hook';
+/** What an object of `templates/` is. A test is neither, since it is not installed. */
+export function partOf(body: JsonObject): 'templates' | 'hook' | undefined {
+  const events = stringAt(body, 'metadata', 'annotations', 'helm.sh/hook')?.split(',');
+  if (!events) return 'templates';
+  return events.every((event) => /^\s*test(?:-success|-failure)?\s*$/i.test(event)) ? undefined : 'hook';
+}
 
 /** The objects that `helm template` has printed, without tests. `parsed` keeps a document from being read twice. */
 export function readOutput(text: string, parsed = new Map<string, HelmOutput>()): HelmOutput {
@@ -35,9 +40,8 @@ function readPart(text: string): HelmOutput {
   const objects = manifests.flatMap(({ body, id }): ChartObject[] => {
     // Flux takes nothing else from that folder.
     if (isCrd) return id.kind === 'CustomResourceDefinition' ? [{ body, file, from: 'crds' }] : [];
-    const events = stringAt(body, 'metadata', 'annotations', HOOK)?.split(',');
-    if (events?.every((event) => /^\s*test(?:-success)?\s*$/i.test(event))) return [];
-    return [{ body, file, from: events ? 'hook' : 'templates' }];
+    const from = partOf(body);
+    return from ? [{ body, file, from }] : [];
   });
   // Helm lets the last of two equal keys win. Flux passes templates through kustomize, which refuses them.
   if (!objects.some(({ from }) => from === 'templates'))

@@ -1,4 +1,5 @@
 import { HELM_RELEASE } from '../../flux/kinds';
+import { releaseOf } from '../../flux/release';
 import { listAt, objectAt, stringAt, textsIn, valueAt, withValue, withoutValue } from '../../core/json';
 import { isObject, jsonEquals, type FieldPath, type JsonObject } from '../../core/json';
 import { isUnknown, manifestOf, type Manifest } from '../../core/manifest';
@@ -6,16 +7,20 @@ import { NO_ORIGIN } from '../../core/origin';
 import { MissingToolError } from '../../core/system/run';
 import { emitDocument, emitManifests } from '../../core/yaml/emit';
 import { hasVariable } from '../../kubernetes/opaque';
-import { kustomized, type Steps } from '../steps';
-import type { ChartObject } from './output';
+import { kustomized, together, type Steps } from '../steps';
+import { partOf, type ChartObject } from './output';
 import { failure, skip } from './rendered';
 
 /** Tells which object was which, whatever a patch does to its name. */
 const INDEX = ['metadata', 'annotations', 'fluxcdk.dev/index'];
 
-function withMetadata(body: JsonObject, map: string, added: JsonObject | undefined): JsonObject {
-  if (!added || Object.keys(added).length === 0) return body;
-  return withValue(body, ['metadata', map], { ...objectAt(body, 'metadata', map), ...added });
+function withMetadata(object: ChartObject, maps: Record<string, JsonObject | undefined>): ChartObject {
+  let { body } = object;
+  for (const [map, added = {}] of Object.entries(maps)) {
+    if (Object.keys(added).length > 0)
+      body = withValue(body, ['metadata', map], { ...objectAt(body, 'metadata', map), ...added });
+  }
+  return { ...object, body };
 }
 
 function* kustomize(
@@ -76,18 +81,13 @@ function* kustomize(
         ...(before?.unknown ?? []).filter((path) => jsonEquals(valueAt(body, ...path), valueAt(before!.body, ...path))),
         ...(mayHide ? textsIn(body, hasVariable).map((text) => text.field) : []),
       ];
-      return { from: 'templates', file: before?.file ?? '', body, ...(unknown.length > 0 && { unknown }) };
+      return { from: partOf(body) ?? 'hook', file: before?.file ?? '', body, ...(unknown.length > 0 && { unknown }) };
     });
 }
 
-// What Flux does to a chart's templates: each post-renderer, `commonMetadata`, and labels that name the release. Hooks
-// stay as they are, and `crds/` gets only those labels. `isCertain` says whether the objects are surely the real ones.
-// BuildPostRenderers in https://github.com/fluxcd/helm-controller/blob/v1.5.5/internal/postrender/build.go
-export function* postRender(all: readonly ChartObject[], release: Manifest, isCertain: boolean): Steps<ChartObject[]> {
-  const from = (part: ChartObject['from']): ChartObject[] => all.filter((object) => object.from === part);
-  let objects = from('templates');
+function* processed(given: readonly ChartObject[], release: Manifest, isCertain: boolean): Steps<ChartObject[]> {
   const files = new Map<string, string>();
-  for (const { body, file } of objects) {
+  for (const { body, file } of given.filter(({ from }) => from === 'templates')) {
     const { key, version } = manifestOf(body, NO_ORIGIN);
     const other = files.get(`${key} ${version}`);
     if (other !== undefined && !hasVariable(key)) {
@@ -96,33 +96,57 @@ export function* postRender(all: readonly ChartObject[], release: Manifest, isCe
     }
     files.set(`${key} ${version}`, file);
   }
+  let objects = given;
   for (const index of listAt(release.body, 'spec', 'postRenderers').keys()) {
     objects = yield* kustomize(objects, release, ['spec', 'postRenderers', index, 'kustomize'], isCertain);
   }
-
-  const { name, namespace = '' } = release.id;
-  const origin = { [`${HELM_RELEASE.group}/name`]: name, [`${HELM_RELEASE.group}/namespace`]: namespace };
   const common = objectAt(release.body, 'spec', 'commonMetadata');
   const hidden = (release.unknown ?? []).flatMap(([, key, ...rest]) =>
     key === 'commonMetadata' ? [['metadata', ...rest]] : [],
   );
-  const labelled = objects.map(({ body, unknown = [], ...rest }): ChartObject => {
-    const annotated = withMetadata(body, 'annotations', objectAt(common, 'annotations'));
-    const fields = [...unknown, ...hidden];
+  return objects.map((object) => {
+    const unknown = [...(object.unknown ?? []), ...hidden];
+    const labels = { ...objectAt(common, 'labels'), ...originLabels(release) };
     return {
-      ...rest,
-      body: withMetadata(annotated, 'labels', { ...objectAt(common, 'labels'), ...origin }),
-      ...(fields.length > 0 && { unknown: fields }),
+      ...withMetadata(object, { labels, annotations: objectAt(common, 'annotations') }),
+      ...(unknown.length > 0 && { unknown }),
     };
   });
-  const hooks =
-    valueAt(release.body, 'spec', 'install', 'disableHooks') === true &&
-    valueAt(release.body, 'spec', 'upgrade', 'disableHooks') === true
-      ? []
-      : from('hook');
+}
+
+function originLabels({ id: { name, namespace = '' } }: Manifest): JsonObject {
+  return { [`${HELM_RELEASE.group}/name`]: name, [`${HELM_RELEASE.group}/namespace`]: namespace };
+}
+
+// setMetadataVisitor in https://github.com/helm/helm/blob/v4.2.0/pkg/action/validate.go
+function owned(object: ChartObject, release: Manifest): ChartObject {
+  const { name, targetNamespace } = releaseOf(release);
+  const annotations = { 'meta.helm.sh/release-name': name, 'meta.helm.sh/release-namespace': targetNamespace };
+  return withMetadata(object, { labels: { 'app.kubernetes.io/managed-by': 'Helm' }, annotations });
+}
+
+// What Flux does to a chart's templates: each post-renderer, `commonMetadata`, and labels that name the release. `crds/`
+// gets only those labels. `isCertain` says whether the objects are surely the real ones.
+// BuildPostRenderers in https://github.com/fluxcd/helm-controller/blob/v1.5.5/internal/postrender/build.go
+export function* postRender(
+  all: readonly ChartObject[],
+  release: Manifest,
+  { isCertain, withHooks }: { readonly isCertain: boolean; readonly withHooks: boolean },
+): Steps<ChartObject[]> {
+  const of = (part: ChartObject['from'], objects = all): ChartObject[] => objects.filter(({ from }) => from === part);
+  const isApart = stringAt(release.body, 'spec', 'postRenderStrategy') === 'separate';
+  const streams = !withHooks
+    ? [of('templates')]
+    : isApart
+      ? [of('templates'), of('hook')]
+      : [[...of('templates'), ...of('hook')]];
+  const objects = (yield* together(streams.map((stream) => processed(stream, release, isCertain)))).flat();
+  const runsHooks = ['install', 'upgrade'].some(
+    (action) => valueAt(release.body, 'spec', action, 'disableHooks') !== true,
+  );
   return [
-    ...from('crds').map((crd) => ({ ...crd, body: withMetadata(crd.body, 'labels', origin) })),
-    ...labelled,
-    ...hooks,
+    ...of('crds').map((crd) => withMetadata(crd, { labels: originLabels(release) })),
+    ...of('templates', objects).map((object) => owned(object, release)),
+    ...(runsHooks ? [...of('hook', objects), ...(withHooks ? [] : of('hook'))] : []),
   ];
 }

@@ -23,6 +23,17 @@ export function openArchive(archive: Uint8Array, what: string): StoredChart {
   }
 }
 
+export function checkDigest(digest: string, pin: Pin | undefined): void {
+  if (!pin || digest === pin.digest) return;
+  throw failure(
+    'lock',
+    `The chart ${pin.chart} ${pin.version} has the digest ${digest}, but ${LOCK_FILE} has ${pin.digest}.`,
+    {
+      hint: 'It was published again, or tampered with. If you trust it, delete its entries, and run `fluxcdk lock`.',
+    },
+  );
+}
+
 /** Gives the archives of remote charts: from the cache or, if that is allowed, from the network. */
 export class ChartStore {
   private readonly opened = new Map<string, StoredChart>();
@@ -64,11 +75,7 @@ export class ChartStore {
     if (!this.fetched.has(key)) this.fetched.set(key, shared(fetchChart(exact)));
     const { archive, manifest } = yield* this.fetched.get(key)!();
     const digest = digestOf(archive);
-    if (pin && digest !== pin.digest) {
-      throw failure('lock', `The chart ${what} has the digest ${digest}, but ${LOCK_FILE} has ${pin.digest}.`, {
-        hint: 'It was published again, or tampered with. If you trust it, delete its entries, and run `fluxcdk lock`.',
-      });
-    }
+    checkDigest(digest, pin);
     const stored = open(archive, digest);
     cacheArchive(archive);
     return { ...stored, manifest };

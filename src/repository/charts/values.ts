@@ -58,6 +58,7 @@ export function valuesOf(release: Manifest, lookup: Lookup): ReleaseValues {
   let isOpen = !isObject(written);
   let inline = mapScalars(objectAt(written) ?? {}, (scalar, field) => {
     if (isCiphertext(scalar)) return UNKNOWN;
+    if (typeof scalar === 'bigint') return Number(scalar);
     if (!isUnknown(release, [...inlineAt, ...field])) return scalar;
     if (typeof scalar !== 'string' || !scalar.match(PLACEHOLDER)) return UNKNOWN;
     note(scalar);

@@ -1,4 +1,5 @@
 // Mistakes that the API server accepts, and that a Flux controller then rejects or ignores.
+export { chartLayer } from './chart-layer';
 export { featureGateOff } from './feature-gate-off';
 export { gitCredentials } from './git-credentials';
 export { helmChartCollision } from './helm-chart-collision';

@@ -8,23 +8,22 @@ import { brokenChart } from '../../../analysis/rules/commands';
 import { duplicateKey } from '../../../core/yaml/rules';
 import { applyLevels } from '../../../repository/settings/levels';
 import { findApis } from './apis';
-import { unpackChart, type ChartFiles } from '../../../repository/charts/archive';
+import type { ChartFiles } from '../../../repository/charts/archive';
 import { readChart, type Chart, type Warn } from '../../../repository/charts/description';
 import { formatChartLocation } from './chart-module';
-import { fetchChart } from './fetch';
+import { getChart } from './get-chart';
 import { parseChartReference } from './reference';
 
-function open(archive: Uint8Array, shown: string, warn: Warn): [Chart, ChartFiles] {
+function describe(files: ChartFiles, shown: string, warn: Warn): Chart {
   try {
-    const files = unpackChart(archive);
-    return [readChart(files, warn), files];
+    return readChart(files, warn);
   } catch (error) {
     throw error instanceof FluxcdkError ? new FluxcdkError(`${shown} is not a usable chart: ${error.message}.`) : error;
   }
 }
 
 /** Reads the chart that follows `helm:` in a source. */
-export async function importChart(text: string, { base, project }: SourceContext): Promise<ReadSource> {
+export async function importChart(text: string, { base, project, lockFile }: SourceContext): Promise<ReadSource> {
   const reference = parseChartReference(text, base);
   const shown = displayUrl(text);
   const findings: Finding[] = [];
@@ -34,8 +33,8 @@ export async function importChart(text: string, { base, project }: SourceContext
 
   const scratch = temporaryFolder('chart');
   try {
-    const { archive, location } = await fetchChart(reference, scratch.path);
-    const [chart, files] = open(archive, shown, warn);
+    const { files, location, pin } = await getChart(reference, shown, lockFile);
+    const chart = describe(files, shown, warn);
     const found = await findApis(chart, files, scratch.path, warn);
 
     // With the version that was found, so that the next import gives the same module.
@@ -49,6 +48,7 @@ export async function importChart(text: string, { base, project }: SourceContext
       chart: { ...chart, location, source, apis: found.apis },
       kinds: found.kinds,
       findings,
+      pin,
       ...(entry && { entry: `helm:${entry}` }),
     };
   } finally {

@@ -7,7 +7,7 @@ import { writeFiles } from '../../../core/system/write';
 import { readManifests } from '../../../core/yaml/manifests';
 import { kindsIn, type FoundKinds } from '../sources/crds';
 import type { ChartFiles } from '../../../repository/charts/archive';
-import { causeOf } from './fetch';
+import { causeOf } from '../../../repository/charts/helm';
 
 /** The CRDs that a chart installs with some values, or helm's reason for refusing those values. */
 export type Renderer = (values: JsonObject) => Promise<FoundKinds | string>;

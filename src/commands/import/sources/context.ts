@@ -2,6 +2,7 @@ import * as path from 'node:path';
 import { toPosix } from '../../../core/system/paths';
 import type { ConnectionOptions } from '../../../kubernetes/client/options';
 import type { DownloadLimits } from '../../../core/system/download';
+import type { Pin } from '../../../repository/charts/lock';
 import type { ImportedChart } from '../helm/chart-module';
 import type { FoundKinds } from './crds';
 
@@ -10,10 +11,13 @@ export interface SourceContext extends ConnectionOptions, DownloadLimits {
   readonly base: string;
   /** The folder of `cdk8s.yaml`. */
   readonly project: string;
+  /** Where `fluxcdk.lock` is or would be. */
+  readonly lockFile: string;
 }
 
 export interface ReadSource extends FoundKinds {
   readonly chart?: ImportedChart;
+  readonly pin?: Pin;
   /** How `cdk8s.yaml` would list it. There is no entry for what cannot be read again, or may hold a credential. */
   readonly entry?: string;
 }

@@ -1,0 +1,25 @@
+import { HELM_RELEASE, OCI_REPOSITORY } from '../../../flux/kinds';
+import { stringAt } from '../../../core/json';
+import { warning, type Rule } from '../rule';
+import { has, targetOf } from './values';
+
+// selectLayer in https://github.com/fluxcd/source-controller/blob/v1.8.5/internal/controller/ocirepository_controller.go
+export const chartLayer: Rule = {
+  id: 'chart-layer',
+  summary: "A chart's OCIRepository selects no layer, so Flux takes the first, which may be the chart's signature.",
+  *check(cluster) {
+    const sources = cluster.objects
+      .ofKind(HELM_RELEASE)
+      .filter(({ body }) => stringAt(body, 'spec', 'chartRef', 'kind') === OCI_REPOSITORY.kind)
+      .flatMap((release) => targetOf(cluster, release, OCI_REPOSITORY, 'spec', 'chartRef') ?? []);
+    for (const source of new Set(sources)) {
+      if (has(source, 'spec', 'layerSelector', 'mediaType')) continue;
+      const message =
+        "With no layerSelector, Flux takes the artifact's first layer. In a signed chart that may be the provenance file, so any new version may fail.";
+      yield warning(source, message, {
+        field: ['spec'],
+        hint: 'Set spec.layerSelector to { mediaType: application/vnd.cncf.helm.chart.content.v1.tar+gzip, operation: copy }.',
+      });
+    }
+  },
+};

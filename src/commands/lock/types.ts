@@ -1,0 +1,55 @@
+export interface LockOptions {
+  /**
+   * The root of Flux's source, against which each `spec.path` resolves.
+   * @default the top of the git work tree
+   */
+  readonly root?: string;
+  /**
+   * For each cluster, the folder that Flux syncs. The other clusters keep what the lock has for them.
+   * @default the clusters of the app in `cdk8s.yaml`, or without one each `clusters/*`
+   */
+  readonly entries?: readonly string[];
+  /**
+   * Folders that stand for other sources, by URL or by `Kind/namespace/name`.
+   * @default only `fluxcdk.sources` of the nearest `cdk8s.yaml`
+   */
+  readonly sources?: Readonly<Record<string, string>>;
+  /**
+   * Also fetches remote bases and other sources, to find the releases in them.
+   * @default false
+   */
+  readonly network?: boolean;
+  /**
+   * Writes nothing, and fetches no chart unless `network` is set.
+   * @default false
+   */
+  readonly check?: boolean;
+}
+
+/** An entry of the lock that is, or with `check` would be, another. */
+export interface LockChange {
+  readonly change: 'added' | 'changed' | 'removed';
+  /** Its address, or its path in the repository. */
+  readonly chart: string;
+  /** The cluster's folder and the HelmRelease, or `import`. */
+  readonly user: string;
+  /** A chart of the repository has no version in the lock. */
+  readonly before?: string;
+  readonly after?: string;
+}
+
+export interface LockNote {
+  /** A HelmRelease or a layer, and its place. */
+  readonly subject: string;
+  readonly message: string;
+}
+
+export interface LockResult {
+  /** Whether the lock had every chart, and none that nothing uses. */
+  readonly wasCurrent: boolean;
+  readonly changes: readonly LockChange[];
+  /** With `check`: the releases whose chart is not in the lock. */
+  readonly missing: readonly LockNote[];
+  /** The releases whose chart cannot be locked from here, and why. */
+  readonly leftOut: readonly LockNote[];
+}

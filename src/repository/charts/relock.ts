@@ -1,0 +1,71 @@
+import { HELM_RELEASE } from '../../flux/kinds';
+import type { Manifest } from '../../core/manifest';
+import { formatLocation } from '../../core/origin';
+import { together, type Steps } from '../steps';
+import type { Charts } from './charts';
+import { clusterOfUser, type Pin } from './lock';
+import { ChartStore } from './store';
+
+/** What one cluster needs of its lock. It is plain data, since an app sends it from its own process. */
+export interface ClusterPins {
+  /** The lock's absolute path. */
+  readonly file: string;
+  /** The cluster, as the lock names it. */
+  readonly cluster: string;
+  readonly pins: readonly Pin[];
+  /** Why a chart cannot be read. The lock then stays as it is. */
+  readonly problems: readonly ChartNote[];
+  /** The charts that are not in the lock, when none may be fetched. */
+  readonly missing: readonly ChartNote[];
+  /** The charts that cannot be known or fetched from here. */
+  readonly leftOut: readonly ChartNote[];
+}
+
+export interface ChartNote {
+  /** A HelmRelease or a layer, and its place. */
+  readonly subject: string;
+  readonly message: string;
+}
+
+function noteOn({ id, origin }: Manifest, ...sentences: (string | undefined)[]): ChartNote {
+  const place = origin.locate();
+  const subject = `HelmRelease ${id.namespace}/${id.name}${place ? ` (${formatLocation(place)})` : ''}`;
+  return { subject, message: sentences.filter(Boolean).join('\n') };
+}
+
+/** Works out each cluster's pins. Versions that still fit are kept. */
+export function relock(clusters: readonly Charts[], { network }: { readonly network: boolean }): Steps<ClusterPins[]> {
+  const store = new ChartStore(network);
+  function* pinsOf(charts: Charts): Steps<ClusterPins> {
+    const { cluster, lock, lockPath, lockName } = charts.context;
+    const releases = cluster.objects.ofKind(HELM_RELEASE).filter(({ helm }) => !helm);
+    const results = yield* together(releases.map((release) => charts.resolve(release, store)));
+    const [problems, missing, leftOut]: [ChartNote[], ChartNote[], ChartNote[]] = [[], [], []];
+    const settled = new Set<string>();
+    const unsettled = new Set<string>();
+    for (const [index, { problem }] of results.entries()) {
+      const release = releases[index]!;
+      (problem ? unsettled : settled).add(charts.userOf(release));
+      if (!problem) continue;
+      if (problem.status === 'failed') problems.push(noteOn(release, problem.message, problem.hint));
+      else if (problem.cause === 'not-locked') missing.push(noteOn(release, problem.description));
+      else if (problem.cause === 'other-source' || problem.cause === 'unknown')
+        leftOut.push(noteOn(release, problem.description));
+      else if (problem.cause !== 'not-cached') problems.push(noteOn(release, problem.description));
+    }
+    for (const { cause, layer, description } of cluster.unseen) {
+      if (cause === 'build-failed') leftOut.push({ subject: `The releases of layer ${layer}`, message: description });
+    }
+    // A release in a part that cannot be read from here may well be there still.
+    const isWhole = cluster.unseen.every(({ cause }) => cause === 'ciphertext');
+    const fresh = results.flatMap(({ pins }) => pins);
+    const kept = lock.filter(({ chart, user }) => {
+      const release = user.replace(/@[^/]*$/, '');
+      if (clusterOfUser(user) !== lockName || fresh.some((pin) => pin.user === user && pin.chart === chart))
+        return false;
+      return isWhole ? unsettled.has(release) : !settled.has(release);
+    });
+    return { file: lockPath, cluster: lockName, pins: [...fresh, ...kept], problems, missing, leftOut };
+  }
+  return together(clusters.map(pinsOf));
+}
