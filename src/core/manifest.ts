@@ -1,5 +1,5 @@
 import { formatId, parseApiVersion, type GroupKind, type ObjectId } from './identity';
-import { stringAt, type FieldPath, type JsonObject } from './json';
+import { stringAt, type FieldPath, type JsonObject, type JsonValue } from './json';
 import type { Origin } from './origin';
 
 /** A rule that does not apply to an object, and why. */
@@ -78,6 +78,8 @@ export interface Manifest {
   readonly markers?: readonly ImageMarker[];
   /** @internal */
   readonly chartValues?: ChartValues;
+  /** @internal On an ArtifactGenerator: its `artifacts`, once for each folder that its `pathPattern` matches. */
+  readonly artifacts?: readonly JsonValue[];
   /** @internal On a Kustomization: variables that the app says its `substituteFrom` sources hold. */
   readonly variables?: readonly string[];
   /** @internal Text that Flux would change although the app did not mark it: a variable, or without `name` a `$$`. */
@@ -119,6 +121,7 @@ export function amended(manifest: Manifest, fields: Partial<Manifest>): Manifest
     neverWaitsFor: manifest.neverWaitsFor,
     markers: manifest.markers,
     chartValues: manifest.chartValues,
+    artifacts: manifest.artifacts,
     variables: manifest.variables,
     unmarked: manifest.unmarked,
   };

@@ -1,4 +1,4 @@
-import type { Origin } from './origin';
+import type { ObjectId } from './identity';
 
 /** The Flux that a cluster runs. */
 export interface FluxModel {
@@ -9,8 +9,8 @@ export interface FluxModel {
   readonly from: 'app' | 'manifests' | 'instance' | 'default';
   /** Its controllers. Where nothing shows them, it may have all. */
   readonly components?: readonly string[];
-  /** The file that gives the version, and what that says if the app says otherwise. */
-  readonly found?: { readonly version: string; readonly releases: readonly string[]; readonly origin: Origin };
+  /** What the files say of the version, whatever the app does, and the Deployment or instance that says it. */
+  readonly found?: { readonly version: string; readonly releases: readonly string[]; readonly holder: ObjectId };
 }
 
 /** What an app says of a cluster's Flux. */

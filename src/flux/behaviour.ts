@@ -37,3 +37,8 @@ export function behaves({ releases }: FluxModel, behaviour: Behaviour): boolean 
 export function surelyBehaves({ releases }: FluxModel, behaviour: Behaviour): boolean {
   return compareReleases(releases[0]!, SINCE[behaviour]) >= 0;
 }
+
+/** Whether the same files give the same objects under both. */
+export function buildsAlike(a: FluxModel, b: FluxModel): boolean {
+  return (['mergesImages', 'excludesBelowFrom'] as const).every((each) => behaves(a, each) === behaves(b, each));
+}

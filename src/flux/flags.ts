@@ -1,100 +1,52 @@
 import type { ControllerFlags, FluxFlags } from '../core/controller-flags';
 import type { ClusterModel } from '../core/fleet';
-import { isKind, type GroupKind } from '../core/identity';
-import { listAt, stringAt, valueAt, scalarText, type JsonValue } from '../core/json';
+import type { GroupKind } from '../core/identity';
+import { stringAt } from '../core/json';
 import type { Manifest } from '../core/manifest';
-import * as kinds from './kinds';
+import { behaves, surelyBehaves } from './behaviour';
+import { CONTROLLERS, controllerOf } from './installation';
+import { HELM_RELEASE, KUSTOMIZATION } from './kinds';
+import { fluxOf } from './releases';
 
-const DEPLOYMENT = { group: 'apps', kind: 'Deployment' };
+type Flagged = Pick<ClusterModel, 'flags' | 'lockdown' | 'flux'>;
 
-/** The controllers that take lockdown flags, each with its kinds. source-controller follows no reference elsewhere. */
-const CONTROLLERS: Readonly<Record<string, readonly GroupKind[]>> = {
-  'kustomize-controller': [kinds.KUSTOMIZATION],
-  'helm-controller': [kinds.HELM_RELEASE],
-  'notification-controller': [kinds.ALERT, kinds.PROVIDER, kinds.RECEIVER],
-  'image-reflector-controller': [kinds.IMAGE_REPOSITORY, kinds.IMAGE_POLICY],
-  'image-automation-controller': [kinds.IMAGE_UPDATE_AUTOMATION],
-  'source-watcher': [kinds.ARTIFACT_GENERATOR],
-};
+// source-controller follows no reference elsewhere. https://fluxcd.io/flux/installation/configuration/multitenancy/
+export function lockdownOf(controller: string, defaultServiceAccount = 'default'): ControllerFlags {
+  return controller === 'source-controller' ? {} : { noCrossNamespaceRefs: true, noRemoteBases: true, defaultServiceAccount };
+}
 
-// https://fluxcd.io/flux/installation/configuration/multitenancy/
-const LOCKDOWN: ControllerFlags = { noCrossNamespaceRefs: true, noRemoteBases: true, defaultServiceAccount: 'default' };
-
-export function controllerOf(kind: GroupKind): string | undefined {
-  return Object.keys(CONTROLLERS).find((name) => CONTROLLERS[name]?.some((each) => isKind(kind, each)));
+/** The flags of a cluster that is said to be locked down, whatever its files show. */
+export function lockedDown(flags: FluxFlags = {}): FluxFlags {
+  return Object.fromEntries(Object.keys(CONTROLLERS).map((name) => [name, { ...flags[name], ...lockdownOf(name) }]));
 }
 
 /** The flags of the controller that reconciles a kind. Where no file shows them, `lockdown` stands for all of them. */
-export function flagsFor(
-  { flags, lockdown }: Pick<ClusterModel, 'flags' | 'lockdown'>,
-  kind: GroupKind,
-): ControllerFlags {
+export function flagsFor({ flags, lockdown }: Flagged, kind: GroupKind): ControllerFlags {
   const controller = controllerOf(kind);
   if (controller === undefined) return {};
-  return flags ? (flags[controller] ?? {}) : lockdown ? LOCKDOWN : {};
+  return flags ? (flags[controller] ?? {}) : lockdown ? lockdownOf(controller) : {};
 }
 
-/**
- * Each controller's flags: from its Deployment among the objects, else from the `patches` for that. `instances` are the
- * specs of Flux Operator's instances. `lockdown` is whether kustomize-controller has the usual ones.
- */
-export function readFlags(
-  objects: readonly Manifest[],
-  instances: readonly JsonValue[],
-  patches: readonly JsonValue[],
-): { flags: FluxFlags; lockdown: boolean } {
-  const tenancy = instances.find((spec) => valueAt(spec, 'cluster', 'multitenant') === true);
-  const defaultServiceAccount = stringAt(tenancy, 'cluster', 'tenantDefaultServiceAccount') ?? 'default';
-  const deployments = objects.filter(({ id }) => isKind(id, DEPLOYMENT));
-  const flags: Record<string, ControllerFlags> = {};
-  for (const controller of Object.keys(CONTROLLERS)) {
-    const deployment = deployments.find(({ id }) => id.name === controller);
-    const texts = deployment
-      ? listAt(deployment.body, 'spec', 'template', 'spec', 'containers').map((container) =>
-          listAt(container, 'args').map(scalarText).join(' '),
-        )
-      : patches.filter((patch) => isFor(controller, patch)).map((patch) => stringAt(patch, 'patch') ?? '');
-    flags[controller] = parseFlags(texts.join('\n'), tenancy ? { ...LOCKDOWN, defaultServiceAccount } : {});
-  }
-  const own = flags['kustomize-controller'];
-  const isUsual = own?.noCrossNamespaceRefs === true && own.defaultServiceAccount === 'default';
-  return { flags, lockdown: tenancy !== undefined || isUsual };
+/** Whether a feature gate that is off by default is on for the controller of a kind. */
+export function hasGate(cluster: Flagged, kind: GroupKind, gate: string): boolean {
+  return flagsFor(cluster, kind).gates?.[gate] === true;
 }
 
-/** Whether a kustomize patch selects a controller's Deployment. A target's name is a whole-text regular expression. */
-function isFor(controller: string, patch: JsonValue): boolean {
-  const target = valueAt(patch, 'target');
-  if (!target) return new RegExp(`name"?:\\s*["']?${controller}(?![\\w-])`).test(stringAt(patch, 'patch') ?? '');
-  const selector = stringAt(target, 'labelSelector') ?? '';
-  // Flux's labels are the same on all controllers, but for those that hold the controller's name.
-  const named: readonly string[] = selector.match(/[\w-]+-(?:controller|watcher)\b/g) ?? [];
-  if (named.length > 0 && named.includes(controller) === /!=|\bnotin\b/.test(selector)) return false;
-  return matches(stringAt(target, 'kind'), DEPLOYMENT.kind) && matches(stringAt(target, 'name'), controller);
+/** Whether an undefined variable without a default is sure to fail its Kustomization. */
+export function substitutesStrictly(cluster: Flagged): boolean {
+  const gate = flagsFor(cluster, KUSTOMIZATION).gates?.StrictPostBuildSubstitutions;
+  return gate ?? surelyBehaves(fluxOf(cluster), 'strictSubstitution');
 }
 
-function matches(pattern: string | undefined, text: string): boolean {
-  try {
-    return pattern === undefined || new RegExp(`^(?:${pattern})$`).test(text);
-  } catch {
-    return false;
-  }
+/** Whether a release's post-renderers also see its hooks. */
+export function postRendersHooks(cluster: Flagged, { body }: Manifest): boolean {
+  if (!behaves(fluxOf(cluster), 'postRendersHooks')) return false;
+  const strategy = stringAt(body, 'spec', 'postRenderStrategy');
+  return strategy === undefined ? !hasGate(cluster, HELM_RELEASE, 'UseHelm3Defaults') : strategy !== 'nohooks';
 }
 
-/** As Go's flags are read: the last one wins, a switch needs no value, and a text may follow after a space. */
-function parseFlags(source: string, base: ControllerFlags): ControllerFlags {
-  const text = source.replace(/(?:^|\s)#.*/gm, '');
-  const last = (pattern: string): string | undefined =>
-    [...text.matchAll(new RegExp(pattern, 'g'))].map(([, value = 'true']) => value).at(-1);
-  const isOn = (name: string): boolean | undefined => {
-    const value = last(`${name}(?![\\w-])(?:=([^\\s"',]*))?`);
-    return value === undefined ? undefined : /^(?:1|t|true)$/i.test(value);
-  };
-  const account = last('--default-service-account(?:=| (?!-))([a-z0-9.-]*)') ?? base.defaultServiceAccount;
-  return {
-    noCrossNamespaceRefs: isOn('--no-cross-namespace-refs') ?? base.noCrossNamespaceRefs,
-    noRemoteBases: isOn('--no-remote-bases') ?? base.noRemoteBases,
-    defaultServiceAccount: account || undefined,
-    appliesRolesFirst: /--custom-apply-stage-kinds[= ]\S*\/Role\b/.test(text) || undefined,
-    retriesOnFailure: isOn('DefaultToRetryOnFailure'),
-  };
+// Whether kustomize-controller applies a kind after the classes and before the rest.
+// IsCustomStage in https://github.com/fluxcd/pkg/blob/ssa/v0.76.1/ssa/utils/is.go
+export function isInCustomStage(cluster: Flagged, { group, kind }: GroupKind): boolean {
+  return flagsFor(cluster, KUSTOMIZATION).customStage?.includes(`${group}/${kind}`) === true;
 }

@@ -1,10 +1,10 @@
-import type { LayerModel } from '../core/fleet';
+import { FLUX_NAMESPACE, type LayerModel } from '../core/fleet';
 import { isKind, type GroupKind } from '../core/identity';
-import { listAt, scalarText, stringAt, valueAt, type JsonValue } from '../core/json';
+import { listAt, scalarText, stringAt, valueAt } from '../core/json';
 import type { Manifest } from '../core/manifest';
-import type { Origin } from '../core/origin';
 import type { DeclaredFlux, FluxModel } from '../core/platform';
 import * as kinds from './kinds';
+import type { Instance } from './operator/instance';
 import { DEFAULT_FLUX, releaseWith, releasesOf } from './releases';
 
 const DEPLOYMENT = { group: 'apps', kind: 'Deployment' };
@@ -44,10 +44,28 @@ export function localObjects(layers: readonly LayerModel[]): Manifest[] {
   return layers.flatMap(({ name, objects }) => (remote.has(name) ? [] : objects));
 }
 
-/** The spec of a FluxInstance, or the values that its chart makes one from. */
-export interface Instance {
-  readonly spec: JsonValue;
-  readonly origin: Origin;
+/** The Deployments of each controller: its own, and those of its shards, which have a suffix. */
+export function controllerDeployments(objects: readonly Manifest[]): Map<string, Manifest[]> {
+  const deployments = new Map<string, Manifest[]>();
+  for (const object of objects) {
+    if (!isKind(object.id, DEPLOYMENT)) continue;
+    // Other projects have a notification-controller too.
+    const image = /\bflux[\w-]*\/(?:[\w-]+\/)?([\w-]+)[:@]/.exec(imageOf(object))?.[1];
+    const { name, namespace = FLUX_NAMESPACE } = object.id;
+    const isFlux = namespace === FLUX_NAMESPACE || labelOf(object, 'part-of') === 'flux';
+    const controller = Object.keys(CONTROLLERS).find((each) => each === image || (isFlux && name.startsWith(each)));
+    if (controller !== undefined) deployments.set(controller, [...(deployments.get(controller) ?? []), object]);
+  }
+  return deployments;
+}
+
+const imageOf = ({ body }: Manifest): string => stringAt(body, 'spec', 'template', 'spec', 'containers', 0, 'image') ?? '';
+const labelOf = ({ body }: Manifest, key: string): string =>
+  stringAt(body, 'metadata', 'labels', `app.kubernetes.io/${key}`) ?? '';
+
+/** Whether nothing adds to an instance's spec, as the `valuesFrom` of its chart's release would. */
+export function isWhole({ holder }: Instance): boolean {
+  return ['valuesFrom', 'postRenderers'].every((field) => listAt(holder.body, 'spec', field).length === 0);
 }
 
 /** The Flux that an instance asks for, else the one whose manifests are among the objects. */
@@ -56,24 +74,24 @@ export function installedFlux(objects: readonly Manifest[], [instance]: readonly
     const listed = listAt(instance.spec, 'components').map(scalarText);
     // Only the chart can leave the version out.
     const version = scalarText(valueAt(instance.spec, 'distribution', 'version') ?? '2.x');
-    return found(version, 'instance', listed.length > 0 ? listed : DEFAULT_COMPONENTS, instance.origin);
+    const components = listed.length > 0 ? listed : isWhole(instance) ? DEFAULT_COMPONENTS : undefined;
+    return found(version, 'instance', components, instance.holder);
   }
-  const deployments = objects.filter(({ id }) => isKind(id, DEPLOYMENT) && Object.hasOwn(CONTROLLERS, id.name));
-  const own = deployments.find(({ id }) => id.name === 'kustomize-controller');
+  const deployments = controllerDeployments(objects);
+  const [own] = deployments.get('kustomize-controller') ?? [];
   if (!own) return undefined;
-  const label = stringAt(own.body, 'metadata', 'labels', 'app.kubernetes.io/version') ?? '';
-  const image = stringAt(own.body, 'spec', 'template', 'spec', 'containers', 0, 'image') ?? '';
-  const version = releaseWith(/:v(\d+\.\d+\.\d+)/.exec(image)?.[1] ?? '', /^v?(2\.\d+\.\d+)/.exec(label)?.[1]);
-  const components = deployments.map(({ id }) => id.name);
-  return found(version ?? '', 'manifests', components, own.origin);
+  const tag = /:v(\d+\.\d+\.\d+)/.exec(imageOf(own))?.[1] ?? '';
+  const version = releaseWith(tag, /^v?(2\.\d+\.\d+)/.exec(labelOf(own, 'version'))?.[1]);
+  // Without source-controller, it is no installation but a patch or a shard for one that is elsewhere.
+  return found(version ?? '', 'manifests', deployments.has('source-controller') ? [...deployments.keys()] : undefined, own);
 }
 
-function found(version: string, from: FluxModel['from'], components: readonly string[], origin: Origin): FluxModel {
+function found(version: string, from: FluxModel['from'], components: readonly string[] | undefined, { id }: Manifest): FluxModel {
   const releases = version.includes('${') || version === '' ? [] : releasesOf(version);
-  const known = components.some((name) => name.includes('${')) ? undefined : components;
+  const known = components?.some((name) => name.includes('${')) ? undefined : components;
   // Where the version cannot be read, it could be any.
   if (releases.length === 0) return { version: '2.x', releases: releasesOf('2.x'), from, components: known };
-  return { version, releases, from, components: known, found: { version, releases, origin } };
+  return { version, releases, from, components: known, found: { version, releases, holder: id } };
 }
 
 /** What the app says comes first, then what the files show. An app that describes its Flux names all extra controllers. */

@@ -26,6 +26,8 @@ const KNOWN = Object.keys(RELEASES);
 
 export const KNOWN_MINORS = [...new Set(KNOWN.map(minorOf))];
 
+export const isKnownRelease = (release: string): boolean => KNOWN.includes(release);
+
 /** The last of each minor. */
 function newestPatches(releases: readonly string[]): string[] {
   return [...new Map(releases.map((release) => [minorOf(release), release])).values()];

@@ -5,8 +5,8 @@ import { KUSTOMIZATION, OPERATOR_GROUP } from './kinds';
 
 /**
  * Flux's apply stages: CRDs, Namespaces and ClusterRoles; then kinds that end in Class; then the rest. It dry-runs each
- * as a whole before writing any of it, and waits for each of the first two to be ready. `--custom-apply-stage-kinds`,
- * which adds a stage, is not modelled.
+ * as a whole before writing any of it, and waits for each of the first two to be ready. For the stage that
+ * `--custom-apply-stage-kinds` adds, see `isInCustomStage`.
  * ApplyAllStaged in https://github.com/fluxcd/pkg/blob/ssa/v0.67.5/ssa/manager_apply.go
  */
 export type Stage = 0 | 1 | 2;

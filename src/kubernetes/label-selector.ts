@@ -12,3 +12,20 @@ export function matchesSelector(selector: JsonObject, labels: JsonObject): boole
     return (value !== undefined) === (operator === 'Exists');
   });
 }
+
+const REQUIREMENT = /^\s*(?:(!?)\s*([\w./-]+)|([\w./-]+)\s*(?:(!=|==?)\s*([\w.-]*)|\s(in|notin)\s*\((.*)\)))\s*$/;
+
+/** A selector in the form of `kubectl -l`, if it is one. */
+export function parseSelector(text: string): JsonObject | undefined {
+  const matchExpressions: JsonObject[] = [];
+  for (const requirement of text.trim() === '' ? [] : text.split(/,(?![^(]*\))/)) {
+    const [, not, bare, key = '', sign, value = '', word, values] = REQUIREMENT.exec(requirement) ?? [];
+    if (bare !== undefined) matchExpressions.push({ key: bare, operator: not ? 'DoesNotExist' : 'Exists' });
+    else if (key === '') return undefined;
+    else {
+      const operator = sign === '!=' || word === 'notin' ? 'NotIn' : 'In';
+      matchExpressions.push({ key, operator, values: (values ?? value).split(',').map((each) => each.trim()) });
+    }
+  }
+  return { matchExpressions };
+}

@@ -35,6 +35,8 @@ function isAsDeclared(read: Subject, { model }: ClusterBuild): boolean {
   const own = new Set(model.objects.all);
   return (
     read.layers.length === model.layers.length &&
+    // Inference takes Flux to have its default flags.
+    Object.values(read.flags ?? {}).every(({ gates, customStage }) => !gates && !customStage) &&
     read.objects.all.length === own.size &&
     read.objects.all.every((object) => own.has(object)) &&
     [...read.unseen, ...model.unseen].every(({ cause }) => cause === 'ciphertext') &&

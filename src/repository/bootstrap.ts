@@ -1,4 +1,4 @@
-import { readFlags } from '../flux/flags';
+import { readFlags } from '../flux/read-flags';
 import { installedFlux, settleFlux } from '../flux/installation';
 import { FLUX_INSTANCE, FLUX_KINDS, GIT_REPOSITORY, KUSTOMIZATION } from '../flux/kinds';
 import { instancesAmong, syncKustomization, syncOf } from '../flux/operator/instance';
@@ -165,11 +165,11 @@ export function controllerFlags(
   objects: readonly Manifest[],
   inputs: BuildInputs | undefined,
 ): ReturnType<typeof readFlags> & Pick<Provenance, 'unlockedIn'> {
-  const instances = instancesAmong(objects).map(({ spec }) => spec);
+  const instances = instancesAmong(objects);
   const inEntry = inputs ? patchesOf(inputs) : [];
   const { flags, lockdown } = readFlags(objects, instances, [
     ...inEntry.map(({ target, value }) => ({ ...(target && { target }), patch: emitDocument(value) })),
-    ...instances.flatMap((spec) => listAt(spec, 'kustomize', 'patches')),
+    ...instances.flatMap(({ spec }) => listAt(spec, 'kustomize', 'patches')),
     ...objects.filter(({ id }) => isKind(id, KUSTOMIZATION)).flatMap(({ body }) => listAt(body, 'spec', 'patches')),
   ]);
   const { noCrossNamespaceRefs, defaultServiceAccount } = flags['kustomize-controller'] ?? {};

@@ -3,7 +3,10 @@ import { clusterOf, layerName, type ClusterModel } from '../core/fleet';
 import { formatId, isKind } from '../core/identity';
 import { stringAt, withValue } from '../core/json';
 import { isUnknown, withBody, type Manifest } from '../core/manifest';
+import type { FluxModel } from '../core/platform';
 import { emitManifests } from '../core/yaml/emit';
+import { behaves, buildsAlike } from '../flux/behaviour';
+import { localObjects } from '../flux/installation';
 import { KUSTOMIZATION, OCI_REPOSITORY } from '../flux/kinds';
 import type { Lookup } from '../flux/substitution-variables';
 import { isOutside, repositoryArtifact } from './artifact';
@@ -59,9 +62,10 @@ export function* readCluster(
   const existing = recorded && (recorded.existing?.objects ?? []);
   let bootstrap = yield* patched(bootstrapOfEntry(assumed, entryObjects, first.inputs, existing), builder);
   if (first.objects.length === 0) bootstrap = { source: sourceAmong(entryObjects, bootstrap), ...bootstrap };
+  let flux = fluxAmong(entryObjects, recorded?.flux);
   const follow = () => {
     const kustomization = withSync(bootstrap.kustomization, recorded?.sync);
-    return followCluster(kustomization, followContext(entry, bootstrap, context, recorded));
+    return followCluster(kustomization, followContext(entry, bootstrap, context, recorded, flux));
   };
   let followed = yield* follow();
   // Flux may also be described further down, by a layer that manages it.
@@ -70,6 +74,11 @@ export function* readCluster(
     bootstrap = yield* patched(described, builder);
     followed = yield* follow();
   }
+
+  // So may its version, which has a say in how files are built.
+  const [local, guess] = [localObjects(followed.layers), flux];
+  flux = fluxAmong(local.length > 0 ? local : entryObjects, recorded?.flux);
+  if (!buildsAlike(flux, guess)) followed = yield* follow();
 
   const objects = objectsOf(followed);
   const source = bootstrap.source ?? sourceAmong(objects, bootstrap);
@@ -81,7 +90,7 @@ export function* readCluster(
     if (id && !isKind(id, OCI_REPOSITORY))
       sources.resolve(id, { bootstrap: sourceIdOf(bootstrap.kustomization), lookup: inCluster });
   }
-  const { flags, lockdown, unlockedIn } = controllerFlags(objects, first.inputs);
+  const { flags, lockdown, unlockedIn } = controllerFlags(local, first.inputs);
   const remote = flags['kustomize-controller']?.noRemoteBases
     ? followed.builds.flatMap((build) => build.inputs?.remote ?? [])
     : [];
@@ -97,7 +106,7 @@ export function* readCluster(
   const cluster = clusterOf(name, followed.layers, {
     existing: bootstrapFacts(bootstrap.kustomization, source, objects),
     lockdown,
-    flux: fluxAmong(objects, recorded?.flux),
+    flux,
     flags,
     unseen: followed.unseen,
   });
@@ -116,7 +125,7 @@ export function* readCluster(
       return (charts ??= chartsOf(model, context, { entry, home: recorded?.root, lookup: inCluster }));
     },
     *rebuild(kustomization, lookup) {
-      const whole = followContext(entry, bootstrap, context, recorded);
+      const whole = followContext(entry, bootstrap, context, recorded, flux);
       const given: Lookup = (id) => lookup?.(id) ?? whole.given?.(id) ?? followed.known.get(formatId(id));
       const alone = { ...whole, given, onlyLayers: true, isLayer: () => false };
       const { layers, unseen } = yield* followCluster(kustomization, alone);
@@ -136,6 +145,7 @@ function followContext(
   { kustomization: sync, source: own }: Bootstrap,
   { builder, sources }: ClusterContext,
   recorded: RecordedCluster | undefined,
+  flux: FluxModel,
 ): FollowContext {
   const folders = new Map(Object.entries(recorded?.layers ?? {}));
   const bootstrap = sourceIdOf(sync);
@@ -148,7 +158,7 @@ function followContext(
       ...NOTHING,
       blanks: [{ ...blank, origin: originOfField(kustomization.origin, ['spec', field]) }],
     });
-    const source = sources.resolve(sourceIdOf(kustomization), { bootstrap, lookup });
+    const source = sources.resolve(sourceIdOf(kustomization), { bootstrap, lookup, flux });
     // The entry is still read, since it holds the very source that fails.
     if ('failure' in source && kustomization.key === sync.key)
       return {
@@ -183,9 +193,14 @@ function followContext(
   return {
     given: own && ((id) => (formatId(id) === own.key ? own : undefined)),
     isLayer: ({ id }) => folders.has(layerName(id)),
+    expand(generator, lookup) {
+      const { expandGenerator } = require('./generator-folders') as typeof import('./generator-folders');
+      return expandGenerator(generator, sources, { bootstrap, lookup, flux });
+    },
     *build(kustomizations, lookup) {
+      const mergesImages = behaves(flux, 'mergesImages');
       const requests = kustomizations.map((kustomization) => requestOf(kustomization, lookup));
-      const builds = yield* builder.buildAll(requests.filter((request) => 'artifact' in request));
+      const builds = yield* builder.buildAll(requests.flatMap((request) => ('artifact' in request ? { ...request, mergesImages } : [])));
       let next = 0;
       return requests.map((request) => {
         if (!('artifact' in request)) return request;

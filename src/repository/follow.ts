@@ -1,4 +1,4 @@
-import { INPUT_PROVIDER, KUSTOMIZATION, isResourceSet } from '../flux/kinds';
+import { ARTIFACT_GENERATOR, INPUT_PROVIDER, KUSTOMIZATION, isResourceSet } from '../flux/kinds';
 import type { Lookup } from '../flux/substitution-variables';
 import { afterBuild, asApplied } from '../flux/transform';
 import { FluxcdkError } from '../core/errors';
@@ -11,6 +11,7 @@ import { formatOrigin } from '../core/origin';
 import { MAX_KUSTOMIZATIONS, MAX_REPEATS } from '../core/system/limits';
 import { folderOf, type Build } from './build';
 import type { Steps } from './steps';
+import type { Expansion } from './generator-folders';
 import { sourceOf } from './origin';
 import type { Blank } from './problems';
 import { buildResourceSet } from './resource-set';
@@ -26,6 +27,8 @@ export interface FollowContext {
   /** Finds what is in the cluster apart from the layers that are followed. */
   readonly given?: Lookup;
   readonly isClusterScoped?: (kind: GroupKind) => boolean;
+  /** Works out what an ArtifactGenerator makes. */
+  readonly expand?: (generator: Manifest, lookup: Lookup) => Expansion;
 }
 
 export interface Followed {
@@ -119,6 +122,14 @@ class Pass {
     return answer;
   };
 
+  private expanded(given: Manifest, layer: string): Manifest {
+    if (!this.context.expand || !isKind(given.id, ARTIFACT_GENERATOR)) return given;
+    const { object, blank, finding } = this.context.expand(given, this.lookup);
+    if (blank) this.result.unseen.push({ layer, ...blank });
+    if (finding) this.result.findings.push({ ...finding, layer });
+    return object;
+  }
+
   /** Gives the Kustomizations that the layer brings. */
   private addLayer({ kustomization, parent, above }: Pending, build: Build): Pending[] {
     const { isClusterScoped, isLayer, onlyLayers } = this.context;
@@ -129,7 +140,7 @@ class Pass {
       kustomization,
       this.lookup,
       isClusterScoped,
-    ).map((object) => (object.layer === name ? object : amended(object, { layer: name })));
+    ).map((object) => this.expanded(object.layer === name ? object : amended(object, { layer: name }), name));
     const own = parent === undefined && !onlyLayers ? objects.find(({ key }) => key === kustomization.key) : undefined;
     const isRemote = valueAt(kustomization.body, 'spec', 'kubeConfig') !== undefined;
 

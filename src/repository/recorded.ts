@@ -1,6 +1,7 @@
 import * as path from 'node:path';
 import { clusterOf, type ClusterModel } from '../core/fleet';
 import { amended } from '../core/manifest';
+import { lockedDown } from '../flux/flags';
 import { STATE_FILE, parseState, sortedRecord, type ClusterState } from './state-file';
 import { childOf, parentOf, textOf, typeOf, type Files } from './files';
 import { mapObjects } from './map-objects';
@@ -51,7 +52,6 @@ export function withRecorded(cluster: ClusterModel, recorded: RecordedCluster): 
       objects: [...cluster.existing.objects, ...objects],
     },
     lockdown: cluster.lockdown || recorded.lockdown,
-    // A declared lockdown stands for all flags.
-    flags: recorded.lockdown && !cluster.lockdown ? undefined : cluster.flags,
+    flags: recorded.lockdown && !cluster.lockdown ? lockedDown(cluster.flags) : cluster.flags,
   });
 }

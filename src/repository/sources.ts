@@ -6,12 +6,14 @@ import {
   HELM_RELEASE,
   KUSTOMIZATION,
 } from '../flux/kinds';
+import { artifactsOf } from '../flux/generated-artifacts';
 import type { Lookup } from '../flux/substitution-variables';
 import type { Finding } from '../core/finding';
 import { formatId, isKind, type ObjectId } from '../core/identity';
 import { jsonEquals, listAt, objectAt, stringAt, valueAt, type JsonValue } from '../core/json';
 import { isUnknown, type Manifest } from '../core/manifest';
 import { memoize } from '../core/memoize';
+import type { FluxModel } from '../core/platform';
 import { displayPath } from '../core/system/paths';
 import { GITMODULES } from '../core/system/submodules';
 import { artifactAt, madeOf, type Artifact, type StandIn } from './artifact';
@@ -35,6 +37,8 @@ export interface SourceContext {
   /** The source that holds the cluster's entry, and so is this repository. */
   readonly bootstrap: ObjectId;
   readonly lookup: Lookup;
+  /** That of the cluster, once it is known. */
+  readonly flux?: FluxModel;
   /** The repository has been read, so nothing more is fetched. */
   readonly isLate?: boolean;
 }
@@ -78,9 +82,10 @@ export function sourceNamedBy({ id, body }: Manifest): ObjectId | undefined {
 }
 
 /** The ExternalArtifacts that an object makes. Looking one of them up gives its ArtifactGenerator. */
-export function artifactsMadeBy({ id, body }: Manifest): ObjectId[] {
+export function artifactsMadeBy(object: Manifest): ObjectId[] {
+  const { id } = object;
   if (!isKind(id, ARTIFACT_GENERATOR)) return [];
-  const names = listAt(body, 'spec', 'artifacts').flatMap((artifact) => stringAt(artifact, 'name') ?? []);
+  const names = artifactsOf(object).flatMap((artifact) => stringAt(artifact, 'name') ?? []);
   return names.map((name) => ({ ...id, ...EXTERNAL_ARTIFACT, name }));
 }
 
@@ -196,7 +201,7 @@ export class Sources {
   }
 
   private generate(generator: Manifest, name: string, context: SourceContext, visited: string[]): ResolvedSource {
-    const artifacts = listAt(generator.body, 'spec', 'artifacts');
+    const artifacts = artifactsOf(generator);
     const index = artifacts.findIndex((artifact) => stringAt(artifact, 'name') === name);
     const copies = listAt(artifacts[index], 'copy');
     const sources = new Map<string | undefined, Artifact | string>();
@@ -212,7 +217,7 @@ export class Sources {
 
     const sourceOf = (alias: string): Artifact | string => sources.get(alias) ?? `the unknown alias @${alias}`;
     const { artifact, failure } = generateArtifact(copies, sourceOf);
-    const origin = originOfField(generator.origin, ['spec', 'artifacts', index, 'copy', failure?.index ?? 0, 'from']);
+    const origin = originOfField(generator.origin, ['spec', 'artifacts', index % listAt(generator.body, 'spec', 'artifacts').length, 'copy', failure?.index ?? 0, 'from']);
     if (failure && this.files.isPartial) return { elsewhere: generator.key };
     const finding = failure && buildFailure(origin, `Artifact ${name} is never made: ${failure.reason}.`);
     const result = finding

@@ -1,11 +1,13 @@
 import { HELM_RELEASE } from '../../flux/kinds';
 import type { ClusterModel } from '../../core/fleet';
 import { SECRET, compareIds, compareText, isKind } from '../../core/identity';
-import { jsonEquals, scalarText } from '../../core/json';
+import { jsonEquals, scalarText, valueAt, type JsonValue } from '../../core/json';
 import type { Past } from '../../repository/past';
+import { ignoredFields } from '../facts/ignored-fields';
 import { isSuspended } from '../facts/kinds';
 import { downgradesAmong } from './downgrades';
 import { fieldChanges } from './fields';
+import { brokenByUpgrade, stuckInInventory } from './flux-upgrade';
 import { notCompared } from './gaps';
 import { InstanceChange } from './instance';
 import { lostOnTheWay } from './mixed-losses';
@@ -39,6 +41,15 @@ function changeOf(change: ObjectChange['change'], { id, layer }: Placed, rest?: 
 function heldBack({ layer }: Placed, setting: string | undefined): Pick<ObjectChange, 'note'> {
   if (setting) return { note: `not applied: it has ${setting}` };
   return isSuspended(layer.kustomization) ? { note: `not applied until layer ${layer.name} is resumed` } : {};
+}
+
+/** Says so when an edit is to a field that the layer's `spec.ignore` leaves alone. */
+function ignoredEdits({ before, after }: Pair): Pick<ObjectChange, 'note'> {
+  const at = ({ manifest }: Placed, steps: readonly string[]) =>
+    steps.reduce<JsonValue | undefined>((value, step) => valueAt(value, Array.isArray(value) ? Number(step) : step), manifest.body);
+  const edited = ignoredFields(after.manifest, after.layer.kustomization).filter((steps) => !jsonEquals(at(before, steps), at(after, steps)));
+  if (edited.length === 0 || before.key !== after.key) return {};
+  return { note: `not applied to the live object: ${edited.map((steps) => `/${steps.join('/')}`).join(', ')}, which its layer's spec.ignore lists` };
 }
 
 function byPlace(a: Pick<Destruction, 'layer' | 'object'>, b: typeof a): number {
@@ -82,7 +93,7 @@ function compareSides(
     if (isEdited || hasMoved) {
       const note = hasMoved ? removals.whySafe(old) : undefined;
       const move = hasMoved && { movedFrom: old.layer.name, ...(note && { note }) };
-      changes.push(changeOf('changed', next, { ...move, fields, ...heldBack(next, setting) }));
+      changes.push(changeOf('changed', next, { ...move, fields, ...ignoredEdits(pair), ...heldBack(next, setting) }));
     }
     // A generated ConfigMap under its new name is a new object, so nothing about it is immutable.
     if (setting || old.key !== next.key) return;
@@ -103,7 +114,11 @@ function compareSides(
   pairing.moved.forEach(compare);
   destructive.push(...lostOnTheWay({ before, after, mixed, cascade: removals.cascade, judge }, destructive));
 
+  destructive.push(...brokenByUpgrade(before, after));
+
   for (const old of pairing.removed) {
+    const stuck = stuckInInventory(old, after);
+    if (stuck) destructive.push(stuck);
     const reason = removals.whyOrphaned(old);
     const fate = reason ? { orphaned: true, note: `left in the cluster: ${reason}` } : { orphaned: false };
     changes.push(changeOf('removed', old, fate));

@@ -38,6 +38,7 @@ export const DESTRUCTIVE_RULES = [
     summary: "A Helm release's identity changes, so Flux uninstalls it and installs anew.",
   }),
   defineRule({ id: 'immutable-field', summary: 'A field changes that the API server lets no update change.' }),
+  defineRule({ id: 'flux-upgrade', summary: 'Flux goes to a version that refuses what the cluster has.' }),
   defineRule({
     id: 'forced-invalid',
     summary: 'An object that Flux may force is not valid, so Flux may delete the live one.',

@@ -1,5 +1,7 @@
 import { CRD, isKind } from '../../core/identity';
 import { formatField } from '../../core/json';
+import { definedKind } from '../../core/manifest';
+import { isFluxGroup } from '../../flux/api-versions';
 import { isSuspended } from '../facts/kinds';
 import type { Cascade } from './deletions';
 import { consequenceOf, destructionOf, lossesOf } from './destruction';
@@ -8,7 +10,7 @@ import type { Pair } from './pairs';
 import { isForced } from './policy';
 import type { Judge } from './refusals';
 import type { Destruction } from './result';
-import { CRD_ROUTE } from './routes';
+import { CRD_ROUTE, MIGRATION_ROUTE } from './routes';
 import type { Side } from './side';
 import { holdsData } from './stakes';
 
@@ -43,7 +45,7 @@ export function replacementOf(pair: Pair, after: Side, cascade: Cascade, judge?:
   const list = refusals.map(({ field, reason }) => `${formatField(field)} ${reason ?? 'is immutable'}`).join(', ');
   const facts = [`${list}.`, !isSure && 'Only the cluster can tell whether this is refused.'];
   const verdict = { cause: 'immutable-field', certain, field: first.field } as const;
-  const crdRoute = isKind(next.id, CRD) ? CRD_ROUTE : undefined;
+  const crdRoute = isKind(next.id, CRD) ? (isFluxGroup(definedKind(next.manifest).group) ? MIGRATION_ROUTE : CRD_ROUTE) : undefined;
   if (forced) {
     return destructionOf(next, {
       ...verdict,

@@ -1,4 +1,5 @@
 import * as path from 'node:path';
+import { artifactsOf } from '../../flux/generated-artifacts';
 import { ARTIFACT_GENERATOR, EXTERNAL_ARTIFACT, KUSTOMIZATION, isResourceSet } from '../../flux/kinds';
 import { formatId, isKind, type ObjectId } from '../../core/identity';
 import { jsonEquals, listAt, stringAt, valueAt, type JsonObject, type JsonValue } from '../../core/json';
@@ -42,7 +43,7 @@ function contentOf(
   if (!isKind(id, EXTERNAL_ARTIFACT) || depth > 3) return undefined;
   for (const { id: other, manifest } of side.all) {
     if (!isKind(other, ARTIFACT_GENERATOR) || other.namespace !== id.namespace) continue;
-    const artifact = listAt(manifest.body, 'spec', 'artifacts').find((each) => stringAt(each, 'name') === id.name);
+    const artifact = artifactsOf(manifest).find((each) => stringAt(each, 'name') === id.name);
     if (!artifact) continue;
     const copy = listAt(artifact, 'copy');
     const sources = listAt(manifest.body, 'spec', 'sources')

@@ -46,6 +46,7 @@ export type DestructionCause =
   | 'release-taken'
   | 'release-pruned'
   | 'immutable-field'
+  | 'flux-upgrade'
   | 'forced-invalid';
 
 /** An object that is deleted along with another. */

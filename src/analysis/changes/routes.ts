@@ -47,6 +47,9 @@ export const LAYER_ROUTE = twoCommits(
   'rename, move or remove the layer, with that protection still on it',
 );
 
+export const MIGRATION_ROUTE =
+  'Before this is merged, run `flux migrate -f .` on the repository and commit that, then `flux migrate` on the cluster.';
+
 export const CRD_ROUTE =
   'Undo the edit. To retire a version, keep it listed with served: false until its objects are migrated and it has left status.storedVersions. Force would delete every resource of the kind.';
 

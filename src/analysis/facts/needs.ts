@@ -1,5 +1,5 @@
 import { HELM_RELEASE, KUSTOMIZATION, SOURCE_KINDS, isResourceSet } from '../../flux/kinds';
-import { flagsFor } from '../../flux/flags';
+import { hasGate } from '../../flux/flags';
 import { referenceFields } from '../../flux/reference-fields';
 import { referencesIn, type Reference } from '../../flux/references';
 import { installRetries, namespaceCreatedBy, releaseOf } from '../../flux/release';
@@ -161,5 +161,5 @@ export function stallsIfLate(need: Need, cluster: ClusterModel): boolean {
   const release = outerOf(object, cluster);
   if (purpose === 'namespace' && releaseOf(release).storageNamespace === target.name) return false;
   if (isUnknown(release, ['spec', 'install'])) return false;
-  return installRetries(release, flagsFor(cluster, HELM_RELEASE).retriesOnFailure) < Infinity;
+  return installRetries(release, hasGate(cluster, HELM_RELEASE, 'DefaultToRetryOnFailure')) < Infinity;
 }

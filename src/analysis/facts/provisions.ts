@@ -1,3 +1,4 @@
+import { artifactsOf } from '../../flux/generated-artifacts';
 import { ARTIFACT_GENERATOR, EXTERNAL_ARTIFACT, HELM_RELEASE } from '../../flux/kinds';
 import { namespaceCreatedBy, skipsCrds } from '../../flux/release';
 import { CONFIG_MAP, CRD, NAMESPACE, SECRET, formatKind, isKind } from '../../core/identity';
@@ -51,7 +52,7 @@ export function objectsMadeBy(object: Manifest): ObjectId[] {
   const beside = (kind: GroupKind, names: readonly (string | undefined)[]): ObjectId[] =>
     names.flatMap((name) => (name === undefined ? [] : { ...kind, namespace: id.namespace, name }));
   if (isKind(id, ARTIFACT_GENERATOR)) {
-    const names = listAt(body, 'spec', 'artifacts').map((artifact) => stringAt(artifact, 'name'));
+    const names = artifactsOf(object).map((artifact) => stringAt(artifact, 'name'));
     return beside(EXTERNAL_ARTIFACT, names);
   }
   const producer = SECRET_PRODUCERS.get(formatKind(id));

@@ -11,10 +11,10 @@ import { amended, isEncrypted, type Manifest } from '../../core/manifest';
 import { NO_ORIGIN, type Origin } from '../../core/origin';
 import { prepare, withModels } from '../../analysis/analyze';
 import { inferDependencies } from '../../analysis/convergence/infer';
-import { settleFlux } from '../../flux/installation';
+import { localObjects } from '../../flux/installation';
 import { OPERATOR_GROUP } from '../../flux/kinds';
 import { traitsOf, type CopiedFile } from '../resource/traits';
-import { assumedBootstrap, withSync } from '../../repository/bootstrap';
+import { assumedBootstrap, fluxAmong, withSync } from '../../repository/bootstrap';
 import type { Build } from '../../repository/build';
 import { runStepsSync } from '../../repository/steps';
 import { followCluster } from '../../repository/follow';
@@ -102,7 +102,7 @@ export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildS
     existing: existingOf(part, layers),
     lockdown,
     kubernetes: part.kubernetes,
-    flux: settleFlux(part.flux),
+    flux: fluxAmong(localObjects(layers), part.flux),
     unseen,
     references: options.references,
   });

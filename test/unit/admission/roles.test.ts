@@ -138,7 +138,7 @@ describe('escalation', () => {
       ),
     ).toEqual([]);
     expect(judge([...as('admin'), reader], [binding('Role/reader')])).toEqual([]);
-    expect(judge(as('admin'), both, {}, { flags: { 'kustomize-controller': { appliesRolesFirst: true } } })).toEqual(
+    expect(judge(as('admin'), both, {}, { flags: { 'kustomize-controller': { customStage: ['rbac.authorization.k8s.io/Role'] } } })).toEqual(
       [],
     );
     expect(judge(as('admin'), both, {}, { from: 'repository' })).toEqual(['warning role-escalation reader']);

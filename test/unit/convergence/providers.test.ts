@@ -7,7 +7,7 @@ describe('a release that may come before its target namespace', () => {
   const verdict = (spec: object, facts?: f.Facts) => brief(lint([base, layer('apps', [store(spec)])], facts));
   const retries = (count: number) => ({ install: { remediation: { retries: count } } });
   const [STALLS, RETRIES] = [['warning release-stalls store'], ['warning converges-after-retries store']];
-  const gate = { flags: { 'helm-controller': { retriesOnFailure: true } } };
+  const gate = { flags: { 'helm-controller': { gates: { DefaultToRetryOnFailure: true } } } };
 
   test('stalls unless it retries without end', () => {
     expect(verdict({})).toEqual(STALLS);

@@ -2,7 +2,7 @@ import { RBAC_GROUP, formatId, type ObjectId } from '../../../core/identity';
 import { listAt } from '../../../core/json';
 import { isUnknown } from '../../../core/manifest';
 import { uniqueBy } from '../../../core/object-set';
-import { flagsFor } from '../../../flux/flags';
+import { isInCustomStage } from '../../../flux/flags';
 import { KUSTOMIZATION } from '../../../flux/kinds';
 import { formatResource, permissionsOf, rulesOf, type Permission } from '../../../kubernetes/admission/rbac';
 import { LOCAL_CLUSTER, type Placed } from '../../facts/provider-index';
@@ -23,7 +23,7 @@ function comesTooLate({ simulation }: RuleContext, role: ObjectId, binding: Plac
   const need = { object: binding.object, purpose: 'reference', target: role } as const;
   const copies = timeline.index.providersOf(need, LOCAL_CLUSTER, formatId(role));
   if (copies.length === 0 || timeline.index.preexists(need)) return false;
-  const { appliesRolesFirst } = flagsFor(timeline.index.cluster, KUSTOMIZATION);
+  const appliesRolesFirst = isInCustomStage(timeline.index.cluster, role);
   return copies.every(
     (copy) =>
       !((appliesRolesFirst || copy.object.operator) && copy.layer === binding.layer) &&

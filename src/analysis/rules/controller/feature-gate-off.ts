@@ -1,12 +1,12 @@
+import { controllerOf, remoteLayers } from '../../../flux/installation';
 import * as kinds from '../../../flux/kinds';
+import { readFlags } from '../../../flux/read-flags';
 import type { GroupKind } from '../../../core/identity';
-import { formatField, listAt } from '../../../core/json';
+import { formatField } from '../../../core/json';
 import type { Manifest } from '../../../core/manifest';
-import { isOpaque } from '../../../kubernetes/opaque';
-import { warning, type Rule } from '../rule';
+import { once } from '../../../core/stored-kind';
+import { error, warning, type Rule } from '../rule';
 import { has, knownText } from './values';
-
-const DEPLOYMENT = { group: 'apps', kind: 'Deployment' };
 
 interface Gate {
   readonly name: string;
@@ -26,38 +26,38 @@ const cloudIdentity: Gate = {
 };
 
 // AllowExternalArtifact, IsObjectLevelWorkloadIdentityEnabled in https://github.com/fluxcd/kustomize-controller/blob/v1.8.5/internal/controller/kustomization_controller.go
-const USES: readonly (readonly [controller: string, GroupKind, path: string, Gate])[] = [
-  ['kustomize-controller', kinds.KUSTOMIZATION, 'sourceRef.kind', externalArtifact],
-  ['kustomize-controller', kinds.KUSTOMIZATION, 'decryption.serviceAccountName', identity],
-  ['helm-controller', kinds.HELM_RELEASE, 'chartRef.kind', externalArtifact],
-  ['source-controller', kinds.GIT_REPOSITORY, 'serviceAccountName', cloudIdentity],
-  ['source-controller', kinds.OCI_REPOSITORY, 'serviceAccountName', cloudIdentity],
-  ['source-controller', kinds.BUCKET, 'serviceAccountName', cloudIdentity],
-  ['notification-controller', kinds.PROVIDER, 'serviceAccountName', identity],
-  ['image-reflector-controller', kinds.IMAGE_REPOSITORY, 'serviceAccountName', cloudIdentity],
+const USES: readonly (readonly [GroupKind, path: string, Gate])[] = [
+  [kinds.KUSTOMIZATION, 'sourceRef.kind', externalArtifact],
+  [kinds.KUSTOMIZATION, 'decryption.serviceAccountName', identity],
+  [kinds.HELM_RELEASE, 'chartRef.kind', externalArtifact],
+  [kinds.GIT_REPOSITORY, 'serviceAccountName', cloudIdentity],
+  [kinds.OCI_REPOSITORY, 'serviceAccountName', cloudIdentity],
+  [kinds.BUCKET, 'serviceAccountName', cloudIdentity],
+  [kinds.PROVIDER, 'serviceAccountName', identity],
+  [kinds.IMAGE_REPOSITORY, 'serviceAccountName', cloudIdentity],
 ];
-
-function mayEnable({ body }: Manifest, gate: string): boolean {
-  const containers = listAt(body, 'spec', 'template', 'spec', 'containers');
-  const args = containers.flatMap((container) => listAt(container, 'args'));
-  return args.some((arg) => typeof arg === 'string' && (arg.includes(`${gate}=true`) || isOpaque(arg)));
-}
 
 export const featureGateOff: Rule = {
   id: 'feature-gate-off',
-  summary: "An object needs a feature gate that its controller's Deployment does not turn on.",
-  *check({ objects }) {
-    for (const [controller, kind, path, gate] of USES) {
+  summary: 'An object needs a feature gate that its controller does not have turned on.',
+  *check(cluster) {
+    const { objects, layers, unseen } = cluster;
+    const flags = once(() => cluster.flags ?? readFlags(objects.all, [], []).flags);
+    for (const [kind, path, gate] of USES) {
       const field = ['spec', ...path.split('.')];
       const users = objects.ofKind(kind).filter((object) => gate.isUsedAt(object, field));
+      const controller = controllerOf(kind)!;
       // When Flux is installed from elsewhere, nothing shows its flags.
-      const deployment = users.length > 0 && objects.ofKind(DEPLOYMENT).find(({ id }) => id.name === controller);
-      if (!deployment || mayEnable(deployment, gate.name)) continue;
-      for (const object of users) {
-        yield warning(object, `${formatField(field)} needs the feature gate ${gate.name}, which is off by default.`, {
-          field,
-          hint: `Add --feature-gates=${gate.name}=true to the arguments of ${deployment.key}.`,
-        });
+      const { gates, shownBy } = (users.length > 0 && flags()[controller]) || {};
+      const holder = shownBy && objects.get(shownBy);
+      if (!holder || gates?.[gate.name]) continue;
+      const isSure = layers.length > 0 && !unseen.some(({ layer, cause }) => layer === holder.layer && cause !== 'ciphertext');
+      const remote = remoteLayers(layers);
+      const place = holder.id.kind === 'Deployment' ? holder.key : `${controller}, by a patch in ${holder.key}`;
+      for (const object of users.filter(({ layer = '' }) => !remote.has(layer))) {
+        const message = `${formatField(field)} needs the feature gate ${gate.name}, which is off.`;
+        const hint = `Add --feature-gates=${gate.name}=true to the arguments of ${place}.`;
+        yield (isSure ? error : warning)(object, message, { field, hint });
       }
     }
   },

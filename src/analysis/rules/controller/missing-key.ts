@@ -1,8 +1,11 @@
+import { surelyBehaves } from '../../../flux/behaviour';
 import * as kinds from '../../../flux/kinds';
+import { fluxOf } from '../../../flux/releases';
 import type { ClusterModel } from '../../../core/fleet';
 import { CONFIG_MAP, SECRET, type GroupKind } from '../../../core/identity';
 import { formatField, valueAt, type FieldPath } from '../../../core/json';
 import type { Manifest } from '../../../core/manifest';
+import type { FluxModel } from '../../../core/platform';
 import { didYouMean } from '../../../kubernetes/suggest';
 import { error, type Problem, type Rule } from '../rule';
 import { visibleAt, type Visible } from './secrets';
@@ -12,7 +15,7 @@ import { has, itemsAt, knownText, knownTextOr } from './values';
 type AnyOf = readonly string[];
 
 /** What a controller reads from the Secret that an object names at `field`. */
-type RequiredKeys = (object: Manifest, field: FieldPath, keys: ReadonlySet<string>) => readonly AnyOf[];
+type RequiredKeys = (object: Manifest, field: FieldPath, keys: ReadonlySet<string>, flux: FluxModel) => readonly AnyOf[];
 
 /** The key that a field names, else the defaults. */
 function namedKey(object: Manifest, field: FieldPath, ...defaults: string[]): AnyOf[] {
@@ -38,10 +41,15 @@ const bucket: RequiredKeys = (object) => {
   return provider === 'generic' || provider === 'aws' ? [['accesskey'], ['secretkey']] : [];
 };
 
+const receiver: RequiredKeys = (object, _field, _keys, flux) =>
+  knownText(object, 'spec', 'type') === 'gcr' && surelyBehaves(flux, 'gcrAudience')
+    ? [['token'], ['email'], ['audience']]
+    : [['token']];
+
 const CLIENTS = [kinds.OCI_REPOSITORY, kinds.BUCKET, kinds.PROVIDER, kinds.IMAGE_REPOSITORY];
 
 const SECRET_REFS: readonly (readonly [readonly GroupKind[], string, RequiredKeys])[] = [
-  [[kinds.RECEIVER], 'secretRef', () => [['token']]],
+  [[kinds.RECEIVER], 'secretRef', receiver],
   [[kinds.BUCKET], 'secretRef', bucket],
   [[kinds.HELM_REPOSITORY], 'secretRef', basicAuth],
   [[...CLIENTS, kinds.HELM_REPOSITORY], 'certSecretRef', certificates],
@@ -90,7 +98,7 @@ export const missingKey: Rule = {
       const field = ['spec', ...path.split('.')];
       for (const object of readers.flatMap((kind) => cluster.objects.ofKind(kind))) {
         const secret = visibleAt(cluster, object, field);
-        if (secret) yield* unmet(object, field, secret, required(object, field, secret.keys));
+        if (secret) yield* unmet(object, field, secret, required(object, field, secret.keys, fluxOf(cluster)));
       }
     }
     for (const release of cluster.objects.ofKind(kinds.HELM_RELEASE)) yield* checkValues(cluster, release);

@@ -1,4 +1,5 @@
-import { controllerOf, flagsFor } from '../../../flux/flags';
+import { flagsFor } from '../../../flux/flags';
+import { controllerOf } from '../../../flux/installation';
 import { referencesOf } from '../../../flux/references';
 import { formatId } from '../../../core/identity';
 import { isUnknown } from '../../../core/manifest';

@@ -1,3 +1,4 @@
+import { flagsFor } from '../../../flux/flags';
 import { IMAGE_POLICY } from '../../../flux/kinds';
 import { referencesOf } from '../../../flux/references';
 import { NAMESPACE, formatId } from '../../../core/identity';
@@ -13,7 +14,7 @@ export const imagePolicyAccess: Rule = {
   summary: 'An ImagePolicy reads an ImageRepository in another namespace, whose accessFrom does not admit it.',
   *check(cluster) {
     // Lockdown refuses the reference whatever accessFrom says, which another rule reports.
-    for (const policy of cluster.lockdown ? [] : cluster.objects.ofKind(IMAGE_POLICY)) {
+    for (const policy of flagsFor(cluster, IMAGE_POLICY).noCrossNamespaceRefs ? [] : cluster.objects.ofKind(IMAGE_POLICY)) {
       const [reference] = referencesOf(policy);
       const repository = reference && cluster.objects.get(reference.target);
       const name = policy.id.namespace;

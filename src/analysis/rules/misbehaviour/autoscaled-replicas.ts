@@ -1,9 +1,9 @@
 import { hasPolicy, isSkipped } from '../../../flux/stages';
 import type { ClusterModel } from '../../../core/fleet';
 import { parseApiVersion } from '../../../core/identity';
-import { listAt, stringAt, valueAt, scalarText } from '../../../core/json';
+import { isWithin, stringAt, valueAt, scalarText } from '../../../core/json';
 import type { Manifest } from '../../../core/manifest';
-import { candidateOf, maySelect } from '../../../repository/patch-targets';
+import { ignoredFields } from '../../facts/ignored-fields';
 import { warning, type Rule } from '../rule';
 
 const HPA = { group: 'autoscaling', kind: 'HorizontalPodAutoscaler' };
@@ -18,11 +18,7 @@ const AUTOSCALERS = [
 /** Whether Flux leaves the field alone once the object exists. `spec.ignore` came with Flux 2.9. */
 function isLeftAlone(workload: Manifest, { layers }: ClusterModel): boolean {
   const { kustomization } = layers.find(({ name }) => name === workload.layer) ?? {};
-  const isIgnored = listAt(kustomization?.body, 'spec', 'ignore').some(
-    (rule) =>
-      listAt(rule, 'paths').some((path) => path === '/spec/replicas' || path === '/spec') &&
-      maySelect(valueAt(rule, 'target'), candidateOf(workload)),
-  );
+  const isIgnored = ignoredFields(workload, kustomization).some((steps) => isWithin(['spec', 'replicas'], steps));
   return isIgnored || isSkipped(workload) || hasPolicy(workload, 'ssa', 'ifnotpresent');
 }
 

@@ -1,3 +1,5 @@
+import { flagsFor, substitutesStrictly } from '../../../flux/flags';
+import { KUSTOMIZATION } from '../../../flux/kinds';
 import { variablesUsed } from '../../../flux/substitution';
 import { ownNames } from '../../../flux/substitution-intent';
 import { isSubstitutionDisabled, mapTemplates } from '../../../flux/substitution-object';
@@ -35,6 +37,13 @@ function describe(names: readonly string[], place: Pick<Substitution, 'object' |
   return `${shown.slice(0, 5).join(', ')}${shown.length > 5 ? ' and more' : ''}`;
 }
 
+const FAILS = "This cluster's Flux substitutes strictly, so the whole layer fails.";
+
+function outcomeOn(cluster: ClusterModel): string {
+  const isTurnedOff = flagsFor(cluster, KUSTOMIZATION).gates?.StrictPostBuildSubstitutions === false;
+  return isTurnedOff ? 'Flux puts nothing in its place.' : 'Flux 2.8 puts nothing in its place, and Flux 2.9 fails.';
+}
+
 function blanked(substitution: Substitution, cluster: ClusterModel): Problem | undefined {
   const { object, field, text, variables, layer } = substitution;
   const { defined, inherited, open } = variables;
@@ -47,11 +56,13 @@ function blanked(substitution: Substitution, cluster: ClusterModel): Problem | u
     return own.length > 0 ? warning(object, message, { field, hint: escapeHint(object) }) : undefined;
   }
   // In hand-written YAML an empty value may be just what is wanted.
-  const isCertain = object.declared && (layer.kustomization.variables !== undefined || !isSpecInDoubt(cluster, layer));
+  const isStrict = substitutesStrictly(cluster);
+  const isSeen = (object.declared && layer.kustomization.variables !== undefined) || !isSpecInDoubt(cluster, layer);
+  const isCertain = (object.declared || isStrict) && isSeen;
   const advice =
     (isQuotable(substitution) ? didYouMean(empty[0] ?? '', defined.keys()) : undefined) ??
     `Declare it, or give it a default: ${object.declared ? "placeholder('${NAME:=default}')" : '`${NAME:=default}`'}.`;
-  const message = `The layer does not define ${describe(empty, substitution)}. Flux 2.8 puts nothing in its place, and Flux 2.9 fails.`;
+  const message = `The layer does not define ${describe(empty, substitution)}. ${isStrict ? FAILS : outcomeOn(cluster)}`;
   return (isCertain ? error : warning)(object, message, { field, hint: `${advice} ${escapeHint(object)}` });
 }
 

@@ -29,7 +29,8 @@ export function redirectArtifacts(layers: readonly LayerPlan[], cluster: Cluster
   for (const [artifact, some] of groupBy(users, ({ model }) => formatId(sourceIdOf(model.kustomization)))) {
     const generator = generatorOf(some[0].model, cluster);
     const target = generator && adopted.get(generator.key);
-    if (!target) continue;
+    // The artifacts of a pathPattern have no entries of their own to redirect.
+    if (!target || generator.artifacts) continue;
     const index = artifactsMadeBy(generator).findIndex((id) => formatId(id) === artifact);
     const field = ['spec', 'artifacts', index, 'copy'];
     const old = listAt(target.written.body, ...field);
