@@ -1,4 +1,4 @@
-import { jsonEquals, valueAt } from '../core/json';
+import { jsonEquals, valueAt, type JsonValue } from '../core/json';
 import type { Manifest } from '../core/manifest';
 import type { Origin } from '../core/origin';
 import type { Artifact } from './artifact';
@@ -10,6 +10,7 @@ import { kustomized, type Steps } from './steps';
 export interface BuildRequest {
   readonly kustomization: Manifest;
   readonly artifact: Artifact;
+  readonly mergesImages?: boolean;
 }
 
 /** Builds Kustomizations, and remembers them for when a cluster is followed again. */
@@ -24,8 +25,9 @@ export class Builder {
   *buildAll(requests: readonly BuildRequest[]): Steps<Build[]> {
     const pending = requests.map((request) => {
       const known = this.done.get(request.kustomization.origin);
-      const isSame = known?.artifact === request.artifact && jsonEquals(specOf(known), specOf(request));
-      const options = { artifact: request.artifact, sourceFiles: this.sourceFiles, ...this.options };
+      const { artifact, mergesImages } = request;
+      const isSame = known?.artifact === artifact && jsonEquals(settingsOf(known), settingsOf(request));
+      const options = { artifact, mergesImages, sourceFiles: this.sourceFiles, ...this.options };
       const started = isSame ? { finish: () => known.build } : startBuild(request.kustomization, options);
       return { request, job: undefined, ...started };
     });
@@ -45,4 +47,6 @@ export class Builder {
   }
 }
 
-const specOf = ({ kustomization }: BuildRequest) => valueAt(kustomization.body, 'spec');
+function settingsOf({ kustomization: { body }, mergesImages = false }: BuildRequest): JsonValue {
+  return [valueAt(body, 'spec') ?? null, mergesImages && valueAt(body, 'spec', 'images') !== undefined];
+}

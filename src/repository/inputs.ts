@@ -38,6 +38,8 @@ export interface InputOptions {
   readonly artifact: Artifact;
   readonly sourceFiles: SourceFiles;
   readonly network?: boolean;
+  /** Whether the cluster's Flux merges a Kustomization's `images` into the folder's. */
+  readonly mergesImages?: boolean;
   /** A layer that fails to build still gives the objects that synth wrote for it. */
   readonly keepsGenerated?: boolean;
 }
@@ -105,7 +107,7 @@ export class BuildInputs {
     const merges = listAt(spec, 'patchesStrategicMerge').map((patch) => this.stageText(folder, emitDocument(patch)));
     this.settings.push(fromSpec);
     this.top = {
-      ...kustomization.withFluxSettings(result, spec),
+      ...kustomization.withFluxSettings(result, spec, this.options.mergesImages),
       components: [...listAt(result, 'components'), ...components],
       ...(merges.length > 0 && { patchesStrategicMerge: [...listAt(result, 'patchesStrategicMerge'), ...merges] }),
     };

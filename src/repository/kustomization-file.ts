@@ -1,6 +1,6 @@
 import { isRetention } from '../flux/retention';
 import { isExemption } from '../flux/substitution-exempt';
-import { isObject, listAt, setKey, stringAt, valueAt } from '../core/json';
+import { isObject, listAt, objectAt, setKey, stringAt, valueAt } from '../core/json';
 import type { FieldPath, JsonObject, JsonValue } from '../core/json';
 
 /** The Go type of a field: text, a map of texts, a list, a struct, or something that is passed on as it is. */
@@ -114,7 +114,7 @@ export function fieldsForKustomize(spec: JsonValue | undefined): string[] {
 export const RENAMING_FIELDS = { targetNamespace: 'namespace', namePrefix: 'namePrefix', nameSuffix: 'nameSuffix' };
 
 /** The controller edits the folder's own file, so a target namespace replaces that file's and does not add to it. */
-export function withFluxSettings(body: JsonObject, spec: JsonValue | undefined): JsonObject {
+export function withFluxSettings(body: JsonObject, spec: JsonValue | undefined, mergesImages = false): JsonObject {
   const result = { ...body };
   const append = (field: string, items: readonly JsonValue[]): void => {
     if (items.length > 0) result[field] = [...listAt(result, field), ...items];
@@ -133,14 +133,21 @@ export function withFluxSettings(body: JsonObject, spec: JsonValue | undefined):
   for (const field of ['patches', 'patchesJson6902']) {
     append(field, listAt(spec, field).map(patchOf));
   }
-  append('buildMetadata', listAt(spec, 'buildMetadata'));
+  if (listAt(spec, 'buildMetadata').length > 0) result.buildMetadata = [...listAt(spec, 'buildMetadata')];
   for (const written of listAt(spec, 'images')) {
     const image = decode(written, IMAGE, () => {});
     const images = listAt(result, 'images');
     const index = images.findIndex((other) => valueAt(other, 'name') === valueAt(image, 'name'));
-    result.images = index < 0 ? [...images, image] : images.with(index, image);
+    result.images = index < 0 ? [...images, image] : images.with(index, mergesImages ? mergedImage(images[index], image) : image);
   }
   return result;
+}
+
+// A tag and a digest go as a pair: setting one clears the other.
+// https://github.com/fluxcd/pkg/blob/kustomize/v1.35.4/kustomize/kustomize_generator.go
+function mergedImage(own: JsonValue | undefined, given: JsonValue): JsonValue {
+  const [newName, newTag = '', digest = ''] = ['newName', 'newTag', 'digest'].map((key) => stringAt(given, key));
+  return { ...objectAt(own), ...(newName && { newName }), ...((newTag || digest) && { newTag, digest }) };
 }
 
 function withoutBigInts(_key: string, value: unknown): unknown {

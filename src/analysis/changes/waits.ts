@@ -2,6 +2,8 @@ import { layerName, type LayerModel } from '../../core/fleet';
 import { formatId } from '../../core/identity';
 import { listAt, stringAt } from '../../core/json';
 import type { Manifest } from '../../core/manifest';
+import { hasGate } from '../../flux/flags';
+import { KUSTOMIZATION } from '../../flux/kinds';
 import { sourceIdOf } from '../../repository/sources';
 import { isSuspended } from '../facts/kinds';
 import type { Side } from './side';
@@ -9,6 +11,9 @@ import type { Side } from './side';
 export function haveOneSource(a: Manifest, b: Manifest): boolean {
   return formatId(sourceIdOf(a)) === formatId(sourceIdOf(b));
 }
+
+const addsExpressions = ({ cluster }: Side): boolean =>
+  cluster !== undefined && hasGate(cluster, KUSTOMIZATION, 'AdditiveCELDependencyCheck');
 
 /**
  * Which layers are sure to have applied a new revision before another builds it. A dependency holds a Kustomization
@@ -26,7 +31,8 @@ export class Waits {
       const namespace = stringAt(entry, 'namespace') ?? kustomization.id.namespace;
       const name = layerName({ namespace, name: stringAt(entry, 'name') ?? '' });
       const specs = this.specsOf(name);
-      if (stringAt(entry, 'readyExpr') !== undefined || !specs.every((spec) => haveOneSource(spec, kustomization)))
+      const isReplaced = stringAt(entry, 'readyExpr') !== undefined && !this.sides.every(addsExpressions);
+      if (isReplaced || !specs.every((spec) => haveOneSource(spec, kustomization)))
         return false;
       return name === first.name || this.layerWaits(name, first);
     });

@@ -1,4 +1,5 @@
 import { HELM_RELEASE, KUSTOMIZATION, isResourceSet } from '../../flux/kinds';
+import { isInCustomStage } from '../../flux/flags';
 import { releaseOf } from '../../flux/release';
 import { isSkipped, stageOf } from '../../flux/stages';
 import { formatId, isKind } from '../../core/identity';
@@ -207,7 +208,7 @@ export class Timeline {
     if (providers.length === 0 && (preexists || isRemote)) return false;
     if (need.inert && providers.length > 0) return false;
     if (providers.some((provider) => isFromEarlierStep(need, owner, provider))) return false;
-    if (layer === owner && providers.some((provider) => isAppliedInTime(need, layer, provider))) return false;
+    if (layer === owner && providers.some((provider) => isAppliedInTime(need, layer, provider, index))) return false;
     if (layer === owner && this.isMetByOwnChart(need, providers)) return false;
 
     // A health check on an object that no manifest shows is most likely for what a chart of that layer installs.
@@ -333,13 +334,14 @@ function releasesThatMayHold({ target }: Need, layer: Layer, { installed }: Prov
 }
 
 /** Whether the layer itself applies the target early enough, which is by far the most common case. */
-function isAppliedInTime(need: Need, layer: Layer, provider: Provider): boolean {
+function isAppliedInTime(need: Need, layer: Layer, provider: Provider, { cluster }: ProviderIndex): boolean {
   if (provider.layer !== layer || provider.viaController) return false;
   if (!isHealthyOnceApplied(provider.object.id) && !(need.purpose === 'platform' && need.existenceOnly)) return false;
+  const rankOf = ({ id }: Manifest): number => (stageOf(id) === 2 && isInCustomStage(cluster, id) ? 1.5 : stageOf(id));
   return (
     !need.blocksApply ||
     need.object.helm !== undefined ||
     need.asked ||
-    stageOf(provider.object.id) < stageOf(need.object.id)
+    rankOf(provider.object) < rankOf(need.object)
   );
 }

@@ -59,7 +59,7 @@ export function needsOnlyNamespace(object: Manifest, { references }: ClusterMode
   return !podOf(object) && referenceFields(object.id, references).length === 0;
 }
 
-export function needsOf(object: Manifest, { references }: ClusterModel, catalog: Catalog): Need[] {
+export function needsOf(object: Manifest, cluster: ClusterModel, catalog: Catalog): Need[] {
   const { id } = object;
   const needs: Need[] = [];
   if (id.namespace !== undefined && !isClusterScoped(id, catalog)) {
@@ -70,8 +70,8 @@ export function needsOf(object: Manifest, { references }: ClusterModel, catalog:
   if (!isBuiltIn(id) && !isFluxKind(id)) needs.push({ object, purpose: 'crd', target: id, blocksApply: true });
   // Without its own namespace, which another rule reports, nothing that an object names can be placed.
   if (id.namespace !== undefined || isClusterScoped(id, catalog)) {
-    for (const found of referencesIn(object, referenceFields(id, references)))
-      (found.reference.missing ? addPlatformReference : addReference)(needs, object, found, catalog);
+    for (const found of referencesIn(object, referenceFields(id, cluster.references)))
+      (found.reference.missing ? addPlatformReference : addReference)(needs, object, found, catalog, cluster);
     for (const need of workloadNeeds(object)) needs.push(need);
   }
   if (object.operator || isResourceSet(object)) needs.push(...operatorNeeds(object));
@@ -84,7 +84,7 @@ function isKnown({ object, purpose, field }: Need): boolean {
   return !isUnknown(object, field) && !isUnknown(object, NAMESPACE_FIELD);
 }
 
-function addReference(needs: Need[], object: Manifest, found: Reference, catalog: Catalog): void {
+function addReference(needs: Need[], object: Manifest, found: Reference, catalog: Catalog, cluster: ClusterModel): void {
   const { field, target, reference, optional } = found;
   if (reference.loose || (target.namespace === undefined && catalog.get(target)?.scope === 'Namespaced')) return;
   const purpose = purposeOf(object, field, target);
@@ -95,8 +95,8 @@ function addReference(needs: Need[], object: Manifest, found: Reference, catalog
     return;
 
   const readyExpr = purpose === 'dependsOn' ? stringAt(object.body, ...field, 'readyExpr') : undefined;
-  if (readyExpr === undefined) needs.push({ object, purpose, target, field, optional });
-  // The expression replaces Flux's own test, and most ask for the Ready condition among other things.
+  if (readyExpr === undefined || hasGate(cluster, object.id, 'AdditiveCELDependencyCheck')) needs.push({ object, purpose, target, field, optional });
+  // Without that gate the expression replaces Flux's own test, and most ask for the Ready condition among other things.
   // checkDependencies in https://github.com/fluxcd/kustomize-controller/blob/v1.8.5/internal/controller/kustomization_controller.go
   else needs.push({ object, purpose, target, field, existenceOnly: !readyExpr.includes('Ready'), uncertain: true });
   if (purpose === 'serviceAccount') needs.push({ object, purpose: 'roleBinding', target, field });

@@ -1,4 +1,4 @@
-import { readFlags } from '../../../src/flux/flags';
+import { readFlags } from '../../../src/flux/read-flags';
 import * as f from '../convergence/fleets';
 
 const controller = (name: string, ...args: string[]) => f.deployment(`flux-system/${name}`, { args });
