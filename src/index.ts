@@ -81,7 +81,7 @@ export type { GraphFormat, GraphFormatOptions } from './commands/graph/format';
 export type { GraphOptions } from './commands/graph/graph';
 export type { ClusterGraph, LayerNode, RepositoryGraph } from './commands/graph/result';
 export type { ChartApis } from './analysis/facts/charts';
-export type { LintOptions, LintResult } from './commands/lint/types';
+export type { LintedCluster, LintOptions, LintResult } from './commands/lint/types';
 export type { NotChecked } from './core/fleet';
 export type * from './commands/build/types';
 export type * from './commands/lock/types';

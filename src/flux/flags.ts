@@ -12,7 +12,9 @@ type Flagged = Pick<ClusterModel, 'flags' | 'lockdown' | 'flux'>;
 
 // source-controller follows no reference elsewhere. https://fluxcd.io/flux/installation/configuration/multitenancy/
 export function lockdownOf(controller: string, defaultServiceAccount = 'default'): ControllerFlags {
-  return controller === 'source-controller' ? {} : { noCrossNamespaceRefs: true, noRemoteBases: true, defaultServiceAccount };
+  return controller === 'source-controller'
+    ? {}
+    : { noCrossNamespaceRefs: true, noRemoteBases: true, defaultServiceAccount };
 }
 
 /** The flags of a cluster that is said to be locked down, whatever its files show. */

@@ -59,7 +59,8 @@ export function controllerDeployments(objects: readonly Manifest[]): Map<string,
   return deployments;
 }
 
-const imageOf = ({ body }: Manifest): string => stringAt(body, 'spec', 'template', 'spec', 'containers', 0, 'image') ?? '';
+const imageOf = ({ body }: Manifest): string =>
+  stringAt(body, 'spec', 'template', 'spec', 'containers', 0, 'image') ?? '';
 const labelOf = ({ body }: Manifest, key: string): string =>
   stringAt(body, 'metadata', 'labels', `app.kubernetes.io/${key}`) ?? '';
 
@@ -83,10 +84,20 @@ export function installedFlux(objects: readonly Manifest[], [instance]: readonly
   const tag = /:v(\d+\.\d+\.\d+)/.exec(imageOf(own))?.[1] ?? '';
   const version = releaseWith(tag, /^v?(2\.\d+\.\d+)/.exec(labelOf(own, 'version'))?.[1]);
   // Without source-controller, it is no installation but a patch or a shard for one that is elsewhere.
-  return found(version ?? '', 'manifests', deployments.has('source-controller') ? [...deployments.keys()] : undefined, own);
+  return found(
+    version ?? '',
+    'manifests',
+    deployments.has('source-controller') ? [...deployments.keys()] : undefined,
+    own,
+  );
 }
 
-function found(version: string, from: FluxModel['from'], components: readonly string[] | undefined, { id }: Manifest): FluxModel {
+function found(
+  version: string,
+  from: FluxModel['from'],
+  components: readonly string[] | undefined,
+  { id }: Manifest,
+): FluxModel {
   const releases = version.includes('${') || version === '' ? [] : releasesOf(version);
   const known = components?.some((name) => name.includes('${')) ? undefined : components;
   // Where the version cannot be read, it could be any.

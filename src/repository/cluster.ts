@@ -200,7 +200,9 @@ function followContext(
     *build(kustomizations, lookup) {
       const mergesImages = behaves(flux, 'mergesImages');
       const requests = kustomizations.map((kustomization) => requestOf(kustomization, lookup));
-      const builds = yield* builder.buildAll(requests.flatMap((request) => ('artifact' in request ? { ...request, mergesImages } : [])));
+      const builds = yield* builder.buildAll(
+        requests.flatMap((request) => ('artifact' in request ? { ...request, mergesImages } : [])),
+      );
       let next = 0;
       return requests.map((request) => {
         if (!('artifact' in request)) return request;

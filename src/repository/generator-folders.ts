@@ -44,6 +44,7 @@ export function expandGenerator(object: Manifest, sources: Sources, context: Sou
   if (typeof artifacts === 'string') return stalled(artifacts);
   const fixed = pattern.replace(/\/?[^/]*\{.*$/s, '');
   const mayHaveMore =
-    source.artifact.isPartial || source.artifact.gaps.some(({ folder }) => isBelow(folder, fixed) || isBelow(fixed, folder));
+    source.artifact.isPartial ||
+    source.artifact.gaps.some(({ folder }) => isBelow(folder, fixed) || isBelow(fixed, folder));
   return { object: amended(object, { artifacts }), ...(mayHaveMore && { blank }) };
 }

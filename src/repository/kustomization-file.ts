@@ -138,7 +138,8 @@ export function withFluxSettings(body: JsonObject, spec: JsonValue | undefined, 
     const image = decode(written, IMAGE, () => {});
     const images = listAt(result, 'images');
     const index = images.findIndex((other) => valueAt(other, 'name') === valueAt(image, 'name'));
-    result.images = index < 0 ? [...images, image] : images.with(index, mergesImages ? mergedImage(images[index], image) : image);
+    result.images =
+      index < 0 ? [...images, image] : images.with(index, mergesImages ? mergedImage(images[index], image) : image);
   }
   return result;
 }

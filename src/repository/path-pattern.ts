@@ -43,14 +43,21 @@ export function expandPattern(files: Files, pattern: string, templates: readonly
 
     for (const template of templates) {
       const copies = listAt(template, 'copy');
-      const texts = [stringAt(template, 'name'), ...copies.flatMap((copy) => [stringAt(copy, 'from'), stringAt(copy, 'to')])];
+      const texts = [
+        stringAt(template, 'name'),
+        ...copies.flatMap((copy) => [stringAt(copy, 'from'), stringAt(copy, 'to')]),
+      ];
       const fault = texts.map((text = '') => faultOf(text, Object.keys(captures))).find(Boolean);
       if (fault) return fault;
       const name = fill(stringAt(template, 'name'), (value) => value.toLowerCase());
       if (dnsSubdomain(name)) return `${folder} gives ${JSON.stringify(name)}, which is no valid name`;
       if (folders.has(name)) return `${folders.get(name)} and ${folder} both give the name ${name}`;
       folders.set(name, folder);
-      const copy = copies.map((each) => ({ ...objectAt(each), from: fill(stringAt(each, 'from')), to: fill(stringAt(each, 'to')) }));
+      const copy = copies.map((each) => ({
+        ...objectAt(each),
+        from: fill(stringAt(each, 'from')),
+        to: fill(stringAt(each, 'to')),
+      }));
       artifacts.push({ ...objectAt(template), name, copy });
     }
   }

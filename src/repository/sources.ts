@@ -217,7 +217,14 @@ export class Sources {
 
     const sourceOf = (alias: string): Artifact | string => sources.get(alias) ?? `the unknown alias @${alias}`;
     const { artifact, failure } = generateArtifact(copies, sourceOf);
-    const origin = originOfField(generator.origin, ['spec', 'artifacts', index % listAt(generator.body, 'spec', 'artifacts').length, 'copy', failure?.index ?? 0, 'from']);
+    const origin = originOfField(generator.origin, [
+      'spec',
+      'artifacts',
+      index % listAt(generator.body, 'spec', 'artifacts').length,
+      'copy',
+      failure?.index ?? 0,
+      'from',
+    ]);
     if (failure && this.files.isPartial) return { elsewhere: generator.key };
     const finding = failure && buildFailure(origin, `Artifact ${name} is never made: ${failure.reason}.`);
     const result = finding

@@ -46,10 +46,17 @@ function heldBack({ layer }: Placed, setting: string | undefined): Pick<ObjectCh
 /** Says so when an edit is to a field that the layer's `spec.ignore` leaves alone. */
 function ignoredEdits({ before, after }: Pair): Pick<ObjectChange, 'note'> {
   const at = ({ manifest }: Placed, steps: readonly string[]) =>
-    steps.reduce<JsonValue | undefined>((value, step) => valueAt(value, Array.isArray(value) ? Number(step) : step), manifest.body);
-  const edited = ignoredFields(after.manifest, after.layer.kustomization).filter((steps) => !jsonEquals(at(before, steps), at(after, steps)));
+    steps.reduce<JsonValue | undefined>(
+      (value, step) => valueAt(value, Array.isArray(value) ? Number(step) : step),
+      manifest.body,
+    );
+  const edited = ignoredFields(after.manifest, after.layer.kustomization).filter(
+    (steps) => !jsonEquals(at(before, steps), at(after, steps)),
+  );
   if (edited.length === 0 || before.key !== after.key) return {};
-  return { note: `not applied to the live object: ${edited.map((steps) => `/${steps.join('/')}`).join(', ')}, which its layer's spec.ignore lists` };
+  return {
+    note: `not applied to the live object: ${edited.map((steps) => `/${steps.join('/')}`).join(', ')}, which its layer's spec.ignore lists`,
+  };
 }
 
 function byPlace(a: Pick<Destruction, 'layer' | 'object'>, b: typeof a): number {

@@ -60,20 +60,25 @@ export function brokenByUpgrade(before: Side, after: Side): Destruction[] {
   // CRDs in the repository are compared as any others, and the operator migrates what is stored after each upgrade.
   const isSkip = Number(to.slice(2)) - Number(from.slice(2)) > 1;
   if (instance && !isSkip && valueAt(instance.spec, 'migrateResources') !== false) return stranded;
-  const stored = FLUX_KINDS.filter((kind) => !after.crdOf(kind) && before.cluster!.objects.ofKind(kind).length > 0).flatMap(
-    (kind) =>
-      ['v1beta1', 'v1beta2', 'v2beta1', 'v2beta2']
-        .filter((version) => goes(lastServedBy(kind, version)))
-        .map((version) => `${kind.kind} ${version}`),
+  const stored = FLUX_KINDS.filter(
+    (kind) => !after.crdOf(kind) && before.cluster!.objects.ofKind(kind).length > 0,
+  ).flatMap((kind) =>
+    ['v1beta1', 'v1beta2', 'v2beta1', 'v2beta2']
+      .filter((version) => goes(lastServedBy(kind, version)))
+      .map((version) => `${kind.kind} ${version}`),
   );
   if (stored.length === 0) return stranded;
-  const sentences = [step, `The new CRDs drop ${stored.join(', ')}, and a cluster that has ever stored one of these refuses them.`];
+  const sentences = [
+    step,
+    `The new CRDs drop ${stored.join(', ')}, and a cluster that has ever stored one of these refuses them.`,
+  ];
   return [destructionOf(subject, { ...verdict, certain: false, sentences, hint: MIGRATION_ROUTE }), ...stranded];
 }
 
 /** An object that cannot be deleted stays in the inventory of a later Flux, so its layer never gets past pruning. */
 export function stuckInInventory(old: Placed, after: Side): Destruction | undefined {
-  if (!isPermanent(old.manifest) || !after.cluster || !surelyBehaves(fluxOf(after.cluster), 'retriesPruning')) return undefined;
+  if (!isPermanent(old.manifest) || !after.cluster || !surelyBehaves(fluxOf(after.cluster), 'retriesPruning'))
+    return undefined;
   const layer = counterpart(old.layer, after);
   if (!layer || !prunes(layer.kustomization) || after.gaps.has(layer.name)) return undefined;
   if (hasPolicy(old.manifest, 'prune', 'disabled') || ignoredBy(old.manifest)) return undefined;
@@ -81,7 +86,9 @@ export function stuckInInventory(old: Placed, after: Side): Destruction | undefi
     cause: 'pruned',
     effect: 'reject',
     certain: true,
-    sentences: [`The API server refuses to delete this Namespace. Flux tries again each time, so layer ${layer.name} never becomes ready.`],
+    sentences: [
+      `The API server refuses to delete this Namespace. Flux tries again each time, so layer ${layer.name} never becomes ready.`,
+    ],
     hint: 'Keep it, and first commit the annotation kustomize.toolkit.fluxcd.io/prune: disabled on it.',
   });
 }

@@ -45,7 +45,11 @@ export function replacementOf(pair: Pair, after: Side, cascade: Cascade, judge?:
   const list = refusals.map(({ field, reason }) => `${formatField(field)} ${reason ?? 'is immutable'}`).join(', ');
   const facts = [`${list}.`, !isSure && 'Only the cluster can tell whether this is refused.'];
   const verdict = { cause: 'immutable-field', certain, field: first.field } as const;
-  const crdRoute = isKind(next.id, CRD) ? (isFluxGroup(definedKind(next.manifest).group) ? MIGRATION_ROUTE : CRD_ROUTE) : undefined;
+  const crdRoute = isKind(next.id, CRD)
+    ? isFluxGroup(definedKind(next.manifest).group)
+      ? MIGRATION_ROUTE
+      : CRD_ROUTE
+    : undefined;
   if (forced) {
     return destructionOf(next, {
       ...verdict,

@@ -32,8 +32,7 @@ export class Waits {
       const name = layerName({ namespace, name: stringAt(entry, 'name') ?? '' });
       const specs = this.specsOf(name);
       const isReplaced = stringAt(entry, 'readyExpr') !== undefined && !this.sides.every(addsExpressions);
-      if (isReplaced || !specs.every((spec) => haveOneSource(spec, kustomization)))
-        return false;
+      if (isReplaced || !specs.every((spec) => haveOneSource(spec, kustomization))) return false;
       return name === first.name || this.layerWaits(name, first);
     });
   }

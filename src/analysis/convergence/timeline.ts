@@ -339,9 +339,6 @@ function isAppliedInTime(need: Need, layer: Layer, provider: Provider, { cluster
   if (!isHealthyOnceApplied(provider.object.id) && !(need.purpose === 'platform' && need.existenceOnly)) return false;
   const rankOf = ({ id }: Manifest): number => (stageOf(id) === 2 && isInCustomStage(cluster, id) ? 1.5 : stageOf(id));
   return (
-    !need.blocksApply ||
-    need.object.helm !== undefined ||
-    need.asked ||
-    rankOf(provider.object) < rankOf(need.object)
+    !need.blocksApply || need.object.helm !== undefined || need.asked || rankOf(provider.object) < rankOf(need.object)
   );
 }

@@ -84,7 +84,13 @@ function isKnown({ object, purpose, field }: Need): boolean {
   return !isUnknown(object, field) && !isUnknown(object, NAMESPACE_FIELD);
 }
 
-function addReference(needs: Need[], object: Manifest, found: Reference, catalog: Catalog, cluster: ClusterModel): void {
+function addReference(
+  needs: Need[],
+  object: Manifest,
+  found: Reference,
+  catalog: Catalog,
+  cluster: ClusterModel,
+): void {
   const { field, target, reference, optional } = found;
   if (reference.loose || (target.namespace === undefined && catalog.get(target)?.scope === 'Namespaced')) return;
   const purpose = purposeOf(object, field, target);
@@ -95,7 +101,8 @@ function addReference(needs: Need[], object: Manifest, found: Reference, catalog
     return;
 
   const readyExpr = purpose === 'dependsOn' ? stringAt(object.body, ...field, 'readyExpr') : undefined;
-  if (readyExpr === undefined || hasGate(cluster, object.id, 'AdditiveCELDependencyCheck')) needs.push({ object, purpose, target, field, optional });
+  if (readyExpr === undefined || hasGate(cluster, object.id, 'AdditiveCELDependencyCheck'))
+    needs.push({ object, purpose, target, field, optional });
   // Without that gate the expression replaces Flux's own test, and most ask for the Ready condition among other things.
   // checkDependencies in https://github.com/fluxcd/kustomize-controller/blob/v1.8.5/internal/controller/kustomization_controller.go
   else needs.push({ object, purpose, target, field, existenceOnly: !readyExpr.includes('Ready'), uncertain: true });

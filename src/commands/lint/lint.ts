@@ -13,6 +13,8 @@ import { importedKinds } from '../../repository/imports';
 import { readRepository, rootOf, settingsFor, type ReadOptions, type Repository } from '../../repository/read';
 import { cataloguesOf, fetchSchemas } from '../../repository/schema-catalogue';
 import { sizeOf } from '../../core/fleet';
+import { fluxOf } from '../../flux/releases';
+import { kubernetesOf } from '../../kubernetes/releases';
 import type { LintOptions, LintResult } from './types';
 
 /** Checks a whole Flux repository: each object, whether a fresh cluster converges, and every other rule. */
@@ -59,6 +61,9 @@ export async function lintRepository(
   return {
     findings: atLevels(crds.findings.concat(reading, findings), project),
     notChecked,
-    clusters: clusters.map(sizeOf),
+    clusters: clusters.map((cluster) => {
+      const { version, releases, from } = fluxOf(cluster);
+      return { ...sizeOf(cluster), flux: { version, releases, from }, kubernetes: kubernetesOf(cluster) };
+    }),
   };
 }

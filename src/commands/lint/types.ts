@@ -52,11 +52,28 @@ export interface LintOptions {
   readonly base?: string;
 }
 
+export interface LintedCluster {
+  readonly name: string;
+  readonly layers: number;
+  readonly objects: number;
+  /** The Flux that it was judged by. */
+  readonly flux: {
+    /** As it is written: a release, a minor or a range. */
+    readonly version: string;
+    /** What could be running. An error holds for each. */
+    readonly releases: readonly string[];
+    /** With `default`, nothing shows the version. */
+    readonly from: 'app' | 'manifests' | 'instance' | 'default';
+  };
+  /** The Kubernetes that it was judged by. */
+  readonly kubernetes: string;
+}
+
 export interface LintResult {
   readonly findings: Finding[];
   readonly notChecked: NotChecked[];
   /** What was checked. */
-  readonly clusters: { readonly name: string; readonly layers: number; readonly objects: number }[];
+  readonly clusters: LintedCluster[];
   /** What it was compared with, and how many findings were left out because that has them too. */
   readonly base?: { readonly ref: string; readonly findings: number };
 }

@@ -1,5 +1,4 @@
-import { behaves } from '../../flux/behaviour';
-import { fluxOf } from '../../flux/releases';
+import { postRendersHooks } from '../../flux/flags';
 import { releaseOf, skipsCrds } from '../../flux/release';
 import type { ClusterModel, ReleaseModel } from '../../core/fleet';
 import { CRD, formatKind, isKind, type GroupKind } from '../../core/identity';
@@ -160,9 +159,7 @@ export class Charts {
     if ('error' in result) throw templateFailure(result.error, request, release, isUncertain);
     const objects = yield* postRender(result.objects, release, {
       isCertain: !isUncertain,
-      withHooks:
-        behaves(fluxOf(this.context.cluster), 'postRendersHooks') &&
-        stringAt(release.body, 'spec', 'postRenderStrategy') !== 'nohooks',
+      withHooks: postRendersHooks(this.context.cluster, release),
     });
     const model: ReleaseModel = {
       release,

@@ -138,9 +138,14 @@ describe('escalation', () => {
       ),
     ).toEqual([]);
     expect(judge([...as('admin'), reader], [binding('Role/reader')])).toEqual([]);
-    expect(judge(as('admin'), both, {}, { flags: { 'kustomize-controller': { customStage: ['rbac.authorization.k8s.io/Role'] } } })).toEqual(
-      [],
-    );
+    expect(
+      judge(
+        as('admin'),
+        both,
+        {},
+        { flags: { 'kustomize-controller': { customStage: ['rbac.authorization.k8s.io/Role'] } } },
+      ),
+    ).toEqual([]);
     expect(judge(as('admin'), both, {}, { from: 'repository' })).toEqual(['warning role-escalation reader']);
   });
 });

@@ -1,3 +1,7 @@
+import type { JsonObject } from '../../../src/core/json';
+import { manifestOf } from '../../../src/core/manifest';
+import { NO_ORIGIN } from '../../../src/core/origin';
+import { instancesAmong } from '../../../src/flux/operator/instance';
 import { readFlags } from '../../../src/flux/read-flags';
 import * as f from '../convergence/fleets';
 
@@ -6,6 +10,13 @@ const adding = (flag: string, target?: object) => ({
   ...(target && { target: { kind: 'Deployment', ...target } }),
   patch: `- op: add\n  path: /spec/template/spec/containers/0/args/-\n  value: ${flag}\n`,
 });
+const instanceWith = (spec: JsonObject) =>
+  instancesAmong([
+    manifestOf(
+      { apiVersion: 'fluxcd.controlplane.io/v1', kind: 'FluxInstance', metadata: { name: 'flux' }, spec },
+      NO_ORIGIN,
+    ),
+  ]);
 const FLAG = '--no-cross-namespace-refs';
 const refusing = ({ flags }: ReturnType<typeof readFlags>) =>
   Object.keys(flags)
@@ -18,10 +29,13 @@ test.each([
   [['--no-remote-bases=1', `${FLAG}=\${LOCKED}`], { noRemoteBases: true, noCrossNamespaceRefs: false }],
   [['--default-service-account', 'tenant'], { defaultServiceAccount: 'tenant' }],
   [['--default-service-account=', '--default-kubeconfig-service-account=x'], {}],
-  [['--feature-gates=OOMWatch=true,DefaultToRetryOnFailure=true'], { retriesOnFailure: true }],
+  [
+    ['--feature-gates=OOMWatch=true,DefaultToRetryOnFailure=true'],
+    { gates: { OOMWatch: true, DefaultToRetryOnFailure: true } },
+  ],
 ])('the arguments %j are read as Go reads them', (args, expected) => {
   const { flags } = readFlags([controller('helm-controller', ...args)], [], []);
-  expect(flags['helm-controller']).toEqual(expected);
+  expect(flags['helm-controller']).toEqual({ ...expected, shownBy: flags['helm-controller']?.shownBy });
   expect(flags['kustomize-controller']).toEqual({});
 });
 
@@ -42,8 +56,8 @@ test('a comment is no flag, and a Deployment outweighs patches', () => {
 });
 
 test("Flux Operator's profile sets all flags, and its patches come after", () => {
-  const instance = { cluster: { multitenant: true, tenantDefaultServiceAccount: 'flux' } };
-  const read = readFlags([], [instance], [adding(`${FLAG}=false`, { name: 'notification-controller' })]);
+  const instances = instanceWith({ cluster: { multitenant: true, tenantDefaultServiceAccount: 'flux' } });
+  const read = readFlags([], instances, [adding(`${FLAG}=false`, { name: 'notification-controller' })]);
   expect(read).toMatchObject({ lockdown: true, flags: { 'helm-controller': { defaultServiceAccount: 'flux' } } });
   expect(refusing(read)).toEqual(['kustomize', 'helm', 'image-reflector', 'image-automation', 'source-watcher']);
 });

@@ -130,7 +130,10 @@ test('the command exits with 0, 1 or 2, and prints JSON alone on stdout', async 
     fluxcdk(['lint', '--root', root, '--format', 'json']),
     fluxcdk(['lint', 'clusters/nope'], { cwd: root }),
   ]);
-  expect(fine).toMatchObject({ status: 0, stderr: 'Checked 2 objects in 2 layers of 1 cluster (prod).\n' });
+  expect(fine).toMatchObject({
+    status: 0,
+    stderr: 'Checked 2 objects in 2 layers of 1 cluster (prod).\nJudged by Flux 2.8 (assumed) and Kubernetes 1.34.\n',
+  });
   expect(misused).toMatchObject({ status: 2, stderr: expect.stringContaining('There is no folder clusters/nope') });
   const { findings, notChecked } = JSON.parse(faulty.stdout);
   expect([faulty.status, notChecked[0].cause]).toEqual([1, 'build-failed']);

@@ -145,7 +145,9 @@ test.each(SOUND)('%s is sound', (_title, ...objects) => {
 
 test('every rule has a case above', () => {
   const covered = new Set(FAULTS.map(([finding]) => finding.split(' ')[1]));
-  expect(controllerRules.map(({ id }) => id).filter((id) => !covered.has(id))).toEqual([]);
+  // These need a whole cluster: see versions/controllers.test.ts.
+  const others = ['missing-controller', 'unknown-feature-gate', 'unwatched-object', 'version-mismatch'];
+  expect(controllerRules.map(({ id }) => id).filter((id) => !covered.has(id))).toEqual(others);
 });
 
 test('a value of the wrong type at any depth breaks no rule', () => {

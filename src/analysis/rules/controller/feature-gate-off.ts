@@ -51,7 +51,8 @@ export const featureGateOff: Rule = {
       const { gates, shownBy } = (users.length > 0 && flags()[controller]) || {};
       const holder = shownBy && objects.get(shownBy);
       if (!holder || gates?.[gate.name]) continue;
-      const isSure = layers.length > 0 && !unseen.some(({ layer, cause }) => layer === holder.layer && cause !== 'ciphertext');
+      const isSure =
+        layers.length > 0 && !unseen.some(({ layer, cause }) => layer === holder.layer && cause !== 'ciphertext');
       const remote = remoteLayers(layers);
       const place = holder.id.kind === 'Deployment' ? holder.key : `${controller}, by a patch in ${holder.key}`;
       for (const object of users.filter(({ layer = '' }) => !remote.has(layer))) {

@@ -11,7 +11,8 @@ import { error, warning, type Rule } from '../rule';
 /** What may install more of Flux than the files show. */
 export function hiddenInstaller({ unseen, objects, releases }: ClusterModel): string | undefined {
   const remote = unseen.find(
-    ({ cause, subject = '' }) => cause.startsWith('remote-') && /fluxcd\/[\w-]+-(?:controller|watcher)|flux2\b/.test(subject),
+    ({ cause, subject = '' }) =>
+      cause.startsWith('remote-') && /fluxcd\/[\w-]+-(?:controller|watcher)|flux2\b/.test(subject),
   );
   const chart = objects
     .ofKind(HELM_RELEASE)

@@ -15,7 +15,12 @@ import { has, itemsAt, knownText, knownTextOr } from './values';
 type AnyOf = readonly string[];
 
 /** What a controller reads from the Secret that an object names at `field`. */
-type RequiredKeys = (object: Manifest, field: FieldPath, keys: ReadonlySet<string>, flux: FluxModel) => readonly AnyOf[];
+type RequiredKeys = (
+  object: Manifest,
+  field: FieldPath,
+  keys: ReadonlySet<string>,
+  flux: FluxModel,
+) => readonly AnyOf[];
 
 /** The key that a field names, else the defaults. */
 function namedKey(object: Manifest, field: FieldPath, ...defaults: string[]): AnyOf[] {

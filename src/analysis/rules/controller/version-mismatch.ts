@@ -7,13 +7,14 @@ const OLDEST_KUBERNETES = '1.33';
 
 export const versionMismatch: Rule = {
   id: 'version-mismatch',
-  summary: "A Cluster names another Flux than its files install, or a Kubernetes that its Flux does not support.",
+  summary: 'A Cluster names another Flux than its files install, or a Kubernetes that its Flux does not support.',
   *check(cluster) {
     const flux = fluxOf(cluster);
     const { found, releases } = flux;
     const holder = found && cluster.objects.get(found.holder);
     if (!holder) return;
-    const isExact = releases.length === 1 && flux.version.includes(releases[0]!) && found.version.includes(found.releases[0]!);
+    const isExact =
+      releases.length === 1 && flux.version.includes(releases[0]!) && found.version.includes(found.releases[0]!);
     const name = (release: string): string => (isExact ? release : minorOf(release));
     if (!found.releases.some((release) => releases.map(name).includes(name(release)))) {
       const message = `This installs Flux ${found.version}, while the Cluster says ${flux.version} and is judged by ${describeFlux(flux)}.`;
@@ -21,6 +22,9 @@ export const versionMismatch: Rule = {
     }
     const { kubernetes = OLDEST_KUBERNETES } = cluster;
     if (compareReleases(kubernetes, OLDEST_KUBERNETES) < 0 && compareReleases(found.releases[0]!, '2.8') >= 0)
-      yield warning(holder, `Flux ${found.version} asks for Kubernetes ${OLDEST_KUBERNETES} or later, and the cluster runs ${kubernetes}.`);
+      yield warning(
+        holder,
+        `Flux ${found.version} asks for Kubernetes ${OLDEST_KUBERNETES} or later, and the cluster runs ${kubernetes}.`,
+      );
   },
 };

@@ -14,7 +14,9 @@ export const imagePolicyAccess: Rule = {
   summary: 'An ImagePolicy reads an ImageRepository in another namespace, whose accessFrom does not admit it.',
   *check(cluster) {
     // Lockdown refuses the reference whatever accessFrom says, which another rule reports.
-    for (const policy of flagsFor(cluster, IMAGE_POLICY).noCrossNamespaceRefs ? [] : cluster.objects.ofKind(IMAGE_POLICY)) {
+    for (const policy of flagsFor(cluster, IMAGE_POLICY).noCrossNamespaceRefs
+      ? []
+      : cluster.objects.ofKind(IMAGE_POLICY)) {
       const [reference] = referencesOf(policy);
       const repository = reference && cluster.objects.get(reference.target);
       const name = policy.id.namespace;
