@@ -3,7 +3,7 @@ import { ARTIFACT_GENERATOR, EXTERNAL_ARTIFACT, HELM_RELEASE } from '../../flux/
 import { namespaceCreatedBy, skipsCrds } from '../../flux/release';
 import { CONFIG_MAP, CRD, NAMESPACE, SECRET, formatKind, isKind } from '../../core/identity';
 import type { GroupKind, ObjectId } from '../../core/identity';
-import { listAt, stringAt, valueAt, type JsonObject } from '../../core/json';
+import { stringAt, valueAt, type JsonObject } from '../../core/json';
 import { definedKind, type Manifest, type Provision } from '../../core/manifest';
 import { API_SERVICE, healthExpressionOf } from './kinds';
 

@@ -3,7 +3,6 @@ import { listAt } from '../../../core/json';
 import { isUnknown } from '../../../core/manifest';
 import { uniqueBy } from '../../../core/object-set';
 import { isInCustomStage } from '../../../flux/flags';
-import { KUSTOMIZATION } from '../../../flux/kinds';
 import { formatResource, permissionsOf, rulesOf, type Permission } from '../../../kubernetes/admission/rbac';
 import { LOCAL_CLUSTER, type Placed } from '../../facts/provider-index';
 import { roleBoundBy } from '../../facts/service-accounts';
