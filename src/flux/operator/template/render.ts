@@ -3,7 +3,7 @@ import { call, isFunction, looksIntoText } from './functions';
 import { parseTemplate, type Block, type Node, type Operand, type Pipeline } from './parse';
 import { isTrue, print, sortedEntries, type Value } from './values';
 
-/** Loops in loops can take any time and space. */
+// Loops in loops can take any time and space. See docs/limits.md.
 const MAX_STEPS = 1_000_000;
 const MAX_LENGTH = 16 * 1024 * 1024;
 
