@@ -4,7 +4,8 @@ import { manifestOf, type Manifest } from '../core/manifest';
 import { NO_ORIGIN } from '../core/origin';
 import { tryRe2 } from '../kubernetes/regex';
 import { nameOf } from './files';
-import type { BuildInputs, Settings } from './inputs';
+import type { Settings } from './build-settings';
+import type { BuildInputs } from './inputs';
 import { patchesOf } from './patches';
 import { resolveEntry } from './paths';
 

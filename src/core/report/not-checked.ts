@@ -13,7 +13,7 @@ const NO_KUSTOMIZE = 'What only kustomize can build (it is not on PATH)';
 const OVERLAYS = 'Overlays that were not built';
 const HEADINGS: Readonly<Record<NotChecked['cause'], string>> = {
   'build-failed': 'Layers that do not build',
-  'other-source': 'Files from another source',
+  'other-source': 'Files from another source (--source names a folder for one, and --network fetches them)',
   'remote-base': 'Remote bases (lint --network fetches them)',
   'remote-file': 'Remote inputs of generators (lint --network fetches them)',
   patches: OVERLAYS,

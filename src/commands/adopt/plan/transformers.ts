@@ -1,7 +1,8 @@
 import { isObject, listAt, objectAt, stringAt, valueAt, type JsonObject, type JsonValue } from '../../../core/json';
 import type { Manifest } from '../../../core/manifest';
 import { nameOf } from '../../../repository/files';
-import type { BuildInputs, Settings } from '../../../repository/inputs';
+import type { Settings } from '../../../repository/build-settings';
+import type { BuildInputs } from '../../../repository/inputs';
 import { isInline } from '../../../repository/kustomization-file';
 import { resolveEntry } from '../../../repository/paths';
 import { tryRe2 } from '../../../kubernetes/regex';
