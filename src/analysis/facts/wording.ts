@@ -24,7 +24,7 @@ export function nameOf(id: ObjectId): string {
 
 /** An object's name, with its release if a chart holds it. */
 export function describeObject({ id, helm }: Manifest): string {
-  return helm ? `${formatId(id)} in ${formatId(helm.release)}` : nameOf(id);
+  return helm ? `${formatId(id)} in release ${helm.release.namespace}/${helm.release.name}` : nameOf(id);
 }
 
 /** The kind of a need for a CRD. A chart may ask for a group and name no kind. */

@@ -1,13 +1,28 @@
 import type { Finding } from '../../core/finding';
 import type { ClusterModel, Unseen } from '../../core/fleet';
 import { isKind } from '../../core/identity';
+import { stringAt } from '../../core/json';
 import type { Manifest } from '../../core/manifest';
 import { findingsOf } from '../../core/rule';
 import { waiversOf } from '../../core/waivers';
 import { HELM_RELEASE, KUSTOMIZATION } from '../../flux/kinds';
+import { allows } from '../../flux/semver';
+import { kubernetesOf } from '../../kubernetes/releases';
+import { metadataOf, type ChartFiles } from '../../repository/charts/archive';
 import type { Failed, Skipped } from '../../repository/charts/rendered';
 import { isSuspended } from '../facts/kinds';
 import { chartFails } from '../rules/helm/chart-fails';
+
+/** How many minors a cluster that does not name its Kubernetes may be away from the default. */
+const NEAR = 3;
+
+function mayRunAnother(cluster: ClusterModel, { key }: Manifest): boolean {
+  const chart = cluster.charts?.get(key)?.chart;
+  if (cluster.kubernetes !== undefined || !chart) return false;
+  const range = stringAt(metadataOf(chart.files() as ChartFiles), 'kubeVersion') ?? '';
+  const lowest = Number(kubernetesOf(cluster).split('.')[1]) - NEAR;
+  return Array.from({ length: 2 * NEAR + 1 }, (_, i) => `1.${lowest + i}.99`).some((version) => allows(range, version));
+}
 
 /** What is said of the releases that were not rendered, and of what rendered ones leave to Flux. */
 export function reportOf(
@@ -25,7 +40,7 @@ export function reportOf(
       continue;
     }
     const { stage, message, field } = outcome;
-    const isGuessed = stage === 'kube-version' && cluster.kubernetes === undefined;
+    const isGuessed = stage === 'kube-version' && mayRunAnother(cluster, release);
     const isCertain = outcome.isCertain && !isGuessed && !isSuspended(release);
     const hint = isGuessed
       ? "That version is only the default. An app's Cluster can give its own as `kubernetes`."

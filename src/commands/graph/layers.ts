@@ -6,6 +6,7 @@ import type { Cause } from '../../analysis/convergence/causes';
 import { explainEdges } from '../../analysis/convergence/edges';
 import { topologicalSort } from '../../core/graph';
 import { simulate } from '../../analysis/convergence/simulate';
+import type { Timeline } from '../../analysis/convergence/timeline';
 import { describeNeed, nameOf } from '../../analysis/facts/wording';
 import type { Catalog } from '../../kubernetes/catalog';
 import type { ClusterGraph, LayerNode } from './result';
@@ -23,10 +24,25 @@ function describeCause(cause: Cause): string {
   }
 }
 
-/** The layers that fail to build, and those that wait for one. */
-function unbuilt(gaps: ReadonlyMap<string, Gap>, edges: ReadonlyMap<string, LayerEdge[]>): Map<string, string> {
+/** The layers that fail to build or wait for a chart that fails, and those that wait for one of them. */
+function unbuilt(
+  timeline: Timeline,
+  gaps: ReadonlyMap<string, Gap>,
+  edges: ReadonlyMap<string, LayerEdge[]>,
+): Map<string, string> {
   const causes = new Map<string, string>();
   for (const [name, { cause }] of gaps) if (cause === 'build-failed') causes.set(name, `layer ${name} does not build`);
+  const { index } = timeline;
+  for (const { cause, release, layer: name } of index.cluster.unseen) {
+    const object = cause === 'chart-failed' && release && index.cluster.objects.get(release);
+    const layer = object && index.layers.find((each) => each.name === name);
+    if (
+      object &&
+      layer &&
+      timeline.follows(timeline.reconciliationOf(layer).ready, timeline.healthy({ object, layer }))
+    )
+      causes.set(name, `the chart of ${object.key} does not render`);
+  }
   const waits = [...edges].flatMap(([name, list]) => list.map(({ on }) => ({ name, on })));
   const waiters = groupBy(waits, ({ on }) => on);
   for (const [layer, cause] of causes) {
@@ -40,7 +56,7 @@ export function clusterGraph(cluster: ClusterModel, catalog: Catalog): ClusterGr
   const simulation = simulate(cluster, catalog);
   const edges = explainEdges(simulation.timeline);
   const gaps = gapsOf(cluster);
-  const blocked = unbuilt(gaps, edges);
+  const blocked = unbuilt(simulation.timeline, gaps, edges);
   for (const [name, cause] of simulation.blocked) blocked.set(name, describeCause(cause));
 
   const nodes = cluster.layers.map(({ name, parent, path, objects }): LayerNode => ({

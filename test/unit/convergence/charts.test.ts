@@ -90,7 +90,7 @@ describe('inference', () => {
       {
         on: 'base',
         reasons: [
-          'Widget.example.com default/a in HelmRelease.helm.toolkit.fluxcd.io default/shop needs its CRD from HelmRelease.helm.toolkit.fluxcd.io default/operator',
+          'Widget.example.com default/a in release default/shop needs its CRD from HelmRelease.helm.toolkit.fluxcd.io default/operator',
         ],
       },
     ]);
