@@ -152,7 +152,10 @@ test('init through npx makes a project that passes its own workflow', async () =
   const summary = path.join(parent, 'summary.md');
   const steps = read(project, '.github/workflows/fluxcdk.yaml').match(/(?<=run: ).*/g) ?? [];
   for (const step of steps)
-    await output('bash', ['-ec', step], { cwd: project, env: { ...env, GITHUB_STEP_SUMMARY: summary } });
+    await output('bash', ['-ec', step], {
+      cwd: project,
+      env: { ...env, GITHUB_STEP_SUMMARY: summary, RUNNER_TEMP: parent },
+    });
   expect(read(summary)).toContain('HelmRelease.helm.toolkit.fluxcd.io podinfo/podinfo');
 
   // Jest 30's other typings.

@@ -6,6 +6,13 @@ import { withExamples } from '../examples';
 import { withSpinner } from '../spinner';
 import { init } from '../../commands/index';
 
+const LATER = `To check inside your charts, with helm on PATH:
+  npx fluxcdk lock
+The bundled kinds have no descriptions of their fields. To see those in your editor, take the classes from imports/ after:
+  npx fluxcdk import flux      # Flux's kinds, from the flux on PATH
+  npx fluxcdk import cluster   # Kubernetes' kinds and all CRDs, from kubectl's current cluster
+`;
+
 export function initCommand(): Command {
   const command = new Command('init')
     .description('Make a project, in an empty folder or in a repository that Flux already syncs.')
@@ -30,5 +37,5 @@ async function runInit(dir: string, options: InitOptions): Promise<void> {
   const folder = printable(displayPath(result.dir));
   const where = folder === '.' ? '' : `, in ${folder}`;
   const notes = result.notes.map((note) => `note: ${printable(note)}\n`).join('');
-  process.stderr.write(`\n${notes}Next${where}:\n  npm install\n  npm run synth\n  npm test\n`);
+  process.stderr.write(`\n${notes}Next${where}:\n  npm install\n  npm run synth\n  npm test\n\n${LATER}`);
 }

@@ -12,8 +12,6 @@ export interface ProjectOptions {
   readonly fluxcdk: string;
   /** The sources for `fluxcdk.imports`. */
   readonly imports?: readonly string[];
-  /** The project's folder below the top of its repository, with forward slashes. The default is the top. */
-  readonly folder?: string;
   /** Whether the project has jest tests. The default is that it has none. */
   readonly tests?: boolean;
 }
@@ -40,7 +38,7 @@ const ATTRIBUTES = `# The same bytes on every system, so that \`fluxcdk synth --
 
 /** All of a project but its code, which starts at `main.ts`, by path. */
 export function projectFiles(options: ProjectOptions): Record<string, string> {
-  const { imports = [], folder = '', tests = false } = options;
+  const { imports = [], tests = false } = options;
   // The usual .gitignore for Node has `*.tgz`.
   const vendored = options.fluxcdk.startsWith('file:vendor/') ? '!/vendor/fluxcdk-*.tgz\n' : '';
   const settings = { language: 'typescript', app: 'npx tsx main.ts' };
@@ -50,7 +48,7 @@ export function projectFiles(options: ProjectOptions): Record<string, string> {
     'tsconfig.json': formatJson(TSCONFIG),
     '.gitignore': `node_modules/\n/dist/\n.fluxcdk-lock.*\n${vendored}`,
     '.gitattributes': ATTRIBUTES,
-    [WORKFLOW_FILE]: workflow({ folder, tests }),
+    [WORKFLOW_FILE]: workflow({ folder: '', tests }),
   };
 }
 

@@ -12,6 +12,7 @@ import { parsePackage } from './merge';
 import { STARTER_FILES, starterFiles } from './starter';
 import { Surroundings } from './surroundings';
 import type { InitOptions, InitResult, ProjectFile } from './types';
+import { workflow } from './workflow';
 import { planFiles, writePlanned } from './write';
 
 export async function init(options: InitOptions = {}): Promise<InitResult> {
@@ -49,14 +50,23 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
   if (around.project !== '' && around.entries.length === 0) {
     notes.push(`GitHub runs ${WORKFLOW_FILE} only from the top of the repository: move it to ${around.top}.`);
   }
+  const kept = files.find(({ file, action }) => action === 'kept' && toPosix(file).endsWith(WORKFLOW_FILE))?.file;
+  if (kept && fs.statSync(kept, { throwIfNoEntry: false })?.isFile() && !readFileText(kept).includes('import --check'))
+    notes.push(
+      `${displayPath(kept)} lacks checks that this version writes. To get them, delete it and run init again.`,
+    );
   if (isOld(flux)) notes.push('HelmApp needs Flux 2.3 or later. With your version, use the classes in imports/.');
   if (dependency.spec.startsWith('git+file:')) notes.push('fluxcdk comes from a git URL that CI cannot reach.');
   return { dir, files: [...files, ...flux.map(({ file }): ProjectFile => ({ file, action: 'created' }))], notes };
 }
 
-async function dependencyFor(dir: string, chosen: string | undefined): Promise<Dependency> {
+function packageIn(dir: string): JsonObject {
   const file = path.join(dir, 'package.json');
-  const existing = fs.existsSync(file) ? parsePackage(readFileText(file), displayPath(file)) : {};
+  return fs.existsSync(file) ? parsePackage(readFileText(file), displayPath(file)) : {};
+}
+
+async function dependencyFor(dir: string, chosen: string | undefined): Promise<Dependency> {
+  const existing = packageIn(dir);
   const spec =
     stringAt(existing, 'dependencies', 'fluxcdk') ?? stringAt(existing, 'devDependencies', 'fluxcdk') ?? chosen;
   return spec === undefined ? dependencyOnSelf() : { spec, files: {} };
@@ -67,18 +77,17 @@ function scaffold(
   dir: string,
   options: { fluxcdk: string; imports: string[]; tests: boolean },
 ): Record<string, string> {
-  const { [WORKFLOW_FILE]: workflow = '', ...files } = projectFiles({
-    ...options,
-    name: path.basename(dir),
-    folder: project,
-  });
+  const { [WORKFLOW_FILE]: _workflow, ...files } = projectFiles({ ...options, name: path.basename(dir) });
+  const script = stringAt(packageIn(dir), 'scripts', 'test');
+  // What `npm init` writes there only fails.
+  const tests = script === undefined ? options.tests : !script.includes('no test specified');
   // Jest refuses to run with two configurations.
   if (fs.existsSync(dir) && fs.readdirSync(dir).some((name) => name.startsWith('jest.config.'))) {
     const { jest: _jest, ...manifest } = JSON.parse(files['package.json'] ?? '{}') as JsonObject;
     files['package.json'] = formatJson(manifest);
   }
   // A repository with no clusters may be any that happens to lie around the folder, so leave it alone.
-  return { ...files, [path.join(entries.length > 0 ? top : dir, WORKFLOW_FILE)]: workflow };
+  return { ...files, [path.join(entries.length > 0 ? top : dir, WORKFLOW_FILE)]: workflow({ folder: project, tests }) };
 }
 
 function starterFor(around: Surroundings, dir: string, flux: readonly FluxModule[]): Record<string, string> {
