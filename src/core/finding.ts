@@ -14,6 +14,8 @@ export interface Finding {
   readonly severity: Severity;
   /** What is wrong and why. It may have several lines, and never holds a Secret's value. */
   readonly message: string;
+  /** What it has in common with other findings of its rule. Reports give those as one, in these words. */
+  readonly summary?: string;
   /** How to fix it. */
   readonly hint?: string;
   readonly file?: string;

@@ -24,7 +24,7 @@ export interface Problem extends ProblemDetails {
   readonly object: Manifest;
   readonly message: string;
   /** @internal Goes into its finding. */
-  readonly facts?: Pick<Finding, 'others' | 'noSchema' | 'losesData' | 'converges'>;
+  readonly facts?: Pick<Finding, 'others' | 'noSchema' | 'losesData' | 'converges' | 'summary'>;
 }
 
 export interface ProblemDetails {

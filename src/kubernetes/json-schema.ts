@@ -1,4 +1,4 @@
-import { isObject, valueAt, type JsonObject, type JsonValue } from '../core/json';
+import { isObject, valueAt, withValue, type JsonObject, type JsonValue } from '../core/json';
 import type { Schema } from '../core/kind';
 import { readCrdSchema } from './crd-schema';
 
@@ -33,5 +33,12 @@ function structural(node: JsonValue, isRoot = false, inJunction = false): JsonVa
 
 /** A catalogue's JSON schema as a CRD would have it. What a CRD cannot say, such as `$ref`, admits any value. */
 export function schemaOfJsonSchema(document: JsonObject): Schema {
-  return readCrdSchema(structural(document, true), [], false, () => undefined);
+  const root = structural(document, true);
+  // The server has its own schema for an object's metadata.
+  return readCrdSchema(
+    withValue(root as JsonObject, ['properties', 'metadata'], { type: 'object' }),
+    [],
+    false,
+    () => undefined,
+  );
 }

@@ -9,7 +9,7 @@ import type { WaitCycle } from './cycles';
 import { precedenceOf, type Event, type ResolvedNeed, type Run, type Wait } from './events';
 import { mayCreate, modelAround } from '../facts/chart-contents';
 import { comesWithClusters } from '../facts/classes';
-import { healthExpressionOf, isBuiltIn, isFluxKind } from '../facts/kinds';
+import { healthExpressionOf, isBuiltIn, isFluxKind, isPlatformGroup } from '../facts/kinds';
 import type { Need } from '../facts/needs';
 import { LOCAL_CLUSTER, type ProviderIndex } from '../facts/provider-index';
 import type { Timeline } from './timeline';
@@ -22,6 +22,8 @@ interface RootCause {
   readonly severity: Severity | 'none';
   /** Why the cluster may converge all the same. */
   readonly uncertainty?: string;
+  /** What installed Flux ran before it, and may have seen to this. */
+  readonly isLeftToInstaller?: boolean;
   /** The object to fix. */
   readonly object: Manifest;
   /** The first event that cannot happen. */
@@ -59,9 +61,28 @@ export function failureCauses(timeline: Timeline, run: Run, cycles: readonly Wai
   const onCycles = cycles.flatMap(({ cycle }) => cycle.map(({ from }) => from));
   const precedes = precedenceOf(run, new Set(unknowns.length === 0 ? [] : [...marked, ...onCycles]));
 
-  /** Whether an unknown provider could meet a need without itself waiting for the event that the need blocks. */
+  /** What is taken to be missing for certain, and those who wait for it. It shrinks as doubts are found. */
+  const waiters = new Map([...timeline.missing.values()].map(({ event, resolvedNeeds }) => [event, resolvedNeeds]));
+  const certain = new Set(waiters.keys());
+  /** A fault that holds up the need as well does not count: mending it frees both. */
+  const isBlocked = ({ event }: UnknownProvider, blocked: Event): boolean =>
+    [...certain].some(
+      (fault) =>
+        precedes(fault, event) &&
+        !(waiters.get(blocked) ?? [{ waiter: blocked }]).every(({ waiter }) => precedes(fault, waiter)),
+    );
+
+  /** Whether an unknown provider could meet a need without itself waiting for that, or for something else in vain. */
   const mayProvide = (unknown: UnknownProvider, need: Need, blocked: Event): boolean =>
-    unknown.couldMeet(need) && (unknown.event === blocked || !precedes(blocked, unknown.event));
+    unknown.couldMeet(need) &&
+    (unknown.event === blocked || (!precedes(blocked, unknown.event) && !isBlocked(unknown, blocked)));
+  const isLeftToInstaller = (need: Need): boolean => unknowns.some((each) => each.outside && each.couldMeet(need));
+
+  /** A remote base commonly brings the namespace into which the rest of its layer goes. */
+  const hasRemoteNamespace = ({ need, layer }: ResolvedNeed): boolean =>
+    !need.object.declared &&
+    need.purpose === 'namespace' &&
+    cluster.unseen.some((part) => part.layer === layer.name && part.cause === 'remote-base');
 
   /** Hand-written YAML does not say where CRDs come from. Waiting for something that may bring them is all it can do. */
   const awaitsPossibleCrd = ({ need, attempt }: ResolvedNeed): boolean =>
@@ -100,6 +121,7 @@ export function failureCauses(timeline: Timeline, run: Run, cycles: readonly Wai
     if (!need.object.declared && (purpose === 'decryption' || purpose === 'workload')) return { severity: 'none' };
 
     const uncertainty = doubtOnChart(need) ?? unknowns.find((unknown) => mayProvide(unknown, need, event))?.description;
+    if (!need.object.declared && purpose === 'crd' && isPlatformGroup(target)) return { severity: 'none' };
     // A Pod may also be started by hand or by a pipeline.
     if (purpose === 'consumer')
       return { severity: generating.has(target.namespace) || uncertainty !== undefined ? 'none' : 'warning' };
@@ -133,15 +155,25 @@ export function failureCauses(timeline: Timeline, run: Run, cycles: readonly Wai
     return unknowns.find((unknown) => mayProvide(unknown, need, waiter) && isLikely(unknown))?.description;
   }
 
-  const missing = [...timeline.missing.values()].map(({ event, resolvedNeeds }): Missing => {
-    const unmet = resolvedNeeds.filter((resolved) => !awaitsPossibleCrd(resolved));
+  const judgeMissing = ([event, resolvedNeeds]: [Event, readonly ResolvedNeed[]]): Missing => {
+    const unmet = resolvedNeeds.filter((resolved) => !awaitsPossibleCrd(resolved) && !hasRemoteNamespace(resolved));
     const all = (unmet.length > 0 ? unmet : resolvedNeeds).flatMap(({ need, others }) => [need, ...others]);
     const matters = (need: Need): number => (need.inert || isOftenGenerated(need) ? 0 : 1);
     const needs = all.sort((a, b) => matters(b) - matters(a));
     const need = needs[0] as Need;
     const severity = unmet.length > 0 ? severityOfMissing(need, event) : ({ severity: 'none' } as const);
-    return { type: 'missing', needs, object: need.object, event, ...severity };
-  });
+    if (severity.severity !== 'error') certain.delete(event);
+    return {
+      type: 'missing',
+      needs,
+      object: need.object,
+      event,
+      isLeftToInstaller: isLeftToInstaller(need),
+      ...severity,
+    };
+  };
+  let missing: Missing[] = [];
+  for (let size = -1; size !== certain.size; missing = [...waiters].map(judgeMissing)) size = certain.size;
   const deadlocks = cycles.map((found): Deadlock => {
     const uncertainty = found.cycle
       .map((wait, i) =>
@@ -150,7 +182,8 @@ export function failureCauses(timeline: Timeline, run: Run, cycles: readonly Wai
       .find((each) => each !== undefined);
     const { need, waiter } = found.culprit;
     const severity = uncertainty === undefined ? 'error' : 'warning';
-    return { type: 'deadlock', ...found, object: need.object, event: waiter, severity, uncertainty };
+    const doubts = { uncertainty, isLeftToInstaller: isLeftToInstaller(need) };
+    return { type: 'deadlock', ...found, object: need.object, event: waiter, severity, ...doubts };
   });
   return [...missing, ...deadlocks];
 }

@@ -33,6 +33,13 @@ export function isBuiltIn({ group }: GroupKind): boolean {
   return !group.includes('.') || KUBERNETES_GROUPS.has(group);
 }
 
+/** Groups that a distribution or a cloud serves from the start, and that nobody installs through Flux. A guess, so it only silences. */
+export function isPlatformGroup({ group }: GroupKind): boolean {
+  return /^(?:talos\.dev|(?:helm|k3s)\.cattle\.io|cloud\.google\.com|eks\.amazonaws\.com|vpcresources\.k8s\.aws|.+\.(?:gke|openshift)\.io)$/.test(
+    group,
+  );
+}
+
 /** The best guess without a CRD: `ClusterIssuer` is cluster-scoped, a database's `Cluster` is not. */
 export function soundsClusterScoped({ kind }: GroupKind): boolean {
   return /^Cluster[A-Z]/.test(kind);

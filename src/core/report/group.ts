@@ -1,5 +1,5 @@
 import { wordsOf, type Finding } from '../finding';
-import { compareText, formatId } from '../identity';
+import { compareText, formatId, formatKind } from '../identity';
 import { groupBy } from '../object-set';
 import { count } from './terminal';
 
@@ -29,19 +29,47 @@ function placeOf(finding: Finding): string {
   return JSON.stringify([causeOf(finding), file, line, object && formatId(object), field, layer]);
 }
 
+/** A line that several layers or clusters build is one mistake, though its words may differ with the namespace. */
+function spotOf(finding: Finding): string | Finding {
+  const { rule, severity, file, line, field, object, construct, release, losesData } = finding;
+  if (severity === 'error' || losesData || (construct ?? release) || !object || line === undefined) return finding;
+  return JSON.stringify([rule, file, line, field, formatKind(object)]);
+}
+
+/** For the findings that have one cause and say it differently, the words that they share. */
+function sharedWords(findings: readonly Finding[]): Map<Finding, Pick<Finding, 'message' | 'hint'>> {
+  const words = new Map<Finding, Pick<Finding, 'message' | 'hint'>>();
+  const key = (finding: Finding) =>
+    finding.summary ? `${finding.severity} ${finding.rule} ${finding.summary}` : spotOf(finding);
+  for (const same of groupBy(findings, key).values()) {
+    const [{ summary, message, hint }] = same;
+    if (new Set(same.map(causeOf)).size === 1) continue;
+    // Two findings from one build are two mistakes.
+    if (!summary && new Set(same.map(({ cluster, layer }) => `${cluster} ${layer}`)).size < same.length) continue;
+    for (const finding of same) words.set(finding, summary ? { message: summary, hint: undefined } : { message, hint });
+  }
+  return words;
+}
+
 /** The first finding of each cause. Where there are several, `places` has what differs between them, its own too. */
 export function mergeFindings(findings: readonly Finding[]): object[] {
+  const words = sharedWords(findings);
   const bySeverity = findings.toSorted((a, b) => compareText(a.severity, b.severity));
-  return [...groupBy(bySeverity, causeOf).values()].map((same) => {
+  return [...groupBy(bySeverity, (finding) => causeOf({ ...finding, ...words.get(finding) })).values()].map((same) => {
     const [first] = same;
-    const places = same.map(({ rule: _rule, severity: _severity, message: _message, hint: _hint, ...place }) => place);
+    const places = same.map((finding) => {
+      const { rule: _rule, severity: _severity, summary: _summary, message, hint, ...place } = finding;
+      return message === first.message && hint === first.hint ? place : { ...place, ...wordsOf(message, hint) };
+    });
     return { ...first, ...wordsOf(first.message, first.hint), ...(same.length > 1 && { count: same.length, places }) };
   });
 }
 
-/** Groups repeats, with the worst first and then by file and line. */
-export function groupFindings(findings: readonly Finding[]): FindingGroup[] {
-  const places = [...groupBy(findings.toSorted(compareFindings), placeOf).values()].map((same) => ({
+/** Groups repeats, with the worst first and then by file and line. With `verbatim`, only those in the same words. */
+export function groupFindings(findings: readonly Finding[], verbatim = false): FindingGroup[] {
+  const words = sharedWords(verbatim ? [] : findings);
+  const worded = findings.map((finding) => ({ ...finding, ...words.get(finding) }));
+  const places = [...groupBy(worded.sort(compareFindings), placeOf).values()].map((same) => ({
     finding: same[0],
     clusters: [...new Set(same.flatMap(({ cluster }) => cluster ?? []))],
   }));

@@ -116,7 +116,7 @@ function warningBlocks(warnings: readonly FindingGroup[], allowance: Allowance, 
 /** Errors, then warnings, then the blocks of `closing`, and the count. */
 export function formatText(findings: readonly Finding[], options: FormatOptions, closing: string[][] = []): string {
   const style = styleOf(options);
-  const groups = groupFindings(findings);
+  const groups = groupFindings(findings, options.detail === 'all');
   const warnings = groups.filter(([{ finding }]) => !isUrgent(finding));
   const pages = { screen: SHORTER, usual: [USUAL], all: [ALL] }[options.detail ?? 'usual'].map((allowance) =>
     warningBlocks(warnings, allowance, style),
@@ -125,7 +125,7 @@ export function formatText(findings: readonly Finding[], options: FormatOptions,
     ...groups.filter(([{ finding }]) => isUrgent(finding)).map((group) => inFull(group, USUAL, style)),
     ...(pages.find((page) => page.flat().length + page.length <= SCREEN) ?? pages.at(-1)!),
     ...closing,
-    ...(groups.length > 0 ? [[style.colors.bold(countFindings(groups))]] : []),
+    ...(groups.length > 0 ? [[style.colors.bold(countFindings(groupFindings(findings)))]] : []),
   ];
   return blocks.map((lines) => `${lines.join('\n')}\n`).join('\n');
 }

@@ -18,7 +18,9 @@ const closed = (properties: JsonObject, more: JsonObject = {}) => ({
 });
 const SCHEMA = JSON.stringify({
   type: 'object',
+  'x-kubernetes-validations': [{ rule: "self.metadata.name == 'a'" }],
   properties: {
+    metadata: { type: 'object' },
     spec: closed({
       size: { type: ['integer', 'null'], minimum: 1 },
       port: { oneOf: [{ type: 'string' }, { type: 'integer' }] },

@@ -2,7 +2,7 @@ import { lint } from '../../../src/commands/lint/lint';
 import type { JsonObject } from '../../../src/core/json';
 import { groupFindings } from '../../../src/core/report/group';
 import { tempDir } from '../../support/files';
-import { configMap, fluxObject, layer, yaml } from '../../support/repository';
+import { configMap, fluxObject, gitRepository, layer, yaml } from '../../support/repository';
 
 /** The causes that lint reports for these layers, each with its spec and its objects. */
 async function causes(layers: Record<string, [JsonObject, ...JsonObject[]]>, files: Record<string, string> = {}) {
@@ -118,4 +118,39 @@ test.each([
   expect(await causes({ web: [{}] }, { 'web/all.yaml': marked, 'clusters/tools/a.yaml': automation })).toEqual(
     expected,
   );
+});
+
+describe('a layer that was not read', () => {
+  const unread = (...names: string[]) => ({
+    sourceRef: { kind: 'GitRepository', name: 'other' },
+    dependsOn: names.map((name) => ({ name })),
+  });
+  const source = { 'clusters/prod/source.yaml': yaml(gitRepository('other', { url: 'https://example.com/other' })) };
+  const waiting = (...names: string[]) => ({ dependsOn: names.map((name) => ({ name })) });
+
+  test.each<[string, Parameters<typeof causes>[0], string[]]>([
+    ['may hold what another waits for', { a: [unread()], b: [waiting('x')] }, ['warning']],
+    ['cannot if it waits for the same', { a: [unread('x')], b: [waiting('x')] }, ['error']],
+    ['cannot if it waits in vain', { a: [unread('y')], b: [waiting('x')] }, ['error', 'error']],
+    [
+      'cannot if each would have to bring what the other lacks',
+      { a: [unread('x')], b: [unread('y')] },
+      ['error', 'error'],
+    ],
+    ['may if a third can free it', { a: [unread('y')], b: [waiting('x')], c: [unread()] }, ['warning', 'warning']],
+  ])('%s', async (_, layers, severities) => {
+    expect(await causes(layers, source)).toEqual(severities.map((severity) => `${severity} dangling-reference 1`));
+  });
+
+  test('makes one doubt of all the CRDs that it may hold', async () => {
+    const objects = ['a.example.com', 'b.example.com', 'talos.dev'].map((group) => custom(group, 'Pool', 'p'));
+    expect(await causes({ a: [unread()], b: [{}, ...objects] }, source)).toEqual(['warning missing-crd 2']);
+  });
+});
+
+test('a line that several layers build is one finding, whatever namespace it lands in', async () => {
+  const provider = gitRepository('app', { url: 'https://example.com/app', secretRef: { name: 'token' } });
+  const into = (targetNamespace: string) => ({ path: './base', targetNamespace });
+  const found = await causes({ a: [into('default')], b: [into('kube-system')] }, { 'base/a.yaml': yaml(provider) });
+  expect(found).toEqual(['warning dangling-reference 2']);
 });

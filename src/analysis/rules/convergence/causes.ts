@@ -90,8 +90,28 @@ function problemOf(
   const others = [...new Map(open.map(({ object }) => [object.key, object.id])).values()].slice(1);
   const also = others.length > 0 ? [`The same goes for ${listOf(others.map(nameOf), 2)}.`] : [];
   const message = [...wording.lines, ...also, ...consequences(simulation, causes)].join('\n');
-  const facts = others.length > 0 ? { others } : undefined;
+  const summary = summaryOf(causes[0], need);
+  const facts = { ...(others.length > 0 && { others }), ...(summary && { summary }) };
   return [{ severity, object: need.object, field: need.field, message, hint: wording.hint, facts }];
+}
+
+/** Doubts that one look settles, however many kinds or namespaces they are about. */
+function summaryOf(
+  { severity, type, uncertainty, isLeftToInstaller }: Cause,
+  { object, purpose }: Need,
+): string | undefined {
+  if (severity !== 'warning' || object.declared) return undefined;
+  if (purpose === 'crd' && type === 'missing' && (isLeftToInstaller || uncertainty !== undefined)) {
+    return (
+      'Nothing that these objects wait for is known to install their CRDs.\n' +
+      'A chart or source that was not read may, and so may whatever first installs Flux. `fluxcdk lock` reads the charts.'
+    );
+  }
+  if (!isLeftToInstaller) return undefined;
+  return (
+    `Flux does not bring the ${purpose === 'crd' ? 'CRDs' : 'namespaces'} of these objects before it needs them.\n` +
+    'A fresh cluster converges only if whatever first installs Flux brings them too.'
+  );
 }
 
 /** Of the providers that the culprit waits for, the one that the cycle runs through. */

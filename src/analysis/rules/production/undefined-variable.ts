@@ -57,6 +57,9 @@ function blanked(substitution: Substitution, cluster: ClusterModel): Problem | u
   }
   // In hand-written YAML an empty value may be just what is wanted.
   const isStrict = substitutesStrictly(cluster);
+  // Flux's own CRDs explain the syntax by example, and nothing reads a schema's prose.
+  if (!isStrict && !object.declared && field.includes('openAPIV3Schema') && field.at(-1) === 'description')
+    return undefined;
   const isSeen = (object.declared && layer.kustomization.variables !== undefined) || !isSpecInDoubt(cluster, layer);
   const isCertain = (object.declared || isStrict) && isSeen;
   const advice =

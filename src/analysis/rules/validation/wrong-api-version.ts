@@ -19,6 +19,9 @@ import { isFluxKnown } from './by-version';
 import { unmatchedKinds } from './pass';
 
 const field = ['apiVersion'];
+const OLDER_FLUX =
+  'These have API versions that Flux has dropped, and the repository does not say which Flux runs.\n' +
+  'Only their metadata was checked. `flux migrate -f .` brings them up to date.';
 const UNCHECKED = 'There is no schema for it, so only its metadata was checked.';
 
 /** A stable API that the cluster's Kubernetes does not have yet. */
@@ -57,7 +60,8 @@ function judged(object: Manifest, { message, hint }: Mismatch, cluster: ClusterM
   if (last === undefined)
     return isNewerThanKnown(flux) ? doubt(`The cluster runs ${flux.version}, which may. ${UNCHECKED}`) : certain;
   // A repository without Flux's CRDs need not say which Flux it runs.
-  if (!isFluxKnown(cluster, object)) return object.layer === undefined ? certain : { ...certain, severity: 'warning' };
+  if (!isFluxKnown(cluster, object))
+    return object.layer === undefined ? certain : { ...certain, severity: 'warning', facts: { summary: OLDER_FLUX } };
   if (compareReleases(flux.releases[0]!, last) <= 0) return doubt(`${flux.version} still serves it. ${UNCHECKED}`);
   return flux.from === 'default'
     ? certain
