@@ -88,6 +88,12 @@ export function* fetchChart(chart: RemoteChart): Steps<Fetched> {
   const what = `helm cannot read the chart ${addressOf(chart)}${chart.wanted ? ` ${chart.wanted.text}` : ''}: ${fetched}`;
   // A registry says the same of a chart that it only hides.
   if (!isOci && /^chart ".*" not found in /.test(fetched)) throw failure('chart', what);
+  if (isOci && /improper constraint/.test(fetched)) {
+    throw skip('other-source', `helm fetches no tag that is not a version, such as ${chart.wanted?.text}.`);
+  }
+  if (isOci && /mediatype|descriptors/i.test(fetched)) {
+    throw skip('other-source', `${addressOf(chart)} was not pushed with helm, so helm cannot fetch it.`);
+  }
   const login = isOci ? 'helm registry login' : 'helm repo add';
   const isRefused = /\b40[13]\b|unauthorized|denied|credential/i.test(fetched);
   throw skip('fetch-failed', isRefused ? `${what}\nIf it is private, run \`${login}\` first.` : what);

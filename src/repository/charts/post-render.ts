@@ -4,6 +4,9 @@ import { listAt, objectAt, stringAt, textsIn, valueAt, withValue, withoutValue }
 import { isObject, jsonEquals, type FieldPath, type JsonObject } from '../../core/json';
 import { isUnknown, manifestOf, type Manifest } from '../../core/manifest';
 import { NO_ORIGIN } from '../../core/origin';
+import { SECRET } from '../../core/identity';
+import { hideValues, secretValues } from '../../core/secret-values';
+import { secretsInPatch } from '../../core/yaml/secret-patches';
 import { MissingToolError } from '../../core/system/run';
 import { emitDocument, emitManifests } from '../../core/yaml/emit';
 import { hasVariable } from '../../kubernetes/opaque';
@@ -53,7 +56,13 @@ function* kustomize(
   if (output!.status === 'unavailable')
     throw skip('missing-tool', new MissingToolError('kustomize').message, 'kustomize');
   if (output!.status === 'failed') {
-    const cause = output!.message.replace(/^Error: /i, '').trim();
+    // kustomize quotes a patch that it cannot read, and that may be a Secret's.
+    const unquoted = output!.message.replace(/^Error: |trouble configuring [^]*\n`: | from \[patch: [^]*/gi, '').trim();
+    const secrets = [
+      ...objects.map(({ body }) => body).filter(({ kind }) => kind === SECRET.kind),
+      ...settings.patches.flatMap(({ patch = '', target }) => secretsInPatch(patch, target, () => true)),
+    ];
+    const cause = hideValues(unquoted, secrets.flatMap(secretValues));
     throw failure('post-render', `Its post-renderer fails on what the chart renders: ${cause}`, {
       field,
       isCertain: isCertain && isKnown,
