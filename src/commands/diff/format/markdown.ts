@@ -42,6 +42,8 @@ function marked(remark: Remark): string {
   return words.join('');
 }
 
+const namesOf = ({ clusters }: Part): string => marked(someOf(clusters, MAX_CLUSTERS));
+
 function destructionItems(destruction: Destruction, limits: Limits): string[] {
   const { object, takes } = destruction;
   return [
@@ -101,7 +103,7 @@ class Report {
     }
     for (const part of parts) {
       if (part.changes.length === 0 && part.status === 'changed') continue;
-      yield `### ${this.nameOf(part)}: ${summarize(part)}`;
+      yield `### ${namesOf(part)}: ${summarize(part)}`;
       yield* this.changeBlocks(part, limits);
     }
     const rest = new Set(this.parts.slice(limits.parts).flatMap(({ clusters }) => clusters));
@@ -116,14 +118,10 @@ class Report {
       if (blocks.length === 0) continue;
       if (!isOpen) yield `### ${title}`;
       isOpen = true;
-      if (this.diff.clusters.length > 1) yield `In ${this.nameOf(part)}:`;
+      const all = this.diff.clusters.length;
+      if (all > 1) yield `In ${all > 3 && part.clusters.length === all ? `all ${all} clusters` : namesOf(part)}:`;
       yield* blocks;
     }
-  }
-
-  private nameOf({ clusters }: Part): string {
-    const isAll = clusters.length > 3 && clusters.length === this.diff.clusters.length;
-    return (isAll ? `all ${clusters.length} clusters, ` : '') + marked(someOf(clusters, MAX_CLUSTERS));
   }
 
   private changeBlocks({ changes }: Part, limits: Limits): string[] {
