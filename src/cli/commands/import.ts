@@ -15,8 +15,8 @@ export function importCommand(): Command {
     .option('-o, --output <dir>', 'folder for the modules (default: fluxcdk.importDirectory, else imports)')
     .addOption(
       new Option('--only <names>', 'groups or kinds to take, with commas; may be repeated').argParser(
-        (names: string, earlier: readonly string[] = []) => [
-          ...earlier,
+        (names: string, earlier: readonly string[] | undefined) => [
+          ...(earlier ?? []),
           ...names.split(',').map((name) => name.trim()),
         ],
       ),
