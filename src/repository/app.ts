@@ -15,6 +15,7 @@ import { childOf, filesInMemory, filesOnDisk, isBelow, mounted, overlaid, type F
 import type { InputOptions } from './inputs';
 import type { BuildCache } from './kustomize';
 import { SourceFolders, type SourceFolder } from './other-sources/folders';
+import { OtherSources } from './other-sources/other-sources';
 import { belowRoot, type RecordedCluster } from './recorded';
 import { SourceFiles, type SourceFile } from './source-file';
 import { Sources } from './sources';
@@ -123,7 +124,11 @@ export class AppSource {
     const { top, isIgnored, builds } = this;
     const sourceFiles = new SourceFiles(this.placeOf, files, this.opened);
     const folders = new SourceFolders(this.folders, this.start, files);
-    const sources = new Sources(files, top !== undefined && isIgnored ? checkoutAt(top) : NO_WORK_TREE, { folders });
+    const sources = new Sources(
+      files,
+      top !== undefined && isIgnored ? checkoutAt(top) : NO_WORK_TREE,
+      new OtherSources(folders),
+    );
     return { files, sources, cache: builds, builder: new Builder(sourceFiles, options) };
   }
 }

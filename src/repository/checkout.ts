@@ -5,7 +5,13 @@ import type { CommitFiles } from '../core/system/commit';
 import { askGit, gitRootOf, ignoreTest, storedReader } from '../core/system/git';
 import { displayPath } from '../core/system/paths';
 import { filesOnDisk, isBelow, listingOf, type Files } from './files';
-import type { Checkout } from './sources';
+
+/** What is known of the clone that is being read. Git is asked only once a second source comes up. */
+export type Checkout = () => {
+  readonly urls: readonly string[];
+  /** The branches that the working tree may stand for. */
+  readonly branches: readonly string[];
+};
 
 /** Any other file, such as a generator's input, is fetched by itself. */
 const LIKELY_READ = /(?:\.ya?ml|\.env|\.sourceignore|Kustomization)$/;

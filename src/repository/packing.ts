@@ -1,8 +1,9 @@
 import { BUCKET, GIT_REPOSITORY, OCI_REPOSITORY } from '../flux/kinds';
 import { isLeftOutOfPush } from '../flux/ignore';
-import type { FieldPath } from '../core/json';
-import { listAt, stringAt, valueAt } from '../core/json';
+import { listAt, stringAt, valueAt, type FieldPath } from '../core/json';
 import { isUnknown, type Manifest } from '../core/manifest';
+import { memoize } from '../core/memoize';
+import { GITMODULES } from '../core/system/submodules';
 import { filtered, grafted, packed, type Artifact } from './artifact';
 import { clampPath, isBelow, typeOf } from './files';
 import { submodulesOf, withSubmodules, type SubmoduleReader } from './submodules';
@@ -17,21 +18,45 @@ export interface PackingFault {
   readonly hint?: string;
 }
 
-export interface Packing {
+interface Packing {
   readonly kind: string;
   /** Without it, all that is there is taken to be fetched. */
   readonly source: Manifest | undefined;
   /** For each of its `include`, the artifact or what it would be. */
   readonly included: readonly (Artifact | string)[];
-  readonly readSubmodule: SubmoduleReader;
 }
 
 /** The fields of a source that `pack` reads, and those that matter only where there are submodules. */
-export const PACKING_FIELDS = ['ignore', 'include', 'sparseCheckout', 'layerSelector'];
-export const SUBMODULE_FIELDS = ['url', 'recurseSubmodules'];
+const PACKING_FIELDS = ['ignore', 'include', 'sparseCheckout', 'layerSelector'];
+const SUBMODULE_FIELDS = ['url', 'recurseSubmodules'];
 
-export function pack(files: Artifact, packing: Packing): { artifact: Artifact; fault?: PackingFault } {
-  const { kind, source, included, readSubmodule } = packing;
+interface Packed {
+  readonly artifact: Artifact;
+  readonly fault?: PackingFault;
+}
+
+/** Builds are remembered by their artifact, so the same files and settings have to give the very same one. */
+export class Packer {
+  private readonly done = new Map<string, Packed>();
+  private count = 0;
+  private readonly numberOf = memoize<number, Artifact | string>(() => this.count++);
+
+  constructor(private readonly readSubmodule: SubmoduleReader) {}
+
+  pack(files: Artifact, packing: Packing): Packed {
+    const { kind, source, included } = packing;
+    const fields = [...PACKING_FIELDS, ...(typeOf(files, GITMODULES) ? SUBMODULE_FIELDS : [])];
+    const settings = fields.map((field) => [
+      valueAt(source?.body, 'spec', field),
+      !!source && isUnknown(source, ['spec', field]),
+    ]);
+    const key = JSON.stringify([kind, [files, ...included].map(this.numberOf), settings]);
+    if (!this.done.has(key)) this.done.set(key, pack(files, packing, this.readSubmodule));
+    return this.done.get(key)!;
+  }
+}
+
+function pack(files: Artifact, { kind, source, included }: Packing, readSubmodule: SubmoduleReader): Packed {
   const spec = valueAt(source?.body, 'spec');
   const isSettled = (...field: FieldPath): boolean => source !== undefined && !isUnknown(source, ['spec', ...field]);
   const mayHave = (artifact: Artifact, file: string): boolean =>

@@ -14,6 +14,7 @@ import { isBelow, typeOf, type Files } from './files';
 import { checkRoot } from './other-root';
 import type { BuildCache } from './kustomize';
 import { SourceFolders, sourceFolders } from './other-sources/folders';
+import { OtherSources } from './other-sources/other-sources';
 import { Remotes } from './other-sources/remotes';
 import { unusedFolders } from './other-sources/unused';
 import { filesRead, provenanceOf } from './provenance';
@@ -144,7 +145,7 @@ function clustersOf(root: string, files: Files, options: ReadOptions, remotes?: 
   const records = entries.map((entry) => recordedClusters(files, root, entry).find((each) => each.path === entry));
   const settings = settingsAt(root, records.find((record) => record !== undefined)?.root);
   const folders = new SourceFolders(sourceFolders(settings, options.sources), root, files);
-  const sources = new Sources(files, checkoutAt(root), { folders, remotes });
+  const sources = new Sources(files, checkoutAt(root), new OtherSources(folders, remotes));
   const context = { files, builder, cache: options.builds, sources };
   return (options.names ?? clusterNames(entries)).map((name, index) =>
     readCluster(name, entries[index] ?? '', context, records[index]),

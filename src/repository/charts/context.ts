@@ -31,6 +31,6 @@ export function chartsOf(
     lockName: path.posix.relative(`/${parentOf(lockFile)}`, `/${entry}`) || '.',
     lock: found === undefined ? [] : parseLock(files.read(found), shown),
     lookup,
-    resolve: (id) => sources.resolve(id, { bootstrap, lookup, isLate: true }),
+    resolve: (id) => sources.resolve(id, { bootstrap, lookup, flux: cluster.flux, isLate: true }),
   });
 }
