@@ -5,7 +5,7 @@ const path = require('node:path');
 const { parseArgs } = require('node:util');
 const { compare } = require('./measure');
 
-const CASES = { ...require('./synth-cases'), ...require('./command-cases') };
+const CASES = { ...require('./synth-cases'), ...require('./command-cases'), ...require('./chart-cases') };
 const USAGE = `Usage: npm run bench -- [--runs N] [case...]\nCases: ${Object.keys(CASES).join(', ')}`;
 
 function parseOptions() {

@@ -12,7 +12,7 @@ const within =
   (side, other, most, key = 'cpu') =>
   (results) => {
     const ratio = results[side][key] / results[other][key];
-    const what = key === 'cpu' ? 'time' : key;
+    const what = { cpu: 'time', wall: 'wall time' }[key] ?? key;
     return { text: `${side}: ${ratio.toFixed(2)}× the ${what} of ${other} (at most ${most}×)`, met: ratio <= most };
   };
 

@@ -1,9 +1,11 @@
 import * as path from 'node:path';
 import type { Finding } from '../core/finding';
-import type { ClusterModel, Unseen } from '../core/fleet';
-import { notCheckedIn, type Analysis } from '../analysis/analyze';
+import type { Unseen } from '../core/fleet';
+import { formatId } from '../core/identity';
+import { notCheckedIn, type Analysis, type Project, type Subject } from '../analysis/analyze';
 import { fileFinding, findingsOf } from '../core/rule';
 import { clusterMoved, layerLeft, unprotectedMove } from '../analysis/rules/synth';
+import { compareRendered } from '../analysis/changes/charts/rendered';
 import { diffClusters } from '../analysis/changes/compare';
 import { deletedWithLayer } from '../analysis/changes/deletions';
 import { destructiveFindings, listOfLosses } from '../analysis/changes/findings';
@@ -13,6 +15,7 @@ import { gitRootOf, isCommitted } from '../core/system/git';
 import { displayPath } from '../core/system/paths';
 import { pastOf } from '../repository/past';
 import { STATE_FILE, type ClusterState } from '../repository/state-file';
+import { runStepsSync } from '../repository/steps';
 import type { ClusterBuild } from './build';
 import { deployedFrom, isDeployed } from './deployed';
 import type { Disk } from './disk';
@@ -41,13 +44,15 @@ export function checkLosses(
   record: ClusterState | undefined,
   history: History,
   disk: Disk,
+  project: Project,
 ): Analysis | undefined {
   const { model, removed } = cluster.build;
   // Outside git, or where git cannot be asked, the tree on disk is all that there is to go by.
   const hasGit = gitRootOf(disk.root) !== undefined;
   if (hasGit && !history.head && !isCommitted(disk.absolute(STATE_FILE))) return undefined;
   const from = history.merge ?? history.head ?? history.work;
-  if (!('ours' in from) && isDeployed(cluster, from)) return undefined;
+  // A chart or its lock can change while all files of the app stay the same.
+  if (!('ours' in from) && !cluster.hasCharts && isDeployed(cluster, from)) return undefined;
   const deployed = deployedFrom(from, cluster, record, cluster.source);
   if (!deployed) return undefined;
   const [before, after] = [comparable(deployed.model), comparable(cluster.applied)];
@@ -70,9 +75,11 @@ export function checkLosses(
     judge: judgeFor(after),
     past: commit === undefined ? undefined : pastOf(disk.root, commit),
   };
+  const steps = compareRendered([before, after], project, (sides) => diffClusters(...sides, options));
+  const { diff, sides } = runStepsSync(steps, cluster.source.builds);
   const destructive = [];
-  for (const destruction of diffClusters(before, after, options).destructive) {
-    const refusal = hasGit ? refusalOf(destruction, before, after) : undefined;
+  for (const destruction of diff.destructive) {
+    const refusal = hasGit ? refusalOf(destruction, sides[0]!, sides[1]!) : undefined;
     if (refusal) findings.push(...findingsOf([refusal], unprotectedMove));
     else destructive.push(destruction);
   }
@@ -87,10 +94,18 @@ export function checkLosses(
       ...part,
       description: `Its removal may delete objects. In the last commit: ${part.description}`,
     }));
+  const wasLocked = (before.provenance?.charts.context.lock.length ?? 0) > 0;
+  for (const part of wasLocked ? sides[0]!.unseen : []) {
+    if (
+      !diff.notCompared.some(({ release, side }) => side === 'before' && release && part.subject === formatId(release))
+    )
+      continue;
+    unseen.push({ ...part, description: `Its change may delete objects. In the last commit: ${part.description}` });
+  }
   return { findings, notChecked: notCheckedIn({ ...before, unseen }) };
 }
 
 /** Where a build did not run or did not succeed, synth's own objects are still there to be compared. */
-function comparable(cluster: ClusterModel): ClusterModel {
+function comparable(cluster: Subject): Subject {
   return { ...cluster, unseen: cluster.unseen.filter(({ cause }) => cause !== 'patches' && cause !== 'build-failed') };
 }

@@ -77,7 +77,7 @@ export function publish(
     const history = new History(disk, layout.skipped);
     if (scratch && layout.skipped?.length && history.merge)
       throw new FluxcdkError('A merge is still to be finished, and that takes all clusters. Leave out --cluster.');
-    const changes = compare(layout, history, disk);
+    const changes = compare(layout, history, disk, settings);
     notChecked.push(...changes.notChecked);
     findings.push(
       ...changes.findings,
@@ -101,7 +101,12 @@ export function publish(
   return mode === 'write' ? whileLocked(root, run) : run();
 }
 
-function compare({ clusters, skipped }: Layout, history: History, disk: Disk): Changes & Analysis {
+function compare(
+  { clusters, skipped }: Layout,
+  history: History,
+  disk: Disk,
+  settings: Places['settings'],
+): Changes & Analysis {
   const state = followMoves(history.state(), clusters, disk);
   const changes = planChanges(clusters, state, disk, skipped);
   const notChecked: NotChecked[] = [];
@@ -110,7 +115,7 @@ function compare({ clusters, skipped }: Layout, history: History, disk: Disk): C
     const record = recordOf(state, { name: build.model.name, path: build.path })?.[1];
     const { checkClusterMove, checkLosses } = require('./losses') as typeof import('./losses');
     const moved = record ? [...checkClusterMove(build, record, disk)] : [];
-    const losses = moved.length > 0 ? undefined : checkLosses(cluster, record, history, disk);
+    const losses = moved.length > 0 ? undefined : checkLosses(cluster, record, history, disk, settings);
     notChecked.push(...(losses?.notChecked ?? []));
     // It may have moved into the entry of another cluster, and so be known by that one's record.
     const named = state.clusters[build.model.name];

@@ -31,6 +31,8 @@ export interface ReviewedCluster extends ClusterFiles {
   readonly source: AppSource;
   /** As Flux would build it from the files. */
   readonly applied: Subject;
+  /** Some of its releases have been rendered. */
+  readonly hasCharts?: boolean;
 }
 
 /** All that an app would write. */
@@ -106,7 +108,7 @@ export function review(build: AppBuild, options: ReviewOptions): Layout {
   found.push(conflicts, checkFiles([...clusters.map(({ stream }) => stream), ...charts]));
   return {
     ...analysis,
-    clusters,
+    clusters: clusters.map((cluster, at) => ({ ...cluster, hasCharts: Boolean(subjects[at]?.releases?.size) })),
     skipped: build.skipped,
     charts,
     findings: [build.findings, analysis.findings, ...found].flatMap((each) => [...each]),

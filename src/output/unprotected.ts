@@ -33,13 +33,26 @@ function protectionOf(subject: ObjectId, held: readonly Manifest[], before: Clus
   const root = find(before, subject)!;
   const moved = held.flatMap(({ id, layer }) => {
     const old = find(before, id)!;
-    return old.layer !== layer && (!whyProtected(old) || mayLackProtection(old)) ? old : [];
+    return old.layer !== layer && !old.helm && (!whyProtected(old) || mayLackProtection(old)) ? old : [];
   });
   const isSkipped = (old: Manifest) =>
     mayLackProtection(old) ||
     before.layers.some(({ name, kustomization }) => name === old.layer && isSuspended(kustomization));
   const calls = [root, ...moved].map((old) => (isSkipped(old) ? ofLayer(old.layer) : call(old.id.name, old.key)));
   return [...new Set(calls)];
+}
+
+/** Helm deletes data that the app still holds: by an uninstall, or with a CRD or a Namespace that leaves a chart. */
+function refusalInChart(
+  { cause, object, release, takes, message, hint }: Destruction,
+  after: ClusterModel,
+): Problem | undefined {
+  const isHelm = cause === 'release-replaced' || release !== undefined;
+  const ids = [...(cause === 'release-pruned' ? [object] : []), ...takes.map((loss) => loss.object)];
+  const held = isHelm ? ids.filter((id) => holdsData(id) && find(after, id)) : [];
+  if (held.length === 0) return undefined;
+  const lines = [release ? `${formatId(object)}: ${message}` : message, 'The app still holds:', ...listOfLosses(held)];
+  return error(find(after, release ?? object)!, lines.join('\n'), { hint: `Undo this change for now. ${hint}` });
 }
 
 /** An error, if a destructive change takes data that the app still holds. Nobody means to delete that. */
@@ -59,7 +72,7 @@ export function refusalOf(destruction: Destruction, before: ClusterModel, after:
     const taken = takes.length > 0 ? ['At stake with it:', ...listOfLosses(takes.map((loss) => loss.object))] : [];
     return error(subject, [message, ...taken].join('\n'), { hint: `Undo this change for now. ${hint}` });
   }
-  if (!LEAVING.has(cause)) return undefined;
+  if (!LEAVING.has(cause)) return refusalInChart(destruction, after);
 
   // A Kustomization that is no Layer, such as a tenant's, takes along whatever it applied.
   const isAtStake = (id: ObjectId): boolean =>

@@ -1,12 +1,11 @@
 import { HELM_RELEASE } from '../../flux/kinds';
 import type { ClusterModel } from '../../core/fleet';
-import { SECRET, compareIds, compareText, isKind } from '../../core/identity';
-import { jsonEquals, scalarText, valueAt, type JsonValue } from '../../core/json';
+import { compareIds, compareText, isKind } from '../../core/identity';
+import { jsonEquals, valueAt, type JsonValue } from '../../core/json';
 import type { Past } from '../../repository/past';
 import { ignoredFields } from '../facts/ignored-fields';
 import { isSuspended } from '../facts/kinds';
-import { downgradesAmong } from './downgrades';
-import { fieldChanges } from './fields';
+import { compareCharts } from './charts/inside';
 import { brokenByUpgrade, stuckInInventory } from './flux-upgrade';
 import { notCompared } from './gaps';
 import { InstanceChange } from './instance';
@@ -19,8 +18,8 @@ import { replacedRelease, withTakenReleases } from './releases';
 import { Removals } from './removals';
 import { replacementOf } from './replacements';
 import { repointed } from './repointing';
-import type { ClusterDiff, Destruction, Downgrade, ObjectChange } from './result';
-import { copiesOf } from './secrets';
+import { Report } from './report';
+import type { ClusterDiff, Destruction, NotCompared } from './result';
 import { Side, type Placed } from './side';
 import { stakeOf, worstOf } from './stakes';
 
@@ -33,18 +32,14 @@ export interface CompareOptions {
   readonly fields?: boolean;
 }
 
-function changeOf(change: ObjectChange['change'], { id, layer }: Placed, rest?: Partial<ObjectChange>): ObjectChange {
-  return { change, object: id, layer: layer.name, fields: [], ...rest };
-}
-
 /** Says so when Flux will not write an object, for the reason given or because its layer is suspended. */
-function heldBack({ layer }: Placed, setting: string | undefined): Pick<ObjectChange, 'note'> {
-  if (setting) return { note: `not applied: it has ${setting}` };
-  return isSuspended(layer.kustomization) ? { note: `not applied until layer ${layer.name} is resumed` } : {};
+function heldBack({ layer }: Placed, setting: string | undefined): string | undefined {
+  if (setting) return `not applied: it has ${setting}`;
+  return isSuspended(layer.kustomization) ? `not applied until layer ${layer.name} is resumed` : undefined;
 }
 
 /** Says so when an edit is to a field that the layer's `spec.ignore` leaves alone. */
-function ignoredEdits({ before, after }: Pair): Pick<ObjectChange, 'note'> {
+function ignoredEdits({ before, after }: Pair): string | undefined {
   const at = ({ manifest }: Placed, steps: readonly string[]) =>
     steps.reduce<JsonValue | undefined>(
       (value, step) => valueAt(value, Array.isArray(value) ? Number(step) : step),
@@ -53,42 +48,40 @@ function ignoredEdits({ before, after }: Pair): Pick<ObjectChange, 'note'> {
   const edited = ignoredFields(after.manifest, after.layer.kustomization).filter(
     (steps) => !jsonEquals(at(before, steps), at(after, steps)),
   );
-  if (edited.length === 0 || before.key !== after.key) return {};
-  return {
-    note: `not applied to the live object: ${edited.map((steps) => `/${steps.join('/')}`).join(', ')}, which its layer's spec.ignore lists`,
-  };
+  if (edited.length === 0 || before.key !== after.key) return undefined;
+  return `not applied to the live object: ${edited.map((steps) => `/${steps.join('/')}`).join(', ')}, which its layer's spec.ignore lists`;
 }
 
-function byPlace(a: Pick<Destruction, 'layer' | 'object'>, b: typeof a): number {
-  return compareText(a.layer, b.layer) || compareIds(a.object, b.object);
+/** The objects of a chart follow their HelmRelease. */
+function byPlace(a: Pick<Destruction, 'layer' | 'object' | 'release'>, b: typeof a): number {
+  return (
+    compareText(a.layer, b.layer) ||
+    compareIds(a.release ?? a.object, b.release ?? b.object) ||
+    Number(a.release !== undefined) - Number(b.release !== undefined) ||
+    compareIds(a.object, b.object)
+  );
 }
 
+/** Fills the report, and gives the releases whose inside could not be compared. */
 function compareSides(
   before: Side,
   after: Side,
+  report: Report,
   { judge, fields: isDetailed = true }: CompareOptions,
-): Pick<ClusterDiff, 'changes' | 'destructive' | 'downgrades'> {
+): NotCompared[] {
   const pairing = pairObjects(before, after);
   const mixed = new MixedStates(before, after, judge);
   const instance = new InstanceChange(before, after);
   const removals = new Removals(before, after, mixed, pairing, instance);
-  const destructive = instance.destructions(withTakenReleases(removals, pairing, after), removals.cascade);
-  const downgrades: Downgrade[] = [];
-  const changes = pairing.added.map((next) => changeOf('added', next, heldBack(next, ignoredBy(next.manifest))));
-
-  let isCopy: ((text: string) => boolean) | undefined;
-  const fieldsOf = ({ before: old, after: next }: Pair) => {
-    isCopy ??= copiesOf(
-      [...before.all, ...after.all].flatMap(({ id, manifest }) => (isKind(id, SECRET) ? manifest : [])),
-    );
-    return fieldChanges(old.manifest, next.manifest, isCopy);
-  };
+  const { cascade } = removals;
+  const { destructive } = report;
+  destructive.push(...instance.destructions(withTakenReleases(removals, pairing, after), cascade));
+  for (const next of pairing.added) report.added(next, heldBack(next, ignoredBy(next.manifest)));
 
   const compare = (pair: Pair) => {
     const { before: old, after: next } = pair;
-    const differs = !jsonEquals(old.manifest.body, next.manifest.body);
-    const fields = differs && isDetailed ? fieldsOf(pair) : [];
-    const isEdited = isDetailed ? fields.length > 0 : differs;
+    const fields = report.fieldsOf(pair);
+    const isEdited = isDetailed ? fields.length > 0 : !jsonEquals(old.manifest.body, next.manifest.body);
     const hasMoved = counterpart(old.layer, after) !== next.layer;
     const isRelease = isKind(next.id, HELM_RELEASE);
     // Its source alone may have changed.
@@ -97,40 +90,31 @@ function compareSides(
     if (!isEdited && !hasMoved && !isRelease) return;
 
     const setting = whyNotUpdated(next.manifest);
-    if (isEdited || hasMoved) {
-      const note = hasMoved ? removals.whySafe(old) : undefined;
-      const move = hasMoved && { movedFrom: old.layer.name, ...(note && { note }) };
-      changes.push(changeOf('changed', next, { ...move, fields, ...ignoredEdits(pair), ...heldBack(next, setting) }));
-    }
     // A generated ConfigMap under its new name is a new object, so nothing about it is immutable.
-    if (setting || old.key !== next.key) return;
-    for (const { field, before: from, after: to } of downgradesAmong(fields, next.manifest))
-      downgrades.push({
-        object: next.id,
-        layer: next.layer.name,
-        field,
-        before: scalarText(from),
-        after: scalarText(to),
-      });
+    const isUpdate = !setting && old.key === next.key;
+    if (isEdited || hasMoved) {
+      const note = heldBack(next, setting) ?? ignoredEdits(pair) ?? (hasMoved ? removals.whySafe(old) : undefined);
+      report.changed(next, { ...(hasMoved && { movedFrom: old.layer.name }), fields, ...(note && { note }) }, isUpdate);
+    }
+    if (!isUpdate) return;
     // A release's chart may change through its source alone.
-    const release = isRelease ? replacedRelease(pair, [before, after]) : undefined;
-    const replacement = isEdited ? replacementOf(pair, after, removals.cascade, judge) : undefined;
+    const release = isRelease ? replacedRelease(pair, [before, after], cascade) : undefined;
+    const replacement = isEdited ? replacementOf(pair, after, cascade, judge) : undefined;
     for (const destruction of [release, replacement]) if (destruction) destructive.push(destruction);
   };
   pairing.stayed.forEach(compare);
   pairing.moved.forEach(compare);
-  destructive.push(...lostOnTheWay({ before, after, mixed, cascade: removals.cascade, judge }, destructive));
+  const unread = compareCharts(pairing, [before, after], cascade, report);
+  destructive.push(...lostOnTheWay({ before, after, mixed, cascade, judge }, destructive));
 
   destructive.push(...brokenByUpgrade(before, after));
 
   for (const old of pairing.removed) {
     const stuck = stuckInInventory(old, after);
     if (stuck) destructive.push(stuck);
-    const reason = removals.whyOrphaned(old);
-    const fate = reason ? { orphaned: true, note: `left in the cluster: ${reason}` } : { orphaned: false };
-    changes.push(changeOf('removed', old, fate));
+    report.removed(old, removals.whyOrphaned(old));
   }
-  return { destructive, downgrades, changes };
+  return unread;
 }
 
 /**
@@ -143,16 +127,12 @@ export function diffClusters(
   options: CompareOptions = {},
 ): ClusterDiff {
   const [old, next] = [new Side(before, options.past), new Side(after)];
-  const note = "left in the cluster: Flux prunes nothing when the cluster's folder is gone";
-  const { destructive, downgrades, changes } = after
-    ? compareSides(old, next, options)
-    : {
-        destructive: [],
-        downgrades: [],
-        changes: old.all.map((object) => changeOf('removed', object, { orphaned: true, note })),
-      };
-
+  const report = new Report([old, next], options.fields);
   const unread = notCompared(old.gaps, next.gaps, (layer) => old.layers.has(layer));
+  if (after) unread.push(...compareSides(old, next, report, options));
+  else for (const object of old.all) report.removed(object, "Flux prunes nothing when the cluster's folder is gone");
+
+  const { destructive, downgrades, changes } = report;
   const content = changes.length > 0 ? 'changed' : unread.length > 0 ? 'unknown' : 'unchanged';
   return {
     cluster: (after ?? before)?.name ?? '',

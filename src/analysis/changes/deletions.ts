@@ -3,11 +3,12 @@ import { CRD, NAMESPACE, SERVICE_ACCOUNT, formatId, formatKind, isKind } from '.
 import { stringAt } from '../../core/json';
 import { definedKind, type Manifest } from '../../core/manifest';
 import { groupBy } from '../../core/object-set';
+import { isSuspended } from '../facts/kinds';
 import type { MixedStates } from './mixed-states';
 import { counterpart } from './pairs';
-import { orphanedBy, whyNotUpdated, whyProtected } from './policy';
-import { Side, targetOf, type Placed } from './side';
-import { stakeOf } from './stakes';
+import { orphanedBy, whyHelmLeaves, whyNotUpdated, whyProtected } from './policy';
+import { Side, type Placed } from './side';
+import { isWorthNaming, stakeOf } from './stakes';
 
 /** An object that goes because another does. */
 export interface Taken {
@@ -19,7 +20,9 @@ export interface Taken {
 /** Whether an object has a new owner by the time that its old one is deleted. */
 type Claimed = (object: Placed) => boolean;
 
-/** Follows deletions through Kustomizations, Namespaces and CRDs. It reports no object twice with the same certainty. */
+type Contents = Iterable<readonly [object: Placed, certain: boolean]>;
+
+/** Follows deletions through Kustomizations, releases, Namespaces and CRDs. It reports no object twice with the same certainty. */
 export class Cascade {
   private readonly deleted = new Map<string, boolean>();
   private byNamespace?: Map<string, Placed[]>;
@@ -40,11 +43,22 @@ export class Cascade {
 
   /** Deletes an object, and gives what goes with it. */
   delete(root: Placed, certain: boolean, isClaimed: Claimed = () => false): Taken[] {
+    this.deleted.set(root.key, certain || this.has(root, true));
+    return this.follow(root, certain, (object) => this.contentsOf(object, isClaimed));
+  }
+
+  /** Gives what goes when Helm uninstalls the release of a HelmRelease that stays. */
+  uninstall(release: Placed, certain: boolean): Taken[] {
+    return this.follow(release, certain, (object) =>
+      object === release ? this.uninstalledWith(release) : this.contentsOf(object, () => false),
+    );
+  }
+
+  private follow(root: Placed, certain: boolean, contentsOf: (container: Placed) => Contents): Taken[] {
     const taken = new Map<string, Taken>();
     const queue = [{ object: root, certain }];
-    this.deleted.set(root.key, certain || this.has(root, true));
     for (const current of queue) {
-      for (const [object, sure] of this.contentsOf(current.object, isClaimed)) {
+      for (const [object, sure] of contentsOf(current.object)) {
         const next = { object, via: current.object, certain: current.certain && sure };
         if (this.has(object, next.certain)) continue;
         this.deleted.set(object.key, next.certain);
@@ -57,21 +71,29 @@ export class Cascade {
 
   /** Whether deleting an object can take others along. */
   holds(object: Placed): boolean {
-    return this.live.layerOf(object) !== undefined || isKind(object.id, NAMESPACE) || isKind(object.id, CRD);
+    const isHolder = (this.live.layerOf(object) ?? this.live.contentsOf(object)) !== undefined;
+    return isHolder || isKind(object.id, NAMESPACE) || isKind(object.id, CRD);
   }
 
-  private *contentsOf(container: Placed, isClaimed: Claimed): Iterable<readonly [object: Placed, certain: boolean]> {
+  private *contentsOf(container: Placed, isClaimed: Claimed): Contents {
     const layer = this.live.layerOf(container);
     if (layer) yield* this.inventoryOf(layer, isClaimed);
+    if (!isSuspended(container.manifest)) yield* this.uninstalledWith(container);
     // Kubernetes empties a Namespace or a CRD, whoever owns the contents and whatever Flux is told.
     for (const object of this.heldBy(container) ?? []) yield [object, true];
+  }
+
+  /** Helm deletes all that the release lists, whoever has taken it over since. */
+  private *uninstalledWith(release: Placed): Contents {
+    for (const object of this.live.contentsOf(release) ?? [])
+      if (!whyHelmLeaves(object.manifest)) yield [object, !this.live.modelOf(release)?.isUncertain];
   }
 
   /**
    * A Kustomization may get a new spec and apply the new commit before it is deleted. It also lingers while it is
    * deleted, so that a new parent can give it one even then.
    */
-  private *inventoryOf(layer: LayerModel, isClaimed: Claimed): Iterable<readonly [Placed, boolean]> {
+  private *inventoryOf(layer: LayerModel, isClaimed: Claimed): Contents {
     const { protection } = this.live;
     const next = this.change && counterpart(layer, this.change.after);
     const deletes = [layer, next ?? layer].map(({ kustomization }) => !orphanedBy(kustomization));
@@ -97,14 +119,15 @@ export class Cascade {
     return name !== undefined && this.leaving.get(formatId({ ...SERVICE_ACCOUNT, namespace, name })) === 'removed';
   }
 
-  private heldBy({ id, layer, manifest }: Placed): readonly Placed[] | undefined {
+  private heldBy({ id, target, manifest }: Placed): readonly Placed[] | undefined {
+    const all = () => [...this.live.all, ...this.live.installed];
     if (isKind(id, NAMESPACE)) {
-      this.byNamespace ??= groupBy(this.live.all, (object) => targetOf(object.layer) + (object.id.namespace ?? ''));
-      return this.byNamespace.get(targetOf(layer) + id.name);
+      this.byNamespace ??= groupBy(all(), (object) => object.target + (object.id.namespace ?? ''));
+      return this.byNamespace.get(target + id.name);
     }
     if (!isKind(id, CRD)) return undefined;
-    this.byKind ??= groupBy(this.live.all, (object) => targetOf(object.layer) + formatKind(object.id));
-    return this.byKind.get(targetOf(layer) + formatKind(definedKind(manifest)));
+    this.byKind ??= groupBy(all(), (object) => object.target + formatKind(object.id));
+    return this.byKind.get(target + formatKind(definedKind(manifest)));
   }
 }
 
@@ -115,5 +138,5 @@ export function deletedWithLayer(cluster: ClusterModel, name: string): Manifest[
   const kustomization = layer && side.find(layer.kustomization.key)[0];
   if (!kustomization || whyProtected(kustomization.manifest)) return [];
   const doomed = new Cascade(side).delete(kustomization, true).map(({ object }) => object.manifest);
-  return doomed.sort((a, b) => stakeOf(a.id) - stakeOf(b.id));
+  return doomed.filter(isWorthNaming).sort((a, b) => stakeOf(a.id) - stakeOf(b.id));
 }

@@ -6,13 +6,17 @@ import { isSuspended } from '../facts/kinds';
 import type { Taken } from './deletions';
 import type { Destruction, Loss } from './result';
 import { type Placed, type Side } from './side';
-import { stakeOf } from './stakes';
+import { isWorthNaming, stakeOf } from './stakes';
 
 export interface Verdict extends Pick<Destruction, 'cause' | 'effect' | 'certain' | 'hint'> {
   readonly sentences: readonly (string | false | undefined)[];
   readonly field?: FieldPath;
   readonly takes?: readonly Loss[];
 }
+
+/** Names the HelmRelease of an object from a chart. */
+export const releaseIn = ({ manifest: { helm } }: Placed): Pick<Loss, 'release'> =>
+  helm ? { release: helm.release } : {};
 
 /** Says of an object that it is destroyed, and where it is written. */
 export function destructionOf(subject: Placed, verdict: Verdict): Destruction {
@@ -22,6 +26,7 @@ export function destructionOf(subject: Placed, verdict: Verdict): Destruction {
     effect,
     certain,
     object: subject.id,
+    ...releaseIn(subject),
     layer: subject.layer.name,
     message: sentences.filter(Boolean).join(' '),
     hint,
@@ -32,12 +37,15 @@ export function destructionOf(subject: Placed, verdict: Verdict): Destruction {
 }
 
 export function lossesOf(taken: readonly Taken[], after: Side): Loss[] {
-  const sorted = taken.toSorted((a, b) => stakeOf(a.object.id) - stakeOf(b.object.id));
+  const sorted = taken
+    .filter(({ object }) => isWorthNaming(object.manifest))
+    .toSorted((a, b) => stakeOf(a.object.id) - stakeOf(b.object.id));
   return sorted.map(({ object, via, certain }) => ({
     object: object.id,
+    ...releaseIn(object),
     layer: object.layer.name,
     via: via.id,
-    effect: after.find(object.key).length > 0 ? 'recreate' : 'delete',
+    effect: after.has(object.key) ? 'recreate' : 'delete',
     certain,
   }));
 }

@@ -37,6 +37,10 @@ export const DESTRUCTIVE_RULES = [
     id: 'release-replaced',
     summary: "A Helm release's identity changes, so Flux uninstalls it and installs anew.",
   }),
+  defineRule({
+    id: 'release-pruned',
+    summary: 'A new version or new values take an object that holds state out of a release, so Helm deletes it.',
+  }),
   defineRule({ id: 'immutable-field', summary: 'A field changes that the API server lets no update change.' }),
   defineRule({ id: 'flux-upgrade', summary: 'Flux goes to a version that refuses what the cluster has.' }),
   defineRule({
@@ -59,7 +63,7 @@ export function destructiveFindings({ cluster, destructive }: Pick<ClusterDiff, 
 }
 
 function findingOf(destruction: Destruction, cluster: string): Finding {
-  const { cause, message, hint, file, line, field, object, layer, takes } = destruction;
+  const { cause, message, hint, file, line, field, object, release, layer, takes } = destruction;
   const taken = takes.length > 0 ? ['At stake with it:', ...listOfLosses(takes.map((loss) => loss.object))] : [];
   const rule = DESTRUCTIVE_RULES.find(({ id }) => id === cause)!;
   return fileFinding(rule, [message, ...taken].join('\n'), {
@@ -69,6 +73,7 @@ function findingOf(destruction: Destruction, cluster: string): Finding {
     ...(line !== undefined && { line }),
     ...(field !== undefined && { field }),
     object,
+    ...(release && { release }),
     cluster,
     layer,
     ...((holdsData(worstOf(destruction)) || cause === 'repointed') && { losesData: true }),

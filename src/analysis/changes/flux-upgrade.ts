@@ -29,7 +29,7 @@ export function brokenByUpgrade(before: Side, after: Side): Destruction[] {
   const { entry } = after;
   const { id, key } = entry.kustomization;
   const holder = next.found && after.find(formatId(next.found.holder))[0];
-  const subject: Placed = holder ?? { manifest: entry.kustomization, layer: entry, id, key };
+  const subject: Placed = holder ?? { manifest: entry.kustomization, layer: entry, id, key, target: '' };
   const [instance] = instancesAmong([subject.manifest]);
   const step = `Flux goes from ${old.version} to ${next.version}.`;
 

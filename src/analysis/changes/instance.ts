@@ -94,7 +94,7 @@ export class InstanceChange {
     const id = idOf(was.kustomization);
     const layer = [...this.before.layers.values()].find(({ kustomization }) => kustomization.key === formatId(id));
     const live = layer?.kustomization ?? manifestOf(was.kustomization, NO_ORIGIN);
-    const subject = { id, key: live.key, manifest: live, layer: old.place.layer };
+    const subject = { id, key: live.key, target: '', manifest: live, layer: old.place.layer };
     const say = (field: FieldPath, verdict: Verdict) => this.say(subject.id, next, ['sync', ...field], verdict);
     const names = [old, next].map(({ spec }) => stringAt(spec, 'sync', 'name'));
 

@@ -59,3 +59,15 @@ export function isForced(live: Manifest, next: Manifest, kustomization: Manifest
   if (isResourceSet(kustomization) && switchOf(kustomization, 'force')?.toLowerCase() === 'enabled') return true;
   return hasPolicy(next, 'force', 'enabled') || hasPolicy(live, 'force', 'enabled');
 }
+
+/**
+ * Why Helm does not delete an object of a chart, when it leaves the chart or the release is uninstalled.
+ * https://github.com/helm/helm/blob/v4.2.0/pkg/action/resource_policy.go
+ */
+export function whyHelmLeaves(live: Manifest): string | undefined {
+  if (live.helm?.from === 'crds') return 'Helm never deletes what comes from crds/';
+  if (live.helm?.from === 'hook') return 'Helm does not track a hook';
+  if (isPermanent(live)) return whyProtected(live);
+  const policy = stringAt(live.body, 'metadata', 'annotations', 'helm.sh/resource-policy');
+  return policy?.trim().toLowerCase() === 'keep' ? 'it has helm.sh/resource-policy: keep' : undefined;
+}

@@ -1,19 +1,38 @@
-import { chartSourceOf, type ChartSource } from '../../flux/chart-source';
+import { chartSourceOf } from '../../flux/chart-source';
 import { HELM_RELEASE, HELM_REPOSITORY } from '../../flux/kinds';
 import { releaseOf } from '../../flux/release';
 import { formatId, isKind, type ObjectId } from '../../core/identity';
-import { objectAt, valueAt, type FieldPath } from '../../core/json';
+import { jsonEquals, objectAt, valueAt, type FieldPath } from '../../core/json';
 import { isUnknown } from '../../core/manifest';
 import { isSuspended } from '../facts/kinds';
-import { destructionOf } from './destruction';
+import type { Cascade } from './deletions';
+import { destructionOf, lossesOf } from './destruction';
 import type { Pair, Pairing } from './pairs';
 import type { Removals } from './removals';
 import type { Destruction } from './result';
 import { RELEASE_ROUTE } from './routes';
 import { targetOf, type Placed, type Side } from './side';
 
-function chartOf({ manifest, layer }: Placed, side: Side): ChartSource {
-  return chartSourceOf(manifest, (id) => side.find(targetOf(layer) + formatId(id))[0]?.manifest);
+/** The names of the chart on both sides. Only Chart.yaml counts, and a HelmRepository lists what that says. */
+function chartNames(pair: Pair, sides: readonly [Side, Side]): { names: (string | undefined)[]; certain: boolean } {
+  const releases = [pair.before, pair.after].map((release, at) => ({ release, side: sides[at]! }));
+  const read = releases.map(({ release, side }) => {
+    // A mixed state may ask for another chart than its side does.
+    const asksAlike = (key: string) =>
+      jsonEquals(
+        valueAt(release.manifest.body, 'spec', key),
+        valueAt(side.find(release.key)[0]?.manifest.body, 'spec', key),
+      );
+    return ['chart', 'chartRef'].every(asksAlike) ? side.chartOf(release)?.chart.name : undefined;
+  });
+  if (!read.includes(undefined)) return { names: read, certain: true };
+  const sources = releases.map(({ release: { manifest, target }, side }) =>
+    chartSourceOf(manifest, (id) => side.find(target + formatId(id))[0]?.manifest),
+  );
+  return {
+    names: sources.map(({ name }) => name),
+    certain: sources.every(({ id }) => id && isKind(id, HELM_REPOSITORY)),
+  };
 }
 
 interface IdentityChange {
@@ -37,19 +56,26 @@ function* identityChanges({ before, after }: Pair, sides: readonly [Side, Side])
   }
 
   const { body } = after.manifest;
-  const [from, to] = [chartOf(before, sides[0]), chartOf(after, sides[1])];
-  if (!from.name || !to.name || from.name === to.name) return;
+  const {
+    names: [from, to],
+    certain,
+  } = chartNames({ before, after }, sides);
+  if (!from || !to || from === to) return;
   if (valueAt(body, 'spec', 'upgrade', 'chartNameChangeStrategy') === 'InPlaceUpdate') return;
   yield {
-    text: `chart changes from ${from.name} to ${to.name}`,
+    text: `chart changes from ${from} to ${to}`,
     field: objectAt(body, 'spec', 'chartRef') ? ['spec', 'chartRef'] : ['spec', 'chart', 'spec', 'chart'],
-    certain: [from, to].every(({ id }) => id && isKind(id, HELM_REPOSITORY)),
+    certain,
     hint: 'set spec.upgrade.chartNameChangeStrategy to InPlaceUpdate (Flux 2.9)',
   };
 }
 
 /** Whether a HelmRelease comes to stand for another release, so that Flux uninstalls the old one. */
-export function replacedRelease(pair: Pair, sides: readonly [before: Side, after: Side]): Destruction | undefined {
+export function replacedRelease(
+  pair: Pair,
+  sides: readonly [before: Side, after: Side],
+  cascade?: Cascade,
+): Destruction | undefined {
   const changes = [...identityChanges(pair, sides)];
   if (changes.length === 0) return undefined;
   const isSure = changes.some((change) => change.certain);
@@ -59,6 +85,7 @@ export function replacedRelease(pair: Pair, sides: readonly [before: Side, after
     effect: 'recreate',
     certain: isSure && !waits,
     field: changes[0]?.field,
+    takes: lossesOf(cascade?.uninstall(pair.before, isSure && !waits) ?? [], sides[1]),
     sentences: [
       `Its ${changes.map((change) => change.text).join(', and its ')}.`,
       `${isSure ? 'Flux' : 'Unless both have the same name in Chart.yaml, Flux'} uninstalls the old release, with any volume claims and CRDs among its templates, and installs a new one.`,

@@ -4,7 +4,7 @@ import { definedKind } from '../../core/manifest';
 import { isFluxGroup } from '../../flux/api-versions';
 import { isSuspended } from '../facts/kinds';
 import type { Cascade } from './deletions';
-import { consequenceOf, destructionOf, lossesOf } from './destruction';
+import { consequenceOf, destructionOf, lossesOf, type Verdict } from './destruction';
 import { refusedChanges } from './immutable';
 import type { Pair } from './pairs';
 import { isForced } from './policy';
@@ -13,6 +13,19 @@ import type { Destruction } from './result';
 import { CRD_ROUTE, MIGRATION_ROUTE } from './routes';
 import type { Side } from './side';
 import { holdsData } from './stakes';
+
+/** Why the API server refuses an edit, if it does. */
+export function refusalOf(
+  { before, after }: Pair,
+  side: Side,
+): Pick<Verdict, 'certain' | 'field' | 'sentences'> | undefined {
+  const refusals = refusedChanges(before.manifest, after.manifest, side.crdOf(after.id));
+  if (!refusals[0]) return undefined;
+  const certain = refusals.some((refusal) => refusal.certain);
+  const list = refusals.map(({ field, reason }) => `${formatField(field)} ${reason ?? 'is immutable'}`).join(', ');
+  const sentences = [`${list}.`, !certain && 'Only the cluster can tell whether this is refused.'];
+  return { certain, field: refusals[0].field, sentences };
+}
 
 /** What comes of an edit that cannot be applied as an update. */
 export function replacementOf(pair: Pair, after: Side, cascade: Cascade, judge?: Judge): Destruction | undefined {
@@ -37,14 +50,11 @@ export function replacementOf(pair: Pair, after: Side, cascade: Cascade, judge?:
     });
   }
 
-  const refusals = refusedChanges(live.manifest, next.manifest, after.crdOf(next.id));
-  const [first] = refusals;
-  if (!first) return undefined;
-  const isSure = refusals.some((refusal) => refusal.certain);
-  const certain = isSure && !waits;
-  const list = refusals.map(({ field, reason }) => `${formatField(field)} ${reason ?? 'is immutable'}`).join(', ');
-  const facts = [`${list}.`, !isSure && 'Only the cluster can tell whether this is refused.'];
-  const verdict = { cause: 'immutable-field', certain, field: first.field } as const;
+  const refusal = refusalOf(pair, after);
+  if (!refusal) return undefined;
+  const { sentences: facts, field } = refusal;
+  const certain = refusal.certain && !waits;
+  const verdict = { cause: 'immutable-field', certain, field } as const;
   const crdRoute = isKind(next.id, CRD)
     ? isFluxGroup(definedKind(next.manifest).group)
       ? MIGRATION_ROUTE

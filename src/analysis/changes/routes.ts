@@ -50,6 +50,12 @@ export const LAYER_ROUTE = twoCommits(
 export const MIGRATION_ROUTE =
   'Before this is merged, run `flux migrate -f .` on the repository and commit that, then `flux migrate` on the cluster.';
 
+export const CHART_ROUTE = twoCommits(
+  'To keep it',
+  'the annotation helm.sh/resource-policy: keep on it, through the values or a post-renderer',
+  'make this change',
+);
+
 export const CRD_ROUTE =
   'Undo the edit. To retire a version, keep it listed with served: false until its objects are migrated and it has left status.storedVersions. Force would delete every resource of the kind.';
 

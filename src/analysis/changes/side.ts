@@ -1,4 +1,4 @@
-import type { ClusterModel, LayerModel } from '../../core/fleet';
+import type { ClusterModel, LayerModel, PreparedChart, ReleaseModel } from '../../core/fleet';
 import { CRD, formatId, formatKind, type GroupKind, type ObjectId } from '../../core/identity';
 import { stringAt } from '../../core/json';
 import type { KindDefinition } from '../../core/kind';
@@ -12,7 +12,7 @@ import { artifactsMadeBy } from '../../repository/sources';
 import { gapsOf, type Gap } from './gaps';
 import { Protection } from './protection';
 
-/** An object as one layer applies it. */
+/** An object as one layer applies it, or as one of that layer's releases installs it. */
 export interface Placed {
   readonly manifest: Manifest;
   readonly layer: LayerModel;
@@ -20,6 +20,8 @@ export interface Placed {
   readonly id: ObjectId;
   /** Its identity together with the cluster that it goes to. */
   readonly key: string;
+  /** That cluster, as `targetOf` gives it. */
+  readonly target: string;
 }
 
 /** All that a comparison needs of a CRD's definition: working out its schemas would only cost time. */
@@ -30,14 +32,20 @@ function scopeOf(crd: Manifest): KindDefinition {
 
 /** Tells apart the objects that a layer with a `kubeConfig` sends to another cluster. */
 export function targetOf({ kustomization }: LayerModel): string {
-  const config = (kind: string) => stringAt(kustomization.body, 'spec', 'kubeConfig', kind, 'name');
+  return remoteOf(kustomization);
+}
+
+function remoteOf({ id, body }: Manifest): string {
+  const config = (kind: string) => stringAt(body, 'spec', 'kubeConfig', kind, 'name');
   const name = config('secretRef') ?? config('configMapRef');
-  return name === undefined ? '' : `${kustomization.id.namespace}/${name} `;
+  return name === undefined ? '' : `${id.namespace}/${name} `;
 }
 
 /** One side of a comparison: a cluster, indexed. */
 export class Side {
   readonly all: Placed[] = [];
+  /** The objects of the releases that have been rendered. They are not among `all`. */
+  readonly installed: Placed[] = [];
   readonly layers = new Map<string, LayerModel>();
   readonly entry: LayerModel | undefined;
   /** The layers whose objects are not all known, by name. */
@@ -48,6 +56,8 @@ export class Side {
   private readonly generators = new Map<string, Placed>();
   private readonly byLayer = new Map<LayerModel, Placed[]>();
   private readonly byKey: Map<string, Placed[]>;
+  private readonly byRelease = new Map<string, Placed[]>();
+  private readonly installedByKey: Map<string, Placed[]>;
   private readonly byKustomization = new Map<string, LayerModel>();
   private readonly crds = new Map<string, Manifest>();
 
@@ -63,6 +73,7 @@ export class Side {
     this.byPath = groupBy(this.layers.values(), (layer) => layer.path);
     this.gaps = gapsOf(cluster);
     this.byKey = groupBy(this.all, (placed) => placed.key);
+    this.installedByKey = groupBy(this.installed, (placed) => placed.key);
   }
 
   objectsOf(layer: LayerModel): readonly Placed[] {
@@ -72,6 +83,24 @@ export class Side {
   /** Each layer's copy of an object. */
   find(key: string): readonly Placed[] {
     return this.byKey.get(key) ?? [];
+  }
+
+  /** Whether a layer or a release has this object. */
+  has(key: string): boolean {
+    return this.byKey.has(key) || this.installedByKey.has(key);
+  }
+
+  /** What a HelmRelease installs, if its chart has been rendered. */
+  contentsOf(release: Placed): readonly Placed[] | undefined {
+    return this.byRelease.get(release.key);
+  }
+
+  modelOf({ manifest }: Placed): ReleaseModel | undefined {
+    return this.cluster?.releases?.get(manifest.key);
+  }
+
+  chartOf({ manifest }: Placed): PreparedChart | undefined {
+    return this.cluster?.charts?.get(manifest.key);
   }
 
   /** An object that Flux reads. An ExternalArtifact gives its generator. */
@@ -97,11 +126,10 @@ export class Side {
   }
 
   /** The objects of any layer, identified as this side would identify them. */
-  place(layer: LayerModel): Placed[] {
-    const target = targetOf(layer);
-    return layer.objects.map((manifest): Placed => {
+  place(layer: LayerModel, objects = layer.objects, target = targetOf(layer)): Placed[] {
+    return objects.map((manifest): Placed => {
       const id = liveId(manifest.id, this.catalog);
-      return { manifest, layer, id, key: target + (id === manifest.id ? manifest.key : formatId(id)) };
+      return { manifest, layer, id, target, key: target + (id === manifest.id ? manifest.key : formatId(id)) };
     });
   }
 
@@ -110,6 +138,10 @@ export class Side {
     for (const object of objects) {
       this.all.push(object);
       for (const id of artifactsMadeBy(object.manifest)) this.generators.set(formatId(id), object);
+      const model = this.byRelease.has(object.key) ? undefined : this.modelOf(object);
+      if (!model) continue;
+      this.byRelease.set(object.key, this.place(layer, model.objects, object.target + remoteOf(object.manifest)));
+      this.installed.push(...this.contentsOf(object)!);
     }
     this.layers.set(layer.name, layer);
     this.byLayer.set(layer, objects);

@@ -1,5 +1,7 @@
 import { HELM_RELEASE } from '../../flux/kinds';
-import { CRD, NAMESPACE, isKind, type GroupKind } from '../../core/identity';
+import { CRD, NAMESPACE, SECRET, isKind, type GroupKind } from '../../core/identity';
+import { listAt, stringAt } from '../../core/json';
+import type { Manifest } from '../../core/manifest';
 import { isBuiltIn, isFluxKind } from '../facts/kinds';
 import type { Destruction } from './result';
 
@@ -9,6 +11,17 @@ const HOLDERS = [...VOLUMES, NAMESPACE, CRD, HELM_RELEASE];
 /** A custom resource may stand for a database or a bucket. Flux's other kinds hold nothing. */
 export function holdsData(kind: GroupKind): boolean {
   return stakeOf(kind) <= HOLDERS.length;
+}
+
+/** Charts drop and rename objects all the time. That is a loss only where another render would not bring all back. */
+export function isWorthNaming({ helm, id, body, unknown = [] }: Manifest): boolean {
+  return (
+    !helm ||
+    holdsData(id) ||
+    listAt(body, 'spec', 'volumeClaimTemplates').length > 0 ||
+    (isKind(id, SECRET) && unknown.length > 0) ||
+    (id.kind === 'Service' && stringAt(body, 'spec', 'type') === 'LoadBalancer')
+  );
 }
 
 /** The order in which losses are listed: volumes first, then the rest that holds data, then what comes back as it was. */

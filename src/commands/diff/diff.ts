@@ -2,6 +2,10 @@ import { readBase } from '../../repository/base';
 import { workTreeFiles } from '../../repository/checkout';
 import type { RuleLevels } from '../../repository/settings/levels';
 import { rootOf, settingsFor, unusedSources } from '../../repository/read';
+import { runSteps, together } from '../../repository/steps';
+import { needsAllCharts } from '../../analysis/changes/charts/reach';
+import { compareRendered } from '../../analysis/changes/charts/rendered';
+import type { Versions } from '../../analysis/changes/charts/selection';
 import { diffClusters } from '../../analysis/changes/compare';
 import { readVersions } from './readings';
 import { judgeFor } from '../../analysis/changes/refusals';
@@ -59,15 +63,19 @@ export async function diff(options: DiffOptions = {}): Promise<RepositoryDiff> {
     versions.flat().flatMap((cluster) => cluster ?? []),
     options,
   );
-  const compared = versions.map((sides) => {
-    const [before, after] = sides;
-    const changes = diffClusters(before, after, after && { judge: judgeFor(after), past });
-    return { sides, diff: atLevels(changes, settings.rules) };
-  });
+  const compare = ([before, after]: Versions) =>
+    atLevels(diffClusters(before, after, after && { judge: judgeFor(after), past }), settings.rules);
+  const project = { ...settings, kinds: importedKinds(settings) };
+  const review = async (rendersAll: (index: number) => boolean): Promise<ClusterDiff[]> => {
+    const steps = versions.map((each, index) => compareRendered(each, project, compare, rendersAll(index)));
+    return reviewed(await runSteps(together(steps), versions.flat().find(Boolean)?.provenance?.cache), project);
+  };
+  const first = await review(() => false);
+  const isOpen = first.map((cluster, index) => needsAllCharts(cluster, versions[index]!));
   return {
     ...(unused.length > 0 && { unusedSources: unused }),
     base: commit === undefined ? { ref } : { ref, commit },
-    clusters: reviewed(compared, { ...settings, kinds: importedKinds(settings) }),
+    clusters: isOpen.includes(true) ? await review((index) => isOpen[index]!) : first,
   };
 }
 

@@ -5,10 +5,8 @@ import { folderOf } from '../../repository/build';
 import { clusterNames, resolveEntry } from '../../repository/entries';
 import { filesBelow, type Files } from '../../repository/files';
 import { readRepository, type ReadOptions, type Repository } from '../../repository/read';
+import type { Versions } from '../../analysis/changes/charts/selection';
 import { withFailuresExplained } from '../../analysis/changes/failures';
-
-/** One cluster in two versions of a repository. It is in at least one. */
-export type Versions = readonly [before: ClusterModel | undefined, after: ClusterModel | undefined];
 
 function entryOf({ layers: [entry] }: ClusterModel): string {
   return entry?.path === '.' ? '' : (entry?.path ?? '');

@@ -24,7 +24,9 @@ export interface Compared {
 /** Only the clusters that change are analyzed, which in a fleet is most of the time saved. */
 function findingsOn(side: 0 | 1, compared: readonly Compared[], project: Project): Finding[] {
   const all = compared.flatMap(({ sides }) => sides[side] ?? []);
-  const changed = compared.flatMap(({ diff, sides }) => (diff.changes.length > 0 && sides[1] && sides[side]) || []);
+  const changed = compared.flatMap(
+    ({ diff, sides }) => ((diff.changes.length > 0 || sides[1]?.charts?.size) && sides[1] && sides[side]) || [],
+  );
   const read = all.flatMap(({ name, findings = [] }) => findings.map((finding) => ({ ...finding, cluster: name })));
   const { findings } = analyze(changed, { ...project, isPartOfFleet: true });
   return atLevels([...read, ...findings, ...checkFleet(all)], project).filter((finding) => !isSchemaless(finding));

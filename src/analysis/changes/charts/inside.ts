@@ -1,0 +1,98 @@
+import type { Unseen } from '../../../core/fleet';
+import { formatId, isKind } from '../../../core/identity';
+import { HELM_RELEASE } from '../../../flux/kinds';
+import { isSuspended } from '../../facts/kinds';
+import type { Cascade } from '../deletions';
+import type { Pair, Pairing } from '../pairs';
+import { whyHelmLeaves } from '../policy';
+import { storageOf } from '../releases';
+import type { Report } from '../report';
+import type { NotCompared } from '../result';
+import type { Placed, Side } from '../side';
+import { withoutChurn } from './churn';
+import { Upgrade } from './upgrade';
+
+type Sides = readonly [before: Side, after: Side];
+
+/** A HelmRelease that takes over the Helm release of another continues it. */
+function pairReleases({ stayed, moved, removed, added }: Pairing): Partial<Pair>[] {
+  const isRelease = ({ id }: Placed) => isKind(id, HELM_RELEASE);
+  const fresh = new Set(added.filter(isRelease));
+  const gone = removed.filter(isRelease).map((before) => {
+    const storage = isSuspended(before.manifest) ? storageOf(before) : undefined;
+    const after = storage === undefined ? undefined : [...fresh].find((next) => storageOf(next) === storage);
+    if (after) fresh.delete(after);
+    return { before, after };
+  });
+  const kept = [...stayed, ...moved].filter(({ after }) => isRelease(after));
+  return [...kept, ...gone, ...[...fresh].map((after) => ({ after }))];
+}
+
+function gapOf(release: Placed | undefined, { cluster }: Side): Unseen | undefined {
+  return release && cluster?.unseen.find((part) => part.release && formatId(part.release) === release.manifest.key);
+}
+
+/** Adds what changes inside releases to a report, and gives the releases that could not be compared. */
+export function compareCharts(pairing: Pairing, sides: Sides, cascade: Cascade, report: Report): NotCompared[] {
+  const unread: NotCompared[] = [];
+  const replaced = new Set(
+    report.destructive.flatMap(({ cause, object }) => (cause === 'release-replaced' ? object : [])),
+  );
+  const dropped: Placed[] = [];
+  for (const { before, after } of pairReleases(pairing)) {
+    const [old, next] = [before && sides[0].contentsOf(before), after && sides[1].contentsOf(after)];
+    const [oldGap, nextGap] = [gapOf(before, sides[0]), gapOf(after, sides[1])];
+    const [gap, subject] = [nextGap ?? oldGap, (after ?? before)!];
+    if (gap) {
+      const side = !nextGap ? 'before' : oldGap ? 'both' : 'after';
+      const { cause, description } = gap;
+      unread.push({
+        layer: subject.layer.name,
+        release: subject.id,
+        side,
+        ...(!before && { added: true }),
+        cause,
+        description,
+      });
+    } else if (!before) for (const object of next ?? []) report.added(object);
+    else if (!after) dropped.push(...(old ?? []));
+    // Flux renders a release again only when its chart or its settings change, whatever APIs have come since.
+    else if (old && next && sides[0].chartOf(before)?.key !== sides[1].chartOf(after)?.key) {
+      const upgrade = new Upgrade({ before, after }, sides, cascade);
+      compareContents({ before, after }, sides, report, upgrade, replaced.has(after.id));
+    }
+  }
+  for (const object of dropped) {
+    const isLeft = !cascade.has(object) && object.manifest.helm?.from !== 'hook';
+    report.removed(object, isLeft ? (whyHelmLeaves(object.manifest) ?? 'its release stays installed') : undefined);
+  }
+  return unread;
+}
+
+function compareContents(release: Pair, sides: Sides, report: Report, upgrade: Upgrade, isReplaced: boolean): void {
+  const charts = [sides[0].modelOf(release.before)!.chart, sides[1].modelOf(release.after)!.chart] as const;
+  const fresh = new Map(sides[1].contentsOf(release.after)!.map((object) => [object.key, object]));
+  const old = new Map(sides[0].contentsOf(release.before)!.map((object) => [object.key, object]));
+  // What holds other objects comes first, so that those are listed under it.
+  for (const before of [...old.values()].sort((a, b) => Number(upgrade.holds(b)) - Number(upgrade.holds(a)))) {
+    const after = fresh.get(before.key);
+    const destruction = isReplaced
+      ? undefined
+      : (upgrade.lossOf(before, after) ?? (after && upgrade.refusalOf({ before, after })));
+    if (destruction) report.destructive.push(destruction);
+    if (!after) {
+      report.removed(
+        before,
+        before.manifest.helm?.from === 'hook' ? undefined : whyHelmLeaves(before.manifest),
+        upgrade.held,
+      );
+      continue;
+    }
+    const calm = { ...after, manifest: withoutChurn(before.manifest, after.manifest, charts) };
+    const fields = report.fieldsOf({ before, after: calm });
+    if (fields.length === 0) continue;
+    const note = upgrade.noteOn(after, true);
+    report.changed(after, { fields, ...(note && { note }) }, note === undefined);
+  }
+  for (const [key, object] of fresh) if (!old.has(key)) report.added(object, upgrade.noteOn(object, false));
+}

@@ -1,0 +1,112 @@
+import type { PreparedChart } from '../../../core/fleet';
+import { CRD } from '../../../core/identity';
+import { jsonEquals, textsIn, valueAt, type JsonValue } from '../../../core/json';
+import { isEncrypted, type Manifest } from '../../../core/manifest';
+import { HELM_RELEASE } from '../../../flux/kinds';
+import { referencesOf } from '../../../flux/references';
+import type { Prepared } from '../../../repository/charts/rendered';
+import type { Subject } from '../../analyze';
+import { API_SERVICE } from '../../facts/kinds';
+import { textsWith } from '../../releases/capabilities';
+import type { ReadCluster } from '../failures';
+
+/** One cluster in two versions of a repository. It is in at least one. */
+export type Versions = readonly [before: Version | undefined, after: Version | undefined];
+export type Version = Subject & ReadCluster;
+
+const REFERENCES = new Set(['chart', 'chartRef', 'valuesFrom', 'sourceRef']);
+/** What counts for a render, of a release and of its sources. */
+const SPEC =
+  'chart chartRef values valuesFrom postRenderers commonMetadata releaseName targetNamespace url ref version valuesFiles';
+
+/** An object, and those that it takes a chart or values from. */
+function withSources(object: Manifest, cluster: Subject): Manifest[] {
+  const all = new Set([object]);
+  for (const each of all) {
+    for (const { field, target } of referencesOf(each))
+      all.add((REFERENCES.has(String(field[1])) && cluster.objects.get(target)) || each);
+  }
+  return [...all];
+}
+
+/** What goes into a release. Where its chart is not at hand, that is what is written of it, in the lock too. */
+function inputsOf(release: Manifest, cluster: Subject): JsonValue {
+  const prepared = cluster.charts?.get(release.key);
+  if (prepared) return prepared.key;
+  const { charts } = cluster.provenance ?? {};
+  const pins = charts?.context.lock.filter(({ user }) => user === charts.userOf(release)) ?? [];
+  const written = withSources(release, cluster).map(({ body }) =>
+    [body.data, body.stringData, ...SPEC.split(' ').map((key) => valueAt(body, 'spec', key))].map(
+      (part) => part ?? null,
+    ),
+  );
+  return [written, pins.map(({ digest }) => digest ?? null)];
+}
+
+function ciphertextOf(release: Manifest, cluster: Subject): JsonValue {
+  return withSources(release, cluster).flatMap(({ body }) =>
+    isEncrypted(body) ? [[body.data ?? null, body.stringData ?? null]] : [],
+  );
+}
+
+export interface ChangedReleases {
+  /** The keys of the releases that Helm is given otherwise than before. */
+  readonly changed: ReadonlySet<string>;
+  /** Those of which only ciphertext differs. */
+  readonly hidden: ReadonlySet<string>;
+}
+
+export function changedReleases(versions: Versions): ChangedReleases {
+  const [changed, hidden] = [new Set<string>(), new Set<string>()];
+  for (const { id, key } of versions.flatMap((cluster) => cluster?.objects.ofKind(HELM_RELEASE) ?? [])) {
+    const differs = (read: typeof inputsOf): boolean => {
+      const [before, after] = versions.map(
+        (cluster) => cluster?.objects.get(id) && read(cluster.objects.get(id)!, cluster),
+      );
+      return !jsonEquals(before, after);
+    };
+    if (differs(inputsOf)) changed.add(key);
+    else if (differs(ciphertextOf)) hidden.add(key);
+  }
+  return { changed, hidden };
+}
+
+/** The API groups that a chart may define, as far as its text shows. `''` stands for one that it computes. */
+function groupsOf({ chart }: PreparedChart): string[] {
+  const texts = [CRD, API_SERVICE].flatMap(({ kind }) => textsWith(chart, kind));
+  const definitions = texts.filter((text) => /\bkind"?: *"?(?:CustomResourceDefinition|APIService)\b/.test(text));
+  return definitions.flatMap((text) => {
+    const named = [...text.matchAll(/\bgroup"?: *["']?([a-z0-9-]+\.[a-z0-9.-]+)["',\s]/g)].map(([, group]) => group!);
+    return named.length > 0 ? [...new Set(named)] : [''];
+  });
+}
+
+/** These releases, and those whose CRDs they may ask for or that may define one of the `groups`. */
+export function withProviders(keys: ReadonlySet<string>, groups: ReadonlySet<string>, versions: Versions): Set<string> {
+  const all = new Set(keys);
+  const charts = versions.flatMap((cluster) => [...((cluster?.charts as ReadonlyMap<string, Prepared>) ?? [])]);
+  const known = new Map<string, string[]>();
+  const add = (isWanted: (group: string) => boolean): void => {
+    for (const [key, prepared] of charts) {
+      const { digest } = prepared.chart;
+      if (!known.has(digest)) known.set(digest, groupsOf(prepared));
+      if (known.get(digest)!.some(isWanted)) all.add(key);
+    }
+  };
+  if (groups.size > 0) add((group) => group === '' || groups.has(group));
+  // A set's iterator also visits what is added on the way.
+  for (const asker of all) {
+    for (const [key, prepared] of charts)
+      if (key === asker && prepared.asksFor('')) add((group) => prepared.asksFor(group));
+  }
+  return all;
+}
+
+/** The releases that may hold resources of these API groups. */
+export function usersOf(groups: readonly string[], [, after]: Versions): string[] {
+  const mentions = ({ chart, values }: PreparedChart, group: string): boolean =>
+    textsWith(chart, `${group}/`).length > 0 || textsIn(values, (text) => text.includes(`${group}/`)).length > 0;
+  return [...(after?.charts ?? [])].flatMap(([key, prepared]) =>
+    groups.some((group) => mentions(prepared, group)) ? key : [],
+  );
+}
