@@ -3,6 +3,8 @@ import { stringAt, valueAt } from '../core/json';
 import type { Manifest } from '../core/manifest';
 import { groupBy } from '../core/object-set';
 import { surelyBehaves } from './behaviour';
+import { hasGate } from './flags';
+import { HELM_RELEASE } from './kinds';
 import { fluxOf } from './releases';
 
 // How helm-controller installs a chart: `crds/`, the pre-install hooks, the templates, then the post-install hooks.
@@ -40,7 +42,8 @@ export function helmWaitsFor(release: Manifest, { id, helm }: Manifest): boolean
 /** Whether the install is sure to use server-side apply, which refuses what a create would drop or let pass. */
 export function appliesOnServer({ body }: Manifest, cluster: ClusterModel): boolean {
   const setting = valueAt(body, 'spec', 'install', 'serverSideApply');
-  return typeof setting === 'boolean' ? setting : surelyBehaves(fluxOf(cluster), 'helmAppliesOnServer');
+  if (typeof setting === 'boolean') return setting;
+  return surelyBehaves(fluxOf(cluster), 'helmAppliesOnServer') && !hasGate(cluster, HELM_RELEASE, 'UseHelm3Defaults');
 }
 
 /** Whether the install takes over an object that exists already, rather than fail on it. */

@@ -16,7 +16,10 @@ export interface HelmAppProps<Values extends object = object> extends Pick<
   HelmReleaseSpec,
   'dependsOn' | 'releaseName' | 'targetNamespace' | 'valuesFrom'
 > {
-  /** An `oci://` URL, `{ repository, name }`, `{ git, path }`, a source construct, or an imported chart. */
+  /**
+   * An `oci://` URL, a folder of this repository such as `./charts/web` (from the app's root), `{ repository, name }`,
+   * `{ git, path }`, a source construct, or an imported chart.
+   */
   readonly chart: ChartSource | ChartDefinition<Values>;
   /**
    * Where Flux fetches an imported chart.
@@ -66,7 +69,7 @@ export class HelmApp<Values extends object = object> extends Construct {
   readonly group = HELM_RELEASE.group;
   readonly kind = HELM_RELEASE.kind;
   readonly release: HelmRelease;
-  readonly source: ApiObject;
+  private readonly chartSource?: ApiObject;
 
   constructor(scope: Construct, id: string, props: HelmAppProps<Values>) {
     super(scope, freeId('HelmApp', scope, id));
@@ -114,7 +117,7 @@ export class HelmApp<Values extends object = object> extends Construct {
       (under, over) => merge(under, over),
       base,
     );
-    this.source = pointer.source;
+    this.chartSource = pointer.source;
     this.release = new HelmRelease(this, metadata.name, {
       metadata,
       spec: { ...own, ...(values !== undefined && { values }) } as HelmReleaseSpec,
@@ -122,6 +125,12 @@ export class HelmApp<Values extends object = object> extends Construct {
     });
     this.node.defaultChild = this.release;
     if (imported) addTraits(this.release, { chartValues: imported });
+  }
+
+  /** The source of its chart. A chart of this repository has none but the cluster's own, so there this throws. */
+  get source(): ApiObject {
+    if (this.chartSource) return this.chartSource;
+    throw new FluxcdkError(`HelmApp ${this.node.id} reads its chart from the cluster's source, which is no construct.`);
   }
 }
 
@@ -136,6 +145,6 @@ function hasRef(source: SourceSpec | undefined): boolean {
 }
 
 function takesVersion(location: ChartSource | undefined): boolean {
-  if (typeof location !== 'object') return true;
+  if (typeof location !== 'object') return !location?.startsWith('.');
   return 'node' in location ? location.kind === 'HelmRepository' : 'repository' in location;
 }

@@ -1,5 +1,6 @@
 import type { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
+import { posix } from 'node:path';
 import {
   GitRepository,
   HelmRepository,
@@ -14,7 +15,7 @@ import type { ConstructOf } from '../resource/reference';
 import type { ObjectMeta } from '../resource/resource';
 import { merge } from './defaults';
 import { checkProps } from './known-props';
-import { defaultsAt } from './parts';
+import { defaultsAt, nearest } from './parts';
 
 export type SourceOf<Kind extends string> = ConstructOf<'source.toolkit.fluxcd.io', Kind>;
 
@@ -40,7 +41,8 @@ export interface SourceRequest {
 }
 
 export interface ChartPointer {
-  readonly source: ApiObject;
+  /** A chart of this repository has the cluster's own source, which is no construct. */
+  readonly source?: ApiObject;
   readonly spec: Pick<HelmReleaseSpec, 'chart' | 'chartRef'>;
 }
 
@@ -75,9 +77,10 @@ export function pointToChart(scope: Construct, request: SourceRequest): ChartPoi
     spec: { chartRef: source } as unknown as ChartPointer['spec'],
   });
 
+  if (typeof chart === 'string' && /^\.\.?(?:\/|$)/.test(chart)) return pointToFolder(scope, chart, request, refuse);
   if (typeof chart === 'string') {
     if (!chart.startsWith('oci://')) {
-      refuse(`a chart given as text starts with oci://. For a Helm repository, give { repository, name }.`);
+      refuse(`a chart given as text starts with oci://, or with ./ if it is in this repository. For a Helm repository, give { repository, name }.`);
     }
     const spec = specOf<OCIRepositorySpec>({
       url: chart,
@@ -105,8 +108,7 @@ export function pointToChart(scope: Construct, request: SourceRequest): ChartPoi
 
   const otherwise = 'Give { repository, name } or { git, path }.';
   checkProps(owner, chart, { git: 'any', path: 'any', branch: 'any' }, { required: ['git', 'path'], otherwise });
-  // Without `Revision`, an edit in git ships only when the chart's own version changes.
-  const fromGit = { chart: chart.path, reconcileStrategy: 'Revision' };
+  const fromGit = folderSpec(chart.path);
   if (chart.branch !== undefined && (version !== undefined || typeof chart.git !== 'string')) {
     refuse('`branch` goes with a Git URL and no `version`.');
   }
@@ -114,6 +116,28 @@ export function pointToChart(scope: Construct, request: SourceRequest): ChartPoi
   const spec = specOf<GitRepositorySpec>({ url: chart.git });
   const ref = { ...gitRef(version, chart.branch ?? (spec.ref ? undefined : 'main')), ...spec.ref };
   return templated(new GitRepository(scope, metadata.name, { metadata, spec: { ...spec, ref } }), fromGit);
+}
+
+// Without `Revision`, an edit in git ships only when the chart's own version changes.
+const folderSpec = (chart: string) => ({ chart, reconcileStrategy: 'Revision' });
+
+/** A chart that Flux reads from the cluster's own source. `folder` starts at the app's root. */
+function pointToFolder(
+  scope: Construct,
+  folder: string,
+  { version, spec }: SourceRequest,
+  refuse: (problem: string) => never,
+): ChartPointer {
+  const cluster = nearest(scope, 'cluster')?.part;
+  if (!cluster) return refuse('a chart in this repository needs a Cluster, whose source Flux reads it from.');
+  const { kind, name, namespace } = cluster.source;
+  if (kind !== 'GitRepository' && kind !== 'Bucket')
+    refuse(`Flux reads a chart's folder only from a GitRepository or a Bucket, not from the cluster's ${kind}.`);
+  if (version !== undefined || spec) refuse('a chart in this repository takes neither `version` nor `source`.');
+  const path = posix.join(cluster.pathPrefix, folder).replace(/\/$/, '');
+  if (path.split('/')[0] === '..') refuse(`${folder} lies outside the repository.`);
+  const chart = { spec: { ...folderSpec(path === '.' ? './' : `./${path}`), sourceRef: { kind, name, namespace } } };
+  return { spec: { chart } as ChartPointer['spec'] };
 }
 
 function gitRef(version: string | undefined, branch: string | undefined): GitRepositorySpec['ref'] {

@@ -1,0 +1,3 @@
+apiVersion: v2
+name: uptime
+version: 0.1.0
