@@ -10,7 +10,7 @@ import { precedenceOf, type Event, type ResolvedNeed, type Run, type Wait } from
 import { mayCreate, modelAround } from '../facts/chart-contents';
 import { comesWithClusters } from '../facts/classes';
 import { healthExpressionOf, isBuiltIn, isFluxKind, isPlatformGroup } from '../facts/kinds';
-import type { Need } from '../facts/needs';
+import { isOfChart, type Need } from '../facts/needs';
 import { LOCAL_CLUSTER, type ProviderIndex } from '../facts/provider-index';
 import type { Timeline } from './timeline';
 import { unknownProvidersOf, type UnknownProvider } from './unknown-providers';
@@ -86,7 +86,7 @@ export function failureCauses(timeline: Timeline, run: Run, cycles: readonly Wai
 
   /** Hand-written YAML does not say where CRDs come from. Waiting for something that may bring them is all it can do. */
   const awaitsPossibleCrd = ({ need, attempt }: ResolvedNeed): boolean =>
-    !need.object.declared &&
+    (!need.object.declared || isOfChart(need)) &&
     need.purpose === 'crd' &&
     unknowns.some((unknown) => !unknown.outside && unknown.couldMeet(need) && precedes(unknown.event, attempt));
 

@@ -12,7 +12,7 @@ import { resolvedNeedOf, type ResolvedNeed } from './events';
 import { outerOf } from '../facts/chart-contents';
 import { API_SERVICE, waitsForAll } from '../facts/kinds';
 import { neverWaits } from '../facts/layer-waits';
-import { isAwaited, stallsIfLate } from '../facts/needs';
+import { isAwaited, isOfChart, stallsIfLate } from '../facts/needs';
 import { ProviderIndex, areNested, type Layer, type Provider } from '../facts/provider-index';
 import type { InferredCluster } from './simulate';
 import { Timeline } from './timeline';
@@ -145,7 +145,7 @@ function candidatesFor(
 
     // Helm waits for a chart's objects only until its timeout.
     const isRelease = isKind(need.object.id, HELM_RELEASE) && !need.blocksApply && need.purpose !== 'webhook';
-    const dependent = need.object.helm || need.asked ? installing : isRelease && !isAwaited(need) && need.object;
+    const dependent = isOfChart(need) ? installing : isRelease && !isAwaited(need) && need.object;
     if (dependent && dependent !== provider.object && isKind(provider.object.id, HELM_RELEASE) && !isKept(layer.name))
       candidates.push({ resolved, provider, goal, dependent });
   }

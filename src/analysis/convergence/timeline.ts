@@ -8,7 +8,7 @@ import type { Manifest } from '../../core/manifest';
 import { EventGraph, type Event, type ResolvedNeed } from './events';
 import { Installation } from './installation';
 import { isFluxKind, isHealthyOnceApplied, isStatic, isSuspended, passesEarly, waitsForAll } from '../facts/kinds';
-import { isAwaited, needsOf, needsOnlyNamespace, type Need, type Purpose } from '../facts/needs';
+import { isAwaited, isOfChart, needsOf, needsOnlyNamespace, type Need, type Purpose } from '../facts/needs';
 import { LOCAL_CLUSTER, targetClusterOf } from '../facts/provider-index';
 import type { Installed, Layer, Placed, Provider, ProviderIndex } from '../facts/provider-index';
 import { needsInside, webhookNeeds } from '../facts/release-needs';
@@ -338,7 +338,5 @@ function isAppliedInTime(need: Need, layer: Layer, provider: Provider, { cluster
   if (provider.layer !== layer || provider.viaController) return false;
   if (!isHealthyOnceApplied(provider.object.id) && !(need.purpose === 'platform' && need.existenceOnly)) return false;
   const rankOf = ({ id }: Manifest): number => (stageOf(id) === 2 && isInCustomStage(cluster, id) ? 1.5 : stageOf(id));
-  return (
-    !need.blocksApply || need.object.helm !== undefined || need.asked || rankOf(provider.object) < rankOf(need.object)
-  );
+  return !need.blocksApply || isOfChart(need) || rankOf(provider.object) < rankOf(need.object);
 }

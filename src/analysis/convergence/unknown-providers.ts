@@ -11,7 +11,7 @@ import type { Installation } from './installation';
 import { mayCreate } from '../facts/chart-contents';
 import { isClass } from '../facts/classes';
 import { isFluxKind } from '../facts/kinds';
-import type { Need } from '../facts/needs';
+import { isOfChart, type Need } from '../facts/needs';
 import { LOCAL_CLUSTER, type Layer } from '../facts/provider-index';
 import { objectsMadeBy } from '../facts/provisions';
 import { grantsAccess, serviceAccountOf } from '../facts/service-accounts';
@@ -53,10 +53,16 @@ export function unknownProvidersOf(timeline: Timeline): UnknownProvider[] {
     for (const object of layer.objects) {
       if (isKind(object.id, CLUSTER_EXTERNAL_SECRET)) unknowns.push(clusterSecret(object, stages[2]));
       if (object.unknown) unknowns.push(...unknownName(object, built));
-      if (object.declared || !isKind(object.id, HELM_RELEASE)) continue;
+      if (!isKind(object.id, HELM_RELEASE)) continue;
       const installation = timeline.installationOf(object);
-      if (installation) unknowns.push(atRunTime(installation, catalog));
-      else if (object.provides === undefined) unknowns.push(unknownChart(object, timeline.healthy({ object, layer })));
+      if (!installation && object.provides && !object.declared) continue;
+      const chart = installation
+        ? atRunTime(installation, catalog)
+        : unknownChart(object, timeline.healthy({ object, layer }));
+      // An app says what its own objects get from a chart, but it cannot know what another chart takes from it.
+      if (!object.declared) unknowns.push(chart);
+      else if (installed.size > 0)
+        unknowns.push({ ...chart, couldMeet: (need) => isOfChart(need) && chart.couldMeet(need) });
     }
   }
   for (const { model, object: release } of installed.values()) {

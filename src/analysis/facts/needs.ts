@@ -52,6 +52,9 @@ export interface Need {
   readonly kinds?: readonly GroupKind[];
 }
 
+/** Whether it is a chart that has the need, so that Helm's install waits or fails, and not a layer. */
+export const isOfChart = ({ object, asked }: Need): boolean => object.helm !== undefined || asked === true;
+
 const NAMESPACE_FIELD = ['metadata', 'namespace'];
 
 export function needsOnlyNamespace(object: Manifest, { references }: ClusterModel): boolean {

@@ -80,7 +80,9 @@ export function pointToChart(scope: Construct, request: SourceRequest): ChartPoi
   if (typeof chart === 'string' && /^\.\.?(?:\/|$)/.test(chart)) return pointToFolder(scope, chart, request, refuse);
   if (typeof chart === 'string') {
     if (!chart.startsWith('oci://')) {
-      refuse(`a chart given as text starts with oci://, or with ./ if it is in this repository. For a Helm repository, give { repository, name }.`);
+      refuse(
+        `a chart given as text starts with oci://, or with ./ if it is in this repository. For a Helm repository, give { repository, name }.`,
+      );
     }
     const spec = specOf<OCIRepositorySpec>({
       url: chart,

@@ -9,10 +9,10 @@ import { formatLock } from '../../../src/repository/charts/lock';
 import { Charts } from '../../../src/repository/charts/charts';
 import { readRepository } from '../../../src/repository/read';
 import { startApiServer } from '../../support/api-server';
-import { tempDir } from '../../support/files';
+import { PROJECT, tempDir } from '../../support/files';
 import { isolateHelm } from '../../support/helm';
 import { fluxObject, layer, yaml } from '../../support/repository';
-import { git, run } from '../../support/run';
+import { fluxcdk, git, run } from '../../support/run';
 
 beforeAll(() => {
   isolateHelm();
@@ -175,7 +175,7 @@ test("a custom resource is judged by the CRD of its cluster's chart, and a waive
 
 describe('an app', () => {
   async function appWith({ locked = ['operator', 'web'], values = {}, provides = [] as string[] }) {
-    const pins = locked.map((name) => ({ chart: `./charts/${name}`, user: `prod/flux-system/${name}` }));
+    const pins = locked.map((name) => ({ chart: `./charts/${name}`, user: `clusters/prod flux-system/${name}` }));
     const root = tempDir({
       ...chart('operator', `{{ if not .Values.bare }}\n${PROBES}{{ end }}`),
       ...chart('web', ifServed(PROBE)),
@@ -222,6 +222,18 @@ describe('an app', () => {
     expect(() => locked.preview()).toThrow(/locked charts.*\n.*helm/);
     expect(unlocked.preview().notChecked).toMatchObject([{ missingTool: 'helm' }, { missingTool: 'helm' }]);
   });
+});
+
+test('the committed output of examples/charts is current, with a wait that only its charts show', async () => {
+  const top = tempDir({ '.git/HEAD': '', 'cdk8s.yaml': 'app: node -r tsx/cjs examples/charts/main.ts\n' });
+  fs.cpSync(`${PROJECT}/examples/charts`, `${top}/examples/charts`, { recursive: true });
+  fs.symlinkSync(`${PROJECT}/node_modules`, `${top}/node_modules`);
+  const checked = await fluxcdk(['synth', '--check'], { cwd: top });
+  expect(checked).toEqual({ status: 0, stdout: 'Everything is up to date.\n', stderr: '' });
+  const { clusters } = await graph({ root: top, entries: [`${top}/examples/charts/clusters/production`] });
+  expect(clusters[0]?.layers.flatMap(({ edges }) => edges)).toEqual([
+    { on: 'monitoring', reasons: [expect.stringMatching(/^Check\S+ shop\/shop in release shop\/shop needs its CRD/)] },
+  ]);
 });
 
 test('lint has an error for just those charts that `helm install` fails on', async () => {

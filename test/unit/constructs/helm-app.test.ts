@@ -78,6 +78,20 @@ test('a source construct is used as it is', () => {
   expect(() => new HelmApp(layer, 'e', { chart: oci, source: { interval: '1m' } })).toThrow('your own source');
 });
 
+test("a chart of this repository is read from the cluster's source, below the app's place in it", () => {
+  const { layer } = newLayer({ pathPrefix: 'deploy' });
+  const app = new HelmApp(layer, 'a', { chart: './charts/web/' });
+  const sourceRef = { kind: 'GitRepository', name: 'flux-system', namespace: 'flux-system' };
+  expect(layer.toJson()).toMatchObject([
+    { spec: { chart: { spec: { chart: './deploy/charts/web', reconcileStrategy: 'Revision', sourceRef } } } },
+  ]);
+  expect(() => app.source).toThrow("the cluster's source");
+  expect(() => new HelmApp(layer, 'b', { chart: '../../web' })).toThrow('outside the repository');
+  expect(() => new HelmApp(layer, 'c', { chart: './web', version: '1.x' })).toThrow('neither `version`');
+  const gitless = newLayer({ source: { kind: 'OCIRepository', name: 'fleet' } }).layer;
+  expect(() => new HelmApp(gitless, 'd', { chart: './web' })).toThrow('only from a GitRepository or a Bucket');
+});
+
 test('createNamespace keeps the retries', () => {
   expect(
     specsOf({ chart: 'oci://example.com/web', targetNamespace: 'shop', createNamespace: true }).release,

@@ -8,6 +8,7 @@ import type { Manifest } from '../../../src/core/manifest';
 import { formatFindings } from '../../../src/core/report/findings';
 import { catalogFor } from '../../../src/kubernetes/catalog';
 import {
+  BOOTSTRAP_SOURCE,
   account,
   brief,
   cluster,
@@ -205,11 +206,28 @@ describe('what a chart excuses', () => {
     expect(after(chart('app', []), widget('default/a'))).toEqual(['warning missing-crd a']);
   });
 
+  test("in an app, what another chart needs, though not what the app's own objects need", () => {
+    const operator = layer('a', [release('default/operator', {}, ['example.org'])]);
+    const findingsFor = (item: Item, spec = {}) =>
+      brief(check(rendered([operator, layer('b', [item, chart('x', [])], spec)])));
+    expect(findingsFor(chart('app', [widget('default/a')]), dependsOn('a'))).toEqual([]);
+    expect(findingsFor(chart('app', [widget('default/a')]))).toEqual(['warning missing-crd a']);
+    expect(findingsFor(widget('default/a'), dependsOn('a'))).toEqual(['error missing-crd a']);
+  });
+
   test("a Secret that its own hooks may make, where an app's would be missing", () => {
     const web = deployment('default/web', reads('tls'));
     expect(check(rendered([layer('a', [chart('app', [web, ...mayCreate('', 'secrets')])])]))).toEqual([]);
     expect(brief(check(rendered([layer('a', [chart('app', [web])])])))).toEqual(['warning dangling-reference web']);
   });
+});
+
+test("Flux's own chart excuses no Kustomization that its values do not name", () => {
+  const flux = (values: object) =>
+    release('default/flux', { chart: { spec: { chart: 'flux-instance', sourceRef: BOOTSTRAP_SOURCE } }, values });
+  const findingsFor = (values: object) => brief(lint([flux(values), layer('apps', [], dependsOn('gone'))]));
+  expect(findingsFor({})).toEqual(['error dangling-reference apps']);
+  expect(findingsFor({ instance: { sync: { name: 'gone' } } })).toEqual(['warning dangling-reference apps']);
 });
 
 describe('owners', () => {

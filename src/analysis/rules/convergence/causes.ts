@@ -2,7 +2,7 @@ import { formatId, type ObjectId } from '../../../core/identity';
 import { formatField } from '../../../core/json';
 import { groupBy } from '../../../core/object-set';
 import type { Cause, Deadlock } from '../../convergence/causes';
-import type { Need } from '../../facts/needs';
+import { isOfChart, type Need } from '../../facts/needs';
 import type { Provider } from '../../facts/provider-index';
 import type { Simulation } from '../../convergence/simulate';
 import type { Timeline } from '../../convergence/timeline';
@@ -59,9 +59,8 @@ export function* deadlockProblems(
   for (const causes of groups.values()) {
     const needs = causes.flatMap(({ culprit }) => [culprit.need, ...culprit.others]);
     const provider = providerOnCycle(simulation.timeline, causes[0]);
-    const { need } = causes[0].culprit;
     const wording = word(causes[0], provider);
-    const isHelms = need.object.helm !== undefined || need.asked;
+    const isHelms = isOfChart(causes[0].culprit.need);
     yield* problemOf(
       rule,
       simulation,

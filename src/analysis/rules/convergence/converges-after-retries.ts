@@ -5,7 +5,7 @@ import type { ResolvedNeed } from '../../convergence/events';
 import type { Timeline } from '../../convergence/timeline';
 import { waitsForAll } from '../../facts/kinds';
 import { neverWaits } from '../../facts/layer-waits';
-import { stallsIfLate, type Need } from '../../facts/needs';
+import { isOfChart, stallsIfLate, type Need } from '../../facts/needs';
 import { areNested, type Provider } from '../../facts/provider-index';
 import { healthExpressionFor, lacksHealthExpression } from '../../facts/provisions';
 import { describeTarget, nameOf } from '../../facts/wording';
@@ -62,7 +62,7 @@ function fails({ need, layer, providers }: ResolvedNeed): boolean {
 export function fixFor({ need, layer }: ResolvedNeed, provider: Provider, { index }: Timeline): string {
   const { name, kustomization } = provider.layer;
   const providerId = nameOf(provider.object.id);
-  const rendered = [(need.object.helm || need.asked) && need.object, provider.inner?.object];
+  const rendered = [isOfChart(need) && need.object, provider.inner?.object];
   const unlocked = rendered
     .map((each) => each && index.releaseAround(each))
     .find((each) => each && !each.model.chart.isLocked);

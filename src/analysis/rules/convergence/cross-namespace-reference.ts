@@ -12,6 +12,7 @@ import { ungrantedReferences } from './reference-grants';
 export const crossNamespaceReference: Rule = {
   id: 'cross-namespace-reference',
   summary: 'An object refers to another namespace, against a lockdown or without a ReferenceGrant.',
+  inCharts: true,
   *check(cluster, { simulation }) {
     yield* ungrantedReferences(cluster);
     for (const { objects, targetCluster } of simulation.timeline.index.layers) {

@@ -11,6 +11,7 @@ const LONGEST_CYCLE = 20;
 export const dependencyCycle: Rule = {
   id: 'dependency-cycle',
   summary: 'Layers or releases wait for each other, through dependsOn, nesting or health checks.',
+  inCharts: true,
   check: (_, { simulation }) =>
     deadlockProblems(dependencyCycle, simulation, ({ culprit, cycle }) => {
       if (culprit.need.purpose !== 'dependsOn' && culprit.need.purpose !== 'healthChecks') return undefined;
