@@ -1,7 +1,8 @@
 import * as path from 'node:path';
 import { clusterOf, type ClusterModel } from '../core/fleet';
-import { amended } from '../core/manifest';
+import { amended, type Manifest } from '../core/manifest';
 import { lockedDown } from '../flux/flags';
+import { isResourceSet } from '../flux/kinds';
 import { STATE_FILE, parseState, sortedRecord, type ClusterState } from './state-file';
 import { childOf, parentOf, textOf, typeOf, type Files } from './files';
 import { mapObjects } from './map-objects';
@@ -33,10 +34,22 @@ export function recordedClusters(files: Files, root: string, folder: string): Re
 export function withRecorded(cluster: ClusterModel, recorded: RecordedCluster): ClusterModel {
   const { namespaces = [], apis = [], objects = [] } = recorded.existing ?? {};
   const owned = new Set(recorded.files);
+  // An app cannot name what a ResourceSet brings, so the set's waivers speak for that.
+  const inherited = new Map<string | undefined, Manifest['waivers']>();
+  for (const { name, parent, kustomization } of cluster.layers) {
+    const { waivers } = recorded.objects?.[kustomization.key] ?? kustomization;
+    const own = isResourceSet(kustomization) ? waivers : undefined;
+    if (own ?? inherited.has(parent)) inherited.set(name, own ?? inherited.get(parent));
+  }
   const { layers } = mapObjects(cluster, (object) => {
     // An object that comes straight from the app knows all this.
     if (object.declared) return object;
-    const { provides, waivers, variables, neverWaitsFor } = recorded.objects?.[object.key] ?? {};
+    const {
+      provides,
+      waivers = inherited.get(object.layer),
+      variables,
+      neverWaitsFor,
+    } = recorded.objects?.[object.key] ?? {};
     const file = sourceOf(object)?.file;
     // The Kustomization that syncs the entry may be in no file.
     const isDeclared = file === undefined ? object === cluster.layers[0]?.kustomization : owned.has(file);

@@ -34,6 +34,7 @@ export function describeLag({ layer, what, key }: Lag): string {
     spec: 'the new commit with its old spec',
     variables: `the new commit with the old variables of ${key}`,
     source: `the new commit as the old spec of ${key} packs it`,
+    inputs: 'its templates while only one of it and its input providers has the change',
     files: `the old commit with its new settings, while ${key} lags`,
   };
   return `Layer ${layer.name} can build ${how[what]}.`;

@@ -11,6 +11,7 @@ import type { Lookup } from '../../flux/substitution-variables';
 import { rebuild } from '../../repository/rebuild';
 import { sourceIdOf } from '../../repository/sources';
 import { isSuspended } from '../facts/kinds';
+import { madeWithOtherInputs } from './lagging-inputs';
 import { counterpart } from './pairs';
 import { whyNotUpdated } from './policy';
 import { isRefused, type Judge } from './refusals';
@@ -19,7 +20,7 @@ import { Waits, haveOneSource } from './waits';
 
 export interface Lag {
   readonly layer: LayerModel;
-  readonly what: 'spec' | 'variables' | 'source' | 'files';
+  readonly what: 'spec' | 'variables' | 'source' | 'files' | 'inputs';
   /** The object that is still the old one. */
   readonly key?: string;
   /** The layer that applies the new one. */
@@ -153,8 +154,12 @@ export class MixedStates {
 
   private statesWith(spec: Version, layer: LayerModel): MixedState[] {
     const { manifest: kustomization } = spec;
-    // A ResourceSet has no files for its spec to lag behind.
-    if (isResourceSet(kustomization)) return [];
+    if (isResourceSet(kustomization)) {
+      const made = madeWithOtherInputs(kustomization, [this.before, this.after], spec.lags.length > 0);
+      return made
+        ? [this.stateWith(this.after.place({ ...layer, objects: made }), kustomization, [{ layer, what: 'inputs' }])]
+        : [];
+    }
     const source = sourceIdOf(kustomization);
     const namespace = kustomization.id.namespace ?? FLUX_NAMESPACE;
     const variables = listAt(specOf(kustomization), 'postBuild', 'substituteFrom').flatMap((entry) => {
@@ -217,9 +222,17 @@ export class MixedStates {
     if (built === 'fails') return [];
 
     const placed = built === 'unknown' ? undefined : side.place({ ...layer, kustomization, objects: built });
+    return [this.stateWith(placed, kustomization, lags)];
+  }
+
+  private stateWith(
+    placed: readonly Placed[] | undefined,
+    kustomization: Manifest,
+    lags: MixedState['lags'],
+  ): MixedState {
     let applies: boolean | undefined;
     const isAnyRefused = () => placed?.some((object) => isRefused(object, this.before, this.after, this.judge));
     const objects = placed && new Map(placed.map((object) => [object.key, object]));
-    return [{ kustomization, objects, lags, applies: () => (applies ??= !isAnyRefused()) }];
+    return { kustomization, objects, lags, applies: () => (applies ??= !isAnyRefused()) };
   }
 }

@@ -91,7 +91,8 @@ export class Removals {
     const next = this.moves.get(object);
     const old = object.layer;
     const owner = counterpart(old, this.after);
-    const states = this.mixed.of(old);
+    // Inputs that lag only put off what the end state prunes.
+    const states = this.mixed.of(old).filter(({ lags }) => lags[0].what !== 'inputs');
     const deletes = (kustomization: Manifest) => prunes(kustomization) && !this.isClaimed(object, kustomization);
     const drops = ({ kustomization, objects }: MixedState) =>
       (objects ? !objects.has(object.key) : owner !== undefined) && deletes(kustomization);

@@ -66,6 +66,7 @@ export function routeAround(lags: readonly Lag[], before: Side, waits: Waits): s
 
 function routeOf({ layer, what, writer }: Lag, before: Side, waits: Waits): string {
   if (what === 'spec' && !writer) return LAYER_ROUTE;
+  if (what === 'inputs') return twoCommits('To move an input', 'add it in its new place', 'take it out of the old one');
   if (layer.parent === undefined || (what === 'variables' && writer === layer)) {
     return twoCommits(
       `Layer ${layer.name} applies its own settings. To change them`,

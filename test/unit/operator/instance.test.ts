@@ -1,11 +1,11 @@
-import { Cluster, GenericResource, Layer, type ClusterProps } from 'fluxcdk';
+import { Cluster, GenericResource, Layer, type GenericResourceProps } from 'fluxcdk';
 import type { JsonObject } from '../../../src/core/json';
 import { provenanceOf } from '../../../src/repository/provenance';
 import { readRepositorySync } from '../../../src/repository/read';
 import { tempDir } from '../../support/files';
 import { configMap, fluxObject, gitRepository, layer, yaml } from '../../support/repository';
 import { commitAll } from '../../support/run';
-import { documents, errorsOf, newApp, newCluster, rulesOf, synthesize } from '../../support/synth';
+import { documents, errorsOf, newApp, newCluster, synthesize } from '../../support/synth';
 import { SYNC, claim, entry, findings, instance, losses } from './fixtures';
 
 const OCI = { ...SYNC, kind: 'OCIRepository', url: 'oci://registry.example.com/fleet', ref: 'stable' };
@@ -143,20 +143,24 @@ describe('flux.operator', () => {
   test("a layer cannot have the name of the operator's own Kustomization", () => {
     expect(() => new Layer(newCluster({ flux: { operator }, source }).cluster, 'fleet')).toThrow('would replace');
   });
+});
 
-  test('synth refuses to drop a component whose objects the app still holds', async () => {
-    const root = tempDir();
-    const appOf = (extraComponents: NonNullable<ClusterProps['flux']>['extraComponents']) => {
-      const app = newApp({ root });
-      const images = new Layer(new Cluster(app, 'test', { source, flux: { operator, extraComponents } }), 'images');
-      const { apiVersion, kind, ...rest } = fluxObject('image.toolkit.fluxcd.io/v1', 'ImageRepository', 'web', {
-        image: 'example.com/web',
-      });
-      new GenericResource(images, 'web', { apiVersion: apiVersion as string, kind: kind as string, ...rest });
-      return app;
-    };
-    synthesize(appOf(['image-reflector-controller']));
-    await commitAll(root);
-    expect(rulesOf(errorsOf(appOf([])))).toContain('unprotected-move');
-  });
+test('synth refuses to take the sync out of an instance while the app still holds its layers', async () => {
+  const root = tempDir();
+  const appOf = (spec: JsonObject) => {
+    const app = newApp({ root });
+    const prod = new Cluster(app, 'prod');
+    new GenericResource(prod, 'flux', instance(spec) as GenericResourceProps);
+    new GenericResource(new Layer(prod, 'apps'), 'data', claim('data') as GenericResourceProps);
+    return app;
+  };
+  synthesize(appOf({ sync: SYNC }));
+  await commitAll(root);
+  expect(errorsOf(appOf({}))).toMatchObject([
+    {
+      rule: 'unprotected-move',
+      object: { name: 'flux' },
+      message: expect.stringContaining('PersistentVolumeClaim default/data'),
+    },
+  ]);
 });

@@ -2,9 +2,10 @@ import { clusterGraph } from '../../../src/commands/graph/layers';
 import type { JsonObject } from '../../../src/core/json';
 import { catalogFor } from '../../../src/kubernetes/catalog';
 import { readRepositorySync } from '../../../src/repository/read';
+import { adoptFiles } from '../../support/adoption';
 import { tempDir } from '../../support/files';
 import { configMap, layer, namesOf, yaml } from '../../support/repository';
-import { claim, entry, findings, instance, losses, provider, resourceSet, type Files } from './fixtures';
+import { ENTRY, claim, entry, findings, instance, losses, provider, resourceSet, type Files } from './fixtures';
 
 const OPERATOR = 'fluxcd.controlplane.io';
 const teams = (...names: string[]) => names.map((team) => ({ team }));
@@ -187,6 +188,17 @@ describe('lint', () => {
   });
 });
 
+test('adopt keeps a set with its templates, the folder of its Kustomization, and their faults', async () => {
+  const broken = { ...claim('<< inputs.team >>'), spec: { accessModes: ['Everyone'] } };
+  const files = withSet({ inputs: teams('shop'), resources: [broken, layer('<< inputs.team >>')] });
+  const { result } = await adoptFiles({ ...files, 'shop/a.yaml': yaml(configMap('a', { port: 80 })) });
+  expect(result.differences).toEqual([]);
+  expect(result.carried).toMatchObject([
+    { layer: 'shop', message: expect.stringContaining('comes from a ResourceSet') },
+  ]);
+  expect(result.files.obsolete).toEqual([ENTRY]);
+});
+
 describe('diff', () => {
   const claims = (names: string[], annotations: JsonObject = {}) => ({
     inputs: teams(...names),
@@ -213,6 +225,23 @@ describe('diff', () => {
     const spec = { inputsFrom: [{ selector: {} }], resources: [layer('<< inputs.team >>')] };
     const before = { ...withSet(spec, provider('p', { team: 'shop' })), 'shop/a.yaml': yaml(claim('data')) };
     expect(await losses(before, withSet(spec))).toEqual(['layer-removed shop data', 'pruned p']);
+  });
+
+  test('an input that moves to a new provider may be pruned on the way, unless the set waits for that', async () => {
+    const next = { ...claims(['a']), inputsFrom: [{ name: 'p' }] };
+    const dependsOn = [
+      {
+        apiVersion: `${OPERATOR}/v1`,
+        kind: 'ResourceSetInputProvider',
+        namespace: 'flux-system',
+        name: 'p',
+        ready: true,
+      },
+    ];
+    const [before, moved] = [withSet(claims(['a', 'b'])), provider('p', { team: 'b' })];
+    expect(await losses(before, withSet(next, moved))).toEqual(['mixed-state b?']);
+    expect(await losses(before, withSet({ ...next, dependsOn }, moved))).toEqual([]);
+    expect(await losses(withSet(next, moved), withSet(next, provider('p', { team: 'c' })))).toEqual(['pruned b']);
   });
 
   test('a Kustomization cannot take an object over from a set', async () => {

@@ -3,7 +3,9 @@ import { HELM_RELEASE } from '../../../flux/kinds';
 import { fluxOf } from '../../../flux/releases';
 import { isSkipped } from '../../../flux/stages';
 import type { ClusterModel } from '../../../core/fleet';
-import { stringAt } from '../../../core/json';
+import { CRD } from '../../../core/identity';
+import { listAt, stringAt } from '../../../core/json';
+import type { Manifest } from '../../../core/manifest';
 import { groupBy } from '../../../core/object-set';
 import { isFluxKind } from '../../facts/kinds';
 import { error, warning, type Rule } from '../rule';
@@ -19,6 +21,14 @@ export function hiddenInstaller({ unseen, objects, releases }: ClusterModel): st
     .filter(({ key }) => !releases?.has(key))
     .find(({ id, body }) => (stringAt(body, 'spec', 'chart', 'spec', 'chart') ?? id.name) === 'flux2');
   return remote?.subject ?? chart?.key;
+}
+
+/** A ResourceSet that depends on a CRD stays idle without it, which may be just what is meant. */
+function waitsForItsCrd({ id, layer, operator }: Manifest, { layers }: ClusterModel): boolean {
+  const set = operator && layers.find(({ name }) => name === layer)?.kustomization;
+  return listAt(set?.body, 'spec', 'dependsOn').some(
+    (entry) => stringAt(entry, 'kind') === CRD.kind && stringAt(entry, 'name')?.endsWith(`.${id.group}`),
+  );
 }
 
 function howToAdd(cluster: ClusterModel, controller: string): string {
@@ -43,8 +53,10 @@ export const missingController: Rule = {
       const installer = hiddenInstaller(cluster);
       const unless = installer === undefined ? '' : `, unless ${installer} brings it`;
       const message = `The cluster's Flux has no ${controller}${unless}. Its CRDs come with it, so this layer can never be applied.`;
-      for (const object of users)
-        yield (installer === undefined ? error : warning)(object, message, { hint: howToAdd(cluster, controller) });
+      for (const object of users) {
+        const isCertain = installer === undefined && !waitsForItsCrd(object, cluster);
+        yield (isCertain ? error : warning)(object, message, { hint: howToAdd(cluster, controller) });
+      }
     }
   },
 };

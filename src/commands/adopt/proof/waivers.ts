@@ -1,5 +1,8 @@
 import { isFluxGroup } from '../../../flux/api-versions';
+import { isResourceSet } from '../../../flux/kinds';
 import type { Finding } from '../../../core/finding';
+import type { ClusterModel } from '../../../core/fleet';
+import type { Manifest } from '../../../core/manifest';
 import { compareIds, isKind } from '../../../core/identity';
 import { crdNotReady } from '../../../analysis/rules/convergence/crd-not-ready';
 import { missingCrd } from '../../../analysis/rules/convergence/missing-crd';
@@ -13,17 +16,26 @@ const OLDER_FLUX = 'This cluster runs an older Flux. Remove this once its object
 export const isOldFluxApi = ({ rule, object }: Finding): boolean =>
   rule === wrongApiVersion.id && isFluxGroup(object?.group ?? '');
 
+/** The ResourceSet that brings a layer. Only that becomes code, and its waivers count for all below it. */
+function outermostSet(model: ClusterModel, name: string | undefined): Manifest | undefined {
+  const layer = model.layers.find((each) => each.name === name);
+  if (!layer) return undefined;
+  return outermostSet(model, layer.parent) ?? (isResourceSet(layer.kustomization) ? layer.kustomization : undefined);
+}
+
 /** Waives an error of the first synth where it arose. Gives whether that is news, so that another synth may pass. */
 export function addWaiver(finding: Finding, clusters: readonly ClusterPlan[]): boolean {
-  const { rule, object, message } = finding;
+  const { rule, message } = finding;
   const cluster = clusters.find(({ model }) => model.name === finding.cluster);
-  if (!cluster || !object || isFixed(rule)) return false;
+  if (!cluster || !finding.object || isFixed(rule)) return false;
+  const set = outermostSet(cluster.model, finding.layer);
+  const object = set?.id ?? finding.object;
   const add = (waivers: Map<string, string>, reason: string): boolean =>
     !waivers.has(rule) && Boolean(waivers.set(rule, reason));
   if (isOldFluxApi(finding)) return add(cluster.waivers, OLDER_FLUX);
 
   // To synth the entry is always flux-system.
-  const layer = cluster.layers.find(({ model }) => model.name === finding.layer) ?? cluster.layers[0];
+  const layer = cluster.layers.find(({ model }) => model.name === (set ?? finding).layer) ?? cluster.layers[0];
   const named = layer.objects.filter(
     ({ id, written }) => isKind(id, object) && [id.name, written.id.name].includes(object.name),
   );
