@@ -26,7 +26,9 @@ export function runRemoteGit(cwd: string, args: readonly string[], signal?: Abor
   const silent = { GIT_TERMINAL_PROMPT: '0', GIT_ASKPASS: '', GCM_INTERACTIVE: 'never' };
   // ssh asks on the terminal, unless it has a program to ask instead.
   const ssh = { SSH_ASKPASS: 'false', SSH_ASKPASS_REQUIRE: 'force' };
-  return runProgram('git', args, { cwd, signal, env: { LC_ALL: 'C', ...OF_A_HOOK, ...silent, ...ssh } });
+  // Git's HTTP helper is a process of its own, which our time limit would not end.
+  const stall = { GIT_HTTP_LOW_SPEED_LIMIT: '1', GIT_HTTP_LOW_SPEED_TIME: '60' };
+  return runProgram('git', args, { cwd, signal, env: { LC_ALL: 'C', ...OF_A_HOOK, ...silent, ...ssh, ...stall } });
 }
 
 export function gitFailure(cwd: string, { stderr }: RunResult): FluxcdkError {

@@ -7,7 +7,7 @@ export const GITMODULES = '.gitmodules';
 export function parseGitmodules(text: string): { name: string; path: string; url?: string }[] {
   return text.split(/^\s*\[submodule\s+/m).flatMap((section) => {
     const valueOf = (key: string): string | undefined =>
-      new RegExp(String.raw`^\s*${key}\s*=\s*(?:"(.*)"|([^#;\n]*[^#;\s]))`, 'm').exec(section)?.slice(1).join('');
+      new RegExp(String.raw`^\s*${key}\s*=\s*(?:"(.*)"|([^#;\n]*[^#;\s]))`, 'im').exec(section)?.slice(1).join('');
     const [name, folder] = [/^"(.*)"\]/.exec(section)?.[1], valueOf('path')];
     if (name === undefined || folder === undefined) return [];
     return { name, path: path.posix.normalize(folder).replace(/\/$/, ''), url: valueOf('url') };
@@ -42,7 +42,9 @@ export function submoduleStore(
   const has = ({ cwd, options }: Store): boolean => runGit(cwd, [...options, 'cat-file', '-e', commit]).status === 0;
   const checkout = { cwd: path.join(parent.cwd, folder), options: [] };
   if (fs.existsSync(path.join(checkout.cwd, '.git')) && has(checkout)) return checkout;
-  if (name === undefined) return undefined;
+  // One that is there and not checked out is missing from the work tree, so a commit has to lack it too.
+  const isEmpty = fs.statSync(checkout.cwd, { throwIfNoEntry: false })?.isDirectory() && fs.readdirSync(checkout.cwd).length === 0;
+  if (name === undefined || isEmpty) return undefined;
   const homes = askGit(parent.cwd, [...parent.options, 'rev-parse', '--git-dir', '--git-common-dir']);
   return [...new Set(homes.trim().split('\n'))]
     .map((home) => path.resolve(parent.cwd, home, 'modules', name))

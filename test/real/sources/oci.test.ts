@@ -1,5 +1,8 @@
 import { createHash } from 'node:crypto';
+import { once } from 'node:events';
 import * as fs from 'node:fs';
+import * as http from 'node:http';
+import type { AddressInfo } from 'node:net';
 import * as path from 'node:path';
 import { Cluster, FluxApp, Layer, Tenant } from 'fluxcdk';
 import { ConfigMap } from 'fluxcdk/k8s';
@@ -96,6 +99,22 @@ test('--network pulls the artifact and the layer that a source picks', async () 
       expect.stringContaining('MANIFEST_UNKNOWN'),
     ],
   });
+});
+
+test('a layer is chosen in a registry that hands out tokens', async () => {
+  await pushLayers('guarded', ['first', 'second']);
+  const guard = http.createServer(({ url, headers }, response) => {
+    const challenge = `Bearer realm="http://${headers.host}/token",scope="repository:guarded:pull"`;
+    if (url === '/token?scope=repository%3Aguarded%3Apull') response.end('{"token":"pass"}');
+    else if (headers.authorization !== 'Bearer pass') response.writeHead(401, { 'www-authenticate': challenge }).end();
+    else response.writeHead(307, { location: `http://${registry.host}${url}` }).end();
+  });
+  await once(guard.listen(0, '127.0.0.1'), 'listening');
+  const url = `oci://127.0.0.1:${(guard.address() as AddressInfo).port}/guarded`;
+  const shop = source('shop', { url, layerSelector: { mediaType: 'application/second' } });
+  const root = tempDir({ 'clusters/prod/all.yaml': yaml(shop, layerFrom('shop', 'OCIRepository')) });
+  const { layers } = await applied({ root, network: true }).finally(() => guard.close().closeAllConnections());
+  expect(layers).toEqual({ shop: ['second'] });
 });
 
 test('a file that flux does not push is a warning, although a .sourceignore lets it in', async () => {

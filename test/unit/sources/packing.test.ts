@@ -117,6 +117,12 @@ describe('submodules', () => {
     expect(notCompared[0]?.description).toMatch(/a submodule whose commit \w{12} is not in this clone/);
   });
 
+  test('one that is not checked out is the same gap on both sides', async () => {
+    const { root } = await withSubmodule();
+    await git(root, 'submodule', 'deinit', '--all');
+    expect((await diff({ root })).clusters[0]).toMatchObject({ changes: [], destructive: [], notCompared: [{ side: 'both' }] });
+  });
+
   test('a folder that .gitmodules still lists is an ordinary one', async () => {
     const stale = { '.gitmodules': '[submodule "x"]\r\n\tpath = vendor/common\r\n', 'vendor/common/a.yaml': file('a') };
     expect((await applied({ root: tempDir({ ...ownSource(), ...entry, ...stale }) })).layers).toEqual({
