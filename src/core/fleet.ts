@@ -30,6 +30,15 @@ export interface LayerModel {
   readonly edges?: readonly LayerEdge[];
 }
 
+/** @internal A local folder that was read in place of a source. */
+export interface StandIn {
+  /** How the user named the source. */
+  readonly selector: string;
+  readonly folder: string;
+  /** The URL and revision that it stood for. */
+  readonly address: string;
+}
+
 /** @internal A HelmRelease whose chart has been rendered. */
 export interface ReleaseModel {
   readonly release: Manifest;
@@ -41,6 +50,7 @@ export interface ReleaseModel {
     /** Of its content. */
     readonly digest: string;
     readonly isLocked: boolean;
+    readonly standIns?: readonly StandIn[];
     /** Its files by their path in the chart, subcharts unpacked below `charts/`. */
     files(): ReadonlyMap<string, Uint8Array>;
   };

@@ -1,6 +1,7 @@
 import * as path from 'node:path';
 import { IGNORE_FILE, ignoreFilter, type IgnoreFiles, type IgnoreOptions } from '../flux/ignore';
 import { decodeUtf8 } from '../core/system/read';
+import type { StandIn } from '../core/fleet';
 import { memoize } from '../core/memoize';
 import { childOf, isBelow, listingOf, typeOf, type EntryType, type Files } from './files';
 
@@ -11,15 +12,6 @@ export interface Gap {
   readonly source: string;
   /** That of a submodule. */
   readonly commit?: string;
-}
-
-/** A local folder that was read in place of a source. */
-export interface StandIn {
-  /** How the user named the source. */
-  readonly selector: string;
-  readonly folder: string;
-  /** The URL and revision that it stood for. */
-  readonly address: string;
 }
 
 /** The files of a source, as the controllers get them. */

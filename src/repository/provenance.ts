@@ -1,6 +1,5 @@
-import type { ClusterModel, LayerModel, Unseen } from '../core/fleet';
+import type { ClusterModel, LayerModel, StandIn, Unseen } from '../core/fleet';
 import type { Manifest } from '../core/manifest';
-import type { StandIn } from './artifact';
 import type { Build } from './build';
 import type { Steps } from './steps';
 import type { Charts } from './charts/charts';

@@ -1,9 +1,9 @@
 import * as path from 'node:path';
 import { artifactsOf } from '../../flux/generated-artifacts';
 import { ARTIFACT_GENERATOR, EXTERNAL_ARTIFACT, KUSTOMIZATION, isResourceSet } from '../../flux/kinds';
+import type { StandIn } from '../../core/fleet';
 import { formatId, isKind, type ObjectId } from '../../core/identity';
 import { jsonEquals, listAt, stringAt, valueAt, type JsonObject, type JsonValue } from '../../core/json';
-import type { StandIn } from '../../repository/artifact';
 import { repositoryKey } from '../../repository/other-sources/address';
 import { standInsOf } from '../../repository/provenance';
 import { sourceId, sourceIdOf } from '../../repository/sources';
@@ -63,19 +63,23 @@ function sourceChanges({ before, after }: Pair, sides: readonly [Side, Side], fi
   return changed.map((field) => `the ${field} of its source`);
 }
 
+/** Whether one folder was read for two revisions of a source, so that they only seem to be alike. */
+export function standsForTwo(before: readonly StandIn[] = [], after: readonly StandIn[] = []): boolean {
+  return before.some(({ folder, address }) => {
+    const addresses = after.filter((each) => each.folder === folder).map((each) => each.address);
+    return addresses.length > 0 && !addresses.includes(address);
+  });
+}
+
 /** A submodule whose old commit is missing, and a folder that stands for two revisions, hide what changes. */
 function unreadRevisions(layer: string, sides: readonly [Side, Side]): string[] {
   const [old, next] = sides.map(({ cluster }) => ({
     commits: cluster?.unseen.flatMap((each) => (each.layer === layer && each.commit) || []) ?? [],
     standIns: cluster ? standInsOf(cluster, layer) : [],
   }));
-  const isMoved = ({ folder, address }: StandIn): boolean => {
-    const addresses = next!.standIns.filter((each) => each.folder === folder).map((each) => each.address);
-    return addresses.length > 0 && !addresses.includes(address);
-  };
   return [
     ...(old!.commits.some((commit) => !next!.commits.includes(commit)) ? ['the commit of a submodule'] : []),
-    ...(old!.standIns.some(isMoved) ? ['the revision of a source that one folder stands for'] : []),
+    ...(standsForTwo(old!.standIns, next!.standIns) ? ['the revision of a source that one folder stands for'] : []),
   ];
 }
 

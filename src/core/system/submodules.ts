@@ -43,7 +43,8 @@ export function submoduleStore(
   const checkout = { cwd: path.join(parent.cwd, folder), options: [] };
   if (fs.existsSync(path.join(checkout.cwd, '.git')) && has(checkout)) return checkout;
   // One that is there and not checked out is missing from the work tree, so a commit has to lack it too.
-  const isEmpty = fs.statSync(checkout.cwd, { throwIfNoEntry: false })?.isDirectory() && fs.readdirSync(checkout.cwd).length === 0;
+  const isEmpty =
+    fs.statSync(checkout.cwd, { throwIfNoEntry: false })?.isDirectory() && fs.readdirSync(checkout.cwd).length === 0;
   if (name === undefined || isEmpty) return undefined;
   const homes = askGit(parent.cwd, [...parent.options, 'rev-parse', '--git-dir', '--git-common-dir']);
   return [...new Set(homes.trim().split('\n'))]

@@ -121,10 +121,10 @@ export class Charts {
     const after = ['postRenderers', 'postRenderStrategy', 'commonMetadata', 'install', 'upgrade'].map((key) =>
       valueAt(release.body, 'spec', key),
     );
-    const { version, appVersion, digest, files } = chart;
+    const { version, appVersion, digest, standIns, files } = chart;
     return {
       status: 'prepared',
-      chart: { name: chart.name, version, appVersion, digest, isLocked: loader.isLocked, files: () => files },
+      chart: { name: chart.name, version, appVersion, digest, isLocked: loader.isLocked, standIns, files: () => files },
       key: keyOf(digest, values, name, targetNamespace, release.key, after),
       ...values,
       asksFor,

@@ -6,6 +6,7 @@ import { emitDocument } from '../../core/yaml/emit';
 import { childOf, clampPath, parentOf, typeOf } from '../files';
 import type { Steps } from '../steps';
 import { BrokenChartError, metadataOf, readMap, type ChartFiles } from './archive';
+import type { StandIn } from '../../core/fleet';
 import { digestOfFiles, keyOf } from './cache';
 import { addressOf, type RemoteChart } from './fetch';
 import { addDependencies, missingFile, readLocalChart } from './local';
@@ -20,6 +21,7 @@ export interface LoadedChart {
   readonly version: string;
   readonly appVersion?: string;
   readonly digest: string;
+  readonly standIns?: readonly StandIn[];
   readonly files: ChartFiles;
   /** It is a folder, so its `.helmignore` has not had its say yet. */
   readonly isFolder: boolean;
@@ -61,6 +63,7 @@ export class ChartLoader {
         ...((metadata.appVersion ?? null) !== null && { appVersion: scalarText(metadata.appVersion) }),
         digest: changes.size === 0 ? stored.digest : keyOf(stored.digest, digestOfFiles(changes)),
         files: changes.size === 0 ? stored.files : new Map([...stored.files, ...changes]),
+        standIns: 'artifact' in from ? from.artifact.standIns : undefined,
         isFolder: 'artifact' in from && !isDirect && typeOf(from.artifact, from.path) === 'folder',
       };
     } catch (thrown) {

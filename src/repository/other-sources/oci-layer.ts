@@ -24,7 +24,10 @@ function loginFor(host: string): Record<string, string> {
 async function answer(challenge: string, host: string, signal: AbortSignal): Promise<Record<string, string>> {
   const { realm, ...query } = Object.fromEntries([...challenge.matchAll(/(\w+)="([^"]*)"/g)].map((m) => [m[1], m[2]]));
   if (!/^bearer/i.test(challenge)) return loginFor(host);
-  const response = await fetch(`${realm}?${new URLSearchParams(query).toString()}`, { headers: loginFor(host), signal });
+  const response = await fetch(`${realm}?${new URLSearchParams(query).toString()}`, {
+    headers: loginFor(host),
+    signal,
+  });
   const body = response.ok ? ((await response.json()) as JsonValue) : {};
   return { authorization: `Bearer ${stringAt(body, 'token') ?? stringAt(body, 'access_token') ?? ''}` };
 }

@@ -10,7 +10,7 @@ import { diff } from '../../../src/commands/diff/diff';
 import { lint } from '../../../src/commands/lint/lint';
 import type { JsonObject } from '../../../src/core/json';
 import { programOutput } from '../../../src/core/system/run';
-import { readFiles, tempDir } from '../../support/files';
+import { readFiles, tempDir, writeFiles } from '../../support/files';
 import { startRegistry, type Registry } from '../../support/registry';
 import { configMap, fluxObject, yaml } from '../../support/repository';
 import { commitAll, git } from '../../support/run';
@@ -181,19 +181,24 @@ test('a cluster without Git: what synth lays out is pushed, pulled and built, an
   expect((await diff({ entries })).clusters[0]!.changes.map(({ object }) => object.name)).toEqual(['prices']);
 });
 
-test('a chart in another source is rendered', async () => {
+test('a chart in another source is rendered, and one folder is not taken for two of its revisions', async () => {
   const charts = tempDir({
     'web/Chart.yaml': yaml({ apiVersion: 'v2', name: 'web', version: '1.0.0' }),
     'web/templates/all.yaml': yaml({ ...configMap('pages'), colour: 'red' }),
   });
   const sourceRef = { kind: 'GitRepository', name: 'charts' };
   const url = 'https://git.example.com/charts';
-  const root = tempDir({
+  const files = (tag: string) => ({
     'clusters/prod/all.yaml': yaml(
-      fluxObject('source.toolkit.fluxcd.io/v1', 'GitRepository', 'charts', { url, ref: { branch: 'main' } }),
+      fluxObject('source.toolkit.fluxcd.io/v1', 'GitRepository', 'charts', { url, ref: { tag } }),
       fluxObject('helm.toolkit.fluxcd.io/v2', 'HelmRelease', 'web', { chart: { spec: { chart: './web', sourceRef } } }),
     ),
   });
-  const { findings } = await lint({ root, sources: { [url]: charts } });
+  const options = { root: tempDir(files('v1')), sources: { [url]: charts } };
+  const { findings } = await lint(options);
   expect(findings).toMatchObject([{ rule: 'unknown-field', object: { name: 'pages' }, release: { name: 'web' } }]);
+
+  await commitAll(options.root);
+  writeFiles(options.root, files('v2'));
+  expect((await diff(options)).clusters[0]!.notCompared).toMatchObject([{ release: { name: 'web' }, side: 'both' }]);
 });

@@ -120,7 +120,11 @@ describe('submodules', () => {
   test('one that is not checked out is the same gap on both sides', async () => {
     const { root } = await withSubmodule();
     await git(root, 'submodule', 'deinit', '--all');
-    expect((await diff({ root })).clusters[0]).toMatchObject({ changes: [], destructive: [], notCompared: [{ side: 'both' }] });
+    expect((await diff({ root })).clusters[0]).toMatchObject({
+      changes: [],
+      destructive: [],
+      notCompared: [{ side: 'both' }],
+    });
   });
 
   test('a folder that .gitmodules still lists is an ordinary one', async () => {

@@ -7,6 +7,7 @@ import type { Pair, Pairing } from '../pairs';
 import { whyHelmLeaves } from '../policy';
 import { storageOf } from '../releases';
 import type { Report } from '../report';
+import { standsForTwo } from '../repointing';
 import type { NotCompared } from '../result';
 import type { Placed, Side } from '../side';
 import { withoutChurn } from './churn';
@@ -43,6 +44,14 @@ export function compareCharts(pairing: Pairing, sides: Sides, cascade: Cascade, 
     const [old, next] = [before && sides[0].contentsOf(before), after && sides[1].contentsOf(after)];
     const [oldGap, nextGap] = [gapOf(before, sides[0]), gapOf(after, sides[1])];
     const [gap, subject] = [nextGap ?? oldGap, (after ?? before)!];
+    if (
+      before &&
+      after &&
+      standsForTwo(sides[0].chartOf(before)?.chart.standIns, sides[1].chartOf(after)?.chart.standIns)
+    ) {
+      const description = 'One folder stands for both revisions of the source of its chart.';
+      unread.push({ layer: after.layer.name, release: after.id, side: 'both', cause: 'other-source', description });
+    }
     if (gap) {
       const side = !nextGap ? 'before' : oldGap ? 'both' : 'after';
       const { cause, description } = gap;
