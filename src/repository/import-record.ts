@@ -55,15 +55,16 @@ export function formatRecord(record: ImportRecord): string {
   return formatJson({ version: 1, sources });
 }
 
-function readRecord(folder: string): ImportRecord | undefined {
+/** One that is damaged, as by a merge, gives `null`. It vouches for nothing, and the next import writes it anew. */
+function readRecord(folder: string): ImportRecord | null | undefined {
   const file = path.join(folder, IMPORT_RECORD);
   if (!fs.existsSync(file)) return undefined;
   const value = parseJson(readFileText(file));
   const version = valueAt(value, 'version');
   if (typeof version === 'number' && version > 1)
     throw new FluxcdkError(`${displayPath(file)} has format ${version}, from a newer fluxcdk. Upgrade fluxcdk.`);
-  // One that is damaged, as by a merge, vouches for nothing, and the next import writes it anew.
-  return Object.assign(Object.create(null), objectAt(value, 'sources'));
+  const sources = objectAt(value, 'sources');
+  return sources ? Object.assign(Object.create(null), sources) : null;
 }
 
 type Sources = Pick<Settings, 'folder' | 'imports' | 'importOnly'>;
@@ -90,8 +91,12 @@ export function staleImports(settings: Settings, severity: Finding['severity']):
   const sources = recordable(settings);
   // The first release wrote no record, so until its projects import again only `import --check` can tell.
   const record = sources.length > 0 ? readRecord(settings.folder) : undefined;
-  if (!record) return [];
+  if (record === undefined) return [];
   const place = { file: displayPath(settings.file!), hint: 'Run `fluxcdk import`, and commit the result.' };
+  if (!record) {
+    const message = `${IMPORT_RECORD} is damaged: it is not JSON with \`sources\`.`;
+    return [fileFinding(staleImport, message, { ...place, severity })];
+  }
   return sources.flatMap((source) => {
     const stamp = record[keyOf(source)] as JsonValue | undefined;
     const stale = (why: string, level = severity): Finding =>

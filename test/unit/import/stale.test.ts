@@ -94,7 +94,7 @@ test('a project with no record passes, and one with a damaged record is mended b
   fs.rmSync(path.join(cwd, '.fluxcdk-imports.json'));
   expect(staleIn(cwd)).toEqual([]);
   writeFiles(cwd, { '.fluxcdk-imports.json': '<<<<<<< ours\n' });
-  expect(staleIn(cwd)).toEqual([expect.stringMatching(/^error: /)]);
+  expect(staleIn(cwd)).toEqual([expect.stringMatching(/^error: .* is damaged/)]);
   await importSources([], { cwd });
   expect(staleIn(cwd)).toEqual([]);
 });
