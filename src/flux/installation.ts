@@ -64,9 +64,9 @@ const imageOf = ({ body }: Manifest): string =>
 const labelOf = ({ body }: Manifest, key: string): string =>
   stringAt(body, 'metadata', 'labels', `app.kubernetes.io/${key}`) ?? '';
 
-/** Whether nothing adds to an instance's spec, as the `valuesFrom` of its chart's release would. */
-export function isWhole({ holder }: Instance): boolean {
-  return ['valuesFrom', 'postRenderers'].every((field) => listAt(holder.body, 'spec', field).length === 0);
+/** Whether nothing adds to an instance's spec, as values that cannot be read would. */
+export function isWhole({ holder, isOpen }: Instance): boolean {
+  return !isOpen && listAt(holder.body, 'spec', 'postRenderers').length === 0;
 }
 
 /** The Flux that an instance asks for, else the one whose manifests are among the objects. */

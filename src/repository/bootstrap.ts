@@ -1,7 +1,7 @@
 import { readFlags } from '../flux/read-flags';
 import { installedFlux, settleFlux } from '../flux/installation';
 import { FLUX_INSTANCE, FLUX_KINDS, GIT_REPOSITORY, KUSTOMIZATION } from '../flux/kinds';
-import { instancesAmong, syncKustomization, syncOf } from '../flux/operator/instance';
+import { syncKustomization, syncOf } from '../flux/operator/instance';
 import { FLUX_NAMESPACE, type Existing } from '../core/fleet';
 import { SECRET, SERVICE_ACCOUNT, formatId, isKind, type ObjectId } from '../core/identity';
 import { listAt, objectAt, stringAt, textsIn, valueAt, withValue, type JsonObject, type JsonValue } from '../core/json';
@@ -13,6 +13,7 @@ import { parseYaml } from '../core/yaml/read';
 import { folderOf } from './build';
 import { clampPath, parentOf } from './files';
 import type { BuildInputs } from './inputs';
+import { instancesAmong } from './instances';
 import { patchesOf } from './patches';
 import type { Provenance } from './provenance';
 import { sourceIdOf } from './sources';

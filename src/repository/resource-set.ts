@@ -18,7 +18,7 @@ export function buildResourceSet(set: Manifest, around: Surroundings): Build {
   }
   return {
     ...build,
-    findings: [buildFailure(origin, `${message}\nFlux Operator stalls, and applies nothing of the set.`)],
+    findings: [buildFailure(origin, `${message}\nSo Flux Operator applies nothing of the set.`)],
     blanks: [{ cause: 'build-failed', description: 'Its templates fail.', origin }],
   };
 }

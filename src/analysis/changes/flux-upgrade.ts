@@ -2,7 +2,7 @@ import { isFluxGroup, lastServedBy, newestVersion } from '../../flux/api-version
 import { surelyBehaves } from '../../flux/behaviour';
 import { remoteLayers } from '../../flux/installation';
 import { FLUX_KINDS } from '../../flux/kinds';
-import { instancesAmong } from '../../flux/operator/instance';
+import { instancesAmong } from '../../repository/instances';
 import { fluxOf } from '../../flux/releases';
 import { hasPolicy } from '../../flux/stages';
 import { formatId } from '../../core/identity';

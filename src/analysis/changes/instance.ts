@@ -4,13 +4,14 @@ import { objectAt, stringAt, valueAt, type FieldPath, type JsonObject } from '..
 import { amended, isUnknown, manifestOf, withBody, type Manifest } from '../../core/manifest';
 import { NO_ORIGIN } from '../../core/origin';
 import { CONTROLLERS, installedFlux } from '../../flux/installation';
-import { instancesAmong, syncOf, type Instance } from '../../flux/operator/instance';
+import { syncOf, type Instance } from '../../flux/operator/instance';
 import { isPaused } from '../../flux/operator/switches';
 import { hasPolicy } from '../../flux/stages';
 import { bundledKinds } from '../../kubernetes/bundled';
 import { clampPath } from '../../repository/files';
 import { repositoryKey } from '../../repository/other-sources/address';
 import { isBuiltIn, isFluxKind, isSuspended } from '../facts/kinds';
+import { instancesAmong } from '../../repository/instances';
 import { Cascade, type Taken } from './deletions';
 import { destructionOf, lossesOf, type Verdict } from './destruction';
 import { orphanedBy, prunes, whyNotUpdated } from './policy';

@@ -1,6 +1,6 @@
 import { GIT_REPOSITORY, HELM_RELEASE } from '../../flux/kinds';
 import { installSteps } from '../../flux/helm-install';
-import { instancesAmong, syncOf } from '../../flux/operator/instance';
+import { syncOf } from '../../flux/operator/instance';
 import { referencesOf } from '../../flux/references';
 import { skipsCrds } from '../../flux/release';
 import { isSkipped } from '../../flux/stages';
@@ -10,6 +10,7 @@ import { compareText, formatId, formatKind, isKind, type ObjectId } from '../../
 import { stringAt } from '../../core/json';
 import type { Manifest, Provision } from '../../core/manifest';
 import type { Catalog } from '../../kubernetes/catalog';
+import { instancesAmong } from '../../repository/instances';
 import { unusedCrdFile } from './chart-contents';
 import { STORAGE_CLASS, isSystemClass } from './classes';
 import { API_SERVICE, isBuiltIn, liveId } from './kinds';

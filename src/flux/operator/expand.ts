@@ -1,5 +1,5 @@
 // https://fluxoperator.dev/docs/crd/resourceset/#resources-configuration
-import { CONFIG_MAP, isKind } from '../../core/identity';
+import { CONFIG_MAP, SECRET, isKind } from '../../core/identity';
 import { listAt, objectAt, stringAt, textsIn, valueAt, type FieldPath, type JsonObject } from '../../core/json';
 import { amended, isEncrypted, isUnknown, manifestOf, type Manifest } from '../../core/manifest';
 import { readManifests } from '../../core/yaml/manifests';
@@ -24,6 +24,7 @@ export function expandResourceSet(set: Manifest, around: Surroundings): Expansio
   } catch (error) {
     const { field, input } = expander;
     if (error instanceof Inexact) return { fault: 'inexact', message: error.message, field };
+    if (error instanceof RangeError) return { fault: 'inexact', message: 'too much memory', field };
     if (!(error instanceof TemplateFailure)) throw error;
     return { fault: 'stalls', message: input ? `${error.message} That is with ${input}.` : error.message, field };
   }
@@ -44,6 +45,12 @@ class Expander {
   objects(): Manifest[] {
     const { set } = this;
     if (isEncrypted(set.body)) inexact('ciphertext');
+    for (const key of ['inputs', 'inputsFrom', 'resources', 'steps']) {
+      if (Array.isArray(valueAt(set.body, 'spec', key) ?? [])) continue;
+      this.field = ['spec', key];
+      if (isUnknown(set, this.field)) inexact(`${key} from a variable`);
+      fail(`spec.${key} has to be a list.`);
+    }
     const providers = providersOf(set, this.around);
     const given = inputsOf(set, providers);
     const inputs = given.map(fromJson);
@@ -106,6 +113,8 @@ class Expander {
     if (first && first.operator?.step !== step) fail(`${object.key} is in two steps.`);
     if (first) return;
 
+    const from = [CONFIG_MAP, SECRET].some((kind) => isKind(object.id, kind)) && switchOf(object, 'copyFrom');
+    if (from && !copySourceOf(object) && !this.isOpaque(from)) fail('copyFrom has to be <namespace>/<name>.');
     const copy = withCopiedData(object, this.around);
     const unknown = [...textsIn(body, this.isOpaque).map((text) => text.field), ...(copy.unknown ?? [])];
     made.set(object.key, amended(copy, { operator: { step }, unknown: unknown.length > 0 ? unknown : undefined }));

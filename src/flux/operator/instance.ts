@@ -1,21 +1,9 @@
 // https://fluxoperator.dev/docs/crd/fluxinstance/
-import { FLUX_NAMESPACE } from '../../core/fleet';
-import { CONFIG_MAP, formatId, isKind } from '../../core/identity';
-import {
-  isObject,
-  listAt,
-  objectAt,
-  stringAt,
-  valueAt,
-  type FieldPath,
-  type JsonObject,
-  type JsonValue,
-} from '../../core/json';
+import { isKind } from '../../core/identity';
+import { objectAt, stringAt, valueAt, type FieldPath, type JsonObject } from '../../core/json';
 import type { Manifest } from '../../core/manifest';
 import type { Origin } from '../../core/origin';
-import { parseYaml } from '../../core/yaml/read';
-import { overlay } from '../chart-values';
-import { BUCKET, FLUX_INSTANCE, GIT_REPOSITORY, HELM_RELEASE, KUSTOMIZATION, OCI_REPOSITORY } from '../kinds';
+import { BUCKET, GIT_REPOSITORY, HELM_RELEASE, KUSTOMIZATION, OCI_REPOSITORY } from '../kinds';
 
 export interface Instance {
   /** The FluxInstance, or the HelmRelease of the chart that makes it. */
@@ -27,36 +15,6 @@ export interface Instance {
   readonly isOpen: boolean;
   readonly origin: Origin;
   readonly namespace: string;
-}
-
-/** Each Flux Operator instance, whether it is written out or comes from its chart. */
-export function instancesAmong(objects: readonly Manifest[]): Instance[] {
-  return objects.filter(holdsInstance).flatMap((holder) => {
-    const { id, body } = holder;
-    const isChart = isKind(id, HELM_RELEASE);
-    const field = isChart ? ['spec', 'values', 'instance'] : ['spec'];
-    const outer = listAt(body, 'spec', 'valuesFrom').map((entry) => valuesOf(entry, holder, objects));
-    const parts = [...outer.map((values) => objectAt(values, 'instance')), objectAt(body, ...field)].filter(isObject);
-    if (parts.length === 0) return [];
-    const namespace = stringAt(body, 'spec', 'targetNamespace') ?? id.namespace ?? FLUX_NAMESPACE;
-    const origin: Origin = { locate: (inner = []) => holder.origin.locate([...field, ...inner]) };
-    return { holder, field, spec: parts.reduce(overlay), isOpen: outer.includes(undefined), origin, namespace };
-  });
-}
-
-function holdsInstance({ id, body, helm }: Manifest): boolean {
-  if (!isKind(id, HELM_RELEASE)) return isKind(id, FLUX_INSTANCE) && !helm;
-  const charts = [stringAt(body, 'spec', 'chart', 'spec', 'chart'), stringAt(body, 'spec', 'chartRef', 'name')];
-  return [...charts, id.name].some((name) => name?.endsWith('flux-instance'));
-}
-
-/** What an entry of `valuesFrom` gives, if that is a whole file in a ConfigMap of the repository. */
-function valuesOf(entry: JsonValue, release: Manifest, objects: readonly Manifest[]): JsonValue | undefined {
-  if (stringAt(entry, 'kind') !== CONFIG_MAP.kind || stringAt(entry, 'targetPath')) return undefined;
-  const key = formatId({ ...CONFIG_MAP, namespace: release.id.namespace, name: stringAt(entry, 'name') ?? '' });
-  const holder = objects.find((object) => object.key === key);
-  const text = stringAt(holder?.body, 'data', stringAt(entry, 'valuesKey') ?? 'values.yaml');
-  return text === undefined ? undefined : parseYaml(text, '').documents[0]?.value;
 }
 
 /** The Kustomization that syncs a cluster's entry, as `flux bootstrap` and the operator make it. */

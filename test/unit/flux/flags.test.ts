@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../../src/core/json';
 import { manifestOf } from '../../../src/core/manifest';
 import { NO_ORIGIN } from '../../../src/core/origin';
-import { instancesAmong } from '../../../src/flux/operator/instance';
+import { instancesAmong } from '../../../src/repository/instances';
 import { readFlags } from '../../../src/flux/read-flags';
 import * as f from '../convergence/fleets';
 

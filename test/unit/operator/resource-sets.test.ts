@@ -92,7 +92,12 @@ describe('expansion', () => {
       { inputsFrom: [{ name: 'fixed' }], resourcesTemplate: '<< eq inputs.id "1" >>' },
       'only the cluster',
     ],
-    ['a map that holds itself', { resourcesTemplate: '<< $d := dict >><< set $d "d" $d >>' }, 'in itself'],
+    ['a map that holds itself', { resourcesTemplate: '<< $d := dict >><< set $d "d" $d >>' }, 'too many levels'],
+    [
+      'a list that doubles',
+      { resourcesTemplate: '<< $l := list >><< range until 60 >><< $l = list $l $l >><< end >><< $l >>' },
+      'too many steps',
+    ],
     [
       'loops without end',
       {
@@ -126,6 +131,12 @@ describe('lint', () => {
 
   test.each<[string, JsonObject, string[]]>([
     ['a missing key', { inputs: [{ team: 'a' }, {}], resources: [each] }, ['error build-failed teams']],
+    ['inputs that are no list', { inputs: { team: 'a' } }, ['error build-failed teams']],
+    [
+      'a copyFrom without a namespace',
+      { resources: [{ ...configMap('a'), metadata: { name: 'a', annotations: { [`${OPERATOR}/copyFrom`]: 'b' } } }] },
+      ['error build-failed teams'],
+    ],
     ['a here-document', { resources: [configMap('a', { script: 'cat <<EOF' })] }, ['error build-failed teams']],
     [
       'an object in two steps',

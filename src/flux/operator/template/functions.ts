@@ -101,11 +101,6 @@ function slugify(text: string): string {
   return slug.length <= 63 ? slug : slug.slice(0, dash < 0 ? 63 : dash);
 }
 
-function holds(outer: Value, map: GoMap): boolean {
-  if (typeof outer !== 'object' || outer === null) return false;
-  return outer === map || [...outer.values()].some((inner) => holds(inner, map));
-}
-
 /** These hand text on without looking into it, so they work on a placeholder as on its value. */
 const CARRIERS: Readonly<Record<string, Definition>> = {
   quote: ['*', (...values: Value[]) => present(values).map(quote).join(' ')],
@@ -130,10 +125,7 @@ const CARRIERS: Readonly<Record<string, Definition>> = {
     (...pairs: Value[]) =>
       new Map(pairs.flatMap((name, at) => (at % 2 ? [] : [[key(name), at + 1 < pairs.length ? pairs[at + 1]! : '']]))),
   ],
-  set: [
-    'msa',
-    (map: GoMap, name: string, value: Value) => (holds(value, map) ? inexact('a map in itself') : map.set(name, value)),
-  ],
+  set: ['msa', (map: GoMap, name: string, value: Value) => map.set(name, value)],
 };
 
 const OTHERS: Readonly<Record<string, Definition>> = {

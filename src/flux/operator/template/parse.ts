@@ -32,7 +32,7 @@ const TOKEN = new RegExp(String.raw`[ \t\r\n]*(?:(${OPERAND}|:=|[=|(,])|((?<=[ \
 const COMMENT = /\/\*[^]*?\*\/([ \t\r\n]-)?>>/y;
 const SPACE = ' \t\r\n';
 const WORDS: Readonly<Record<string, Value>> = { true: true, false: false };
-const MAX_DEPTH = 100;
+export const MAX_DEPTH = 100;
 
 /** Text as it is printed, and each action as its tokens. */
 function scan(source: string): (string | string[])[] {

@@ -1,6 +1,6 @@
 import { TemplateFailure, fail, inexact } from './faults';
 import { call, isFunction, looksIntoText } from './functions';
-import { parseTemplate, type Block, type Node, type Operand, type Pipeline } from './parse';
+import { MAX_DEPTH, parseTemplate, type Block, type Node, type Operand, type Pipeline } from './parse';
 import { isTrue, print, sortedEntries, type Value } from './values';
 
 // Loops in loops can take any time and space. See docs/limits.md.
@@ -91,6 +91,7 @@ class Run {
     if (looksIntoText(name)) for (const value of args.flat()) this.known(value);
     try {
       const result = call(name, args);
+      if (['list', 'dict', 'set'].includes(name)) this.weigh(result);
       return typeof result === 'string' ? bounded(result) : result;
     } catch (error) {
       if (error instanceof TemplateFailure) fail(`"${name}" ${error.message}.`);
@@ -110,6 +111,13 @@ class Run {
       else fail(`There is no "${field}" for ${['name' in operand ? operand.name : '', ...operand.fields].join('.')}.`);
     }
     return value;
+  }
+
+  /** A list that holds another twice can double in each step, and a map can be put into itself. */
+  private weigh(value: Value, depth = 0): void {
+    if (++this.steps > MAX_STEPS) inexact('too many steps');
+    if (depth > MAX_DEPTH) inexact('a value with too many levels');
+    if (typeof value === 'object') for (const item of value?.values() ?? []) this.weigh(item, depth + 1);
   }
 
   private variable(name: string): [string, Value] {
