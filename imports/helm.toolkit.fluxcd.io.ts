@@ -19,6 +19,7 @@ export { HelmRelease as HelmReleaseV2 };
 
 /** The fields of a {@link HelmRelease}. */
 export interface HelmReleaseProps extends fluxcdk.ResourceProps, fluxcdk.HelmReleaseExtras {
+  /** @see https://fluxcd.io/flux/components/helm/helmreleases/ */
   readonly spec?: HelmReleaseSpec;
   /** @default {"observedGeneration":-1} */
   readonly status?: HelmReleaseStatus;

@@ -19,6 +19,7 @@ export { ImagePolicy as ImagePolicyV1 };
 
 /** The fields of a {@link ImagePolicy}. */
 export interface ImagePolicyProps extends fluxcdk.ResourceProps {
+  /** @see https://fluxcd.io/flux/components/image/imagepolicies/ */
   readonly spec?: ImagePolicySpec;
   /** @default {"observedGeneration":-1} */
   readonly status?: ImagePolicyStatus;
@@ -113,6 +114,7 @@ export class ImagePolicyV1beta2 extends fluxcdk.ImagePolicyResource {
 
 /** The fields of a {@link ImagePolicyV1beta2}. */
 export interface ImagePolicyV1beta2Props extends fluxcdk.ResourceProps {
+  /** @see https://fluxcd.io/flux/components/image/imagepolicies/ */
   readonly spec?: ImagePolicyV1beta2Spec;
   /** @default {"observedGeneration":-1} */
   readonly status?: ImagePolicyV1beta2Status;
@@ -206,6 +208,7 @@ export { ImageRepository as ImageRepositoryV1 };
 
 /** The fields of a {@link ImageRepository}. */
 export interface ImageRepositoryProps extends fluxcdk.ResourceProps {
+  /** @see https://fluxcd.io/flux/components/image/imagerepositories/ */
   readonly spec?: ImageRepositorySpec;
   /** @default {"observedGeneration":-1} */
   readonly status?: ImageRepositoryStatus;
@@ -294,6 +297,7 @@ export class ImageRepositoryV1beta2 extends fluxcdk.Resource<"image.toolkit.flux
 
 /** The fields of a {@link ImageRepositoryV1beta2}. */
 export interface ImageRepositoryV1beta2Props extends fluxcdk.ResourceProps {
+  /** @see https://fluxcd.io/flux/components/image/imagerepositories/ */
   readonly spec?: ImageRepositoryV1beta2Spec;
   /** @default {"observedGeneration":-1} */
   readonly status?: ImageRepositoryV1beta2Status;
@@ -381,6 +385,7 @@ export { ImageUpdateAutomation as ImageUpdateAutomationV1 };
 
 /** The fields of a {@link ImageUpdateAutomation}. */
 export interface ImageUpdateAutomationProps extends fluxcdk.ResourceProps {
+  /** @see https://fluxcd.io/flux/components/image/imageupdateautomations/ */
   readonly spec?: ImageUpdateAutomationSpec;
   /** @default {"observedGeneration":-1} */
   readonly status?: ImageUpdateAutomationStatus;
@@ -512,6 +517,7 @@ export class ImageUpdateAutomationV1beta2 extends fluxcdk.Resource<"image.toolki
 
 /** The fields of a {@link ImageUpdateAutomationV1beta2}. */
 export interface ImageUpdateAutomationV1beta2Props extends fluxcdk.ResourceProps {
+  /** @see https://fluxcd.io/flux/components/image/imageupdateautomations/ */
   readonly spec?: ImageUpdateAutomationV1beta2Spec;
   /** @default {"observedGeneration":-1} */
   readonly status?: ImageUpdateAutomationV1beta2Status;

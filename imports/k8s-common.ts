@@ -19,8 +19,11 @@ export { ConfigMap as ConfigMapV1 };
 
 /** The fields of a {@link ConfigMap}. */
 export interface ConfigMapProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmap-v1-core */
   readonly binaryData?: { [k: string]: string };
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmap-v1-core */
   readonly data?: { [k: string]: string };
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#configmap-v1-core */
   readonly immutable?: boolean;
 }
 export type { ConfigMapProps as ConfigMapV1Props };
@@ -41,6 +44,7 @@ export { Namespace as NamespaceV1 };
 
 /** The fields of a {@link Namespace}. */
 export interface NamespaceProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#namespace-v1-core */
   readonly spec?: NamespaceSpec;
   readonly status?: NamespaceStatus;
 }
@@ -79,9 +83,13 @@ export { Secret as SecretV1 };
 
 /** The fields of a {@link Secret}. */
 export interface SecretProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secret-v1-core */
   readonly data?: { [k: string]: string };
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secret-v1-core */
   readonly immutable?: boolean;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secret-v1-core */
   readonly stringData?: { [k: string]: string };
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#secret-v1-core */
   readonly type?: string;
 }
 export type { SecretProps as SecretV1Props };
@@ -102,8 +110,11 @@ export { ServiceAccount as ServiceAccountV1 };
 
 /** The fields of a {@link ServiceAccount}. */
 export interface ServiceAccountProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#serviceaccount-v1-core */
   readonly automountServiceAccountToken?: boolean;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#serviceaccount-v1-core */
   readonly imagePullSecrets?: LocalObjectReference[];
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#serviceaccount-v1-core */
   readonly secrets?: ObjectReference[];
 }
 export type { ServiceAccountProps as ServiceAccountV1Props };
@@ -138,7 +149,9 @@ export { RoleBinding as RoleBindingV1 };
 
 /** The fields of a {@link RoleBinding}. */
 export interface RoleBindingProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rolebinding-v1-rbac-authorization-k8s-io */
   readonly roleRef: RoleRef;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#rolebinding-v1-rbac-authorization-k8s-io */
   readonly subjects?: Subject[];
 }
 export type { RoleBindingProps as RoleBindingV1Props };

@@ -22,6 +22,7 @@ export { Binding as BindingV1 };
 
 /** The fields of a {@link Binding}. */
 export interface BindingProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#binding-v1-core */
   readonly target: ObjectReference;
 }
 export type { BindingProps as BindingV1Props };
@@ -42,6 +43,7 @@ export { Endpoints as EndpointsV1 };
 
 /** The fields of a {@link Endpoints}. */
 export interface EndpointsProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpoints-v1-core */
   readonly subsets?: EndpointSubset[];
 }
 export type { EndpointsProps as EndpointsV1Props };
@@ -82,19 +84,33 @@ export { Event as EventV1 };
 
 /** The fields of a {@link Event}. */
 export interface EventProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   readonly action?: string;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   readonly count?: number;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   readonly eventTime?: string;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   readonly firstTimestamp?: string;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   readonly involvedObject: ObjectReference;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   readonly lastTimestamp?: string;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   readonly message?: string;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   readonly reason?: string;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   readonly related?: ObjectReference;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   readonly reportingComponent?: string;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   readonly reportingInstance?: string;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   readonly series?: EventSeries;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   readonly source?: EventSource;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-core */
   readonly type?: string;
 }
 export type { EventProps as EventV1Props };
@@ -125,6 +141,7 @@ export { LimitRange as LimitRangeV1 };
 
 /** The fields of a {@link LimitRange}. */
 export interface LimitRangeProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#limitrange-v1-core */
   readonly spec?: LimitRangeSpec;
 }
 export type { LimitRangeProps as LimitRangeV1Props, LimitRangeSpec as LimitRangeV1Spec };
@@ -158,6 +175,7 @@ export { Node as NodeV1 };
 
 /** The fields of a {@link Node}. */
 export interface NodeProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#node-v1-core */
   readonly spec?: NodeSpec;
   readonly status?: NodeStatus;
 }
@@ -295,6 +313,7 @@ export { PersistentVolume as PersistentVolumeV1 };
 
 /** The fields of a {@link PersistentVolume}. */
 export interface PersistentVolumeProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolume-v1-core */
   readonly spec?: PersistentVolumeSpec;
   readonly status?: PersistentVolumeStatus;
 }
@@ -566,6 +585,7 @@ export { PersistentVolumeClaim as PersistentVolumeClaimV1 };
 
 /** The fields of a {@link PersistentVolumeClaim}. */
 export interface PersistentVolumeClaimProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#persistentvolumeclaim-v1-core */
   readonly spec?: PersistentVolumeClaimSpec;
   readonly status?: PersistentVolumeClaimStatus;
 }
@@ -653,6 +673,7 @@ export { Pod as PodV1 };
 
 /** The fields of a {@link Pod}. */
 export interface PodProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#pod-v1-core */
   readonly spec?: PodSpec;
   readonly status?: PodStatus;
 }
@@ -1507,6 +1528,7 @@ export { PodTemplate as PodTemplateV1 };
 
 /** The fields of a {@link PodTemplate}. */
 export interface PodTemplateProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#podtemplate-v1-core */
   readonly template?: PodTemplateSpec;
 }
 export type { PodTemplateProps as PodTemplateV1Props };
@@ -1532,6 +1554,7 @@ export { ReplicationController as ReplicationControllerV1 };
 
 /** The fields of a {@link ReplicationController}. */
 export interface ReplicationControllerProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicationcontroller-v1-core */
   readonly spec?: ReplicationControllerSpec;
   readonly status?: ReplicationControllerStatus;
 }
@@ -1578,6 +1601,7 @@ export { ResourceQuota as ResourceQuotaV1 };
 
 /** The fields of a {@link ResourceQuota}. */
 export interface ResourceQuotaProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourcequota-v1-core */
   readonly spec?: ResourceQuotaSpec;
   readonly status?: ResourceQuotaStatus;
 }
@@ -1620,6 +1644,7 @@ export { Service as ServiceV1 };
 
 /** The fields of a {@link Service}. */
 export interface ServiceProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#service-v1-core */
   readonly spec?: ServiceSpec;
   readonly status?: ServiceStatus;
 }
@@ -1713,6 +1738,7 @@ export { MutatingWebhookConfiguration as MutatingWebhookConfigurationV1 };
 
 /** The fields of a {@link MutatingWebhookConfiguration}. */
 export interface MutatingWebhookConfigurationProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#mutatingwebhookconfiguration-v1-admissionregistration-k8s-io */
   readonly webhooks?: MutatingWebhook[];
 }
 export type { MutatingWebhookConfigurationProps as MutatingWebhookConfigurationV1Props };
@@ -1774,6 +1800,7 @@ export { ValidatingAdmissionPolicy as ValidatingAdmissionPolicyV1 };
 
 /** The fields of a {@link ValidatingAdmissionPolicy}. */
 export interface ValidatingAdmissionPolicyProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicy-v1-admissionregistration-k8s-io */
   readonly spec?: ValidatingAdmissionPolicySpec;
   readonly status?: ValidatingAdmissionPolicyStatus;
 }
@@ -1859,6 +1886,7 @@ export { ValidatingAdmissionPolicyBinding as ValidatingAdmissionPolicyBindingV1 
 
 /** The fields of a {@link ValidatingAdmissionPolicyBinding}. */
 export interface ValidatingAdmissionPolicyBindingProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingadmissionpolicybinding-v1-admissionregistration-k8s-io */
   readonly spec?: ValidatingAdmissionPolicyBindingSpec;
 }
 export type { ValidatingAdmissionPolicyBindingProps as ValidatingAdmissionPolicyBindingV1Props, ValidatingAdmissionPolicyBindingSpec as ValidatingAdmissionPolicyBindingV1Spec };
@@ -1893,6 +1921,7 @@ export { ValidatingWebhookConfiguration as ValidatingWebhookConfigurationV1 };
 
 /** The fields of a {@link ValidatingWebhookConfiguration}. */
 export interface ValidatingWebhookConfigurationProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#validatingwebhookconfiguration-v1-admissionregistration-k8s-io */
   readonly webhooks?: ValidatingWebhook[];
 }
 export type { ValidatingWebhookConfigurationProps as ValidatingWebhookConfigurationV1Props };
@@ -1927,6 +1956,7 @@ export { CustomResourceDefinition as CustomResourceDefinitionV1 };
 
 /** The fields of a {@link CustomResourceDefinition}. */
 export interface CustomResourceDefinitionProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#customresourcedefinition-v1-apiextensions-k8s-io */
   readonly spec: CustomResourceDefinitionSpec;
   readonly status?: CustomResourceDefinitionStatus;
 }
@@ -2104,6 +2134,7 @@ export { APIService as APIServiceV1 };
 
 /** The fields of a {@link APIService}. */
 export interface APIServiceProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#apiservice-v1-apiregistration-k8s-io */
   readonly spec?: APIServiceSpec;
   readonly status?: APIServiceStatus;
 }
@@ -2153,7 +2184,9 @@ export { ControllerRevision as ControllerRevisionV1 };
 
 /** The fields of a {@link ControllerRevision}. */
 export interface ControllerRevisionProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#controllerrevision-v1-apps */
   readonly data?: object;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#controllerrevision-v1-apps */
   readonly revision: number;
 }
 export type { ControllerRevisionProps as ControllerRevisionV1Props };
@@ -2174,6 +2207,7 @@ export { DaemonSet as DaemonSetV1 };
 
 /** The fields of a {@link DaemonSet}. */
 export interface DaemonSetProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#daemonset-v1-apps */
   readonly spec?: DaemonSetSpec;
   readonly status?: DaemonSetStatus;
 }
@@ -2234,6 +2268,7 @@ export { Deployment as DeploymentV1 };
 
 /** The fields of a {@link Deployment}. */
 export interface DeploymentProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deployment-v1-apps */
   readonly spec?: DeploymentSpec;
   readonly status?: DeploymentStatus;
 }
@@ -2297,6 +2332,7 @@ export { ReplicaSet as ReplicaSetV1 };
 
 /** The fields of a {@link ReplicaSet}. */
 export interface ReplicaSetProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#replicaset-v1-apps */
   readonly spec?: ReplicaSetSpec;
   readonly status?: ReplicaSetStatus;
 }
@@ -2343,6 +2379,7 @@ export { StatefulSet as StatefulSetV1 };
 
 /** The fields of a {@link StatefulSet}. */
 export interface StatefulSetProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#statefulset-v1-apps */
   readonly spec?: StatefulSetSpec;
   readonly status?: StatefulSetStatus;
 }
@@ -2457,6 +2494,7 @@ export { TokenReview as TokenReviewV1 };
 
 /** The fields of a {@link TokenReview}. */
 export interface TokenReviewProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#tokenreview-v1-authentication-k8s-io */
   readonly spec: TokenReviewSpec;
   readonly status?: TokenReviewStatus;
 }
@@ -2490,6 +2528,7 @@ export { LocalSubjectAccessReview as LocalSubjectAccessReviewV1 };
 
 /** The fields of a {@link LocalSubjectAccessReview}. */
 export interface LocalSubjectAccessReviewProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#localsubjectaccessreview-v1-authorization-k8s-io */
   readonly spec: SubjectAccessReviewSpec;
   readonly status?: SubjectAccessReviewStatus;
 }
@@ -2560,6 +2599,7 @@ export { SelfSubjectAccessReview as SelfSubjectAccessReviewV1 };
 
 /** The fields of a {@link SelfSubjectAccessReview}. */
 export interface SelfSubjectAccessReviewProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#selfsubjectaccessreview-v1-authorization-k8s-io */
   readonly spec: SelfSubjectAccessReviewSpec;
   readonly status?: SubjectAccessReviewStatus;
 }
@@ -2586,6 +2626,7 @@ export { SelfSubjectRulesReview as SelfSubjectRulesReviewV1 };
 
 /** The fields of a {@link SelfSubjectRulesReview}. */
 export interface SelfSubjectRulesReviewProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#selfsubjectrulesreview-v1-authorization-k8s-io */
   readonly spec: SelfSubjectRulesReviewSpec;
   readonly status?: SubjectRulesReviewStatus;
 }
@@ -2630,6 +2671,7 @@ export { SubjectAccessReview as SubjectAccessReviewV1 };
 
 /** The fields of a {@link SubjectAccessReview}. */
 export interface SubjectAccessReviewProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#subjectaccessreview-v1-authorization-k8s-io */
   readonly spec: SubjectAccessReviewSpec;
   readonly status?: SubjectAccessReviewStatus;
 }
@@ -2651,6 +2693,7 @@ export { HorizontalPodAutoscaler as HorizontalPodAutoscalerV2 };
 
 /** The fields of a {@link HorizontalPodAutoscaler}. */
 export interface HorizontalPodAutoscalerProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscaler-v2-autoscaling */
   readonly spec?: HorizontalPodAutoscalerSpec;
   readonly status?: HorizontalPodAutoscalerStatus;
 }
@@ -2810,6 +2853,7 @@ export class HorizontalPodAutoscalerV1 extends fluxcdk.Resource<"autoscaling", "
 
 /** The fields of a {@link HorizontalPodAutoscalerV1}. */
 export interface HorizontalPodAutoscalerV1Props extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#horizontalpodautoscaler-v1-autoscaling */
   readonly spec?: HorizontalPodAutoscalerV1Spec;
   readonly status?: HorizontalPodAutoscalerV1Status;
 }
@@ -2851,6 +2895,7 @@ export { CronJob as CronJobV1 };
 
 /** The fields of a {@link CronJob}. */
 export interface CronJobProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#cronjob-v1-batch */
   readonly spec?: CronJobSpec;
   readonly status?: CronJobStatus;
 }
@@ -2943,6 +2988,7 @@ export { Job as JobV1 };
 
 /** The fields of a {@link Job}. */
 export interface JobProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#job-v1-batch */
   readonly spec?: JobSpec;
   readonly status?: JobStatus;
 }
@@ -2992,6 +3038,7 @@ export { CertificateSigningRequest as CertificateSigningRequestV1 };
 
 /** The fields of a {@link CertificateSigningRequest}. */
 export interface CertificateSigningRequestProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#certificatesigningrequest-v1-certificates-k8s-io */
   readonly spec: CertificateSigningRequestSpec;
   readonly status?: CertificateSigningRequestStatus;
 }
@@ -3038,6 +3085,7 @@ export { Lease as LeaseV1 };
 
 /** The fields of a {@link Lease}. */
 export interface LeaseProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#lease-v1-coordination-k8s-io */
   readonly spec?: LeaseSpec;
 }
 export type { LeaseProps as LeaseV1Props, LeaseSpec as LeaseV1Spec };
@@ -3068,8 +3116,11 @@ export { EndpointSlice as EndpointSliceV1 };
 
 /** The fields of a {@link EndpointSlice}. */
 export interface EndpointSliceProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointslice-v1-discovery-k8s-io */
   readonly addressType: "FQDN" | "IPv4" | "IPv6";
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointslice-v1-discovery-k8s-io */
   readonly endpoints: Endpoint[];
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#endpointslice-v1-discovery-k8s-io */
   readonly ports?: EndpointSlicePorts[];
 }
 export type { EndpointSliceProps as EndpointSliceV1Props };
@@ -3127,19 +3178,33 @@ export { EventsEvent as EventsEventV1 };
 
 /** The fields of a {@link EventsEvent}. */
 export interface EventsEventProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io */
   readonly action?: string;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io */
   readonly deprecatedCount?: number;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io */
   readonly deprecatedFirstTimestamp?: string;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io */
   readonly deprecatedLastTimestamp?: string;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io */
   readonly deprecatedSource?: EventSource;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io */
   readonly eventTime: string;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io */
   readonly note?: string;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io */
   readonly reason?: string;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io */
   readonly regarding?: ObjectReference;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io */
   readonly related?: ObjectReference;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io */
   readonly reportingController?: string;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io */
   readonly reportingInstance?: string;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io */
   readonly series?: EventsEventSeries;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#event-v1-events-k8s-io */
   readonly type?: string;
 }
 export type { EventsEventProps as EventsEventV1Props };
@@ -3165,6 +3230,7 @@ export { FlowSchema as FlowSchemaV1 };
 
 /** The fields of a {@link FlowSchema}. */
 export interface FlowSchemaProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#flowschema-v1-flowcontrol-apiserver-k8s-io */
   readonly spec?: FlowSchemaSpec;
   readonly status?: FlowSchemaStatus;
 }
@@ -3252,6 +3318,7 @@ export { PriorityLevelConfiguration as PriorityLevelConfigurationV1 };
 
 /** The fields of a {@link PriorityLevelConfiguration}. */
 export interface PriorityLevelConfigurationProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#prioritylevelconfiguration-v1-flowcontrol-apiserver-k8s-io */
   readonly spec?: PriorityLevelConfigurationSpec;
   readonly status?: PriorityLevelConfigurationStatus;
 }
@@ -3314,6 +3381,7 @@ export { IPAddress as IPAddressV1 };
 
 /** The fields of a {@link IPAddress}. */
 export interface IPAddressProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ipaddress-v1-networking-k8s-io */
   readonly spec?: IPAddressSpec;
 }
 export type { IPAddressProps as IPAddressV1Props, IPAddressSpec as IPAddressV1Spec };
@@ -3345,6 +3413,7 @@ export { Ingress as IngressV1 };
 
 /** The fields of a {@link Ingress}. */
 export interface IngressProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingress-v1-networking-k8s-io */
   readonly spec?: IngressSpec;
   readonly status?: IngressStatus;
 }
@@ -3428,6 +3497,7 @@ export { IngressClass as IngressClassV1 };
 
 /** The fields of a {@link IngressClass}. */
 export interface IngressClassProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#ingressclass-v1-networking-k8s-io */
   readonly spec?: IngressClassSpec;
 }
 export type { IngressClassProps as IngressClassV1Props, IngressClassSpec as IngressClassV1Spec };
@@ -3461,6 +3531,7 @@ export { NetworkPolicy as NetworkPolicyV1 };
 
 /** The fields of a {@link NetworkPolicy}. */
 export interface NetworkPolicyProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#networkpolicy-v1-networking-k8s-io */
   readonly spec?: NetworkPolicySpec;
 }
 export type { NetworkPolicyProps as NetworkPolicyV1Props, NetworkPolicySpec as NetworkPolicyV1Spec };
@@ -3515,6 +3586,7 @@ export { ServiceCIDR as ServiceCIDRV1 };
 
 /** The fields of a {@link ServiceCIDR}. */
 export interface ServiceCIDRProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#servicecidr-v1-networking-k8s-io */
   readonly spec?: ServiceCIDRSpec;
   readonly status?: ServiceCIDRStatus;
 }
@@ -3544,8 +3616,11 @@ export { RuntimeClass as RuntimeClassV1 };
 
 /** The fields of a {@link RuntimeClass}. */
 export interface RuntimeClassProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#runtimeclass-v1-node-k8s-io */
   readonly handler: string;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#runtimeclass-v1-node-k8s-io */
   readonly overhead?: Overhead;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#runtimeclass-v1-node-k8s-io */
   readonly scheduling?: Scheduling;
 }
 export type { RuntimeClassProps as RuntimeClassV1Props };
@@ -3575,6 +3650,7 @@ export { PodDisruptionBudget as PodDisruptionBudgetV1 };
 
 /** The fields of a {@link PodDisruptionBudget}. */
 export interface PodDisruptionBudgetProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#poddisruptionbudget-v1-policy */
   readonly spec?: PodDisruptionBudgetSpec;
   readonly status?: PodDisruptionBudgetStatus;
 }
@@ -3613,7 +3689,9 @@ export { ClusterRole as ClusterRoleV1 };
 
 /** The fields of a {@link ClusterRole}. */
 export interface ClusterRoleProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clusterrole-v1-rbac-authorization-k8s-io */
   readonly aggregationRule?: AggregationRule;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clusterrole-v1-rbac-authorization-k8s-io */
   readonly rules?: PolicyRule[];
 }
 export type { ClusterRoleProps as ClusterRoleV1Props };
@@ -3646,7 +3724,9 @@ export { ClusterRoleBinding as ClusterRoleBindingV1 };
 
 /** The fields of a {@link ClusterRoleBinding}. */
 export interface ClusterRoleBindingProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clusterrolebinding-v1-rbac-authorization-k8s-io */
   readonly roleRef: RoleRef;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#clusterrolebinding-v1-rbac-authorization-k8s-io */
   readonly subjects?: Subject[];
 }
 export type { ClusterRoleBindingProps as ClusterRoleBindingV1Props };
@@ -3667,6 +3747,7 @@ export { Role as RoleV1 };
 
 /** The fields of a {@link Role}. */
 export interface RoleProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#role-v1-rbac-authorization-k8s-io */
   readonly rules?: PolicyRule[];
 }
 export type { RoleProps as RoleV1Props };
@@ -3687,6 +3768,7 @@ export { DeviceClass as DeviceClassV1 };
 
 /** The fields of a {@link DeviceClass}. */
 export interface DeviceClassProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#deviceclass-v1-resource-k8s-io */
   readonly spec: DeviceClassSpec;
 }
 export type { DeviceClassProps as DeviceClassV1Props, DeviceClassSpec as DeviceClassV1Spec };
@@ -3730,6 +3812,7 @@ export { ResourceClaim as ResourceClaimV1 };
 
 /** The fields of a {@link ResourceClaim}. */
 export interface ResourceClaimProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceclaim-v1-resource-k8s-io */
   readonly spec: ResourceClaimSpec;
   readonly status?: ResourceClaimStatus;
 }
@@ -3894,6 +3977,7 @@ export { ResourceClaimTemplate as ResourceClaimTemplateV1 };
 
 /** The fields of a {@link ResourceClaimTemplate}. */
 export interface ResourceClaimTemplateProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceclaimtemplate-v1-resource-k8s-io */
   readonly spec: ResourceClaimTemplateSpec;
 }
 export type { ResourceClaimTemplateProps as ResourceClaimTemplateV1Props, ResourceClaimTemplateSpec as ResourceClaimTemplateV1Spec };
@@ -3919,6 +4003,7 @@ export { ResourceSlice as ResourceSliceV1 };
 
 /** The fields of a {@link ResourceSlice}. */
 export interface ResourceSliceProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#resourceslice-v1-resource-k8s-io */
   readonly spec: ResourceSliceSpec;
 }
 export type { ResourceSliceProps as ResourceSliceV1Props, ResourceSliceSpec as ResourceSliceV1Spec };
@@ -4016,9 +4101,13 @@ export { PriorityClass as PriorityClassV1 };
 
 /** The fields of a {@link PriorityClass}. */
 export interface PriorityClassProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#priorityclass-v1-scheduling-k8s-io */
   readonly description?: string;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#priorityclass-v1-scheduling-k8s-io */
   readonly globalDefault?: boolean;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#priorityclass-v1-scheduling-k8s-io */
   readonly preemptionPolicy?: "Never" | "PreemptLowerPriority";
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#priorityclass-v1-scheduling-k8s-io */
   readonly value: number;
 }
 export type { PriorityClassProps as PriorityClassV1Props };
@@ -4039,6 +4128,7 @@ export { CSIDriver as CSIDriverV1 };
 
 /** The fields of a {@link CSIDriver}. */
 export interface CSIDriverProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csidriver-v1-storage-k8s-io */
   readonly spec: CSIDriverSpec;
 }
 export type { CSIDriverProps as CSIDriverV1Props, CSIDriverSpec as CSIDriverV1Spec };
@@ -4076,6 +4166,7 @@ export { CSINode as CSINodeV1 };
 
 /** The fields of a {@link CSINode}. */
 export interface CSINodeProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csinode-v1-storage-k8s-io */
   readonly spec: CSINodeSpec;
 }
 export type { CSINodeProps as CSINodeV1Props, CSINodeSpec as CSINodeV1Spec };
@@ -4111,9 +4202,13 @@ export { CSIStorageCapacity as CSIStorageCapacityV1 };
 
 /** The fields of a {@link CSIStorageCapacity}. */
 export interface CSIStorageCapacityProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csistoragecapacity-v1-storage-k8s-io */
   readonly capacity?: number | string;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csistoragecapacity-v1-storage-k8s-io */
   readonly maximumVolumeSize?: number | string;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csistoragecapacity-v1-storage-k8s-io */
   readonly nodeTopology?: LabelSelector;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#csistoragecapacity-v1-storage-k8s-io */
   readonly storageClassName: string;
 }
 export type { CSIStorageCapacityProps as CSIStorageCapacityV1Props };
@@ -4134,12 +4229,19 @@ export { StorageClass as StorageClassV1 };
 
 /** The fields of a {@link StorageClass}. */
 export interface StorageClassProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageclass-v1-storage-k8s-io */
   readonly allowVolumeExpansion?: boolean;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageclass-v1-storage-k8s-io */
   readonly allowedTopologies?: TopologySelectorTerm[];
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageclass-v1-storage-k8s-io */
   readonly mountOptions?: string[];
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageclass-v1-storage-k8s-io */
   readonly parameters?: { [k: string]: string };
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageclass-v1-storage-k8s-io */
   readonly provisioner: string;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageclass-v1-storage-k8s-io */
   readonly reclaimPolicy?: "Delete" | "Recycle" | "Retain";
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageclass-v1-storage-k8s-io */
   readonly volumeBindingMode?: "Immediate" | "WaitForFirstConsumer";
 }
 export type { StorageClassProps as StorageClassV1Props };
@@ -4169,6 +4271,7 @@ export { VolumeAttachment as VolumeAttachmentV1 };
 
 /** The fields of a {@link VolumeAttachment}. */
 export interface VolumeAttachmentProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeattachment-v1-storage-k8s-io */
   readonly spec: VolumeAttachmentSpec;
   readonly status?: VolumeAttachmentStatus;
 }
@@ -4214,7 +4317,9 @@ export { VolumeAttributesClass as VolumeAttributesClassV1 };
 
 /** The fields of a {@link VolumeAttributesClass}. */
 export interface VolumeAttributesClassProps extends fluxcdk.ResourceProps {
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeattributesclass-v1-storage-k8s-io */
   readonly driverName: string;
+  /** @see https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#volumeattributesclass-v1-storage-k8s-io */
   readonly parameters?: { [k: string]: string };
 }
 export type { VolumeAttributesClassProps as VolumeAttributesClassV1Props };

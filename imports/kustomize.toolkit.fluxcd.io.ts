@@ -19,6 +19,7 @@ export { Kustomization as KustomizationV1 };
 
 /** The fields of a {@link Kustomization}. */
 export interface KustomizationProps extends fluxcdk.ResourceProps {
+  /** @see https://fluxcd.io/flux/components/kustomize/kustomizations/ */
   readonly spec?: KustomizationSpec;
   /** @default {"observedGeneration":-1} */
   readonly status?: KustomizationStatus;

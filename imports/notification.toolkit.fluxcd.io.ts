@@ -19,6 +19,7 @@ export { Alert as AlertV1beta3 };
 
 /** The fields of a {@link Alert}. */
 export interface AlertProps extends fluxcdk.ResourceProps {
+  /** @see https://fluxcd.io/flux/components/notification/alerts/ */
   readonly spec?: AlertSpec;
 }
 export type { AlertProps as AlertV1beta3Props, AlertSpec as AlertV1beta3Spec };
@@ -63,6 +64,7 @@ export class AlertV1beta2 extends fluxcdk.Resource<"notification.toolkit.fluxcd.
 
 /** The fields of a {@link AlertV1beta2}. */
 export interface AlertV1beta2Props extends fluxcdk.ResourceProps {
+  /** @see https://fluxcd.io/flux/components/notification/alerts/ */
   readonly spec?: AlertV1beta2Spec;
   /** @default {"observedGeneration":-1} */
   readonly status?: AlertV1beta2Status;
@@ -125,6 +127,7 @@ export { Provider as ProviderV1beta3 };
 
 /** The fields of a {@link Provider}. */
 export interface ProviderProps extends fluxcdk.ResourceProps {
+  /** @see https://fluxcd.io/flux/components/notification/providers/ */
   readonly spec?: ProviderSpec;
 }
 export type { ProviderProps as ProviderV1beta3Props, ProviderSpec as ProviderV1beta3Spec };
@@ -176,6 +179,7 @@ export class ProviderV1beta2 extends fluxcdk.Resource<"notification.toolkit.flux
 
 /** The fields of a {@link ProviderV1beta2}. */
 export interface ProviderV1beta2Props extends fluxcdk.ResourceProps {
+  /** @see https://fluxcd.io/flux/components/notification/providers/ */
   readonly spec?: ProviderV1beta2Spec;
   /** @default {"observedGeneration":-1} */
   readonly status?: ProviderV1beta2Status;
@@ -238,6 +242,7 @@ export { Receiver as ReceiverV1 };
 
 /** The fields of a {@link Receiver}. */
 export interface ReceiverProps extends fluxcdk.ResourceProps {
+  /** @see https://fluxcd.io/flux/components/notification/receivers/ */
   readonly spec?: ReceiverSpec;
   /** @default {"observedGeneration":-1} */
   readonly status?: ReceiverStatus;
@@ -324,6 +329,7 @@ export class ReceiverV1beta2 extends fluxcdk.Resource<"notification.toolkit.flux
 
 /** The fields of a {@link ReceiverV1beta2}. */
 export interface ReceiverV1beta2Props extends fluxcdk.ResourceProps {
+  /** @see https://fluxcd.io/flux/components/notification/receivers/ */
   readonly spec?: ReceiverV1beta2Spec;
   /** @default {"observedGeneration":-1} */
   readonly status?: ReceiverV1beta2Status;

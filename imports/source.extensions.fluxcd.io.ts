@@ -19,6 +19,7 @@ export { ArtifactGenerator as ArtifactGeneratorV1beta1 };
 
 /** The fields of a {@link ArtifactGenerator}. */
 export interface ArtifactGeneratorProps extends fluxcdk.ResourceProps {
+  /** @see https://fluxcd.io/flux/components/source/artifactgenerators/ */
   readonly spec?: ArtifactGeneratorSpec;
   readonly status?: ArtifactGeneratorStatus;
 }

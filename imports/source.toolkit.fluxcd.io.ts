@@ -19,6 +19,7 @@ export { Bucket as BucketV1 };
 
 /** The fields of a {@link Bucket}. */
 export interface BucketProps extends fluxcdk.ResourceProps {
+  /** @see https://fluxcd.io/flux/components/source/buckets/ */
   readonly spec?: BucketSpec;
   /** @default {"observedGeneration":-1} */
   readonly status?: BucketStatus;
@@ -124,6 +125,7 @@ export { ExternalArtifact as ExternalArtifactV1 };
 
 /** The fields of a {@link ExternalArtifact}. */
 export interface ExternalArtifactProps extends fluxcdk.ResourceProps {
+  /** @see https://fluxcd.io/flux/components/source/externalartifacts/ */
   readonly spec?: ExternalArtifactSpec;
   readonly status?: ExternalArtifactStatus;
 }
@@ -183,6 +185,7 @@ export { GitRepository as GitRepositoryV1 };
 
 /** The fields of a {@link GitRepository}. */
 export interface GitRepositoryProps extends fluxcdk.ResourceProps {
+  /** @see https://fluxcd.io/flux/components/source/gitrepositories/ */
   readonly spec?: GitRepositorySpec;
   /** @default {"observedGeneration":-1} */
   readonly status?: GitRepositoryStatus;
@@ -320,6 +323,7 @@ export { HelmChart as HelmChartV1 };
 
 /** The fields of a {@link HelmChart}. */
 export interface HelmChartProps extends fluxcdk.ResourceProps {
+  /** @see https://fluxcd.io/flux/components/source/helmcharts/ */
   readonly spec?: HelmChartSpec;
   /** @default {"observedGeneration":-1} */
   readonly status?: HelmChartStatus;
@@ -412,6 +416,7 @@ export { HelmRepository as HelmRepositoryV1 };
 
 /** The fields of a {@link HelmRepository}. */
 export interface HelmRepositoryProps extends fluxcdk.ResourceProps {
+  /** @see https://fluxcd.io/flux/components/source/helmrepositories/ */
   readonly spec?: HelmRepositorySpec;
   /** @default {"observedGeneration":-1} */
   readonly status?: HelmRepositoryStatus;
@@ -498,6 +503,7 @@ export { OCIRepository as OCIRepositoryV1 };
 
 /** The fields of a {@link OCIRepository}. */
 export interface OCIRepositoryProps extends fluxcdk.ResourceProps {
+  /** @see https://fluxcd.io/flux/components/source/ocirepositories/ */
   readonly spec?: OCIRepositorySpec;
   /** @default {"observedGeneration":-1} */
   readonly status?: OCIRepositoryStatus;

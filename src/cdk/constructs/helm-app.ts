@@ -51,6 +51,7 @@ export interface HelmAppProps<Values extends object = object> extends Pick<
   /**
    * The rest of the HelmRelease.
    * @default the cluster's `defaults.release`
+   * @see https://fluxcd.io/flux/components/helm/helmreleases/
    */
   readonly spec?: Overrides<Omit<HelmReleaseSpec, 'chart' | 'chartRef' | 'values'>>;
   /**

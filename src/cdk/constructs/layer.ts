@@ -85,6 +85,7 @@ export interface LayerProps extends ChartProps {
   /**
    * The rest of its Kustomization.
    * @default the cluster's `defaults.layer` and its source
+   * @see https://fluxcd.io/flux/components/kustomize/kustomizations/
    */
   readonly spec?: LayerSpec;
 }

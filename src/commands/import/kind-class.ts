@@ -42,7 +42,7 @@ export function nameClasses(definitions: readonly KindDefinition[], names: Names
 }
 
 /** Declares the class's props, and with them every type that they use. */
-export function declareProps({ definition, version, name, props }: KindClass, types: KindTypes): Declaration {
+export function declareProps({ definition, version, name, props }: KindClass, types: KindTypes, link?: string): Declaration {
   const schema = version.schema();
   const extras = isKind(definition, HELM_RELEASE) ? ', fluxcdk.HelmReleaseExtras' : '';
   const declaration: Declaration = {
@@ -54,7 +54,11 @@ export function declareProps({ definition, version, name, props }: KindClass, ty
   };
   types.declarations.push(declaration);
   const place = { name, isRead: false, references: referenceFields(definition, types.references) };
-  declaration.fields.push(...types.fieldsOf(schema, place, ['apiVersion', 'kind', 'metadata']));
+  for (const field of types.fieldsOf(schema, place, ['apiVersion', 'kind', 'metadata'])) {
+    // A bundled kind has no descriptions, so its reference is what a hover can offer.
+    const isLinked = link !== undefined && field.key !== 'status';
+    declaration.fields.push(isLinked ? { ...field, doc: docText([], [field.doc, `@see ${link}`].filter(Boolean)) } : field);
+  }
   return declaration;
 }
 
