@@ -42,7 +42,11 @@ export function nameClasses(definitions: readonly KindDefinition[], names: Names
 }
 
 /** Declares the class's props, and with them every type that they use. */
-export function declareProps({ definition, version, name, props }: KindClass, types: KindTypes, link?: string): Declaration {
+export function declareProps(
+  { definition, version, name, props }: KindClass,
+  types: KindTypes,
+  link?: string,
+): Declaration {
   const schema = version.schema();
   const extras = isKind(definition, HELM_RELEASE) ? ', fluxcdk.HelmReleaseExtras' : '';
   const declaration: Declaration = {
@@ -57,7 +61,9 @@ export function declareProps({ definition, version, name, props }: KindClass, ty
   for (const field of types.fieldsOf(schema, place, ['apiVersion', 'kind', 'metadata'])) {
     // A bundled kind has no descriptions, so its reference is what a hover can offer.
     const isLinked = link !== undefined && field.key !== 'status';
-    declaration.fields.push(isLinked ? { ...field, doc: docText([], [field.doc, `@see ${link}`].filter(Boolean)) } : field);
+    declaration.fields.push(
+      isLinked ? { ...field, doc: docText([], [field.doc, `@see ${link}`].filter(Boolean)) } : field,
+    );
   }
   return declaration;
 }

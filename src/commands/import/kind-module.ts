@@ -29,7 +29,9 @@ export function printClasses(
   sourceOf: (kindClass: KindClass) => ClassSource,
 ): string[] {
   const start = types.declarations.length;
-  const classOf = new Map(classes.map((kindClass) => [declareProps(kindClass, types, sourceOf(kindClass).link), kindClass]));
+  const classOf = new Map(
+    classes.map((kindClass) => [declareProps(kindClass, types, sourceOf(kindClass).link), kindClass]),
+  );
   const declarations = types.declarations.slice(start);
   const printed = printDeclarations(declarations);
   return declarations.flatMap((declaration, index) => {

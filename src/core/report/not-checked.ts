@@ -97,11 +97,20 @@ function notCheckedBlocks(
 
 /** The findings, and then what was not checked. */
 export function formatChecked(
-  { findings, notChecked }: { readonly findings: readonly Finding[]; readonly notChecked: readonly NotChecked[] },
+  {
+    findings,
+    notChecked,
+    clusters,
+  }: {
+    readonly findings: readonly Finding[];
+    readonly notChecked: readonly NotChecked[];
+    readonly clusters?: readonly object[];
+  },
   options: FormatOptions = {},
 ): string {
   const { format = 'text' } = options;
-  if (format === 'json') return `${JSON.stringify({ findings: mergeFindings(findings), notChecked }, undefined, 2)}\n`;
+  if (format === 'json')
+    return `${JSON.stringify({ findings: mergeFindings(findings), notChecked, clusters }, undefined, 2)}\n`;
   const color = format === 'text' && options.color;
   const blocks = notCheckedBlocks(notChecked, findings.filter(isSchemaless), { ...options, color });
   const others = findings.filter((finding) => !isSchemaless(finding));

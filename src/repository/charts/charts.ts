@@ -125,7 +125,15 @@ export class Charts {
     return {
       status: 'prepared',
       chart: { name: chart.name, version, appVersion, digest, isLocked: loader.isLocked, standIns, files: () => files },
-      key: keyOf(digest, values, name, targetNamespace, release.key, after),
+      key: keyOf(
+        digest,
+        values,
+        name,
+        targetNamespace,
+        release.key,
+        after,
+        postRendersHooks(this.context.cluster, release),
+      ),
       ...values,
       asksFor,
       request,

@@ -6,7 +6,9 @@ import { loadCrds } from '../../../src/repository/crds';
 import { corpus } from '../../support/files';
 
 const schemasOf = (kinds: readonly KindDefinition[]) =>
-  Object.fromEntries(kinds.flatMap((kind) => kind.versions.map(({ name, schema }) => [`${formatKind(kind)} ${name}`, schema()])));
+  Object.fromEntries(
+    kinds.flatMap((kind) => kind.versions.map(({ name, schema }) => [`${formatKind(kind)} ${name}`, schema()])),
+  );
 
 test('the bundled Flux 2.9 has the schemas of its CRDs', () => {
   const { definitions } = loadCrds([corpus('crds', 'flux-2.9')]);

@@ -5,7 +5,10 @@ import { startApiServer, type ApiServer } from '../../support/api-server';
 async function creatableKinds(server: ApiServer): Promise<string[]> {
   const get = async (route: string): Promise<JsonValue> => (await server.request('GET', route)).body;
   const versions = listAt(await get('/apis'), 'groups').flatMap((group) => listAt(group, 'versions'));
-  const lists = await Promise.all([get('/api/v1'), ...versions.map((each) => get(`/apis/${stringAt(each, 'groupVersion')}`))]);
+  const lists = await Promise.all([
+    get('/api/v1'),
+    ...versions.map((each) => get(`/apis/${stringAt(each, 'groupVersion')}`)),
+  ]);
   return lists.flatMap((list) =>
     listAt(list, 'resources')
       .filter((resource) => !stringAt(resource, 'name')?.includes('/') && listAt(resource, 'verbs').includes('create'))

@@ -28,9 +28,9 @@ describe('pathPattern', () => {
     expandPattern(filesInMemory(new Map(files.map((file) => [file, '']))), pattern, [template(name)]);
 
   test('takes folders only, and lowers their names but not their paths', () => {
-    expect(expand('apps/{app}/env.{env}', '{app}-{env}', 'apps/Shop/env.eu/a', 'apps/Shop/env-us/a', 'apps/Shop/env.txt')).toEqual([
-      { name: 'shop-eu', copy: [{ from: '@repo/apps/Shop/**', to: '@artifact/' }] },
-    ]);
+    expect(
+      expand('apps/{app}/env.{env}', '{app}-{env}', 'apps/Shop/env.eu/a', 'apps/Shop/env-us/a', 'apps/Shop/env.txt'),
+    ).toEqual([{ name: 'shop-eu', copy: [{ from: '@repo/apps/Shop/**', to: '@artifact/' }] }]);
   });
 
   test.each([
@@ -46,7 +46,10 @@ describe('pathPattern', () => {
 
   const repository = (source: string, ...artifacts: string[]) => ({
     'clusters/prod/all.yaml': yaml(
-      ...controllers('2.9.4', { 'source-watcher': [], 'kustomize-controller': ['--feature-gates=ExternalArtifact=true'] }),
+      ...controllers('2.9.4', {
+        'source-watcher': [],
+        'kustomize-controller': ['--feature-gates=ExternalArtifact=true'],
+      }),
       ...artifacts.map((name) => layer(name, { path: './', sourceRef: { kind: 'ExternalArtifact', name } })),
       {
         apiVersion: 'source.extensions.fluxcd.io/v1beta1',

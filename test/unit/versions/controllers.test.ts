@@ -6,7 +6,8 @@ import { newLayer, rulesOf } from '../../support/synth';
 
 const brief = async (rules: RegExp, ...args: Parameters<typeof repositoryWith>) =>
   (await verdictsOn(repositoryWith(...args), rules)).map((verdict) => verdict.split(':')[0]);
-const gated = (release: string, gates: string) => controllers(release, { 'kustomize-controller': [`--feature-gates=${gates}`] });
+const gated = (release: string, gates: string) =>
+  controllers(release, { 'kustomize-controller': [`--feature-gates=${gates}`] });
 const patch = (name: string, flag: string) => ({
   kustomize: {
     patches: [
@@ -22,13 +23,20 @@ type Row = [string, JsonObject[], string[]];
 describe('a controller that is not installed', () => {
   const images = fluxObject('image.toolkit.fluxcd.io/v1', 'ImageRepository', 'web', { image: 'example.com/web' });
   const chart = (spec: JsonObject) =>
-    fluxObject('helm.toolkit.fluxcd.io/v2', 'HelmRelease', 'flux-instance', { values: { instance: { cluster: {} } }, ...spec });
+    fluxObject('helm.toolkit.fluxcd.io/v2', 'HelmRelease', 'flux-instance', {
+      values: { instance: { cluster: {} } },
+      ...spec,
+    });
 
   test.each<Row>([
     ['the usual manifests', controllers('2.8.8'), ['error missing-controller']],
     ['manifests that have it', controllers('2.8.8', { 'image-reflector-controller': [] }), []],
     ['the usual instance', [instance('2.x')], ['error missing-controller']],
-    ['an instance that lists it', [instance('2.x', { components: ['kustomize-controller', 'image-reflector-controller'] })], []],
+    [
+      'an instance that lists it',
+      [instance('2.x', { components: ['kustomize-controller', 'image-reflector-controller'] })],
+      [],
+    ],
     ["the instance's chart", [chart({})], ['error missing-controller']],
     ['that chart with values from elsewhere', [chart({ valuesFrom: [{ kind: 'Secret', name: 'more' }] })], []],
     ['a repository that does not hold Flux', [], []],
@@ -56,7 +64,11 @@ test.each<Row>([
   ['2.8', controllers('2.8.8'), ['warning undefined-variable']],
   ['2.8 with the gate on', gated('2.8.8', 'StrictPostBuildSubstitutions=true'), ['error undefined-variable']],
   ['2.9', controllers('2.9.0'), ['error undefined-variable']],
-  ['2.9 with the gate off', gated('2.9.0', 'GroupChangeLog=true,StrictPostBuildSubstitutions=false'), ['warning undefined-variable']],
+  [
+    '2.9 with the gate off',
+    gated('2.9.0', 'GroupChangeLog=true,StrictPostBuildSubstitutions=false'),
+    ['warning undefined-variable'],
+  ],
   ['a range that may be 2.8', [instance('2.x')], ['warning undefined-variable']],
   [
     'an instance that turns the gate off',
@@ -93,7 +105,10 @@ describe('what no controller watches', () => {
   const KEY = 'sharding.fluxcd.io/key';
   const inShard = (shard: string) => withValue(gitRepository(shard), ['metadata', 'labels'], { [KEY]: shard });
   const main = controllers('2.9.4', { 'source-controller': [`--watch-label-selector=!${KEY}`] });
-  const shard = controller('source-controller-one', '2.9.4', [`--watch-label-selector=${KEY} in (one, three)`, '--log-level=info']);
+  const shard = controller('source-controller-one', '2.9.4', [
+    `--watch-label-selector=${KEY} in (one, three)`,
+    '--log-level=info',
+  ]);
 
   test.each([
     ['Deployments', [...main, shard]],
@@ -104,7 +119,9 @@ describe('what no controller watches', () => {
   });
 
   test("is found outside the controller's own namespace", async () => {
-    const flux = controllers('2.9.4', { 'source-controller': ['--watch-all-namespaces=true', '--watch-all-namespaces=false'] });
+    const flux = controllers('2.9.4', {
+      'source-controller': ['--watch-all-namespaces=true', '--watch-all-namespaces=false'],
+    });
     const elsewhere = withValue(gitRepository('a'), ['metadata', 'namespace'], 'default');
     expect(await brief(/unwatched/, flux, [gitRepository('a')])).toEqual([]);
     expect(await brief(/unwatched/, flux, [elsewhere])).toEqual(['error unwatched-object']);
@@ -113,7 +130,10 @@ describe('what no controller watches', () => {
 
 test("with AdditiveCELDependencyCheck, a readyExpr no longer stands in for the dependency's readiness", async () => {
   const dependsOn = [{ name: 'inner', readyExpr: 'dep.metadata.name != ""' }];
-  const layers = [layer('inner', { path: './none', dependsOn: [{ name: 'outer' }] }), layer('outer', { path: './none', dependsOn })];
+  const layers = [
+    layer('inner', { path: './none', dependsOn: [{ name: 'outer' }] }),
+    layer('outer', { path: './none', dependsOn }),
+  ];
   const cycles = (flux: JsonObject[]) => verdictsOn({ ...repositoryWith(flux, layers), 'none/a.yaml': '' }, /cycle/);
   expect(await cycles(controllers('2.9.4'))).toEqual([]);
   expect(await cycles(gated('2.9.4', 'AdditiveCELDependencyCheck=true'))).toEqual([expect.stringMatching(/^error/)]);
@@ -123,8 +143,15 @@ test("from 2.9 on, a gcr Receiver's Secret needs an email and an audience", asyn
   const spec = { type: 'gcr', secretRef: { name: 'hook' }, resources: [] };
   const objects = [
     fluxObject('notification.toolkit.fluxcd.io/v1', 'Receiver', 'push', spec),
-    { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'hook', namespace: 'flux-system' }, stringData: { token: 'a', email: 'b' } },
+    {
+      apiVersion: 'v1',
+      kind: 'Secret',
+      metadata: { name: 'hook', namespace: 'flux-system' },
+      stringData: { token: 'a', email: 'b' },
+    },
   ];
   expect(await brief(/missing-key/, [instance('2.x')], objects)).toEqual([]);
-  expect(await verdictsOn(repositoryWith([instance('2.9.x')], objects), /missing-key/)).toEqual([expect.stringContaining('"audience"')]);
+  expect(await verdictsOn(repositoryWith([instance('2.9.x')], objects), /missing-key/)).toEqual([
+    expect.stringContaining('"audience"'),
+  ]);
 });

@@ -41,7 +41,9 @@ test.each<[string, JsonObject[], string, string]>([
 });
 
 test('an instance that is sent to another cluster says nothing of this one', async () => {
-  const files = repositoryWith(controllers('2.8.8'), [instance('2.9.x')], { kubeConfig: { secretRef: { name: 'edge' } } });
+  const files = repositoryWith(controllers('2.8.8'), [instance('2.9.x')], {
+    kubeConfig: { secretRef: { name: 'edge' } },
+  });
   expect(await fluxIn(files)).toEqual({ version: '2.8.8', releases: ['2.8.8'], from: 'manifests' });
 });
 
@@ -60,7 +62,10 @@ test('lint judges a written tree by what the app said, and names it', async () =
 
 test("an app whose version is not that of the entry's files is told so", () => {
   const findingsWith = (version: string) => {
-    const root = tempDir({ 'clusters/test/flux.yaml': yaml(...controllers('2.8.5'), layer('other')), 'other/a.yaml': '' });
+    const root = tempDir({
+      'clusters/test/flux.yaml': yaml(...controllers('2.8.5'), layer('other')),
+      'other/a.yaml': '',
+    });
     const { app } = newCluster({ flux: { version } }, { root });
     return app.preview().findings.filter(({ rule }) => rule === 'version-mismatch');
   };

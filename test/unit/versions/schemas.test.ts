@@ -7,7 +7,8 @@ import { newCluster, newLayer } from '../../support/synth';
 const SCHEMA = /field|invalid-value|failed-rule|api-version/;
 const IGNORE = { ignore: [{ paths: ['/data'] }] };
 const says = (...parts: string[]) => [expect.stringMatching(new RegExp(parts.join('.*'), 's'))];
-const withSpec = (flux: JsonObject[], spec: JsonObject) => verdictsOn(repositoryWith(flux, [configMap('a')], spec), SCHEMA);
+const withSpec = (flux: JsonObject[], spec: JsonObject) =>
+  verdictsOn(repositoryWith(flux, [configMap('a')], spec), SCHEMA);
 const withObject = (flux: JsonObject[], object: JsonObject) => verdictsOn(repositoryWith(flux, [object]), SCHEMA);
 
 describe('a field of Flux', () => {
@@ -23,7 +24,9 @@ describe('a field of Flux', () => {
 
   test('is known by its arrival for a Flux that is older than the schemas', async () => {
     const spec = { ignoreMissingComponents: true, deletionPolicy: 'WaitForTermination' };
-    expect(await withSpec([instance('2.6.x')], spec)).toEqual(says('^error', 'ignoreMissingComponents came with Flux 2.7'));
+    expect(await withSpec([instance('2.6.x')], spec)).toEqual(
+      says('^error', 'ignoreMissingComponents came with Flux 2.7'),
+    );
     expect(await withSpec([instance('2.7.x')], spec)).toEqual([]);
   });
 
@@ -36,8 +39,13 @@ describe('a field of Flux', () => {
   });
 
   test('that a later Flux asks for by a rule is not said to be optional there', async () => {
-    const receiver = fluxObject('notification.toolkit.fluxcd.io/v1', 'Receiver', 'push', { type: 'github', resources: [] });
-    expect(await withObject(controllers('2.8.8'), receiver)).toEqual(['error missing-field: spec.secretRef is required.']);
+    const receiver = fluxObject('notification.toolkit.fluxcd.io/v1', 'Receiver', 'push', {
+      type: 'github',
+      resources: [],
+    });
+    expect(await withObject(controllers('2.8.8'), receiver)).toEqual([
+      'error missing-field: spec.secretRef is required.',
+    ]);
     expect(await withObject(controllers('2.9.4'), receiver)).toEqual(says('^error failed-rule'));
   });
 
@@ -45,7 +53,11 @@ describe('a field of Flux', () => {
     const findingsOn = (props: ClusterProps) => {
       const { app, cluster } = newCluster(props);
       const layer = new Layer(cluster, 'apps', { namespace: 'flux-system', spec: IGNORE });
-      new HelmApp(layer, 'web', { chart: 'oci://example.com/web', version: '1.0.0', spec: { postRenderStrategy: 'nohooks' } });
+      new HelmApp(layer, 'web', {
+        chart: 'oci://example.com/web',
+        version: '1.0.0',
+        spec: { postRenderStrategy: 'nohooks' },
+      });
       return app.preview().findings.map(({ severity, message, hint }) => `${severity} ${message} ${hint}`);
     };
     expect(findingsOn({ flux: { version: '2.9' } })).toEqual([]);
@@ -64,7 +76,9 @@ test.each([
   ['2.9.x', 'v2', 'error wrong-api-version'],
   ['2.10.x', 'v2', 'warning wrong-api-version'],
 ])('on Flux %s, an ImageRepository of %s gives: %s', async (flux, version, verdict) => {
-  const repository = fluxObject(`image.toolkit.fluxcd.io/${version}`, 'ImageRepository', 'web', { image: 'example.com/web' });
+  const repository = fluxObject(`image.toolkit.fluxcd.io/${version}`, 'ImageRepository', 'web', {
+    image: 'example.com/web',
+  });
   expect(await withObject([instance(flux)], repository)).toEqual(says(`^${verdict}`));
 });
 

@@ -18,13 +18,17 @@ test('an upgrade names the objects whose version it no longer serves', () => {
   expect(upgrade([instance('2.8.x')], [instance('2.9.x')], alert('v1beta2'))).toEqual([
     expect.stringMatching(/^flux-upgrade certain chat: .*2\.9 no longer serves v1beta2/),
   ]);
-  expect(upgrade([instance('2.8.x')], [instance('2.x')], alert('v1beta2'))).toEqual([expect.stringContaining('possible chat')]);
+  expect(upgrade([instance('2.8.x')], [instance('2.x')], alert('v1beta2'))).toEqual([
+    expect.stringContaining('possible chat'),
+  ]);
 });
 
 test('a version that may be stored is named, unless the operator has migrated it', () => {
   const stored = [expect.stringMatching(/^flux-upgrade possible .*drop Alert v1beta2/)];
   expect(upgrade(controllers('2.8.8'), controllers('2.9.4'), alert('v1beta3'))).toEqual(stored);
-  expect(upgrade([instance('2.8.x')], [instance('2.9.x', { migrateResources: false })], alert('v1beta3'))).toEqual(stored);
+  expect(upgrade([instance('2.8.x')], [instance('2.9.x', { migrateResources: false })], alert('v1beta3'))).toEqual(
+    stored,
+  );
   expect(upgrade([instance('2.8.x')], [instance('2.9.x')], alert('v1beta3'))).toEqual([]);
   expect(upgrade(controllers('2.8.7'), controllers('2.8.8'), alert('v1beta2'))).toEqual([]);
 });
@@ -37,7 +41,8 @@ test('the operator refuses to go down a minor', () => {
 
 test('on 2.9, a Namespace that cannot be pruned keeps its layer failing', () => {
   const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'default' } };
-  const on = (release: string) => diff([controllers(release), [namespace, configMap('a')]], [controllers(release), [configMap('a')]]);
+  const on = (release: string) =>
+    diff([controllers(release), [namespace, configMap('a')]], [controllers(release), [configMap('a')]]);
   expect(on('2.8.8').destructive).toEqual([]);
   expect(on('2.9.0').destructive).toMatchObject([{ effect: 'reject', object: { name: 'default' } }]);
 });
@@ -46,6 +51,9 @@ test('an edit to a field that the layer ignores is said not to arrive', () => {
   const spec = { ignore: [{ paths: ['/data/colour'], target: { name: 'a' } }] };
   const state = (data: JsonObject): State => [controllers('2.9.4'), [configMap('a', data), configMap('b', data)], spec];
   const notesOn = (data: JsonObject) => diff(state({ colour: 'red' }), state(data)).changes.map(({ note }) => note);
-  expect(notesOn({ colour: 'blue' })).toEqual([expect.stringContaining('not applied to the live object: /data/colour'), undefined]);
+  expect(notesOn({ colour: 'blue' })).toEqual([
+    expect.stringContaining('not applied to the live object: /data/colour'),
+    undefined,
+  ]);
   expect(notesOn({ colour: 'red', size: 'large' })).toEqual([undefined, undefined]);
 });
