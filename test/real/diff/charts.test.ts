@@ -113,7 +113,7 @@ test("synth refuses a chart's new version that would take a resource of the app 
     const cluster = new Cluster(app, 'test', { existing: { apiGroups: ['example.com'] } });
     const [first, second] = ['a', 'b'].map((name) => new Layer(cluster, name, { namespace: 'default' }));
     new HelmApp(first!, 'operator', {
-      chart: { git: GitRepository.ref('flux-system', 'flux-system'), path: './charts/operator' },
+      chart: './charts/operator',
     });
     new GenericResource(second!, 'ledger', { apiVersion: 'example.com/v1', kind: 'Widget' });
     return app;
