@@ -62,7 +62,7 @@ function inFolder(folder, ...command) {
 
 function fluxcdk(folder, name, prints) {
   const bin = path.join(__dirname, '..', require('../package.json').bin.fluxcdk);
-  return { ...inFolder(folder, process.execPath, bin, name, '--root', 'repository', '--format', 'json'), prints };
+  return { ...inFolder(folder, process.execPath, bin, name, '--root', 'repository'), prints };
 }
 
 function chartsCase() {
@@ -82,7 +82,7 @@ function chartsCase() {
     met: counts[name] === expected,
   });
   // Each release has five objects, so a lint that rendered none would not pass for a fast one.
-  const lint = (folder) => fluxcdk(folder, 'lint', new RegExp(`"objects": ${RELEASES * 6 + 1}\\b`));
+  const lint = (folder) => fluxcdk(folder, 'lint', new RegExp(`Checked ${RELEASES * 6 + 1} objects`));
   const commands = {
     helm(folder) {
       for (const index of indexes(RELEASES)) write(folder, `values/${index}.json`, valuesOf(index));
@@ -99,7 +99,7 @@ function chartsCase() {
     },
     'diff-cold'(folder, root) {
       writeRelease(root, 0, valuesOf(0, 3));
-      return fluxcdk(folder, 'diff', /"spec\.replicas"/);
+      return fluxcdk(folder, 'diff', / spec\.replicas: 2 -> 3/);
     },
   };
   return {

@@ -86,7 +86,7 @@ export class Cascade {
   /** Helm deletes all that the release lists, whoever has taken it over since. */
   private *uninstalledWith(release: Placed): Contents {
     for (const object of this.live.contentsOf(release) ?? [])
-      if (!whyHelmLeaves(object.manifest)) yield [object, !this.live.modelOf(release)?.isUncertain];
+      if (!whyHelmLeaves(object.manifest, 'uninstall')) yield [object, !this.live.modelOf(release)?.isUncertain];
   }
 
   /**

@@ -64,10 +64,12 @@ export function isForced(live: Manifest, next: Manifest, kustomization: Manifest
  * Why Helm does not delete an object of a chart, when it leaves the chart or the release is uninstalled.
  * https://github.com/helm/helm/blob/v4.2.0/pkg/action/resource_policy.go
  */
-export function whyHelmLeaves(live: Manifest): string | undefined {
+export function whyHelmLeaves(live: Manifest, action: 'upgrade' | 'uninstall'): string | undefined {
   if (live.helm?.from === 'crds') return 'Helm never deletes what comes from crds/';
   if (live.helm?.from === 'hook') return 'Helm does not track a hook';
   if (isPermanent(live)) return whyProtected(live);
   const policy = stringAt(live.body, 'metadata', 'annotations', 'helm.sh/resource-policy');
-  return policy?.trim().toLowerCase() === 'keep' ? 'it has helm.sh/resource-policy: keep' : undefined;
+  // An uninstall passes over an object with any policy, but an upgrade wants just this word.
+  const isKept = action === 'upgrade' ? policy === 'keep' : policy !== undefined;
+  return isKept ? 'it has helm.sh/resource-policy: keep' : undefined;
 }

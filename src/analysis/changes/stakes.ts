@@ -13,11 +13,14 @@ export function holdsData(kind: GroupKind): boolean {
   return stakeOf(kind) <= HOLDERS.length;
 }
 
+/** Custom kinds that only configure something else, such as ServiceMonitor or HTTPRoute. */
+const CONFIGURATION = /(?:Monitor|Rule|Route|Policy|Probe|Dashboard|Middleware)$/;
+
 /** Charts drop and rename objects all the time. That is a loss only where another render would not bring all back. */
 export function isWorthNaming({ helm, id, body, unknown = [] }: Manifest): boolean {
   return (
     !helm ||
-    holdsData(id) ||
+    (holdsData(id) && !CONFIGURATION.test(id.kind)) ||
     listAt(body, 'spec', 'volumeClaimTemplates').length > 0 ||
     (isKind(id, SECRET) && unknown.length > 0) ||
     (id.kind === 'Service' && stringAt(body, 'spec', 'type') === 'LoadBalancer')

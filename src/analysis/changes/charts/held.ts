@@ -29,11 +29,14 @@ function whyChartStays({ before, after }: Pair, sides: readonly [Side, Side]): s
   const [old, next] = [sides[0].chartOf(before)?.chart, sides[1].chartOf(after)?.chart];
   if (!old || !next || old.digest === next.digest || old.name !== next.name || old.version !== next.version)
     return undefined;
-  const spec = chartSpecOf(after, sides[1]);
-  const isFromGit = stringAt(spec, 'sourceRef', 'kind') !== HELM_REPOSITORY.kind;
-  if (spec === undefined || (isFromGit && stringAt(spec, 'reconcileStrategy') === 'Revision')) return undefined;
-  // With valuesFiles, the version holds the HelmChart's generation.
-  if (listAt(spec, 'valuesFiles').length > 0 && !jsonEquals(spec, chartSpecOf(before, sides[0]))) return undefined;
+  const specs = [chartSpecOf(before, sides[0]), chartSpecOf(after, sides[1])];
+  const isFromGit = stringAt(specs[1], 'sourceRef', 'kind') !== HELM_REPOSITORY.kind;
+  // Flux adds the source's revision to the version, and with valuesFiles the HelmChart's generation.
+  const movesOn = (spec: JsonValue | undefined): boolean =>
+    spec === undefined ||
+    (isFromGit && stringAt(spec, 'reconcileStrategy') === 'Revision') ||
+    (listAt(spec, 'valuesFiles').length > 0 && !jsonEquals(specs[0], specs[1]));
+  if (specs.some(movesOn)) return undefined;
   const cure = isFromGit ? ', or the release sets reconcileStrategy: Revision' : '';
   return `edits to the chart ${next.name} are not applied until it gets a new version${cure}`;
 }

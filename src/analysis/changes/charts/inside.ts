@@ -69,11 +69,14 @@ export function compareCharts(pairing: Pairing, sides: Sides, cascade: Cascade, 
     else if (old && next && sides[0].chartOf(before)?.key !== sides[1].chartOf(after)?.key) {
       const upgrade = new Upgrade({ before, after }, sides, cascade);
       compareContents({ before, after }, sides, report, upgrade, replaced.has(after.id));
+      if (!sides[0].chartOf(before)?.isOpen && !sides[1].chartOf(after)?.isOpen) continue;
+      const description = 'It was rendered without values that only the cluster knows, so more may change.';
+      unread.push({ layer: after.layer.name, release: after.id, side: 'both', cause: 'chart', description });
     }
   }
   for (const object of dropped) {
     const isLeft = !cascade.has(object) && object.manifest.helm?.from !== 'hook';
-    report.removed(object, isLeft ? (whyHelmLeaves(object.manifest) ?? 'its release stays installed') : undefined);
+    report.removed(object, isLeft ? (whyHelmLeaves(object.manifest, 'uninstall') ?? 'its release stays installed') : undefined);
   }
   return unread;
 }
@@ -92,7 +95,7 @@ function compareContents(release: Pair, sides: Sides, report: Report, upgrade: U
     if (!after) {
       report.removed(
         before,
-        before.manifest.helm?.from === 'hook' ? undefined : whyHelmLeaves(before.manifest),
+        before.manifest.helm?.from === 'hook' ? undefined : whyHelmLeaves(before.manifest, isReplaced ? 'uninstall' : 'upgrade'),
         upgrade.held,
       );
       continue;

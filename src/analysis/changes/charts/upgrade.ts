@@ -42,7 +42,7 @@ export class Upgrade {
 
   /** What is lost because an object is no longer among the templates. It may have become a hook, or a part of `crds/`. */
   lossOf(live: Placed, next?: Placed): Destruction | undefined {
-    if (next?.manifest.helm?.from === 'templates' || whyHelmLeaves(live.manifest)) return undefined;
+    if (next?.manifest.helm?.from === 'templates' || whyHelmLeaves(live.manifest, 'upgrade')) return undefined;
     const certain = this.doubts.length === 0;
     if (!isWorthNaming(live.manifest) || this.cascade.has(live, certain)) return undefined;
     const hasClaims = listAt(live.manifest.body, 'spec', 'volumeClaimTemplates').length > 0;

@@ -8,7 +8,7 @@ import type { Manifest } from '../../../core/manifest';
 import { withoutBigints } from '../../../kubernetes/crd-schema';
 import { error, warning, type Problem, type Rule } from '../rule';
 import { findMismatches, type Mismatch } from './json-schema';
-import { VALUES, descriptionOf, placeOf } from './release-values';
+import { VALUES, descriptionOf, placeOf, unreadIn } from './release-values';
 
 /** What further keys in a map could cure. */
 const INCOMPLETE = new Set(['required', 'minProperties']);
@@ -119,6 +119,9 @@ function judge(
   const subject = path.length === 0 ? 'The map of values' : `The value ${formatField(path)}${from}`;
   const deleted = own === null && mismatch.keyword === 'required' ? ', and null deletes its default' : '';
   const message = `${subject} ${mismatch.complaint}${deleted}. Helm ${isInDoubt ? 'may' : 'would'} refuse the release.`;
-  const problem = (isInDoubt ? warning : error)(release, message, { field, hint: mismatch.hint });
+  const prepared = isAboutKey ? cluster.charts?.get(release.key) : undefined;
+  const unread = prepared && unreadIn(prepared).find((each) => isWithin(each.path, path));
+  const hint = mismatch.hint ?? unread?.hint;
+  const problem = (isInDoubt ? warning : error)(release, message, { field, hint });
   return isAboutKey ? { ...problem, key: path } : problem;
 }

@@ -5,17 +5,14 @@ import { listAt, objectAt, stringAt, valueAt, type FieldPath } from '../../../co
 import type { Manifest } from '../../../core/manifest';
 import { parseYaml } from '../../../core/yaml/read';
 import type { Chart } from '../../../repository/charts/description';
+import type { Unread } from './unread';
 
 export const VALUES = ['spec', 'values'];
 
 /** Releases of one chart share the work of reading it. */
-export function perChart<T>(compute: (chart: PreparedChart['chart']) => T): typeof compute {
+function perChart<T>(compute: (chart: PreparedChart['chart']) => T): typeof compute {
   const known = new Map<string, T>();
-  return (chart) => {
-    // `valuesFiles` give one chart other defaults.
-    const key = `${chart.digest} ${Buffer.from(chart.files().get('values.yaml') ?? []).toString('latin1')}`;
-    return (known.has(key) ? known : known.set(key, compute(chart))).get(key) as T;
-  };
+  return (chart) => (known.has(chart.digest) ? known : known.set(chart.digest, compute(chart))).get(chart.digest) as T;
 }
 
 /** There is none for a chart whose files Helm refuses too, which rendering it reports. */
@@ -29,6 +26,18 @@ export const descriptionOf = perChart((chart): Chart | undefined => {
     throw error;
   }
 });
+
+const readsOf = perChart((chart) => {
+  const description = descriptionOf(chart);
+  return description && (require('./chart-reads') as typeof import('./chart-reads')).readsOf(description, chart.files());
+});
+
+/** The values of a release that its chart never reads. */
+export function unreadIn({ chart, values }: PreparedChart): Unread[] {
+  const reads = Object.keys(values).length > 0 ? readsOf(chart) : undefined;
+  const { findUnread } = require('./unread') as typeof import('./unread');
+  return reads ? findUnread(values, descriptionOf(chart)!, reads) : [];
+}
 
 /** Where a value is written: in the release, or else in the last of its `valuesFrom` that is seen to hold it. */
 export function placeOf(path: FieldPath, release: Manifest, cluster: ClusterModel): { field: FieldPath; from: string } {

@@ -2,13 +2,9 @@ import { HELM_RELEASE } from '../../../flux/kinds';
 import { formatField, isWithin } from '../../../core/json';
 import { warning, type Rule } from '../rule';
 import { schemaProblems } from './helm-values';
-import { descriptionOf, perChart, placeOf } from './release-values';
+import { placeOf, unreadIn } from './release-values';
 
-const readsOf = perChart((chart) => {
-  const description = descriptionOf(chart);
-  const reads = require('./chart-reads') as typeof import('./chart-reads');
-  return description && reads.readsOf(description, chart.files());
-});
+const NO_HINT = "Remove it, or look in the chart's values.yaml and release notes for what has taken its place.";
 
 export const unreadValue: Rule = {
   id: 'unread-value',
@@ -16,20 +12,12 @@ export const unreadValue: Rule = {
   *check(cluster, { shared }) {
     for (const release of cluster.objects.ofKind(HELM_RELEASE)) {
       const prepared = cluster.charts?.get(release.key);
-      if (!prepared || Object.keys(prepared.values).length === 0) continue;
-      const { chart, values } = prepared;
-      const [description, reads] = [descriptionOf(chart), readsOf(chart)];
-      if (!description || !reads) continue;
-      const { findUnread } = require('./unread') as typeof import('./unread');
-      for (const { path, hint } of findUnread(values, description, reads)) {
-        if (
-          shared(schemaProblems).some(
-            (refusal) => refusal.object === release && refusal.key && isWithin(path, refusal.key),
-          )
-        )
-          continue;
+      if (!prepared) continue;
+      const { name, version } = prepared.chart;
+      for (const { path, hint = NO_HINT } of unreadIn(prepared)) {
+        if (shared(schemaProblems).some(({ object, key }) => object === release && key && isWithin(path, key))) continue;
         const { field, from } = placeOf(path, release, cluster);
-        const message = `Chart ${chart.name} ${chart.version} never reads the value ${formatField(path)}${from}, so it has no effect.`;
+        const message = `Chart ${name} ${version} never reads the value ${formatField(path)}${from}, so it has no effect.`;
         yield warning(release, message, { field, hint });
       }
     }

@@ -8,7 +8,8 @@ import type { Reads } from './flow';
 
 export interface Unread {
   readonly path: FieldPath;
-  readonly hint: string;
+  /** Where it is likely to belong. */
+  readonly hint?: string;
 }
 
 /** A place in the values, as the chart knows it. */
@@ -19,7 +20,6 @@ interface Place {
   readonly defaults?: JsonValue;
 }
 
-const NO_HINT = "Remove it, or look in the chart's values.yaml and release notes for what has taken its place.";
 /** How many places are searched for one where a value would be read. */
 const MAX_PLACES = 3000;
 
@@ -122,6 +122,6 @@ export function findUnread(values: JsonObject, chart: Chart, { values: reads, me
     const hint = hintFor(key, value, parent, root);
     // Globals are commonly given to all releases alike, for those that have a use for them.
     if (hint === undefined && (path.includes('global') || isAnchor(value, path, values))) return [];
-    return { path, hint: hint ?? NO_HINT };
+    return { path, hint };
   });
 }
