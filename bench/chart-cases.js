@@ -70,6 +70,7 @@ function chartsCase() {
   if (spawnSync('helm', ['version']).error) return { title, skipped: 'helm is not on PATH' };
   const counts = {};
   const side = (name, commandOf) => ({
+    maxRuns: 3,
     prepare(folder) {
       const command = commandOf(folder, makeRepository(folder));
       write(folder, 'bin/helm.log', '');

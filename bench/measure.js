@@ -19,7 +19,7 @@ function measure(commands, cwd) {
   const [cpuBefore, wallBefore] = [childSeconds(), performance.now()];
   for (const { program, args, statuses = [0], prints = /^/ } of commands) {
     const { status, signal, error, stdout, stderr } = spawnSync(program, args, options);
-    if (statuses.includes(status) && prints.test(stdout)) continue;
+    if (statuses.includes(status) && prints.test(stdout + stderr)) continue;
     throw new Error(`${program} ${args.join(' ')} failed (${error?.message ?? signal ?? status}).\n${stderr ?? ''}`);
   }
   const [cpu, wall] = [childSeconds() - cpuBefore, (performance.now() - wallBefore) / 1000];

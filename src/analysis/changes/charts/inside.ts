@@ -76,7 +76,10 @@ export function compareCharts(pairing: Pairing, sides: Sides, cascade: Cascade, 
   }
   for (const object of dropped) {
     const isLeft = !cascade.has(object) && object.manifest.helm?.from !== 'hook';
-    report.removed(object, isLeft ? (whyHelmLeaves(object.manifest, 'uninstall') ?? 'its release stays installed') : undefined);
+    report.removed(
+      object,
+      isLeft ? (whyHelmLeaves(object.manifest, 'uninstall') ?? 'its release stays installed') : undefined,
+    );
   }
   return unread;
 }
@@ -95,7 +98,9 @@ function compareContents(release: Pair, sides: Sides, report: Report, upgrade: U
     if (!after) {
       report.removed(
         before,
-        before.manifest.helm?.from === 'hook' ? undefined : whyHelmLeaves(before.manifest, isReplaced ? 'uninstall' : 'upgrade'),
+        before.manifest.helm?.from === 'hook'
+          ? undefined
+          : whyHelmLeaves(before.manifest, isReplaced ? 'uninstall' : 'upgrade'),
         upgrade.held,
       );
       continue;

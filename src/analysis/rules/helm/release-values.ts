@@ -29,7 +29,9 @@ export const descriptionOf = perChart((chart): Chart | undefined => {
 
 const readsOf = perChart((chart) => {
   const description = descriptionOf(chart);
-  return description && (require('./chart-reads') as typeof import('./chart-reads')).readsOf(description, chart.files());
+  return (
+    description && (require('./chart-reads') as typeof import('./chart-reads')).readsOf(description, chart.files())
+  );
 });
 
 /** The values of a release that its chart never reads. */

@@ -15,7 +15,8 @@ export const unreadValue: Rule = {
       if (!prepared) continue;
       const { name, version } = prepared.chart;
       for (const { path, hint = NO_HINT } of unreadIn(prepared)) {
-        if (shared(schemaProblems).some(({ object, key }) => object === release && key && isWithin(path, key))) continue;
+        if (shared(schemaProblems).some(({ object, key }) => object === release && key && isWithin(path, key)))
+          continue;
         const { field, from } = placeOf(path, release, cluster);
         const message = `Chart ${name} ${version} never reads the value ${formatField(path)}${from}, so it has no effect.`;
         yield warning(release, message, { field, hint });
