@@ -183,6 +183,14 @@ describe.each(['text', 'markdown'] as const)('%s', (format) => {
     expect(text).toContain('10 destructive changes, 1 major upgrade');
   });
 
+  test('keeps a default role to a line that starts with what matters', () => {
+    const text = formatDiff(reviewOf([cluster({ apps: [] }), cluster({ apps: [binding('a/edit', 'edit', 'a')] })]), {
+      format,
+    });
+    expect(text).toMatch(/sensitive.* on secrets, pods\/exec, .* and \d+ more.* in namespace/);
+    expect(text).not.toMatch(/.{900}/);
+  });
+
   test('gives a tenant a line only when the change touches it', () => {
     const withTenant = (image: string, path: string): ClusterModel => {
       const model = cluster({ apps: [web({ image })], team: { path, unseen: 'other-source' } });

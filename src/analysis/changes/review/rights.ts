@@ -29,7 +29,7 @@ function phrased(permissions: readonly Permission[]): Pick<NewRights, 'rights' |
     verbs: [...new Set(own.map(({ verb }) => verb))].sort().join(', '),
     sensitive: own.some(isSensitive),
   }));
-  targets.sort((a, b) => Number(b.sensitive) - Number(a.sensitive));
+  targets.sort((a, b) => Number(b.sensitive) - Number(a.sensitive) || a.target.length - b.target.length);
   const rights = [...groupBy(targets, ({ verbs, sensitive }) => `${sensitive} ${verbs}`).values()].map(
     (same) => `${same[0].verbs} on ${same.map(({ target }) => target).join(', ')}`,
   );

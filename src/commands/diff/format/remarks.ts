@@ -73,6 +73,14 @@ function versions(part: Part): Remark[] {
   ];
 }
 
+/** A default role names dozens of resources. JSON has them all. */
+function fewTargets(right: string): string {
+  const start = right.indexOf(' on ');
+  const targets = right.slice(start).split(', ');
+  const rest = targets.length - MAX_NAMED;
+  return rest > 0 ? `${right.slice(0, start)}${targets.slice(0, MAX_NAMED).join(', ')} and ${rest} more` : right;
+}
+
 function rights(part: Part): Remark[] {
   return part.rights
     .toSorted((a, b) => Number(!a.sensitive) - Number(!b.sensitive))
@@ -81,7 +89,7 @@ function rights(part: Part): Remark[] {
       ...(gain.subjects.length > 0 ? someOf(gain.subjects, 3) : ['whoever is bound to it']),
       gain.subjects.length > 1 ? ' gain ' : ' gains ',
       ...(gain.rights.length > 0
-        ? someOf(gain.rights, MAX_RIGHTS, '; ')
+        ? someOf(gain.rights.map(fewTargets), MAX_RIGHTS, '; ')
         : ['rights that the repository does not show']),
       ...(gain.namespace === undefined ? [' cluster-wide'] : [' in namespace ', { code: gain.namespace }]),
       ', through ',
