@@ -1,21 +1,20 @@
 import { postRendersHooks } from '../../flux/flags';
 import { releaseOf, skipsCrds } from '../../flux/release';
 import type { ClusterModel, ReleaseModel } from '../../core/fleet';
-import { CRD, formatKind, isKind, type GroupKind } from '../../core/identity';
-import { stringAt, valueAt, withValue, withoutValue } from '../../core/json';
-import { amended, definedKind, isUnknown, manifestOf, withBody, type Manifest } from '../../core/manifest';
+import { CRD } from '../../core/identity';
+import { valueAt } from '../../core/json';
+import { isUnknown, type Manifest } from '../../core/manifest';
 import { memoize } from '../../core/memoize';
 import { emitDocument } from '../../core/yaml/emit';
-import { bundledKinds } from '../../kubernetes/bundled';
 import { kubernetesOf, servedApis } from '../../kubernetes/releases';
 import { shared, together, type Steps } from '../steps';
 import { keyOf } from './cache';
+import { installed } from './installed';
 import { ChartLoader, type LoadedChart } from './load';
 import type { Surroundings } from './locate';
 import type { Pin } from './lock';
-import type { ChartObject } from './output';
 import { postRender } from './post-render';
-import { template, templateKey, type Templated, type TemplateRequest } from './render';
+import { ANY_PATCH, template, templateKey, type Templated, type TemplateRequest } from './render';
 import { Unrendered, failure, skip } from './rendered';
 import type { Failed, Prepared, Rendered, RenderRequest, Skipped } from './rendered';
 import type { ChartStore } from './store';
@@ -39,6 +38,11 @@ export interface Resolved {
   readonly problem?: Failed | Skipped;
 }
 
+interface ChartText {
+  readonly has: (word: string) => boolean;
+  readonly isRandom: boolean;
+}
+
 interface Inputs extends Prepared {
   readonly request: Omit<TemplateRequest, 'apis' | 'kubeVersion'>;
 }
@@ -46,7 +50,7 @@ interface Inputs extends Prepared {
 /** Gets and renders the charts of one cluster's releases, as Flux would. */
 export class Charts {
   private readonly templated = new Map<string, () => Steps<Templated>>();
-  private readonly texts = new Map<string, { text: string; isRandom: boolean }>();
+  private readonly texts = new Map<string, ChartText>();
   private readonly loaderOf = memoize((release: Manifest) => new ChartLoader(this.context, this.userOf(release)));
   private readonly inputsOf = memoize((release: Manifest) => shared(this.gather(release)));
 
@@ -101,12 +105,11 @@ export class Charts {
     }
     const values = valuesOf(release, this.context.lookup);
     const own = emitDocument(values.values);
-    const { text, isRandom } = this.textOf(chart);
-    const asksAtAll = text.includes('APIVersions') || own.includes('APIVersions');
-    const mentions = memoize((word: string) => text.includes(word) || own.includes(word));
+    const { has, isRandom } = this.textOf(chart);
+    const mentions = (word: string): boolean => has(word) || own.includes(word);
     const asksFor = (api: string): boolean => {
       const kind = /\/([A-Z]\w*)$/.exec(api)?.[1];
-      return asksAtAll && mentions(api.split('/')[0]!) && (kind === undefined || mentions(kind));
+      return mentions('APIVersions') && mentions(api.split('/')[0]!) && (kind === undefined || mentions(kind));
     };
     const { name, targetNamespace } = releaseOf(release);
     const request = {
@@ -140,10 +143,10 @@ export class Charts {
     };
   }
 
-  private textOf({ digest, files }: LoadedChart): { text: string; isRandom: boolean } {
+  private textOf({ digest, files }: LoadedChart): ChartText {
     if (!this.texts.has(digest)) {
       const text = templateText(files);
-      this.texts.set(digest, { text, isRandom: mayBeRandom(text) });
+      this.texts.set(digest, { has: memoize((word) => text.includes(word)), isRandom: mayBeRandom(text) });
     }
     return this.texts.get(digest)!;
   }
@@ -157,8 +160,7 @@ export class Charts {
     const request: TemplateRequest = {
       ...inputs.request,
       apis: [...new Set([...servedApis(kubeVersion), ...apis])].filter(inputs.request.asksFor).sort(),
-      // A minor stands for its newest patch, which any chart for that minor accepts.
-      kubeVersion: /^v?\d+\.\d+$/.test(kubeVersion) ? `${kubeVersion}.99` : kubeVersion,
+      kubeVersion: /^v?\d+\.\d+$/.test(kubeVersion) ? kubeVersion + ANY_PATCH : kubeVersion,
     };
     const key = templateKey(request);
     if (!this.templated.has(key)) this.templated.set(key, shared(template(request, key)));
@@ -186,7 +188,8 @@ function templateFailure(
   isUncertain: boolean,
 ): Unrendered {
   const message = `The chart ${chart.name} ${chart.version} cannot be rendered: ${cause}`;
-  if (cause.startsWith('chart requires kubeVersion')) return failure('kube-version', message.replace(/\.99\b/, ''));
+  if (cause.startsWith('chart requires kubeVersion')) return failure('kube-version', message.replace(new RegExp(`\\${ANY_PATCH}$`), ''));
+  if (cause.startsWith('release name')) return skip('unknown', 'Helm does not take its release name.');
   // The value that a template trips over, as far down as the release sets it.
   const named = /at <\$?\.Values\.([\w.]+)>/.exec(cause)?.[1]?.split('.') ?? [];
   const field = ['spec', 'values', ...named];
@@ -195,29 +198,3 @@ function templateFailure(
   return failure('template', message, { isCertain, ...(field.length > 1 && { field }) });
 }
 
-/** The objects as the API server gets them: each in the release's namespace, unless it names one or can have none. */
-function installed(
-  objects: readonly ChartObject[],
-  release: Manifest,
-  namespace: string,
-  crds: readonly Manifest[],
-): Manifest[] {
-  const origin = { construct: release.origin.construct, locate: () => release.origin.locate() };
-  const manifests = objects.map(({ body, unknown, from, file }) =>
-    amended(manifestOf(body, origin), { layer: release.layer, helm: { release: release.id, from, file }, unknown }),
-  );
-  const scopes = new Map<string, string | undefined>([
-    ...bundledKinds().map((kind) => [formatKind(kind), kind.scope] as const),
-    ...[...crds, ...manifests.filter(({ id }) => isKind(id, CRD))].map(
-      (crd) => [formatKind(definedKind(crd)), stringAt(crd.body, 'spec', 'scope')] as const,
-    ),
-  ]);
-  const isClusterScoped = (kind: GroupKind): boolean =>
-    (scopes.get(formatKind(kind)) ?? (kind.kind.startsWith('Cluster') && kind.kind !== 'Cluster' ? 'Cluster' : '')) ===
-    'Cluster';
-  const field = ['metadata', 'namespace'];
-  return manifests.map((object) => {
-    if (isClusterScoped(object.id)) return withBody(object, withoutValue(object.body, field));
-    return object.id.namespace === undefined ? withBody(object, withValue(object.body, field, namespace)) : object;
-  });
-}

@@ -7,10 +7,13 @@ export interface StandIns {
   restore(text: string): string;
 }
 
-/** A plain word passes through any template. Where the chart's default is a number or a boolean, so is the stand-in. */
+/** A plain word passes through any template. Number 0 stands for `UNKNOWN`. */
+export const standIn = (index: number, isSecond: boolean): string => `unknown${index}${isSecond ? 'zb' : 'za'}`;
+
+/** Where the chart's default is a number or a boolean, so is the stand-in. */
 export function standInsFor({ values, unknown }: ReleaseValues, defaults: () => JsonObject): StandIns {
   const fields = new Set(unknown.map((field) => JSON.stringify(field)));
-  const placeholders: string[] = [];
+  const placeholders = [UNKNOWN];
   const variant = (isSecond: boolean): JsonObject =>
     mapScalars(values, (scalar, field) => {
       if (!fields.has(JSON.stringify(field))) return scalar;
@@ -20,7 +23,7 @@ export function standInsFor({ values, unknown }: ReleaseValues, defaults: () => 
       if (typeof fallback === 'boolean') return fallback !== isSecond;
       return text.replace(PLACEHOLDER, (placeholder) => {
         if (!placeholders.includes(placeholder)) placeholders.push(placeholder);
-        return `unknown${placeholders.indexOf(placeholder)}${isSecond ? 'zb' : 'za'}`;
+        return standIn(placeholders.indexOf(placeholder), isSecond);
       });
     }) as JsonObject;
   return {

@@ -4,6 +4,7 @@ import { groupBy } from '../../core/object-set';
 import { readManifests } from '../../core/yaml/manifests';
 import { duplicateKey } from '../../core/yaml/rules';
 import { mask, type StandIns } from './mask';
+import { mapScalars } from './values';
 
 /** An object of a chart, as plain data. */
 export interface ChartObject extends Omit<HelmPart, 'release'> {
@@ -50,7 +51,7 @@ function readPart(text: string): HelmOutput {
   return { objects, ...(fault && { fault: `${file} gives YAML that Flux cannot use. ${fault.message}` }) };
 }
 
-/** The objects of the first render, with what differs in the second masked. Each is told by its place in its file. */
+/** The objects of the first render, with what differs in the second masked. Each is told by its name, or else its place. */
 export function masked(
   first: readonly ChartObject[],
   second: readonly ChartObject[],
@@ -61,14 +62,23 @@ export function masked(
   const nameOf = ({ body }: ChartObject) => stringAt(body, 'metadata', 'name');
   return first.map((object) => {
     const [peers, candidates] = [own.get(keyOf(object))!, others.get(keyOf(object)) ?? []];
-    const other =
-      peers.length === candidates.length
-        ? candidates[peers.indexOf(object)]
-        : candidates.find((candidate) => nameOf(candidate) === nameOf(object));
+    const namesakes = candidates.filter((candidate) => nameOf(candidate) === nameOf(object));
+    const other = namesakes.length !== 1 && peers.length === candidates.length ? candidates[peers.indexOf(object)] : namesakes[0];
     if (other?.body === object.body) return object;
     // Nothing shows which of its fields would differ, so none is relied on.
     if (!other) return { ...object, body: mask(object.body, {}, standIns).body, unknown: [[]] };
     const { body, unknown } = mask(object.body, other.body, standIns);
     return unknown.length > 0 ? { ...object, body, unknown } : object;
   });
+}
+
+/** An object in which each field that holds some text has a placeholder for that, and is unknown. */
+export function withoutText(object: ChartObject, text: string, placeholder: string): ChartObject {
+  const found: FieldPath[] = [];
+  const body = mapScalars(object.body, (scalar, field) => {
+    if (typeof scalar !== 'string' || !scalar.includes(text)) return scalar;
+    found.push(field);
+    return scalar.split(text).join(placeholder);
+  }) as JsonObject;
+  return found.length === 0 ? object : { ...object, body, unknown: [...(object.unknown ?? []), ...found] };
 }

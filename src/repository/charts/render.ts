@@ -5,17 +5,16 @@ import { formatApiVersion } from '../../core/identity';
 import { jsonEquals, listAt, stringAt, valueAt, type FieldPath, type JsonObject } from '../../core/json';
 import type { Call } from '../../core/system/pool';
 import type { RunResult } from '../../core/system/run';
-import { temporaryFolder, writeFiles, type TemporaryFolder } from '../../core/system/write';
 import { emitDocument } from '../../core/yaml/emit';
 import type { Steps } from '../steps';
-import { readMap } from './archive';
+import { readMap, type ChartFiles } from './archive';
 import { cacheRender, cachedRender, keyOf } from './cache';
+import { copyOf, withCopies } from './copy';
 import { causeOf, helm } from './helm';
 import type { LoadedChart } from './load';
-import { standInsFor } from './mask';
-import { masked, readOutput, type ChartObject, type HelmOutput } from './output';
-import { renderable } from './templates';
-import { mapScalars, type ReleaseValues } from './values';
+import { standIn, standInsFor } from './mask';
+import { masked, readOutput, withoutText, type ChartObject, type HelmOutput } from './output';
+import { UNKNOWN, mapScalars, type ReleaseValues } from './values';
 
 /** All that `helm template` is given. */
 export interface TemplateRequest {
@@ -27,25 +26,18 @@ export interface TemplateRequest {
   readonly apis: readonly string[];
   readonly skipsCrds: boolean;
   readonly mayBeRandom: boolean;
+  /** Takes each `required` value that is missing to be one that only the cluster has. */
+  readonly fillsRequired?: boolean;
   asksFor(this: void, api: string): boolean;
 }
 
 export type Templated = { readonly objects: readonly ChartObject[] } | { readonly error: string };
 
+/** A minor stands for its newest patch, which any chart for that minor accepts. */
+export const ANY_PATCH = '.99';
+
 /** Change it whenever the same request would give another result. */
-const FORMAT = 1;
-
-/** Copies of charts for helm to read, which last as long as some render needs one. */
-const copies = { users: 0, folders: new Map<string, TemporaryFolder>() };
-
-function copyOf({ chart: { digest, files, isFolder }, kubeVersion }: TemplateRequest, isLater: boolean): string {
-  const key = [digest, kubeVersion, isFolder, isLater].join();
-  if (!copies.folders.has(key)) {
-    copies.folders.set(key, temporaryFolder('chart'));
-    writeFiles(copies.folders.get(key)!.path, renderable(files, { kubeVersion, isFolder, isLater }));
-  }
-  return copies.folders.get(key)!.path;
-}
+const FORMAT = 2;
 
 /** Neither the user's cluster nor helm's plugins and settings have a say. */
 function environment(isSecond: boolean): Call['env'] {
@@ -74,8 +66,6 @@ function callFor(request: TemplateRequest, values: JsonObject, isSecond: boolean
   mapScalars(values, (scalar, field) =>
     typeof scalar === 'bigint' ? integers.push(`--set=${flagFor(field)}=${scalar}`) : 0,
   );
-  const isLater =
-    isSecond && request.mayBeRandom && [...chart.files.values()].some((file) => /\bnow\s*[|)}-]/.test(file.toString()));
   const args = [
     'template',
     `--namespace=${namespace}`,
@@ -86,7 +76,7 @@ function callFor(request: TemplateRequest, values: JsonObject, isSecond: boolean
     ...(skipsCrds || isSecond ? [] : ['--include-crds']),
     '--',
     name,
-    copyOf(request, isLater),
+    copyOf(chart, { kubeVersion, isLater: isSecond, standIn: request.fillsRequired ? standIn(0, isSecond) : undefined }),
   ];
   return { args, input: emitDocument(values), env: environment(isSecond), label: `Rendering ${namespace}/${name}` };
 }
@@ -99,50 +89,56 @@ function apisOf({ body }: ChartObject): string[] {
     .flatMap((api) => [api, `${api}/${kind}`]);
 }
 
-/** Flux applies `crds/` before it renders, so the templates see those APIs. */
-function ownApis({ chart, skipsCrds, asksFor }: TemplateRequest, parsed: Map<string, HelmOutput>): string[] {
-  const isAsked = (text: string): boolean =>
-    [...text.matchAll(/\bgroup"?:\s*["']?([\w.-]+)/g)].some(([, group]) => asksFor(`${group}/`));
-  const files = skipsCrds ? [] : [...chart.files].filter(([file]) => /^crds\/.*\.(?:ya?ml|json)$/.test(file));
-  return files
-    .filter(([, content]) => isAsked(content.toString()))
-    .flatMap(
-      ([file, content]) => readOutput(`# Source: ${chart.name}/${file}\n${content.toString()}\n`, parsed).objects,
-    )
-    .flatMap(apisOf);
+/** A chart's CRDs are large, and the same in each of its renders. */
+const documents = new WeakMap<ChartFiles, Map<string, HelmOutput>>();
+
+function read({ files }: LoadedChart, text: string): HelmOutput {
+  if (!documents.has(files)) documents.set(files, new Map());
+  return readOutput(text, documents.get(files));
 }
 
-function* run(given: TemplateRequest, parsed = new Map<string, HelmOutput>()): Steps<Templated> {
-  const withApis = (more: readonly string[]): TemplateRequest => ({
-    ...given,
-    apis: [...new Set([...given.apis, ...more.filter(given.asksFor)])],
-  });
-  const own = ownApis(given, parsed);
-  const request = withApis(own);
+/** The CRDs that the templates may ask for, if each subchart is on. */
+function likelyCrds({ chart, skipsCrds, asksFor }: TemplateRequest): ChartObject[] {
+  const isAsked = (text: string): boolean =>
+    [...text.matchAll(/\bgroup"?:\s*["']?([\w.-]+)/g)].some(([, group]) => asksFor(`${group}/`));
+  const files = [...chart.files].filter(([file]) => /^(?:charts\/[^/]+\/)*crds\/.*\.(?:ya?ml|json)$/.test(file));
+  return (skipsCrds ? [] : files)
+    .map(([file, content]) => `# Source: ${chart.name}/${file}\n${content.toString()}\n`)
+    .flatMap((text) => (isAsked(text) ? read(chart, text).objects : []));
+}
+
+/** Flux applies `crds/` before it renders, so the templates see those APIs. Only a render tells which they are. */
+function* run(given: TemplateRequest, knownCrds?: readonly ChartObject[]): Steps<Templated> {
+  const apisWith = (crds: readonly ChartObject[]): string[] =>
+    [...new Set([...given.apis, ...crds.flatMap(apisOf).filter(given.asksFor)])].sort();
+  const request = { ...given, apis: apisWith(knownCrds ?? likelyCrds(given)) };
   let defaults: JsonObject | undefined;
   const standIns = standInsFor(
     request.values,
     () => (defaults ??= readMap(request.chart.files.get('values.yaml'), 'values.yaml')),
   );
   const [values, others] = standIns.values;
-  const isTwice = request.mayBeRandom || !jsonEquals(values, others);
+  const isTwice = request.mayBeRandom || request.fillsRequired || !jsonEquals(values, others);
   const calls = [callFor(request, values, false), ...(isTwice ? [callFor(request, others, true)] : [])];
   let [first, second] = (yield* helm(...calls)) as [RunResult, RunResult?];
   // A chart may refuse one stand-in and take the other, so it gets the first twice.
   if (first.status === 0 && second && second.status !== 0) [second] = yield* helm(callFor(request, values, true));
 
   if (first.status !== 0) {
+    const filled = given.values.isOpen && !given.fillsRequired ? yield* run({ ...given, fillsRequired: true }) : undefined;
+    if (filled && 'objects' in filled) return filled;
     const folder = calls[0]!.args.at(-1)!;
     return { error: standIns.restore(causeOf(first).replaceAll(folder, request.chart.name)) };
   }
-  const { objects, fault } = readOutput(first.stdout.toString(), parsed);
+  const { objects, fault } = read(given.chart, first.stdout.toString());
   const crds = objects.filter(({ from }) => from === 'crds');
-  // Only now is it known which subcharts are on, and bring their CRDs.
-  const whole = withApis([...own, ...crds.flatMap(apisOf)]);
-  if (whole.apis.length > request.apis.length) return yield* run(whole, parsed);
+  if (!knownCrds && !jsonEquals(apisWith(crds), request.apis)) return yield* run(given, crds);
   if (fault !== undefined) return { error: standIns.restore(fault) };
-  if (!second) return { objects };
-  return { objects: masked(objects, [...crds, ...readOutput(second.stdout.toString(), parsed).objects], standIns) };
+  const again = second && [...crds, ...read(given.chart, second.stdout.toString()).objects];
+  const steady = again ? masked(objects, again, standIns) : objects;
+  const { kubeVersion } = request;
+  if (!kubeVersion.endsWith(ANY_PATCH) || !first.stdout.includes(kubeVersion)) return { objects: steady };
+  return { objects: steady.map((object) => withoutText(object, kubeVersion, kubeVersion.replace(/\d+$/, () => UNKNOWN))) };
 }
 
 /** Tells one installed helm from another, without running it. */
@@ -163,15 +159,7 @@ export function* template(request: TemplateRequest, key = templateKey(request)):
   const cached = cachedRender(key) as (Templated & { helm?: string }) | undefined;
   // A newer helm may cure a failure.
   if (cached && ('objects' in cached || cached.helm === helmOnPath())) return cached;
-  copies.users++;
-  try {
-    const result = yield* run(request);
-    cacheRender(key, 'error' in result ? { ...result, helm: helmOnPath() } : result);
-    return result;
-  } finally {
-    if (--copies.users === 0) {
-      for (const folder of copies.folders.values()) folder.remove();
-      copies.folders.clear();
-    }
-  }
+  const result = yield* withCopies(run(request));
+  cacheRender(key, 'error' in result ? { ...result, helm: helmOnPath() } : result);
+  return result;
 }

@@ -1,65 +1,36 @@
 import { posix } from 'node:path';
-import { servedApis } from '../../kubernetes/releases';
 import type { ChartFiles } from './archive';
 
 // What the text of a chart's templates tells without running them.
 
-const isTemplate = (file: string): boolean => /^(?:charts\/[^/]+\/)*templates\//.test(file);
+export const isTemplate = (file: string): boolean => /^(?:charts\/[^/]+\/)*templates\//.test(file);
 const ACTION = /\{\{.*?\}\}/gs;
 
-/** Sprig's functions that give another result each time. `keys` and `values` have no order. */
+/** Sprig's functions that give another result each time. `values` has no order, until it is sorted. */
 const RANDOM =
-  /(?<![\w.$"])(?:rand[A-Z]\w*|gen[A-Z]\w*|uuidv4|now|ago|date|dateInZone|date_in_zone|htmlDate\w*|htpasswd|bcrypt|encryptAES|shuffle|keys|values)(?![\w"])/;
+  /(?<![\w.$])(?:rand[A-Z]\w*|gen[A-Z]\w*|uuidv4|now|ago|date(?:InZone|_in_zone)?|htmlDate\w*|htpasswd|bcrypt|encryptAES|shuffle|values(?!.*sortAlpha))\b/;
+export const STRING = /"(?:\\.|[^"\\])*"|`[^`]*`/g;
 
 const actionsIn = (text: string): string[] => text.match(ACTION)?.filter((each) => !/^\{\{-?\s*\/\*/.test(each)) ?? [];
 
-export const mayBeRandom = (text: string): boolean => actionsIn(text).some((action) => RANDOM.test(action));
+/** A string may be a template itself, for `tpl`. Any other is only text. */
+const withoutText = (action: string): string => action.replace(STRING, (text) => (text.includes('{{') ? text : '""'));
+
+export const mayBeRandom = (text: string): boolean => actionsIn(text).some((action) => RANDOM.test(withoutText(action)));
+
+/** A template with one object, which is a test. Those often have random names, and are never installed. */
+const isTest = (text: string): boolean =>
+  /helm\.sh\/hook["']?:\s*["']?test(?:-success)?["']?\s*$/m.test(text) && !/\n---|\bdefine\b|\bset\b/.test(text);
 
 /** All that may be run as a template: `tpl` takes text from values and other files too. */
 export function templateText(files: ChartFiles): string {
-  const mayRun = ([file, content]: [string, Buffer]): boolean =>
-    !/(?:^|\/)crds\/|\.md$/.test(file)
-      ? content.includes('{{') || posix.basename(file) === 'values.yaml'
-      : isTemplate(file);
-  return [...files].flatMap((entry) => (mayRun(entry) ? entry[1].toString() : [])).join('\n');
-}
-
-interface Copy {
-  readonly kubeVersion: string;
-  readonly isFolder: boolean;
-  /** Its clock is ahead. */
-  readonly isLater: boolean;
-}
-
-const RETIRED = /(APIVersions\.Has\s+")((?:[a-z]+|[a-z.]+\.k8s\.io)\/v\w+")/g;
-
-/**
- * The files for helm to render. It would fetch what a schema refers to, so a rule checks the values instead. Offline it
- * also claims every version that Kubernetes ever had, such as policy/v1beta1, so a question for one is made to fail.
- */
-export function renderable(files: ChartFiles, { kubeVersion, isFolder, isLater }: Copy): [string, string | Buffer][] {
-  const served = servedApis(kubeVersion);
-  const isOwn = (group: string): boolean => group === 'extensions' || served.some((api) => api.startsWith(`${group}/`));
-  const isServed = (api: string): boolean => served.includes(api) || !isOwn(api.split('/')[0]!);
-  return [...files].flatMap(([file, content]): [string, string | Buffer][] => {
-    if (/^(?:charts\/[^/]+\/)*values\.schema\.json$/.test(file) || (file === '.helmignore' && !isFolder)) return [];
-    if (!isTemplate(file) || !(content.includes('APIVersions') || (isLater && content.includes('now')))) {
-      return [[file, content]];
-    }
-    const text = content
-      .toString()
-      .replace(RETIRED, (all, call: string, api: string) =>
-        isServed(api.slice(0, -1)) ? all : `${call}retired/${api}`,
-      );
-    return [[file, isLater ? text.replace(ACTION, later) : text]];
-  });
-}
-
-/** Two renders within a second would agree on the time. */
-const later = (action: string): string =>
-  action.replace(/"(?:\\.|[^"\\])*"|`[^`]*`|(?<![\w.$])now\b/g, (token) =>
-    token === 'now' ? '(dateModify "9697h1m1s" now)' : token,
+  const mayRun = (file: string, content: Buffer): boolean =>
+    isTemplate(file) || (!file.endsWith('.md') && (content.includes('{{') || posix.basename(file) === 'values.yaml'));
+  const texts = [...files].flatMap(([file, content]) =>
+    !/^(?:charts\/[^/]+\/)*crds\//.test(file) && mayRun(file, content) ? content.toString() : [],
   );
+  return texts.filter((text) => !isTest(text)).join('\n');
+}
 
 /** Whether one of the templates that a message names reads the cluster, itself or through what it includes. */
 export function looksUp(files: ChartFiles, message: string): boolean {
