@@ -188,7 +188,8 @@ function templateFailure(
   isUncertain: boolean,
 ): Unrendered {
   const message = `The chart ${chart.name} ${chart.version} cannot be rendered: ${cause}`;
-  if (cause.startsWith('chart requires kubeVersion')) return failure('kube-version', message.replace(new RegExp(`\\${ANY_PATCH}$`), ''));
+  if (cause.startsWith('chart requires kubeVersion'))
+    return failure('kube-version', message.replace(new RegExp(`\\${ANY_PATCH}$`), ''));
   if (cause.startsWith('release name')) return skip('unknown', 'Helm does not take its release name.');
   // The value that a template trips over, as far down as the release sets it.
   const named = /at <\$?\.Values\.([\w.]+)>/.exec(cause)?.[1]?.split('.') ?? [];
@@ -197,4 +198,3 @@ function templateFailure(
   const isCertain = !isUncertain && !looksUp(chart.files, cause);
   return failure('template', message, { isCertain, ...(field.length > 1 && { field }) });
 }
-

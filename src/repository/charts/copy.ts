@@ -53,7 +53,8 @@ function filesOf({ files, isFolder }: LoadedChart, options: CopyOptions): [strin
   return [...files].flatMap(([file, content]): [string, string | Buffer][] => {
     // helm would fetch what a schema refers to, so a rule checks the values instead.
     if (/^(?:charts\/[^/]+\/)*values\.schema\.json$/.test(file) || (file === '.helmignore' && !isFolder)) return [];
-    const mayChange = isTemplate(file) && ['APIVersions', 'keys', 'now', 'required'].some((word) => content.includes(word));
+    const mayChange =
+      isTemplate(file) && ['APIVersions', 'keys', 'now', 'required'].some((word) => content.includes(word));
     return [[file, mayChange ? content.toString().replace(ACTION, change) : content]];
   });
 }

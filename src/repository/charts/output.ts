@@ -63,7 +63,8 @@ export function masked(
   return first.map((object) => {
     const [peers, candidates] = [own.get(keyOf(object))!, others.get(keyOf(object)) ?? []];
     const namesakes = candidates.filter((candidate) => nameOf(candidate) === nameOf(object));
-    const other = namesakes.length !== 1 && peers.length === candidates.length ? candidates[peers.indexOf(object)] : namesakes[0];
+    const other =
+      namesakes.length !== 1 && peers.length === candidates.length ? candidates[peers.indexOf(object)] : namesakes[0];
     if (other?.body === object.body) return object;
     // Nothing shows which of its fields would differ, so none is relied on.
     if (!other) return { ...object, body: mask(object.body, {}, standIns).body, unknown: [[]] };

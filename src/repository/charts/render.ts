@@ -76,7 +76,11 @@ function callFor(request: TemplateRequest, values: JsonObject, isSecond: boolean
     ...(skipsCrds || isSecond ? [] : ['--include-crds']),
     '--',
     name,
-    copyOf(chart, { kubeVersion, isLater: isSecond, standIn: request.fillsRequired ? standIn(0, isSecond) : undefined }),
+    copyOf(chart, {
+      kubeVersion,
+      isLater: isSecond,
+      standIn: request.fillsRequired ? standIn(0, isSecond) : undefined,
+    }),
   ];
   return { args, input: emitDocument(values), env: environment(isSecond), label: `Rendering ${namespace}/${name}` };
 }
@@ -125,7 +129,8 @@ function* run(given: TemplateRequest, knownCrds?: readonly ChartObject[]): Steps
   if (first.status === 0 && second && second.status !== 0) [second] = yield* helm(callFor(request, values, true));
 
   if (first.status !== 0) {
-    const filled = given.values.isOpen && !given.fillsRequired ? yield* run({ ...given, fillsRequired: true }) : undefined;
+    const filled =
+      given.values.isOpen && !given.fillsRequired ? yield* run({ ...given, fillsRequired: true }) : undefined;
     if (filled && 'objects' in filled) return filled;
     const folder = calls[0]!.args.at(-1)!;
     return { error: standIns.restore(causeOf(first).replaceAll(folder, request.chart.name)) };
@@ -138,7 +143,15 @@ function* run(given: TemplateRequest, knownCrds?: readonly ChartObject[]): Steps
   const steady = again ? masked(objects, again, standIns) : objects;
   const { kubeVersion } = request;
   if (!kubeVersion.endsWith(ANY_PATCH) || !first.stdout.includes(kubeVersion)) return { objects: steady };
-  return { objects: steady.map((object) => withoutText(object, kubeVersion, kubeVersion.replace(/\d+$/, () => UNKNOWN))) };
+  return {
+    objects: steady.map((object) =>
+      withoutText(
+        object,
+        kubeVersion,
+        kubeVersion.replace(/\d+$/, () => UNKNOWN),
+      ),
+    ),
+  };
 }
 
 /** Tells one installed helm from another, without running it. */

@@ -16,7 +16,8 @@ const actionsIn = (text: string): string[] => text.match(ACTION)?.filter((each) 
 /** A string may be a template itself, for `tpl`. Any other is only text. */
 const withoutText = (action: string): string => action.replace(STRING, (text) => (text.includes('{{') ? text : '""'));
 
-export const mayBeRandom = (text: string): boolean => actionsIn(text).some((action) => RANDOM.test(withoutText(action)));
+export const mayBeRandom = (text: string): boolean =>
+  actionsIn(text).some((action) => RANDOM.test(withoutText(action)));
 
 /** A template with one object, which is a test. Those often have random names, and are never installed. */
 const isTest = (text: string): boolean =>

@@ -93,12 +93,16 @@ describe('a release', () => {
       'absent.io/v1',
     ];
     const questions = apis.map((api, index) => [`q${index}`, `.Capabilities.APIVersions.Has "${api}"`]);
-    const chart = chartIn('asks', {
-      'crds/a.yaml': stream(crd('Widget')),
-      'values.yaml': 'part: { enabled: false }',
-      ...chartIn('charts/part', { 'crds/a.yaml': stream(crd('Gadget', {}, { group: 'absent.io' })) }),
-      'templates/a.yaml': showing({ ...Object.fromEntries(questions), minor: '.Capabilities.KubeVersion.Minor' }),
-    }, { dependencies: [{ name: 'part', version: '1.0.0', condition: 'part.enabled' }] });
+    const chart = chartIn(
+      'asks',
+      {
+        'crds/a.yaml': stream(crd('Widget')),
+        'values.yaml': 'part: { enabled: false }',
+        ...chartIn('charts/part', { 'crds/a.yaml': stream(crd('Gadget', {}, { group: 'absent.io' })) }),
+        'templates/a.yaml': showing({ ...Object.fromEntries(questions), minor: '.Capabilities.KubeVersion.Minor' }),
+      },
+      { dependencies: [{ name: 'part', version: '1.0.0', condition: 'part.enabled' }] },
+    );
     const root = repository(chart, release('a', fromGit('./asks')));
     const { a } = await renderAll({ root, apis: ['given.io/v1'], kubeVersion: '1.33' });
     expect(dataOf(a)).toEqual({ q0: 'true', q1: 'false', q2: 'true', q3: 'true', q4: 'false', minor: '33' });
@@ -210,25 +214,50 @@ describe('values', () => {
 });
 
 it('takes a required value to come from a Secret that cannot be read, and a patch of Kubernetes to be unknown', async () => {
-  const data = { host: 'required "Give a host" .Values.host', image: 'print "kubectl:" .Capabilities.KubeVersion.Version' };
+  const data = {
+    host: 'required "Give a host" .Values.host',
+    image: 'print "kubectl:" .Capabilities.KubeVersion.Version',
+  };
   const spec = { ...fromGit('./needs'), valuesFrom: [{ kind: 'Secret', name: 'elsewhere' }] };
-  const { a } = await renderAll({ root: repository(chartIn('needs', { 'templates/a.yaml': showing(data) }), release('a', spec)), kubeVersion: '1.33' });
+  const { a } = await renderAll({
+    root: repository(chartIn('needs', { 'templates/a.yaml': showing(data) }), release('a', spec)),
+    kubeVersion: '1.33',
+  });
   expect(dataOf(a)).toEqual({ host: '${unknown}', image: 'kubectl:v1.33.${unknown}' });
-  expect([a.model.isUncertain, objectsOf(a)[0]!.unknown]).toEqual([true, [['data', 'host'], ['data', 'image']]]);
+  expect([a.model.isUncertain, objectsOf(a)[0]!.unknown]).toEqual([
+    true,
+    [
+      ['data', 'host'],
+      ['data', 'image'],
+    ],
+  ]);
 });
 
 it("gives a map's keys in one order", async () => {
-  const data = { piped: '.Values | keys | join ""', nested: 'join "" (keys (omit .Values "a"))', text: '`{{ keys }} | )`' };
+  const data = {
+    piped: '.Values | keys | join ""',
+    nested: 'join "" (keys (omit .Values "a"))',
+    text: '`{{ keys }} | )`',
+  };
   const template = `${showing(data)}  looped: {{ range keys .Values -}} {{ . }} {{- end }}`;
   const values = Object.fromEntries('kjihgfedcba'.split('').map((key) => [key, 1]));
-  const { a } = await renderAll({ root: repository(chartIn('map', { 'templates/a.yaml': template }), release('a', { ...fromGit('./map'), values })) });
-  expect(dataOf(a)).toEqual({ piped: 'abcdefghijk', nested: 'bcdefghijk', text: '{{ keys }} | )', looped: 'abcdefghijk' });
+  const { a } = await renderAll({
+    root: repository(chartIn('map', { 'templates/a.yaml': template }), release('a', { ...fromGit('./map'), values })),
+  });
+  expect(dataOf(a)).toEqual({
+    piped: 'abcdefghijk',
+    nested: 'bcdefghijk',
+    text: '{{ keys }} | )',
+    looped: 'abcdefghijk',
+  });
 });
 
 describe('a failure', () => {
   it('is certain only if nothing that the cluster knows could cure it', async () => {
     const charts = {
-      ...chartIn('needs', { 'templates/a.yaml': `{{ if not .Values.host }}{{ fail "Give a host" }}{{ end }}\n${showing({ a: '1' })}` }),
+      ...chartIn('needs', {
+        'templates/a.yaml': `{{ if not .Values.host }}{{ fail "Give a host" }}{{ end }}\n${showing({ a: '1' })}`,
+      }),
       ...chartIn('looks', {
         'templates/_helpers.tpl': '{{ define "found" }}{{ (lookup "v1" "Secret" "a" "b").data }}{{ end }}',
         'templates/a.yaml': '{{ if not (include "found" . | contains "key") }}{{ fail "No key" }}{{ end }}',
