@@ -82,7 +82,7 @@ export function installedFlux(objects: readonly Manifest[], [instance]: readonly
   const [own] = deployments.get('kustomize-controller') ?? [];
   if (!own) return undefined;
   const tag = /:v(\d+\.\d+\.\d+)/.exec(imageOf(own))?.[1] ?? '';
-  const version = releaseWith(tag, /^v?(2\.\d+\.\d+)/.exec(labelOf(own, 'version'))?.[1]);
+  const version = releaseWith(tag, /^v?([02]\.\d+\.\d+)/.exec(labelOf(own, 'version'))?.[1]);
   // Without source-controller, it is no installation but a patch or a shard for one that is elsewhere.
   return found(
     version ?? '',

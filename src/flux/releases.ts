@@ -76,3 +76,8 @@ export function schemaMinorsOf({ releases }: FluxModel): string[] {
     KNOWN_MINORS.findLast((minor) => compareReleases(minor, release) <= 0) ?? KNOWN_MINORS[0]!;
   return [...new Set(releases.map(nearest))];
 }
+
+/** Whether the app or the files give its version. */
+export function isStated({ from, found }: FluxModel): boolean {
+  return from === 'app' || found !== undefined;
+}

@@ -3,7 +3,7 @@ import { surelyBehaves } from '../../flux/behaviour';
 import { remoteLayers } from '../../flux/installation';
 import { FLUX_KINDS } from '../../flux/kinds';
 import { instancesAmong } from '../../repository/instances';
-import { fluxOf } from '../../flux/releases';
+import { fluxOf, isStated } from '../../flux/releases';
 import { hasPolicy } from '../../flux/stages';
 import { formatId } from '../../core/identity';
 import { valueAt } from '../../core/json';
@@ -25,7 +25,7 @@ export function brokenByUpgrade(before: Side, after: Side): Destruction[] {
   const [old, next] = [fluxOf(before.cluster), fluxOf(after.cluster)];
   const [from, to] = [newestMinor(old), newestMinor(next)];
   // Where the base did not say what it ran, the commit may only be saying so.
-  if (from === to || old.from === 'default' || next.from === 'default') return [];
+  if (from === to || !isStated(old) || !isStated(next)) return [];
   const { entry } = after;
   const { id, key } = entry.kustomization;
   const holder = next.found && after.find(formatId(next.found.holder))[0];

@@ -32,6 +32,7 @@ const chart = (values: JsonObject) =>
 test.each<[string, JsonObject[], string, string]>([
   ['nothing', [], '2.8', 'default'],
   ["the controllers' label", controllers('2.9.1'), '2.9.1', 'manifests'],
+  ['the label of a Flux before 2.0', controllers('0.41.2'), '0.41.2', 'manifests'],
   ['an image that is newer than its label', withImage('v1.9.4'), '2.9.4', 'manifests'],
   ['an instance', [instance('2.9.x')], '2.9.x', 'instance'],
   ['an instance with a variable', [instance('${FLUX}')], '2.x', 'instance'],

@@ -71,6 +71,7 @@ test.each([
   ['2.x', 'v1beta2', 'warning deprecated-api-version'],
   ['2.9.x', 'v1beta2', 'error wrong-api-version'],
   ['2.10.x', 'v1beta2', 'error wrong-api-version'],
+  ['${FLUX}', 'v1beta1', 'warning wrong-api-version'],
   ['2.6.x', 'v1beta1', 'warning wrong-api-version'],
   ['2.6.x', 'v1', 'error unknown-field: apiVersion.*came with Flux 2.7'],
   ['2.9.x', 'v2', 'error wrong-api-version'],

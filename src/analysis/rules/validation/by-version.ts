@@ -1,7 +1,7 @@
 import { isFluxGroup } from '../../../flux/api-versions';
 import { arrivalsIn } from '../../../flux/arrivals';
 import { remoteLayers } from '../../../flux/installation';
-import { KNOWN_MINORS, describeFlux, fluxOf, isNewerThanKnown } from '../../../flux/releases';
+import { KNOWN_MINORS, describeFlux, fluxOf, isNewerThanKnown, isStated } from '../../../flux/releases';
 import type { ClusterModel } from '../../../core/fleet';
 import { isKind } from '../../../core/identity';
 import { formatField, jsonEquals, stringAt } from '../../../core/json';
@@ -22,7 +22,7 @@ import type { ObjectViolation } from './pass';
  */
 export function isFluxKnown(cluster: ClusterModel, { declared, layer }: Manifest): boolean {
   if (layer === undefined || remoteLayers(cluster.layers).has(layer)) return false;
-  return declared === true || fluxOf(cluster).from !== 'default';
+  return isStated(fluxOf(cluster)) || (declared === true && fluxOf(cluster).from === 'default');
 }
 
 /** How to get a cluster judged by a later Flux. */
@@ -82,13 +82,12 @@ export function problemOf(violation: ObjectViolation, cluster: ClusterModel, cat
   const flux = fluxOf(cluster);
   const minor = firstToAccept(violation);
   if (minor !== undefined) {
-    if (!isBundled && flux.from !== 'default' && compareReleases(flux.releases.at(-1)!, minor) >= 0) {
+    if (!isBundled && isStated(flux) && compareReleases(flux.releases.at(-1)!, minor) >= 0) {
       const stale = "Its CRD here is older than the cluster's Flux: update it, or import it again.";
       return error(object, `${message} Flux ${minor} takes it.`, { field, hint: stale });
     }
     const isKnown = isFluxKnown(cluster, object);
-    const runs =
-      isKnown && (isBundled || flux.from !== 'default') ? `, and the cluster runs ${describeFlux(flux)}` : '';
+    const runs = isKnown && (isBundled || isStated(flux)) ? `, and the cluster runs ${describeFlux(flux)}` : '';
     return (isKnown || !isBundled ? error : warning)(object, `${message} Flux ${minor} takes it${runs}.`, {
       field,
       hint: upgradeHint(cluster, object, minor),
