@@ -112,7 +112,7 @@ export interface Unseen {
   readonly release?: ObjectId;
   /** @internal The layer's whole source is another repository. */
   readonly isElsewhere?: true;
-  /** @internal The build failed on a file or an overlay that we decline to read, and that Flux may well apply. */
+  /** @internal The build failed on a file or an overlay that we decline to read, or a locked chart is not at hand. */
   readonly refused?: true;
   /** @internal The program without which it cannot be built. */
   readonly missingTool?: 'kustomize' | 'helm';

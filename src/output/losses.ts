@@ -94,14 +94,9 @@ export function checkLosses(
       ...part,
       description: `Its removal may delete objects. In the last commit: ${part.description}`,
     }));
-  const wasLocked = (before.provenance?.charts.context.lock.length ?? 0) > 0;
-  for (const part of wasLocked ? sides[0]!.unseen : []) {
-    if (
-      !diff.notCompared.some(({ release, side }) => side === 'before' && release && part.subject === formatId(release))
-    )
-      continue;
+  const unread = new Set(diff.notCompared.flatMap(({ release }) => (release ? formatId(release) : [])));
+  for (const part of sides[0]!.unseen.filter(({ refused, subject = '' }) => refused && unread.has(subject)))
     unseen.push({ ...part, description: `Its change may delete objects. In the last commit: ${part.description}` });
-  }
   return { findings, notChecked: notCheckedIn({ ...before, unseen }) };
 }
 

@@ -104,7 +104,7 @@ export interface NotCompared {
   readonly side: 'before' | 'after' | 'both';
   /** The base does not have this layer or release, so it had nothing to lose. */
   readonly added?: true;
-  /** fluxcdk declined to read a file or an overlay of it, which Flux may well apply. */
+  /** fluxcdk declined to read a file or an overlay of it, or lacks helm or a locked chart. Flux may well apply it. */
   readonly refused?: true;
   /** Its files are in another repository, and the change touches nothing that goes into it. Only JSON lists it. */
   readonly untouched?: true;

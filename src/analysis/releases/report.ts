@@ -35,8 +35,9 @@ export function reportOf(
     const { id, key, origin, layer = '' } = release;
     const place = { layer, origin, subject: key, release: id };
     if (outcome.status === 'skipped') {
-      const { description, missingTool } = outcome;
-      unseen.push({ ...place, cause: 'chart', description, ...(missingTool && { missingTool }) });
+      const { cause, description, missingTool, isLocked } = outcome;
+      const refused = isLocked && cause !== 'unknown' && { refused: true as const };
+      unseen.push({ ...place, cause: 'chart', description, ...(missingTool && { missingTool }), ...refused });
       continue;
     }
     const { stage, message, field } = outcome;

@@ -233,3 +233,15 @@ it('says which release was not compared, and calls it neither emptied nor safe',
   expect(verdicts('chart')).toEqual([true, false]);
   expect(verdicts('chart-failed')).toEqual([true, true]);
 });
+
+it("does not let a change pass because the base's locked chart is not at hand", () => {
+  const passes = (more: Partial<Unseen>) => {
+    const before = side({ unrendered: 'chart' }, '1.0.0');
+    const unseen = before.unseen.map((part) => ({ ...part, ...more }));
+    return !isDestructive({
+      base: { ref: 'HEAD' },
+      clusters: [diffClusters({ ...before, unseen }, side({}, '1.1.0'))],
+    });
+  };
+  expect([passes({}), passes({ refused: true })]).toEqual([true, false]);
+});

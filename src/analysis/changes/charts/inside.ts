@@ -33,6 +33,23 @@ function gapOf(release: Placed | undefined, { cluster }: Side): Unseen | undefin
   return release && cluster?.unseen.find((part) => part.release && formatId(part.release) === release.manifest.key);
 }
 
+function unreadOf({ before, after }: Partial<Pair>, old?: Unseen, next?: Unseen): NotCompared {
+  const { cause, description, refused, missingTool } = (next ?? old)!;
+  const { layer, id } = (after ?? before)!;
+  // The lock of the working tree no longer names that version.
+  const advice = !next && refused && !missingTool ? " For the base's version, pass --network instead." : '';
+  return {
+    layer: layer.name,
+    release: id,
+    side: !next ? 'before' : old ? 'both' : 'after',
+    ...(!before && { added: true }),
+    // What this machine happens to lack must not let a change pass.
+    ...(before && (old?.refused ?? next?.refused) && { refused: true }),
+    cause,
+    description: description + advice,
+  };
+}
+
 /** Adds what changes inside releases to a report, and gives the releases that could not be compared. */
 export function compareCharts(pairing: Pairing, sides: Sides, cascade: Cascade, report: Report): NotCompared[] {
   const unread: NotCompared[] = [];
@@ -43,7 +60,6 @@ export function compareCharts(pairing: Pairing, sides: Sides, cascade: Cascade, 
   for (const { before, after } of pairReleases(pairing)) {
     const [old, next] = [before && sides[0].contentsOf(before), after && sides[1].contentsOf(after)];
     const [oldGap, nextGap] = [gapOf(before, sides[0]), gapOf(after, sides[1])];
-    const [gap, subject] = [nextGap ?? oldGap, (after ?? before)!];
     if (
       before &&
       after &&
@@ -52,18 +68,8 @@ export function compareCharts(pairing: Pairing, sides: Sides, cascade: Cascade, 
       const description = 'One folder stands for both revisions of the source of its chart.';
       unread.push({ layer: after.layer.name, release: after.id, side: 'both', cause: 'other-source', description });
     }
-    if (gap) {
-      const side = !nextGap ? 'before' : oldGap ? 'both' : 'after';
-      const { cause, description } = gap;
-      unread.push({
-        layer: subject.layer.name,
-        release: subject.id,
-        side,
-        ...(!before && { added: true }),
-        cause,
-        description,
-      });
-    } else if (!before) for (const object of next ?? []) report.added(object);
+    if (oldGap ?? nextGap) unread.push(unreadOf({ before, after }, oldGap, nextGap));
+    else if (!before) for (const object of next ?? []) report.added(object);
     else if (!after) dropped.push(...(old ?? []));
     // Flux renders a release again only when its chart or its settings change, whatever APIs have come since.
     else if (old && next && sides[0].chartOf(before)?.key !== sides[1].chartOf(after)?.key) {

@@ -105,7 +105,7 @@ function isAnchor(value: JsonValue, path: FieldPath, all: JsonValue): boolean {
   const holds = (other: JsonValue): boolean => isCopy(other) || entriesOf(other).some(([, item]) => holds(item));
   return (
     path.length === 1 &&
-    typeof value !== 'boolean' &&
+    (typeof value === 'string' || typeof value === 'object') &&
     entriesOf(all).some(([key, item]) => key !== path[0] && holds(item))
   );
 }
