@@ -13,7 +13,11 @@ new GenericResource(chart, 'store', {
   spec: { channel: 'stable' },
 });
 const source = new OCIRepository(chart, 'store', {
-  spec: { url: 'oci://ghcr.io/stefanprodan/charts/podinfo', interval: '1h' },
+  spec: {
+    url: 'oci://ghcr.io/stefanprodan/charts/podinfo',
+    interval: '1h',
+    layerSelector: { mediaType: 'application/vnd.cncf.helm.chart.content.v1.tar+gzip' },
+  },
 });
 new HelmRelease(chart, 'store', {
   // The null removes the chart's default limit, so it has to be written.

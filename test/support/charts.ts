@@ -74,7 +74,7 @@ export interface ChartServer {
   /** What it serves. Below `/private/` it serves the same, to `me` with the password `hunter2`. */
   readonly folder: string;
   readonly requests: string[];
-  stop(): void;
+  readonly stop: () => void;
 }
 
 export async function startChartServer(): Promise<ChartServer> {

@@ -4,7 +4,7 @@ import { PLACEHOLDER, UNKNOWN, mapScalars, type ReleaseValues } from './values';
 /** Two sets of values that differ wherever the real ones are not known, and the way back from what they render. */
 export interface StandIns {
   readonly values: readonly [JsonObject, JsonObject];
-  restore(text: string): string;
+  readonly restore: (text: string) => string;
 }
 
 /** A plain word passes through any template. Number 0 stands for `UNKNOWN`. */
