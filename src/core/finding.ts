@@ -34,7 +34,7 @@ export interface Finding {
   readonly losesData?: true;
   /** It says no more than that a kind has no schema. */
   readonly noSchema?: true;
-  /** The cluster gets there all the same, so reports put it last. */
+  /** As things are, the cluster gets there all the same, so reports put it last. */
   readonly converges?: true;
 }
 

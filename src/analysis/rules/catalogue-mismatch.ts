@@ -1,9 +1,9 @@
 import type { Finding } from '../../core/finding';
 import type { ClusterModel } from '../../core/fleet';
-import type { JsonObject } from '../../core/json';
+import { formatField, type JsonObject } from '../../core/json';
 import type { Manifest } from '../../core/manifest';
 import { ObjectSet, groupBy } from '../../core/object-set';
-import { defineRule, isWaived } from '../../core/rule';
+import { defineRule, findingsOf, isWaived, warning } from '../../core/rule';
 import { Catalog } from '../../kubernetes/catalog';
 import { schemaOfJsonSchema } from '../../kubernetes/json-schema';
 import { schemaFileOf, type Schemas } from '../../repository/schema-catalogue';
@@ -35,19 +35,30 @@ export function wantedSchemas(findings: readonly Finding[], clusters: readonly C
 
 function check(objects: readonly [Manifest, ...Manifest[]], document: JsonObject, cluster: ClusterModel): Finding[] {
   const [{ id, version: name }] = objects;
-  const schema = schemaOfJsonSchema(document);
+  const defects: string[] = [];
+  const schema = schemaOfJsonSchema(document, (field, message) =>
+    defects.push(`${formatField(field) || 'its top'}. ${message}`),
+  );
+  const unusable = defects
+    .slice(0, 1)
+    .map((defect) => warning(objects[0], `Its schema in the catalogue is faulty at ${defect}`));
   // A catalogue gives neither the plural nor the scope, so its kinds take no part in the proof.
   const versions = [{ name, statusSubresource: true, schema: () => schema }];
   const catalog = new Catalog([{ group: id.group, kind: id.kind, plural: '', scope: 'Namespaced', versions }]);
   const judged = new ObjectSet(objects.filter((object) => !isWaived({ object }, catalogueMismatch)));
-  return runRules([unknownField, missingField, invalidValue, failedRule], { ...cluster, objects: judged }, { catalog })
+  const mismatches = runRules(
+    [unknownField, missingField, invalidValue, failedRule],
+    { ...cluster, objects: judged },
+    { catalog },
+  )
     .filter(({ field = '' }) => !/^metadata\b/.test(field))
-    .map((finding) => ({
+    .map((finding): Finding => ({
       ...finding,
       rule: catalogueMismatch.id,
       severity: 'warning',
       hint: finding.hint ? `${finding.hint}\n${STALE}` : STALE,
     }));
+  return [...findingsOf(unusable, catalogueMismatch, cluster.name), ...mismatches];
 }
 
 /** The findings, with what the schemas say of a kind in place of the one that says it has none. */

@@ -20,7 +20,7 @@ const HEADINGS: Readonly<Record<NotChecked['cause'], string>> = {
   overlay: OVERLAYS,
   images: OVERLAYS,
   bootstrap: OVERLAYS,
-  chart: 'Charts that were not rendered',
+  chart: 'Charts that were not rendered (`fluxcdk lock` or --network fetches them)',
   'chart-failed': 'Charts that do not render',
   generated: 'Objects that a controller generates',
   ciphertext: 'Encrypted values',
@@ -29,7 +29,7 @@ const HEADINGS: Readonly<Record<NotChecked['cause'], string>> = {
 /** These hide no object of a layer, so a few examples do. */
 const BRIEF: readonly string[] = ['chart', 'ciphertext', 'remote-file'];
 
-/** With more lines than this, a page that has to fit one screen gives each heading a single line. */
+/** With more lines or parts than this, a page that has to fit one screen gives each heading a single line. */
 const SCREEN = 12;
 
 /** One sort of thing that was not checked. */
@@ -90,7 +90,7 @@ function notCheckedBlocks(
   const sections = [...unreadSections(notChecked, options.detail === 'all', style), ...schemalessSection(schemaless)];
   const label = style.colors.bold('not checked');
   const blocks = sections.map(({ heading, lines }) => [`${label}  ${heading}`, ...lines]);
-  if (options.detail !== 'screen' || blocks.flat().length <= SCREEN) return blocks;
+  if (options.detail !== 'screen' || Math.max(blocks.flat().length, notChecked.length) <= SCREEN) return blocks;
   const summaries = sections.map(({ heading, summary }) => `  ${heading}: ${printable(summary)}`);
   return [[`${label}  ${style.colors.dim('(--all lists each)')}`, ...summaries]];
 }

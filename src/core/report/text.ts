@@ -92,7 +92,9 @@ function inBrief(groups: readonly FindingGroup[], noun: string, amount: number, 
   const { colors } = style;
   const shown = groups.slice(0, amount);
   return [
-    ...groups.slice(0, 1).map(([{ finding }]) => heading(finding, count(groups.length, noun), colors)),
+    ...groups
+      .slice(0, 1)
+      .map(([{ finding }]) => heading(finding, groups.length > 1 ? count(groups.length, noun) : '', colors)),
     ...shown.flatMap(([place, ...others]) => [
       ...indented(place.finding.message).slice(0, 1),
       placeLine(place, colors) + (others.length > 0 ? ` and ${count(others.length, 'more place')}` : ''),

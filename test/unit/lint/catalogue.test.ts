@@ -26,6 +26,7 @@ const SCHEMA = JSON.stringify({
       port: { oneOf: [{ type: 'string' }, { type: 'integer' }] },
       open: { type: 'object', properties: { a: { type: 'string' } } },
       kept: closed({}, { 'x-kubernetes-preserve-unknown-fields': true }),
+      additionalProperties: false,
       linked: { $ref: '#/definitions/other' },
     }),
   },
@@ -58,6 +59,13 @@ test.each<[string, JsonObject, string[]]>([
   ],
 ])('a catalogue judges %s', (_, object, expected) => {
   expect(brief(validate([fileOf(object)], { schemas: [tempDir({ [FILE]: SCHEMA })] }))).toEqual(expected);
+});
+
+test('a faulty schema does not pass in silence', () => {
+  const schemas = [tempDir({ [FILE]: JSON.stringify({ properties: { spec: { type: 'Object' } } }) })];
+  expect(validate([fileOf(pool({}))], { schemas }).findings).toMatchObject([
+    { severity: 'warning', message: expect.stringContaining('is faulty at properties.spec') },
+  ]);
 });
 
 test('the setting names a folder from cdk8s.yaml, and its findings have a level of their own', async () => {

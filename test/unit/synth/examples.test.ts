@@ -13,7 +13,7 @@ test.each(['operator', 'platform', 'production'])(
       status: 0,
       stdout: 'Everything is up to date.\n',
       // Their charts are not locked, so that they need nothing but Node.
-      stderr: expect.stringMatching(/^not checked {2}Charts that were not rendered\n(?: .*\n)+$/),
+      stderr: expect.stringMatching(/^not checked {2}Charts that were not rendered.*\n(?: .*\n)+$/),
     });
   },
 );

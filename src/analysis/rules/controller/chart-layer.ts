@@ -16,10 +16,11 @@ export const chartLayer: Rule = {
       if (has(source, 'spec', 'layerSelector', 'mediaType')) continue;
       const message =
         "With no layerSelector, Flux takes the artifact's first layer. In a signed chart that may be the provenance file, so any new version may fail.";
-      yield warning(source, message, {
+      const problem = warning(source, message, {
         field: ['spec'],
         hint: 'Set spec.layerSelector to { mediaType: application/vnd.cncf.helm.chart.content.v1.tar+gzip, operation: copy }.',
       });
+      yield { ...problem, facts: { converges: true } };
     }
   },
 };
