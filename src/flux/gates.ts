@@ -20,7 +20,7 @@ const GATES: Readonly<Record<string, string>> = {
 
 /** The gates that a controller has in the newest release that could be running, and when each of the others came. */
 export function gatesOf(controller: string, { releases }: FluxModel): { known: string[]; later: Map<string, string> } {
-  const gates = (GATES[controller] ?? '').split(' ').map((gate) => gate.split('@') as [string, string]);
-  const later = new Map(gates.filter(([, since = '2']) => compareReleases(releases.at(-1)!, since) < 0));
+  const gates = (GATES[controller] ?? '').split(' ').map((gate) => `${gate}@2`.split('@', 2) as [string, string]);
+  const later = new Map(gates.filter(([, since]) => compareReleases(releases.at(-1)!, since) < 0));
   return { known: gates.map(([name]) => name).filter((name) => !later.has(name)), later };
 }

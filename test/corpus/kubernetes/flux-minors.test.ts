@@ -7,7 +7,7 @@ import { corpus } from '../../support/files';
 
 const schemasOf = (kinds: readonly KindDefinition[]) =>
   Object.fromEntries(
-    kinds.flatMap((kind) => kind.versions.map(({ name, schema }) => [`${formatKind(kind)} ${name}`, schema()])),
+    kinds.flatMap((kind) => kind.versions.map((each) => [`${formatKind(kind)} ${each.name}`, each.schema()])),
   );
 
 test('the bundled Flux 2.9 has the schemas of its CRDs', () => {
