@@ -1,15 +1,17 @@
+import { withChartApis } from '../../../src/analysis/facts/charts';
 import { readRepository } from '../../../src/repository/read';
 import { convergenceRules } from '../../../src/analysis/rules/convergence';
 import { runRules } from '../../../src/analysis/rules/run';
 import { catalogFor } from '../../../src/kubernetes/catalog';
 import { corpus } from '../../support/files';
+import { charts } from './charts';
 
 async function findingsOf(name: string, entry?: string): Promise<string[]> {
   const root = corpus('repos', name);
   const { fleet } = await readRepository({ root, entries: entry ? [corpus('repos', name, entry)] : undefined });
   expect(fleet.clusters.length).toBeGreaterThan(0);
   return fleet.clusters
-    .flatMap((cluster) => runRules(convergenceRules, cluster, { catalog: catalogFor(cluster.objects) }))
+    .flatMap((cluster) => runRules(convergenceRules, withChartApis(cluster, charts), { catalog: catalogFor(cluster.objects) }))
     .map(({ severity, rule, layer }) => `${severity} ${rule} ${layer}`);
 }
 

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import * as fs from 'node:fs';
 import { parseAllDocuments, type Document } from 'yaml';
+import { withChartApis } from '../../../src/analysis/facts/charts';
 import { lintRepository } from '../../../src/commands/lint/lint';
 import type { Finding } from '../../../src/core/finding';
 import type { ClusterModel, LayerModel } from '../../../src/core/fleet';
@@ -9,6 +10,7 @@ import { listAt, stringAt, valueAt } from '../../../src/core/json';
 import type { Manifest } from '../../../src/core/manifest';
 import { sourceOf } from '../../../src/repository/origin';
 import { readRepository } from '../../../src/repository/read';
+import { charts } from '../convergence/charts';
 import { loadCrds } from '../../../src/repository/crds';
 import { corpus } from '../../support/files';
 import { yaml } from '../../support/repository';
@@ -183,11 +185,11 @@ test.each(NAMES)('each fault planted in %s is found where it is', async (name) =
   const entries = fs.existsSync(`${root}/clusters`) ? ['clusters/production'] : undefined;
   const read = () => readRepository({ root, entries, builds });
   const original = await read();
-  const baseline = (await lintRepository(original, crds)).findings;
+  const baseline = (await lintRepository(original, crds, { charts })).findings;
   const known = new Set(baseline.map(gist));
   const missed: unknown[] = [];
 
-  for (const [kind, candidates] of Object.entries(faultsOf(original.fleet.clusters[0]!, baseline))) {
+  for (const [kind, candidates] of Object.entries(faultsOf(withChartApis(original.fleet.clusters[0]!, charts), baseline))) {
     const distinct = [...new Map(candidates.map((fault) => [fault.name, fault])).values()];
     const size = Math.min(distinct.length, FULL ? 10 : 1);
     const [sample = []] = fc.sample(fc.shuffledSubarray(distinct, { minLength: size, maxLength: size }), {
@@ -198,7 +200,7 @@ test.each(NAMES)('each fault planted in %s is found where it is', async (name) =
       const edits = fault.edits();
       const before = edits.map(([file]) => [file, fs.readFileSync(file, 'utf8')] as const);
       for (const [file, change] of edits) fs.writeFileSync(file, change(fs.readFileSync(file, 'utf8')));
-      const findings = (await lintRepository(await read(), crds)).findings.filter(
+      const findings = (await lintRepository(await read(), crds, { charts })).findings.filter(
         (finding) => !known.has(gist(finding)),
       );
       for (const [file, text] of before) fs.writeFileSync(file, text);
