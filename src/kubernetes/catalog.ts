@@ -1,6 +1,7 @@
 import { CRD, formatKind, isKind, type GroupKind } from '../core/identity';
 import type { KindDefinition } from '../core/kind';
 import type { Manifest } from '../core/manifest';
+import { groupBy } from '../core/object-set';
 import { bundledKinds } from './bundled';
 import { definitionOfCrd } from './crd';
 
@@ -42,17 +43,17 @@ export function catalogFor(objects: Iterable<Manifest>, { imported = [], crds = 
   // Using one of our own classes is no choice of schema, so it must not hide a CRD that the user supplies.
   const own = [...imported].filter((definition) => definition.bundled === undefined);
   const declared: KindDefinition[] = [];
-  const installed: KindDefinition[] = [];
+  const installed: [KindDefinition, Manifest][] = [];
   for (const object of objects) {
     const definition = isKind(object.id, CRD) ? definitionOfCrd(object.body).definition : undefined;
-    if (definition) (object.helm ? installed : declared).push(definition);
+    if (definition && object.helm) installed.push([definition, object]);
+    else if (definition) declared.push(definition);
   }
   const inLayers = new Set(declared.map(formatKind));
-  return new Catalog([
-    ...installed.filter((kind) => !inLayers.has(formatKind(kind))),
-    ...own,
-    ...declared,
-    ...crds,
-    ...bundledKinds(),
-  ]);
+  // Of two charts' copies either may win. CRDs grow with their versions, so the larger one refuses less.
+  const sizeOf = ([, { body }]: [KindDefinition, Manifest]): number => JSON.stringify(body.spec).length;
+  const ofCharts = [...groupBy(installed, ([kind]) => formatKind(kind))].flatMap(([key, copies]) =>
+    inLayers.has(key) ? [] : copies.sort((a, b) => sizeOf(b) - sizeOf(a))[0][0],
+  );
+  return new Catalog([...ofCharts, ...own, ...declared, ...crds, ...bundledKinds()]);
 }

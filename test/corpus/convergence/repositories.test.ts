@@ -11,7 +11,9 @@ async function findingsOf(name: string, entry?: string): Promise<string[]> {
   const { fleet } = await readRepository({ root, entries: entry ? [corpus('repos', name, entry)] : undefined });
   expect(fleet.clusters.length).toBeGreaterThan(0);
   return fleet.clusters
-    .flatMap((cluster) => runRules(convergenceRules, withChartApis(cluster, charts), { catalog: catalogFor(cluster.objects) }))
+    .flatMap((cluster) =>
+      runRules(convergenceRules, withChartApis(cluster, charts), { catalog: catalogFor(cluster.objects) }),
+    )
     .map(({ severity, rule, layer }) => `${severity} ${rule} ${layer}`);
 }
 

@@ -189,7 +189,9 @@ test.each(NAMES)('each fault planted in %s is found where it is', async (name) =
   const known = new Set(baseline.map(gist));
   const missed: unknown[] = [];
 
-  for (const [kind, candidates] of Object.entries(faultsOf(withChartApis(original.fleet.clusters[0]!, charts), baseline))) {
+  for (const [kind, candidates] of Object.entries(
+    faultsOf(withChartApis(original.fleet.clusters[0]!, charts), baseline),
+  )) {
     const distinct = [...new Map(candidates.map((fault) => [fault.name, fault])).values()];
     const size = Math.min(distinct.length, FULL ? 10 : 1);
     const [sample = []] = fc.sample(fc.shuffledSubarray(distinct, { minLength: size, maxLength: size }), {

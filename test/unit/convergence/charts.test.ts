@@ -4,7 +4,8 @@ import { admissionRules } from '../../../src/analysis/rules/admission';
 import { convergenceRules } from '../../../src/analysis/rules/convergence';
 import { clusterGraph } from '../../../src/commands/graph/layers';
 import type { ClusterModel, ReleaseModel } from '../../../src/core/fleet';
-import type { Manifest } from '../../../src/core/manifest';
+import { withValue } from '../../../src/core/json';
+import { withBody, type Manifest } from '../../../src/core/manifest';
 import { formatFindings } from '../../../src/core/report/findings';
 import { catalogFor } from '../../../src/kubernetes/catalog';
 import {
@@ -248,6 +249,26 @@ describe('owners', () => {
       [],
     ],
   ])('%s', (_, items, expected) => expect(brief(lint([layer('all', items)]))).toEqual(expected));
+});
+
+test("of two charts' copies of a CRD, the one with more fields judges, in either order", () => {
+  const schema = { type: 'object', properties: { size: { type: 'integer' } } };
+  const newer = withBody(
+    WIDGETS,
+    withValue(WIDGETS.body, ['spec', 'versions', 0, 'schema', 'openAPIV3Schema'], schema),
+  );
+  for (const copies of [
+    [WIDGETS, newer],
+    [newer, WIDGETS],
+  ]) {
+    const { objects } = rendered([
+      layer(
+        'all',
+        copies.map((copy, i) => chart(`c${i}`, [from('crds', copy)])),
+      ),
+    ]);
+    expect(catalogFor(objects).get(widget('default/a').id)?.versions[0]?.schema()).toMatchObject(schema);
+  }
 });
 
 test('Pod Security judges the Pods of a chart', () => {

@@ -13,7 +13,8 @@ test.each(['starter', 'fleet'])('the released project %s passes synth --check un
   expect(await fluxcdk(['synth', '--check'], { cwd })).toEqual({
     status: 0,
     stdout: 'Everything is up to date.\n',
-    stderr: '',
+    // They have no lock.
+    stderr: expect.stringMatching(/^not checked {2}Charts that were not rendered\n(?: .*\n)+$/),
   });
 
   // A synth only adds to the state.
