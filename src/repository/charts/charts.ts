@@ -10,7 +10,7 @@ import { kubernetesOf, servedApis } from '../../kubernetes/releases';
 import { shared, together, type Steps } from '../steps';
 import { keyOf } from './cache';
 import { installed } from './installed';
-import { ChartLoader, type LoadedChart } from './load';
+import { ChartLoader } from './load';
 import type { Surroundings } from './locate';
 import type { Pin } from './lock';
 import { postRender } from './post-render';
@@ -18,7 +18,7 @@ import { ANY_PATCH, template, templateKey, type Templated, type TemplateRequest 
 import { Unrendered, failure, skip } from './rendered';
 import type { Failed, Prepared, Rendered, RenderRequest, Skipped } from './rendered';
 import type { ChartStore } from './store';
-import { looksUp, mayBeRandom, templateText } from './templates';
+import { couldAskFor, looksUp, traitsOf, traitsOfChart, type Traits } from './templates';
 import { valuesOf } from './values';
 
 export interface ChartsContext extends Surroundings {
@@ -38,11 +38,6 @@ export interface Resolved {
   readonly problem?: Failed | Skipped;
 }
 
-interface ChartText {
-  readonly has: (word: string) => boolean;
-  readonly isRandom: boolean;
-}
-
 interface Inputs extends Prepared {
   readonly request: Omit<TemplateRequest, 'apis' | 'kubeVersion'>;
 }
@@ -50,7 +45,7 @@ interface Inputs extends Prepared {
 /** Gets and renders the charts of one cluster's releases, as Flux would. */
 export class Charts {
   private readonly templated = new Map<string, () => Steps<Templated>>();
-  private readonly texts = new Map<string, ChartText>();
+  private readonly traits = new Map<string, Traits>();
   private readonly loaderOf = memoize((release: Manifest) => new ChartLoader(this.context, this.userOf(release)));
   private readonly inputsOf = memoize((release: Manifest) => shared(this.gather(release)));
 
@@ -104,13 +99,9 @@ export class Charts {
       throw skip('unknown', "Only the cluster knows the release's name or namespace.");
     }
     const values = valuesOf(release, this.context.lookup);
-    const own = emitDocument(values.values);
-    const { has, isRandom } = this.textOf(chart);
-    const mentions = (word: string): boolean => has(word) || own.includes(word);
-    const asksFor = (api: string): boolean => {
-      const kind = /\/([A-Z]\w*)$/.exec(api)?.[1];
-      return mentions('APIVersions') && mentions(api.split('/')[0]!) && (kind === undefined || mentions(kind));
-    };
+    if (!this.traits.has(chart.digest)) this.traits.set(chart.digest, traitsOfChart(chart.files));
+    const texts = [this.traits.get(chart.digest)!, traitsOf(emitDocument(values.values))];
+    const asksFor = (api: string): boolean => couldAskFor(texts, api);
     const { name, targetNamespace } = releaseOf(release);
     const request = {
       chart,
@@ -118,7 +109,7 @@ export class Charts {
       name,
       namespace: targetNamespace || 'default',
       skipsCrds: skipsCrds(release),
-      mayBeRandom: isRandom || mayBeRandom(own),
+      mayBeRandom: texts.some(({ isRandom }) => isRandom),
       asksFor,
     };
     const after = ['postRenderers', 'postRenderStrategy', 'commonMetadata', 'install', 'upgrade'].map((key) =>
@@ -141,14 +132,6 @@ export class Charts {
       asksFor,
       request,
     };
-  }
-
-  private textOf({ digest, files }: LoadedChart): ChartText {
-    if (!this.texts.has(digest)) {
-      const text = templateText(files);
-      this.texts.set(digest, { has: memoize((word) => text.includes(word)), isRandom: mayBeRandom(text) });
-    }
-    return this.texts.get(digest)!;
   }
 
   private *renderOne({

@@ -48,9 +48,9 @@ function environment(isSecond: boolean): Call['env'] {
     KUBERNETES_SERVICE_HOST: undefined,
     HELM_NO_PLUGINS: '1',
     TZ: isSecond ? 'Etc/GMT-13' : 'UTC',
-    // A render is short and there is one for each core, so Go's collector would only cost time.
-    GOGC: 'off',
-    GOMEMLIMIT: '512MiB',
+    // A render is short and there is one for each core, so Go's threads and an eager collector would only cost time.
+    GOGC: '400',
+    GOMAXPROCS: '1',
   };
 }
 
@@ -104,7 +104,7 @@ function read({ files }: LoadedChart, text: string): HelmOutput {
 /** The CRDs that the templates may ask for, if each subchart is on. */
 function likelyCrds({ chart, skipsCrds, asksFor }: TemplateRequest): ChartObject[] {
   const isAsked = (text: string): boolean =>
-    [...text.matchAll(/\bgroup"?:\s*["']?([\w.-]+)/g)].some(([, group]) => asksFor(`${group}/`));
+    [...text.matchAll(/\bgroup"?:\s*["']?([\w.-]+)/g)].some(([, group]) => asksFor(group!));
   const files = [...chart.files].filter(([file]) => /^(?:charts\/[^/]+\/)*crds\/.*\.(?:ya?ml|json)$/.test(file));
   return (skipsCrds ? [] : files)
     .map(([file, content]) => `# Source: ${chart.name}/${file}\n${content.toString()}\n`)

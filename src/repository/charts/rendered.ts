@@ -15,7 +15,7 @@ export type Rendered = { readonly status: 'rendered'; readonly model: ReleaseMod
 /** All that goes into a release's render, but for the cluster's APIs and version. */
 export interface Prepared extends PreparedChart {
   readonly status: 'prepared';
-  /** Whether the chart could ask `.Capabilities` for this API. */
+  /** Whether the chart could ask `.Capabilities` for this API or group. With the empty text, for any. */
   asksFor(api: string): boolean;
 }
 

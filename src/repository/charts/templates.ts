@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { memoize } from '../../core/memoize';
 import type { ChartFiles } from './archive';
 
 // What the text of a chart's templates tells without running them.
@@ -16,21 +17,48 @@ const actionsIn = (text: string): string[] => text.match(ACTION)?.filter((each) 
 /** A string may be a template itself, for `tpl`. Any other is only text. */
 const withoutText = (action: string): string => action.replace(STRING, (text) => (text.includes('{{') ? text : '""'));
 
-export const mayBeRandom = (text: string): boolean =>
-  actionsIn(text).some((action) => RANDOM.test(withoutText(action)));
+const mayBeRandom = (text: string): boolean => actionsIn(text).some((action) => RANDOM.test(withoutText(action)));
 
 /** A template with one object, which is a test. Those often have random names, and are never installed. */
 const isTest = (text: string): boolean =>
   /helm\.sh\/hook["']?:\s*["']?test(?:-success)?["']?\s*$/m.test(text) && !/\n---|\bdefine\b|\bset\b/.test(text);
 
 /** All that may be run as a template: `tpl` takes text from values and other files too. */
-export function templateText(files: ChartFiles): string {
+function templateText(files: ChartFiles): string {
   const mayRun = (file: string, content: Buffer): boolean =>
     isTemplate(file) || (!file.endsWith('.md') && (content.includes('{{') || posix.basename(file) === 'values.yaml'));
   const texts = [...files].flatMap(([file, content]) =>
     !/^(?:charts\/[^/]+\/)*crds\//.test(file) && mayRun(file, content) ? content.toString() : [],
   );
   return texts.filter((text) => !isTest(text)).join('\n');
+}
+
+export interface Traits {
+  readonly isRandom: boolean;
+  readonly mentions: (word: string) => boolean;
+  /** The APIs that it asks `.Capabilities` for. It is not set unless each question names its API in so many words. */
+  readonly questions?: readonly string[];
+}
+
+export function traitsOf(text: string): Traits {
+  const asked = [...text.matchAll(/APIVersions(?:\.Has\s+"([^"\\]+)")?/g)].map(([, api]) => api);
+  return {
+    isRandom: mayBeRandom(text),
+    mentions: memoize((word) => text.includes(word)),
+    questions: asked.every((api) => api !== undefined) ? asked : undefined,
+  };
+}
+
+export const traitsOfChart = (files: ChartFiles): Traits => traitsOf(templateText(files));
+
+/** Whether a chart or its values could ask for an API, for one of a group or, with the empty text, for any. */
+export function couldAskFor(texts: readonly Traits[], api: string): boolean {
+  if (texts.every(({ questions }) => questions)) {
+    const matches = (asked: string): boolean => asked === api || api === '' || asked.split('/')[0] === api;
+    return texts.some(({ questions }) => questions?.some(matches));
+  }
+  const words = [api.split('/')[0]!, /\/([A-Z]\w*)$/.exec(api)?.[1] ?? ''];
+  return words.every((word) => texts.some(({ mentions }) => mentions(word)));
 }
 
 /** Whether one of the templates that a message names reads the cluster, itself or through what it includes. */

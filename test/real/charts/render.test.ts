@@ -108,6 +108,14 @@ describe('a release', () => {
     expect(dataOf(a)).toEqual({ q0: 'true', q1: 'false', q2: 'true', q3: 'true', q4: 'false', minor: '33' });
   });
 
+  it('sees an API whose name comes from its values', async () => {
+    const chart = chartIn('asks', {
+      'templates/a.yaml': showing({ has: '.Capabilities.APIVersions.Has (print .Values.group "/v1")' }),
+    });
+    const root = repository(chart, release('a', { ...fromGit('./asks'), values: { group: 'given.io' } }));
+    expect(dataOf((await renderAll({ root, apis: ['given.io/v1'] })).a)).toEqual({ has: 'true' });
+  });
+
   it('gets its subcharts from the repository, under their aliases', async () => {
     const dependency = { name: 'echo', version: '1.x', repository: 'file://../echo' };
     const dependencies = [
