@@ -2,7 +2,7 @@ import type { Manifest } from '../../core/manifest';
 import { helmWaitsFor } from '../../flux/helm-install';
 import { isHealthyOnceApplied, passesEarly } from '../facts/kinds';
 import type { Need } from '../facts/needs';
-import type { Installed } from '../facts/provider-index';
+import type { Installed, Provider } from '../facts/provider-index';
 import type { Event, EventGraph } from './events';
 
 /** The events of a rendered release's first install: see `installSteps`. */
@@ -56,8 +56,25 @@ export class Installation {
     return this.health.get(object) ?? this.applied(object);
   }
 
+  /** Whether the release brings the target early enough itself, or has no use for its target namespace. */
+  meetsItself(need: Need, providers: readonly Provider[]): boolean {
+    const { object: release, model } = this.installed;
+    const isForTarget = need.object === release && need.field?.[1] === 'targetNamespace';
+    if (isForTarget && !model.isUncertain && !this.firstIn(need.target.name)) return true;
+    const [attempt, waiter] = this.eventsOf(need);
+    // Within a step, Helm's order of kinds puts namespaces, classes and accounts before what needs them.
+    const deadline = need.blocksApply || isForTarget ? waiter : attempt;
+    return providers.some(({ object, inner }) => {
+      if (object !== release || !inner) return false;
+      if (need.purpose === 'webhook') return true;
+      const isPlain = !inner.viaController && (isHealthyOnceApplied(inner.object.id) || need.existenceOnly);
+      // An install makes its events in their order.
+      return isPlain && this.applied(inner.object).index <= deadline.index;
+    });
+  }
+
   /** The first object that goes into a namespace. */
-  firstIn(namespace: string): Manifest | undefined {
+  private firstIn(namespace: string): Manifest | undefined {
     return this.installed.steps.flat().find(({ id }) => id.namespace === namespace);
   }
 

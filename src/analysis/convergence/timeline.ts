@@ -209,7 +209,7 @@ export class Timeline {
     if (need.inert && providers.length > 0) return false;
     if (providers.some((provider) => isFromEarlierStep(need, owner, provider))) return false;
     if (layer === owner && providers.some((provider) => isAppliedInTime(need, layer, provider, index))) return false;
-    if (layer === owner && this.isMetByOwnChart(need, providers)) return false;
+    if (layer === owner && this.installationFor(need)?.meetsItself(need, providers)) return false;
 
     // A health check on an object that no manifest shows is most likely for what a chart of that layer installs.
     const releases =
@@ -231,25 +231,6 @@ export class Timeline {
   /** The install that has to wait for a need. What a HelmRelease needs in order to be applied holds up its layer. */
   installationFor({ object, purpose, blocksApply, asked }: Need): Installation | undefined {
     return object.helm || asked || !(blocksApply || purpose === 'webhook') ? this.installationOf(object) : undefined;
-  }
-
-  /** Whether a release brings the target early enough itself, or has no use for its target namespace. */
-  private isMetByOwnChart(need: Need, providers: readonly Provider[]): boolean {
-    const installation = this.installationFor(need);
-    if (!installation) return false;
-    const { object: release, model } = installation.installed;
-    const isForTarget = need.object === release && need.field?.[1] === 'targetNamespace';
-    if (isForTarget && !model.isUncertain && !installation.firstIn(need.target.name)) return true;
-    const [attempt, waiter] = installation.eventsOf(need);
-    // Within a step, Helm's order of kinds puts namespaces, classes and accounts before what needs them.
-    const deadline = need.blocksApply || isForTarget ? waiter : attempt;
-    return providers.some(({ object, inner }) => {
-      if (object !== release || !inner) return false;
-      if (need.purpose === 'webhook') return true;
-      const isPlain = !inner.viaController && (isHealthyOnceApplied(inner.object.id) || need.existenceOnly);
-      // An install makes its events in their order.
-      return isPlain && installation.applied(inner.object).index <= deadline.index;
-    });
   }
 
   /** Makes a need wait for its providers. `key` names the target, with its cluster. */

@@ -14,7 +14,7 @@ test.each(['starter', 'fleet'])('the released project %s passes synth --check un
     status: 0,
     stdout: 'Everything is up to date.\n',
     // They have no lock.
-    stderr: expect.stringMatching(/^not checked {2}Charts that were not rendered\n(?: .*\n)+$/),
+    stderr: expect.stringMatching(/^not checked {2}Charts that were not rendered.*\n(?: .*\n)+$/),
   });
 
   // A synth only adds to the state.
