@@ -3,6 +3,7 @@ const { availableParallelism } = require('node:os');
 const common = {
   testEnvironment: 'node',
   transform: { '\\.ts$': ['ts-jest', { tsconfig: '<rootDir>/tsconfig.json' }] },
+  setupFilesAfterEnv: ['<rootDir>/test/support/own-cache.ts'],
   roots: ['<rootDir>/src', '<rootDir>/imports', '<rootDir>/test'],
   moduleNameMapper: {
     '^fluxcdk$': '<rootDir>/src/index.ts',

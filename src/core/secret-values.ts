@@ -1,5 +1,6 @@
 import { HIDDEN } from './credentials';
 import { stringAt, type JsonObject, type JsonValue } from './json';
+import { CIPHERTEXT } from './manifest';
 
 /** A shorter value is masked only where it stands alone, or little of the message would be left. */
 const SHORTEST_INSIDE_A_WORD = 4;
@@ -9,13 +10,21 @@ function leavesOf(value: JsonValue | undefined): string[] {
   return typeof value === 'object' ? Object.values(value).flatMap(leavesOf) : [String(value)];
 }
 
+const lastAppliedOf = (body: JsonObject): string | undefined =>
+  stringAt(body, 'metadata', 'annotations', 'kubectl.kubernetes.io/last-applied-configuration');
+
+/** Whether a Secret has a value that SOPS has not encrypted. */
+export function hasPlainValue(body: JsonObject): boolean {
+  const values = [body.data, body.stringData, lastAppliedOf(body)].flatMap(leavesOf);
+  return values.some((value) => value !== '' && !value.startsWith(CIPHERTEXT));
+}
+
 /** The values of a Secret, each as it is and in base64. */
 export function secretValues(body: JsonObject): string[] {
-  const lastApplied = stringAt(body, 'metadata', 'annotations', 'kubectl.kubernetes.io/last-applied-configuration');
   return [
     ...leavesOf(body.data).flatMap((value) => [value, Buffer.from(value, 'base64').toString()]),
     ...leavesOf(body.stringData).flatMap((value) => [value, Buffer.from(value).toString('base64')]),
-    ...leavesOf(lastApplied),
+    ...leavesOf(lastAppliedOf(body)),
   ];
 }
 

@@ -4,6 +4,7 @@ import { hasErrors, type Finding } from '../core/finding';
 import { isObject, listAt, objectAt, stringAt, valueAt, withValue, type JsonObject } from '../core/json';
 import type { Manifest } from '../core/manifest';
 import type { Origin } from '../core/origin';
+import { hasPlainValue } from '../core/secret-values';
 import { emitDocument } from '../core/yaml/emit';
 import { parseYaml } from '../core/yaml/read';
 import { isOutside } from './artifact';
@@ -17,6 +18,7 @@ import { mergesOnlyFluxKinds } from './patches';
 import { isUnambiguous, readPlain } from './plain';
 import { buildLimit, findingAt, originOfField, type Blank } from './problems';
 import { isRefusal, refusedYaml } from './refusals';
+import { secretsOf } from './secrets';
 import { writtenIn, type SourceFile } from './source-file';
 
 /** One Flux Kustomization's folder, built. */
@@ -127,7 +129,9 @@ export function startBuild(kustomization: Manifest, options: InputOptions): Pend
     const cause = inputs.remote.length > 0 ? 'remote-base' : 'other-source';
     return unbuilt({ cause, description, subject: 'its build', origin });
   };
-  return { job: jobOf(inputs, top), finish };
+  const mayKeep = (): boolean =>
+    !(options.network && inputs.remote.length > 0) && !secretsOf(inputs).some(hasPlainValue);
+  return { job: { ...jobOf(inputs, top), mayKeep }, finish };
 }
 
 /** A folder whose list names only files that an app has just made. Most of an app's are, so they skip all the rest. */

@@ -2,7 +2,7 @@ import { HIDDEN, hideCredentials } from '../core/credentials';
 import { hasErrors, type Finding } from '../core/finding';
 import { listAt, stringAt, valueAt } from '../core/json';
 import type { Origin } from '../core/origin';
-import { hideValues } from '../core/secret-values';
+import { hideValues, secretValues } from '../core/secret-values';
 import type { BuildInputs } from './inputs';
 import { PATCH_FIELDS } from './patches';
 import { withoutCredentials } from './paths';
@@ -26,7 +26,7 @@ export function explainFailure(
   if (repeats.length > 0) return { findings: repeats, isCertain: true };
   const finding = buildFailure(
     culprit(message, inputs) ?? fallback,
-    `kustomize cannot build it: ${causeIn(message, secretsOf(inputs))}`,
+    `kustomize cannot build it: ${causeIn(message, secretsOf(inputs).flatMap(secretValues))}`,
   );
   // A patch may be meant for an object that was left out, and a download may fail only on this machine.
   const isInDoubt =

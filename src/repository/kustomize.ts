@@ -4,12 +4,18 @@ import { toPosix } from '../core/system/paths';
 import { whenIdle } from '../core/system/pool';
 import { MissingToolError, ProgramLimitError, runProgram, runProgramSync, type RunResult } from '../core/system/run';
 import { parseYaml, type YamlFile } from '../core/yaml/read';
+import { cachedBuild, cacheBuild, storedKeyOf } from './stored-builds';
 import { Workbench } from './workbench';
 
 /** All that one build may read, and the folder among it to build. */
 export interface BuildJob {
   readonly folder: string;
   readonly files: ReadonlyMap<string, Uint8Array>;
+  /**
+   * Whether the output may be kept on disk: it follows from the files alone, and no Secret's value was copied into it.
+   * @default it may not
+   */
+  readonly mayKeep?: () => boolean;
 }
 
 export type BuildOutput =
@@ -21,9 +27,12 @@ export type BuildOutput =
 export type BuildCache = Map<string, BuildOutput | Promise<BuildOutput>>;
 
 const PROGRAMS = [
-  ['kustomize', 'build'],
-  ['kubectl', 'kustomize'],
+  { program: 'kustomize', verb: 'build', versionArgs: ['version'] },
+  { program: 'kubectl', verb: 'kustomize', versionArgs: ['version', '--client'] },
 ] as const;
+
+/** What each program says its version is. It is asked, since a version manager's stub is one file for all versions. */
+const versionsOf = new WeakMap<BuildCache, Map<string, string>>();
 
 // A build is short and there is one for each core, so Go's collector and threads would only cost time.
 const GO_SETTINGS = { GOGC: 'off', GOMEMLIMIT: '256MiB', GOMAXPROCS: '1' };
@@ -42,7 +51,7 @@ export class Kustomize {
 
   build(job: BuildJob): Promise<BuildOutput> {
     const run = async (): Promise<BuildOutput> => {
-      const calls = this.calls(job);
+      const calls = this.calls(job, key);
       let step = calls.next();
       while (!step.done) step = calls.next(await runProgram(...step.value).catch((error: Error) => error));
       this.cache.set(key, step.value);
@@ -69,7 +78,7 @@ export class Kustomize {
         return error as Error;
       }
     };
-    const calls = this.calls(job);
+    const calls = this.calls(job, key);
     let step = calls.next();
     while (!step.done) step = calls.next(attempt(step.value));
     this.cache.set(key, step.value);
@@ -87,38 +96,61 @@ export class Kustomize {
   }
 
   /** One build, which stops whenever a program has to run. */
-  private *calls({ folder, files }: BuildJob): Generator<Call, BuildOutput, RunResult | Error> {
-    const { signal, missing } = this;
-    signal?.throwIfAborted();
+  private *calls(job: BuildJob, key: string): Calls<BuildOutput> {
+    this.signal?.throwIfAborted();
     if (this.overLimit) throw this.overLimit;
-    if (missing.size === PROGRAMS.length) return { status: 'unavailable' };
+    const versions = versionsOf.get(this.cache) ?? new Map<string, string>();
+    versionsOf.set(this.cache, versions);
+    for (const { program, verb, versionArgs } of PROGRAMS) {
+      if (job.mayKeep && !versions.has(program)) {
+        const answer = yield* this.run(job, program, versionArgs);
+        if (answer) versions.set(program, answer.status === 0 ? answer.stdout.toString() : '');
+      }
+      if (this.missing.has(program)) continue;
+      const storedKey = job.mayKeep && storedKeyOf(key, versions.get(program) ?? '');
+      const stored = storedKey && cachedBuild(storedKey);
+      if (stored) return built(stored);
+      const output = yield* this.buildWith(job, program, verb);
+      if (storedKey && output?.status === 'built' && job.mayKeep()) cacheBuild(storedKey, output);
+      if (output) return output;
+    }
+    return { status: 'unavailable' };
+  }
+
+  private *buildWith(job: BuildJob, program: string, verb: string): Calls<BuildOutput | undefined> {
     const workbench = this.workbenches.pop() ?? new Workbench();
     const { root: copy, scratch } = workbench;
     try {
-      workbench.fill(files);
-      for (const [program, verb] of PROGRAMS.filter(([name]) => !missing.has(name))) {
-        const args = [verb, '--load-restrictor', 'LoadRestrictionsNone', path.join(copy, folder)];
-        // Its clones of remote bases then go with our folder.
-        const env = { ...GO_SETTINGS, TMPDIR: scratch.path, TMP: scratch.path };
-        const result = yield [program, args, { env, signal, seconds: PROGRAM_SECONDS.kustomize }];
-        if (result instanceof MissingToolError) missing.add(program);
-        else if (result instanceof ProgramLimitError)
-          throw (this.overLimit = new ProgramLimitError(`./${folder} was not built: ${result.message}`));
-        else if (!isResult(result)) throw result;
-        else if (result.status === 0)
-          return { status: 'built', yaml: result.stdout, parsed: parseYaml(result.stdout, '') };
-        else {
-          const message = toPosix(result.stderr.replaceAll(copy + path.sep, '').replaceAll(copy, '.'));
-          return { status: 'failed', message };
-        }
-      }
-      return { status: 'unavailable' };
+      workbench.fill(job.files);
+      const args = [verb, '--load-restrictor', 'LoadRestrictionsNone', path.join(copy, job.folder)];
+      // Its clones of remote bases then go with our folder.
+      const result = yield* this.run(job, program, args, { TMPDIR: scratch.path, TMP: scratch.path });
+      if (!result) return undefined;
+      if (result.status === 0) return built(result.stdout);
+      const message = toPosix(result.stderr.replaceAll(copy + path.sep, '').replaceAll(copy, '.'));
+      return { status: 'failed', message };
     } finally {
       this.workbenches.push(workbench);
     }
   }
+
+  /** A program that is missing has no result. */
+  private *run({ folder }: BuildJob, program: string, args: readonly string[], env = {}): Calls<RunResult | undefined> {
+    if (this.missing.has(program)) return undefined;
+    const options = { env: { ...GO_SETTINGS, ...env }, signal: this.signal, seconds: PROGRAM_SECONDS.kustomize };
+    const result = yield [program, args, options];
+    if (isResult(result)) return result;
+    if (result instanceof ProgramLimitError)
+      throw (this.overLimit = new ProgramLimitError(`./${folder} was not built: ${result.message}`));
+    if (!(result instanceof MissingToolError)) throw result;
+    this.missing.add(program);
+    return undefined;
+  }
 }
 
+const built = (yaml: Uint8Array): BuildOutput => ({ status: 'built', yaml, parsed: parseYaml(yaml, '') });
+
+type Calls<Result> = Generator<Call, Result, RunResult | Error>;
 type Call = Parameters<typeof runProgram>;
 
 /** A signal's reason may be any value. */

@@ -1,13 +1,12 @@
 import { SECRET, isKind } from '../core/identity';
 import { listAt, stringAt, type JsonObject, type JsonValue } from '../core/json';
-import { secretValues } from '../core/secret-values';
 import { secretsInPatch } from '../core/yaml/secret-patches';
 import type { BuildInputs } from './inputs';
 import { patchesOf } from './patches';
 import { resolveEntry } from './paths';
 
-/** The values that a build puts into Secrets, from its objects, its patches and its generators. */
-export function secretsOf(inputs: BuildInputs): string[] {
+/** What a build puts into Secrets, from its objects, its patches and its generators. */
+export function secretsOf(inputs: BuildInputs): JsonObject[] {
   const objects = [...new Set(inputs.resources)].flatMap((file) => file.objects().manifests);
   const generated = inputs.settings.flatMap(({ folder, body }) =>
     listAt(body, 'secretGenerator').map((generator) => generatedBy(generator, folder, inputs)),
@@ -16,7 +15,7 @@ export function secretsOf(inputs: BuildInputs): string[] {
     ...objects.filter(({ id }) => isKind(id, SECRET)).map(({ body }) => body),
     ...patchesOf(inputs).flatMap(({ value, target }) => secretsInPatch(value, target, () => true)),
     ...generated,
-  ].flatMap(secretValues);
+  ];
 }
 
 function generatedBy(generator: JsonValue, folder: string, { opened }: BuildInputs): JsonObject {

@@ -8,7 +8,7 @@ import { memoize } from '../../core/memoize';
 import { emitDocument } from '../../core/yaml/emit';
 import { kubernetesOf, servedApis } from '../../kubernetes/releases';
 import { shared, together, type Steps } from '../steps';
-import { keyOf } from './cache';
+import { keyOf } from '../cache';
 import { installed } from './installed';
 import { ChartLoader } from './load';
 import type { Surroundings } from './locate';

@@ -7,7 +7,7 @@ import { childOf, clampPath, parentOf, typeOf } from '../files';
 import type { Steps } from '../steps';
 import { BrokenChartError, metadataOf, readMap, type ChartFiles } from './archive';
 import type { StandIn } from '../../core/fleet';
-import { digestOfFiles, keyOf } from './cache';
+import { digestOfFiles, keyOf } from '../cache';
 import { addressOf, type RemoteChart } from './fetch';
 import { addDependencies, missingFile, readLocalChart } from './local';
 import { locateChart, type ChartPlace, type LocalChart, type Surroundings } from './locate';

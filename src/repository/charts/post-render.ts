@@ -52,7 +52,7 @@ function* kustomize(
     ['kustomization.yaml', Buffer.from(emitDocument(settings))],
     ['helm-output.yaml', Buffer.from(emitManifests(marked))],
   ]);
-  const [output] = yield* kustomized([{ folder: '', files }]);
+  const [output] = yield* kustomized([{ folder: '', files, mayKeep: () => true }]);
   if (output!.status === 'unavailable')
     throw skip('missing-tool', new MissingToolError('kustomize').message, 'kustomize');
   if (output!.status === 'failed') {

@@ -8,7 +8,7 @@ import type { RunResult } from '../../core/system/run';
 import { emitDocument } from '../../core/yaml/emit';
 import type { Steps } from '../steps';
 import { readMap, type ChartFiles } from './archive';
-import { cacheRender, cachedRender, keyOf } from './cache';
+import { cacheRender, cachedRender, keyOf } from '../cache';
 import { copyOf, withCopies } from './copy';
 import { causeOf, helm } from './helm';
 import type { LoadedChart } from './load';

@@ -1,7 +1,7 @@
 import { FluxcdkError } from '../../core/errors';
 import { shared, type Steps } from '../steps';
 import { metadataOf, unpackChart, type ChartFiles } from './archive';
-import { cacheArchive, cachedArchive, digestOf } from './cache';
+import { cacheArchive, cachedArchive, digestOf } from '../cache';
 import { addressOf, fetchChart, type Fetched, type RemoteChart } from './fetch';
 import { LOCK_FILE, type Pin } from './lock';
 import { failure, skip } from './rendered';
