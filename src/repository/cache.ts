@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createCipheriv, createDecipheriv, createHash, randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import * as os from 'node:os';
 import * as path from 'node:path';
@@ -54,7 +54,7 @@ function read(file: string): Buffer | undefined {
 
 function write(file: string, content: string | Uint8Array): void {
   try {
-    // Charts may be private, and a render holds what the values do.
+    // Charts may be private.
     fs.mkdirSync(cacheFolder(), { recursive: true, mode: 0o700 });
   } catch {
     // Writing the file gives the message.
@@ -69,7 +69,6 @@ export const cacheArchive = (archive: Uint8Array): void => write(fileOf('charts'
 /** What a program made of some inputs, which can be made again at any time. */
 type Results = 'renders' | 'builds';
 
-const DIGEST_LENGTH = 'sha256:'.length + 64;
 const DAY = 24 * 60 * 60 * 1000;
 export const MAX_RESULT_BYTES = 256 * 2 ** 20;
 
@@ -82,22 +81,37 @@ function ifWritable(change: () => void): void {
   }
 }
 
-/** The digest covers the key, so that a file which is damaged or misplaced counts as missing. */
-const sealOf = (key: string, content: Uint8Array): string => digestOfFiles(new Map([[key, content]]));
+// A result may hold a password, such as one from a release's values. So it is encrypted under its key, which only its
+// inputs give. A file that is damaged or misplaced then counts as missing, too.
+const CIPHER = 'aes-256-gcm';
+const [NONCE_BYTES, TAG_BYTES] = [12, 16];
+const secretOf = (key: string): Buffer => createHash('sha256').update(`secret ${key}`).digest();
+
+export const resultFile = (kind: Results, key: string): string => fileOf(kind, digestOf(key), 'bin');
+
+function decrypt(stored: Buffer, key: string): Buffer | undefined {
+  try {
+    const cipher = createDecipheriv(CIPHER, secretOf(key), stored.subarray(0, NONCE_BYTES));
+    cipher.setAuthTag(stored.subarray(-TAG_BYTES));
+    return Buffer.concat([cipher.update(stored.subarray(NONCE_BYTES, -TAG_BYTES)), cipher.final()]);
+  } catch {
+    return undefined;
+  }
+}
 
 export function cachedResult(kind: Results, key: string): Buffer | undefined {
-  const file = fileOf(kind, key, 'txt');
+  const file = resultFile(kind, key);
   const stored = read(file);
-  const content = stored?.subarray(DIGEST_LENGTH + 1);
-  if (!content || stored!.toString('latin1', 0, DIGEST_LENGTH) !== sealOf(key, content)) return undefined;
-  ifWritable(() => fs.utimesSync(file, new Date(), new Date()));
+  const content = stored && stored.length >= NONCE_BYTES + TAG_BYTES ? decrypt(stored, key) : undefined;
+  if (content) ifWritable(() => fs.utimesSync(file, new Date(), new Date()));
   return content;
 }
 
 export function cacheResult(kind: Results, key: string, content: Uint8Array): void {
-  const file = fileOf(kind, key, 'txt');
+  const [file, nonce] = [resultFile(kind, key), randomBytes(NONCE_BYTES)];
+  const cipher = createCipheriv(CIPHER, secretOf(key), nonce);
   ifWritable(() => {
-    write(file, Buffer.concat([Buffer.from(`${sealOf(key, content)}\n`), content]));
+    write(file, Buffer.concat([nonce, cipher.update(content), cipher.final(), cipher.getAuthTag()]));
     prune(path.dirname(file));
   });
 }

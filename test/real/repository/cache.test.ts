@@ -6,6 +6,7 @@ import { diff } from '../../../src/commands/diff/diff';
 import { lint } from '../../../src/commands/lint/lint';
 import type { JsonObject } from '../../../src/core/json';
 import { readRepository, readRepositorySync } from '../../../src/repository/read';
+import * as results from '../../../src/repository/cache';
 import { readFiles, tempDir, writeFiles } from '../../support/files';
 import { isolateHelm } from '../../support/helm';
 import { configMap, fluxObject, layer, yaml } from '../../support/repository';
@@ -40,7 +41,15 @@ async function read(root: string, options = {}) {
   return { bodies, builds: fs.statSync(path.join(tools, 'kustomize.log')).size };
 }
 
-const cached = (): Files => readFiles(process.env.XDG_CACHE_HOME!);
+/** What some work hands to the cache. On disk that is encrypted. */
+async function keptBy(work: () => Promise<unknown>): Promise<string> {
+  const spy = jest.spyOn(results, 'cacheResult');
+  await work();
+  const kept = spy.mock.calls.map(([, , content]) => Buffer.from(content).toString());
+  spy.mockRestore();
+  return kept.join('\n');
+}
+
 const overlay = (settings: JsonObject = {}) => yaml({ resources: ['../base'], namePrefix: 'a-', ...settings });
 const repository = (files: Files = {}): string =>
   tempDir({
@@ -77,14 +86,15 @@ test('takes no build from another kustomize, nor from one that does not say its 
 test.each<[string, (text: string, other: string) => string]>([
   ['empty', () => ''],
   ['cut short', (text) => text.slice(0, -20)],
-  ['changed', (text) => text.replace('red', 'tan')],
+  ['changed', (text) => `${text.slice(0, 40)}${text[40] === 'a' ? 'b' : 'a'}${text.slice(41)}`],
   ['swapped', (_, other) => other],
 ])('mends builds that are %s', async (_, damage) => {
   const root = repository();
   const cold = await read(root);
-  const entries = Object.entries(cached()).filter(([name]) => name.includes('builds/'));
-  const damaged = entries.map(([name, text], index) => [name, damage(text, entries[1 - index]![1])]);
-  writeFiles(process.env.XDG_CACHE_HOME!, Object.fromEntries(damaged));
+  const folder = path.join(results.cacheFolder(), 'builds');
+  const files = fs.readdirSync(folder).map((name) => path.join(folder, name));
+  const texts = files.map((file) => fs.readFileSync(file, 'latin1'));
+  files.forEach((file, index) => fs.writeFileSync(file, damage(texts[index]!, texts[1 - index]!), 'latin1'));
   expect(await read(root)).toEqual(cold);
   expect((await read(root)).builds).toBe(0);
 });
@@ -129,9 +139,10 @@ describe("keeps no Secret's value", () => {
     ['inside another object', holding(release({ extraObjects: [secret('hunter2')] }))],
   ])('%s', async (_, files) => {
     const value = new RegExp(`hunter2|${btoa('hunter2')}`);
-    const { bodies } = await read(repository(files));
+    const root = repository(files);
+    expect(await keptBy(() => read(root))).not.toMatch(value);
+    const { bodies } = await read(root);
     expect(JSON.stringify(bodies.filter(({ metadata }) => (metadata as JsonObject).name !== 'login'))).toMatch(value);
-    expect(JSON.stringify(cached())).not.toMatch(value);
   });
 
   test('that a variable stands for in a patch', async () => {
@@ -141,8 +152,7 @@ describe("keeps no Secret's value", () => {
       'clusters/prod/layers.yaml': yaml(secret('hunter2'), outer),
       'outer/apps.yaml': yaml(layer('apps', { patches: [{ patch }] })),
     };
-    await read(repository(files));
-    expect(JSON.stringify(cached())).toContain('colour: ${PASSWORD}');
+    expect(await keptBy(() => read(repository(files)))).toContain('colour: ${PASSWORD}');
   });
 
   test('but keeps what SOPS has encrypted', async () => {
