@@ -2,8 +2,8 @@ const { availableParallelism } = require('node:os');
 
 const common = {
   testEnvironment: 'node',
-  transform: { '\\.ts$': ['ts-jest', { tsconfig: '<rootDir>/tsconfig.json' }] },
   setupFilesAfterEnv: ['<rootDir>/test/support/own-cache.ts'],
+  transform: { '\\.ts$': '<rootDir>/test/support/transform.js' },
   roots: ['<rootDir>/src', '<rootDir>/imports', '<rootDir>/test'],
   moduleNameMapper: {
     '^fluxcdk$': '<rootDir>/src/index.ts',
@@ -16,6 +16,7 @@ const common = {
 const withTools = { ...common, globalSetup: '<rootDir>/test/support/install-tools.js' };
 
 module.exports = {
+  globalSetup: '<rootDir>/test/support/prepare-run.js',
   // Only a hang should reach this: speed is the benchmark's business.
   testTimeout: 600_000,
   // Many tests wait for a server, so even two cores keep two workers busy.

@@ -5,7 +5,9 @@ const path = require('node:path');
 const esbuild = require('esbuild');
 const { ROOT, declarations, entryPoints } = require('./declarations');
 
-const LIB = path.join(ROOT, 'lib');
+/** The tests give a folder of their own to build in, and need no declarations. */
+const [ELSEWHERE] = process.argv.slice(2);
+const LIB = path.resolve(ELSEWHERE ?? ROOT, 'lib');
 // call-site.ts knows this folder.
 const BUNDLE = 'bundle/index.js';
 const COMMAND = 'src/cli/main';
@@ -42,7 +44,7 @@ function write(name, text) {
 const loadingOf = (module) => `require('${path.posix.relative(path.posix.dirname(module), BUNDLE)}')['${module}']()`;
 
 async function main() {
-  const types = declarations();
+  const types = ELSEWHERE ? [] : declarations();
   const options = {
     absWorkingDir: ROOT,
     bundle: true,

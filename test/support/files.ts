@@ -3,6 +3,8 @@ import * as os from 'node:os';
 import * as path from 'node:path';
 
 export const PROJECT = path.join(__dirname, '..', '..');
+/** The package as prepare-run.js built it from the source, for tests that start a process. */
+export const BUILT = process.env.FLUXCDK_TEST_BUILD!;
 
 const folders: string[] = [];
 afterAll(() => {

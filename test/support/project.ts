@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { PROJECT, tempDir } from './files';
+import { BUILT, PROJECT, tempDir } from './files';
 
 /** A user's project, in which `fluxcdk` is this checkout's source when it is run with `fluxcdk()` or `run()`. */
 export function newProject(main: string, files: Record<string, string> = {}): string {
@@ -9,4 +9,4 @@ export function newProject(main: string, files: Record<string, string> = {}): st
   return folder;
 }
 
-export const FROM_SOURCE = { TSX_TSCONFIG_PATH: path.join(PROJECT, 'tsconfig.json') };
+export const FROM_SOURCE = { TSX_TSCONFIG_PATH: path.join(BUILT, 'tsconfig.json') };

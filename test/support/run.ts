@@ -1,6 +1,9 @@
 import { spawn } from 'node:child_process';
 import * as path from 'node:path';
-import { PROJECT } from './files';
+import { BUILT } from './files';
+import { FROM_SOURCE } from './project';
+
+export const COMMAND = path.join(BUILT, 'lib', 'src', 'cli', 'main.js');
 
 export interface Ran {
   status: number | null;
@@ -17,9 +20,7 @@ export interface RunOptions {
 /** Runs a program to its end. It does not block, so servers started by the test keep answering. */
 export function run(command: string, args: string[], { cwd, input, env }: RunOptions = {}): Promise<Ran> {
   return new Promise((resolve, reject) => {
-    // No test may reach the developer's own cluster.
-    const isolated = { KUBECONFIG: path.join(PROJECT, 'no-such-kubeconfig'), CDK8S_CHECK_UPGRADE: 'false' };
-    const child = spawn(command, args, { cwd, env: { ...process.env, ...isolated, ...env } });
+    const child = spawn(command, args, { cwd, env: { ...process.env, ...env } });
     const ran: Ran = { status: null, stdout: '', stderr: '' };
     child.stdout.setEncoding('utf8').on('data', (text) => (ran.stdout += text));
     child.stderr.setEncoding('utf8').on('data', (text) => (ran.stderr += text));
@@ -37,12 +38,12 @@ export async function output(command: string, args: string[], options?: RunOptio
 
 /** Runs a TypeScript file, in which `fluxcdk` means this checkout's source. */
 export function runTypeScript(file: string, args: string[] = [], options: RunOptions = {}): Promise<Ran> {
-  const env = { TSX_TSCONFIG_PATH: path.join(PROJECT, 'tsconfig.json'), ...options.env };
+  const env = { ...FROM_SOURCE, ...options.env };
   return run(process.execPath, ['-r', require.resolve('tsx/cjs'), file, ...args], { ...options, env });
 }
 
-export function fluxcdk(args: string[], options?: RunOptions): Promise<Ran> {
-  return runTypeScript(path.join(PROJECT, 'src', 'cli', 'main.ts'), args, options);
+export function fluxcdk(args: string[], options: RunOptions = {}): Promise<Ran> {
+  return run(process.execPath, [COMMAND, ...args], { ...options, env: { ...FROM_SOURCE, ...options.env } });
 }
 
 export function git(cwd: string, ...args: string[]): Promise<string> {

@@ -3,7 +3,7 @@ import { ConfigMap, Service } from 'fluxcdk/k8s';
 import * as fs from 'node:fs';
 import { PROJECT, readFiles, tempDir } from '../../support/files';
 import { FROM_SOURCE, newProject } from '../../support/project';
-import { output, run } from '../../support/run';
+import { fluxcdk, output } from '../../support/run';
 import { documents, newApp, newLayer, synthesize } from '../../support/synth';
 
 test('the copy of a SOPS file still decrypts, MAC and all', async () => {
@@ -76,8 +76,7 @@ test('a file that kustomize has rewritten, as image automation does, is no drift
   expect(rewritten.replace('6.9.4', '6.9.0')).not.toBe(ours);
   fs.writeFileSync(file, rewritten);
 
-  const synth = (...args: string[]) =>
-    run('node', ['-r', 'tsx/cjs', `${PROJECT}/src/cli/main.ts`, 'synth', ...args], { cwd: top, env: FROM_SOURCE });
+  const synth = (...args: string[]) => fluxcdk(['synth', ...args], { cwd: top });
   expect((await synth('--check')).status).toBe(0);
   await synth('--reset-images');
   expect(fs.readFileSync(file, 'utf8')).toBe(ours);

@@ -1,10 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import * as path from 'node:path';
 import { parse } from 'shell-quote';
 import { createProgram } from '../../../src/cli/program';
-import { PROJECT, tempDir } from '../../support/files';
-import { fluxcdk } from '../../support/run';
+import { tempDir } from '../../support/files';
+import { COMMAND, fluxcdk } from '../../support/run';
 
 const NAMES = createProgram().commands.map((command) => command.name());
 const FAULTY = 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\ndatta: {}\n';
@@ -85,8 +84,7 @@ test.each([
 });
 
 test('a closed pipe ends quietly, with the status of the job', async () => {
-  const args = ['-r', require.resolve('tsx/cjs'), path.join(PROJECT, 'src/cli/main.ts'), 'validate', '-'];
-  const child = spawn(process.execPath, args, { cwd: tempDir() });
+  const child = spawn(process.execPath, [COMMAND, 'validate', '-'], { cwd: tempDir() });
   let stderr = '';
   child.stderr.on('data', (text) => (stderr += text));
   child.stdout.destroy();

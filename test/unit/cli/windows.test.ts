@@ -1,10 +1,8 @@
+import './windows-paths';
 import { formatFindings } from '../../../src/core/report/findings';
 import { parseAppCommand } from '../../../src/commands/synth/app-command';
 import { displayPath, isInside, toPosix } from '../../../src/core/system/paths';
 import { fileFinding } from '../../../src/core/rule';
-
-// Windows' rules for paths, on whatever system this runs.
-jest.mock('node:path', () => jest.requireActual('node:path').win32);
 
 beforeEach(() => void jest.spyOn(process, 'cwd').mockReturnValue('C:\\repo\\platform'));
 afterEach(() => void jest.restoreAllMocks());

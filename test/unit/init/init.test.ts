@@ -4,7 +4,7 @@ import { parse } from 'yaml';
 import { init, lint } from 'fluxcdk';
 import { installedFrom } from '../../../src/commands/init/dependency';
 import { readFiles, tempDir, writeFiles } from '../../support/files';
-import { runTypeScript } from '../../support/run';
+import { fluxcdk, runTypeScript } from '../../support/run';
 
 const initIn = (dir: string) => init({ dir, fluxcdk: 'file:fluxcdk.tgz', importFlux: false });
 
@@ -140,8 +140,7 @@ test.each([
 
 test('without flux on PATH it uses the bundled schemas, and says so', async () => {
   const cwd = tempDir();
-  const main = require.resolve('../../../src/cli/main');
-  const { status, stderr } = await runTypeScript(main, ['init', '--fluxcdk', '1'], { cwd, env: { PATH: '' } });
+  const { status, stderr } = await fluxcdk(['init', '--fluxcdk', '1'], { cwd, env: { PATH: '' } });
   expect([status, stderr]).toEqual([0, expect.stringContaining('`flux` is not on PATH')]);
   expect(readFiles(cwd)['cdk8s.yaml']).toBe('language: typescript\napp: npx tsx main.ts\n');
 });

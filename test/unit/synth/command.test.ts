@@ -2,9 +2,9 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { parseAppCommand } from '../../../src/commands/synth/app-command';
-import { PROJECT, readFiles, tempDir, writeFiles } from '../../support/files';
+import { BUILT, PROJECT, readFiles, tempDir, writeFiles } from '../../support/files';
 import { FROM_SOURCE, newProject } from '../../support/project';
-import { fluxcdk, run, runTypeScript } from '../../support/run';
+import { COMMAND, fluxcdk, run, runTypeScript } from '../../support/run';
 import { documents, identities } from '../../support/synth';
 
 const appWith = (body: string) => `import { Cluster, FluxApp, HelmApp, Layer, waive } from 'fluxcdk';
@@ -83,7 +83,7 @@ describe('findings point at the line of TypeScript, with no stack trace', () => 
     ['ts-node', ['-r', './paths.js', '-r', 'ts-node/register/transpile-only']],
   ])('under %s', async (_, args) => {
     const paths = `const Module = require('module'), resolve = Module._resolveFilename;
-      const own = { fluxcdk: '${PROJECT}/src/index.ts', 'fluxcdk/k8s': '${PROJECT}/imports/k8s.ts' };
+      const own = { fluxcdk: '${BUILT}/lib/src/index.js', 'fluxcdk/k8s': '${BUILT}/lib/imports/k8s.js' };
       Module._resolveFilename = (name, ...rest) => resolve(own[name] ?? name, ...rest);`;
     const project = newProject(BAD, { 'paths.js': paths });
     const env = { ...FROM_SOURCE, TS_NODE_PROJECT: `${PROJECT}/tsconfig.json` };
@@ -135,7 +135,7 @@ test("the app's command is taken apart without a shell", () => {
 
 test('--watch runs again after a change, also after an error, but not after its own writes', async () => {
   const project = newProject(appWith('throw new Error("not yet");'));
-  const args = ['-r', 'tsx/cjs', `${PROJECT}/src/cli/main.ts`, 'synth', '--watch'];
+  const args = [COMMAND, 'synth', '--watch'];
   const child = spawn(process.execPath, args, { cwd: project, env: { ...process.env, ...FROM_SOURCE } });
   let stderr = '';
   child.stderr.on('data', (text) => (stderr += text));
