@@ -217,6 +217,16 @@ const TABLE: readonly Row[] = [
   ),
   ...rows(kindsOf(KEDA, 'ScaledJob'), TRIGGERS),
   ...rows([AUTHENTICATIONS[0]], broken(field('secretTargetRef.*', 'name', 'own', SECRET))),
+  // https://doc.traefik.io/traefik/reference/routing-configuration/kubernetes/crd/http/ingressroute/
+  ...['traefik.io', 'traefik.containo.us'].flatMap((group) =>
+    rows(
+      kindsOf(group, 'IngressRoute', 'IngressRouteTCP', 'IngressRouteUDP'),
+      broken(field('routes.*.services.*', 'kind', 'free', SERVICE, { group, kind: 'TraefikService' }), {
+        // Such a name is that of another provider's service, as in api@internal.
+        unless: (_, service) => stringAt(service, 'name')?.includes('@') === true,
+      }),
+    ),
+  ),
   ...rows(kindsOf('apiregistration.k8s.io', 'APIService'), unready(field('service', 'name', 'explicit', SERVICE))),
 ];
 

@@ -51,7 +51,7 @@ export class Side {
   /** The layers whose objects are not all known, by name. */
   readonly gaps: ReadonlyMap<string, Gap>;
   readonly protection: Protection;
-  private readonly catalog: Catalog;
+  readonly catalog: Catalog;
   private readonly byPath: Map<string | undefined, LayerModel[]>;
   private readonly generators = new Map<string, Placed>();
   private readonly byLayer = new Map<LayerModel, Placed[]>();

@@ -13,6 +13,7 @@ import { healthExpressionOf, isBuiltIn, isFluxKind, isPlatformGroup } from '../f
 import { isOfChart, type Need } from '../facts/needs';
 import { LOCAL_CLUSTER, type ProviderIndex } from '../facts/provider-index';
 import type { Timeline } from './timeline';
+import { twinFinder } from './twins';
 import { unknownProvidersOf, type UnknownProvider } from './unknown-providers';
 
 export const UNKNOWN_VALUES = 'some values of the release are not known here';
@@ -57,6 +58,7 @@ export function failureCauses(timeline: Timeline, run: Run, cycles: readonly Wai
   const generating = namespacesWithGeneratedObjects(timeline.index);
   const unknowns = unknownProvidersOf(timeline);
   const judgeAbsence = once(() => absenceJudge(timeline.index));
+  const unusedTwin = once(() => twinFinder(timeline));
   const marked = [...timeline.missing.values(), ...unknowns].map(({ event }) => event);
   const onCycles = cycles.flatMap(({ cycle }) => cycle.map(({ from }) => from));
   const precedes = precedenceOf(run, new Set(unknowns.length === 0 ? [] : [...marked, ...onCycles]));
@@ -118,7 +120,11 @@ export function failureCauses(timeline: Timeline, run: Run, cycles: readonly Wai
     // A ServiceAccount that does not exist is reported as that, and not for its bindings too.
     if (purpose === 'roleBinding' && timeline.missing.has(formatId(target))) return { severity: 'none' };
     // A repository cannot hold the key that decrypts it, and often does not hold what its Pods mount.
-    if (!need.object.declared && (purpose === 'decryption' || purpose === 'workload')) return { severity: 'none' };
+    if (!need.object.declared && (purpose === 'decryption' || purpose === 'workload')) {
+      const meant = unusedTwin()(need);
+      const isElsewhere = (): boolean => !need.object.helm && unknowns.some((each) => each.couldMeet(need));
+      return meant && !isElsewhere() ? { severity: 'warning', meant } : { severity: 'none' };
+    }
 
     const uncertainty = doubtOnChart(need) ?? unknowns.find((unknown) => mayProvide(unknown, need, event))?.description;
     if (!need.object.declared && purpose === 'crd' && isPlatformGroup(target)) return { severity: 'none' };

@@ -3,7 +3,7 @@ import { tempDir } from '../../support/files';
 import * as f from './fleets';
 import { brief, check, dependsOn, layer, object, release } from './fleets';
 
-const GROUPS = ['cert-manager.io', 'external-secrets.io', 'gateway.networking.k8s.io', 'keda.sh', 'example.com'];
+const GROUPS = ['cert-manager.io', 'external-secrets.io', 'gateway.networking.k8s.io', 'keda.sh', 'traefik.io', 'example.com'];
 const existing = { namespaces: ['shop', 'edge'], apis: GROUPS.map((group) => ({ group })), objects: [] };
 const app = (items: f.Item[], facts?: f.Facts) => check(f.infer(items, { existing, ...facts }));
 const lint = (items: f.Item[], facts?: f.Facts) => f.lint(items, { existing, ...facts });
@@ -42,6 +42,12 @@ describe('a name that nothing declares', () => {
     ],
     ['spec.parentRefs[0]', gateway('edge/internal'), (name) => route({ parentRefs: [{ name, namespace: 'edge' }] })],
     ['spec.rules[1].backendRefs[0]', service('shop/internal'), (name) => routeTo({ name, port: 80 })],
+    [
+      'spec.routes[0].services[1]',
+      service('shop/internal'),
+      (name) =>
+        scaler('traefik.io/v1alpha1', 'IngressRoute', { routes: [{ services: [{ name: 'api@internal' }, { name }] }] }),
+    ],
     ['spec.tls[0].secretName', f.secret('shop/internal'), (secretName) => ingress({ tls: [{ secretName }] })],
     [
       'spec.rules[0].http.paths[0].backend.service',
@@ -328,4 +334,27 @@ describe("the references of a project's own kinds", () => {
     [{ 'W.example.com': { 'spec.a': { to: 'Secret', missing: 'unredy' } } }, 'Did you mean "unready"?'],
     [{ 'W.example.com': { 'spec.a': ['Secret', 'ConfigMap'] } }, 'only if the path ends in .name'],
   ])('are refused as %j', (references, message) => expect(() => settings(references)).toThrow(message));
+});
+
+describe('what a hand-written Pod mounts and nothing makes', () => {
+  const reads = (name: string, ref = 'shop/web') => f.deployment(ref, { envFrom: [{ configMapRef: { name } }] });
+  const mounts = workload('Deployment', {
+    containers: [{ volumeMounts: [{ name: 'a' }] }],
+    volumes: [{ name: 'a', persistentVolumeClaim: { claimName: 'data' } }],
+  });
+
+  test.each([
+    ['a like name', reads('web-config'), f.configMap('shop/web')],
+    ['another namespace', mounts, object('v1', 'PersistentVolumeClaim', 'edge/data')],
+  ])('is a warning beside an unused one with %s', (_, user, twin) => {
+    const hint = expect.stringContaining(`Did you mean ${twin.key}?`);
+    expect(lint([user, twin])).toMatchObject([{ severity: 'warning', rule: 'dangling-reference', hint }]);
+  });
+
+  test.each<[string, f.Item[]]>([
+    ['there is none like it', [f.configMap('shop/other')]],
+    ['the like one is used', [f.configMap('shop/web'), reads('web', 'shop/api')]],
+    ['the like one is of another layer', [layer('other', [f.configMap('shop/web')])]],
+    ['an unread chart may make it', [f.configMap('shop/web'), release('shop/mail')]],
+  ])('is taken to come from elsewhere if %s', (_, items) => expect(lint([reads('web-config'), ...items])).toEqual([]));
 });

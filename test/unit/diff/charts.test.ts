@@ -85,6 +85,19 @@ describe('an upgrade', () => {
     expect(diff.destructive).toEqual([]);
   });
 
+  it('counts a dropped object as destructive while something still names it', () => {
+    const service = (name: string) => object('v1', 'Service', `shop/${name}`);
+    const routeTo = (name: string) =>
+      object('gateway.networking.k8s.io/v1', 'HTTPRoute', 'shop/web', { spec: { rules: [{ backendRefs: [{ name }] }] } });
+    const renamed = (...beside: JsonObject[]) =>
+      upgrade({ templates: [service('db')], beside: [routeTo('db')] }, { templates: [service('db-main')], beside });
+    const message = expect.stringContaining('shop/web still names it');
+    expect(renamed(routeTo('db')).destructive).toMatchObject([
+      { cause: 'release-pruned', object: { name: 'db' }, message },
+    ]);
+    expect(renamed(routeTo('db-main')).destructive).toEqual([]);
+  });
+
   it('folds labels that only follow the version, and no others', () => {
     const labels = (version: string, tier: string) => ({
       'helm.sh/chart': `app-${version}`,

@@ -154,3 +154,10 @@ test('a line that several layers build is one finding, whatever namespace it lan
   const found = await causes({ a: [into('default')], b: [into('kube-system')] }, { 'base/a.yaml': yaml(provider) });
   expect(found).toEqual(['warning dangling-reference 2']);
 });
+
+test('a field of the wrong type is an error in a version that Flux has dropped too, and nothing else is', async () => {
+  const old = (spec: JsonObject) => fluxObject('source.toolkit.fluxcd.io/v1beta1', 'HelmRepository', 'charts', { url: 'https://example.com', ...spec });
+  const outdated = 'warning wrong-api-version 1';
+  expect(await causes({ a: [{}, old({ secretRef: 'auth' })] })).toEqual(['error invalid-value 1', outdated]);
+  expect(await causes({ a: [{}, old({ timeout: '1h', gone: true })] })).toEqual([outdated]);
+});

@@ -33,6 +33,20 @@ const controller = (...args: string[]) => ({
 });
 const health = { apiVersion: 'example.org/v1', kind: 'Widget', current: 'status.ready' };
 const web = { kind: 'Deployment', name: 'web' };
+const HASH = '0123abcd'.repeat(8);
+const pod = (container: object, volumes: object[] = []) => ({
+  apiVersion: 'v1',
+  kind: 'Pod',
+  metadata: { name: 'web', namespace: 'shop' },
+  spec: { containers: [container], volumes },
+});
+const reader = (more?: object) => pod({ env: [{ valueFrom: { secretKeyRef: { name: 'auth', key: 'token', ...more } } }] });
+const external = (template?: object, target?: object, name = 'auth') => ({
+  apiVersion: 'external-secrets.io/v1',
+  kind: 'ExternalSecret',
+  metadata: { name, namespace: 'shop' },
+  spec: { target: { template: { data: { TOKEN: '{{ .token }}' }, ...template }, ...target } },
+});
 const generated = layer({ sourceRef: { kind: 'ExternalArtifact' } });
 
 // prettier-ignore
@@ -106,6 +120,11 @@ const FAULTS: [finding: string, says: string, ...objects: object[]][] = [
   ['error missing-key spec.certSecretRef', '"tls.key"', oci({ certSecretRef: secretRef }), secret(['tls.crt'])],
   ['error missing-key spec.kubeConfig.secretRef', '"value" or "value.yaml"', layer({ kubeConfig: { secretRef } }), secret(['config'])],
   ['error missing-key spec.valuesFrom[0]', 'It has "values.yml"', release({ valuesFrom: [{ kind: 'ConfigMap', name: 'auth' }] }), secret(['values.yml'], {}, 'ConfigMap')],
+  ['error missing-key spec.containers[0].env[0].valueFrom.secretKeyRef', 'It has "Token"', reader(), secret(['Token'])],
+  ['error missing-key spec.containers[0].env[0].valueFrom.secretKeyRef', 'the Secret of ExternalSecret', reader(), external()],
+  ['error missing-key spec.volumes[0].configMap.items[1]', '"b"', pod({ volumeMounts: [{ name: 'a' }] }, [{ name: 'a', configMap: { name: 'auth', items: [{ key: 'a' }, { key: 'b' }] } }]), secret(['a'], {}, 'ConfigMap')],
+  ['error missing-key spec.secretRef', '"token"', receiver({}, { secretRef }), external({}, { name: 'auth' }, 'hook')],
+  ['error invalid-ref spec.ref.digest', 'sha256:', oci({ ref: { digest: HASH, tag: '1.0.0' } })],
   ['warning feature-gate-off spec.sourceRef.kind', 'ExternalArtifact=true', generated, controller('--log-level=info')],
 ];
 
@@ -119,7 +138,7 @@ test.each(FAULTS)('%s: %s', (finding, says, ...objects) => {
 // prettier-ignore
 const SOUND: [title: string, ...objects: object[]][] = [
   ["a range in Go's syntax", release(chart({ version: '>=1.2.0-0, != 1.3.x || 2 - 3' }))],
-  ['a commit with its branch, and a digest with its tag', git({ ref: { commit: 'a', branch: 'b' } }), oci({ ref: { digest: 'a', tag: 'b' } })],
+  ['a commit with its branch, and a digest with its tag', git({ ref: { commit: 'a', branch: 'b' } }), oci({ ref: { digest: `sha256:${HASH}`, tag: 'b' } })],
   ['a pattern with flags and named groups', policy({ filterTags: { pattern: '(?i)^(?P<ts>\\d+)-(a)', extract: '$ts-$2$$x' } })],
   ['CEL with optional fields and macros', layer({ dependsOn: [{ readyExpr: "dep.?status.conditions.orValue([]).all(c, c.type != 'A')" }] })],
   ['health checks on cluster-scoped and unknown kinds', layer({ healthChecks: [{ apiVersion: 'v1', kind: 'Namespace' }, { apiVersion: 'example.org/v1', kind: 'Widget' }] })],
@@ -130,6 +149,13 @@ const SOUND: [title: string, ...objects: object[]][] = [
   ['a branch taken from the source', automation({ commit: { messageTemplate: 'Not .Updated {{ .Values.Updated }}' } }), git({})],
   ['a Secret that is not in view', ssh(), flux('Provider', { type: 'gitlab', secretRef })],
   ['a Secret that a replicator fills', ssh(), secret(['a'], { annotations: { 'replicator.example.org/replicate-from': 'a/b' } })],
+  ['a key that a Pod finds', reader(), external({ data: { token: 'a' } })],
+  ['a key that is optional', reader({ optional: true }), secret(['a'])],
+  ['a template that is merged with what was fetched', reader(), external({ mergePolicy: 'Merge' })],
+  ['a template with parts from elsewhere', reader(), external({ templateFrom: [{ literal: 'a' }] })],
+  ['a template whose keys are templates', reader(), external({ data: { '{{ .name }}': 'a' } })],
+  ['a Secret that an ExternalSecret adds to', reader(), secret(['a']), external({}, { creationPolicy: 'Merge' })],
+  ['an ExternalSecret that adds to a Secret from elsewhere', reader(), external({}, { creationPolicy: 'Merge' })],
   ['an empty Secret', ssh(), secret([])],
   ['a user in the URL', git({ url: 'https://me@example.org/a', secretRef }), secret(['password'])],
   ['optional values', release({ valuesFrom: [{ kind: 'Secret', name: 'auth', optional: true }] }), secret(['a'])],

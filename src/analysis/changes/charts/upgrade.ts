@@ -11,6 +11,7 @@ import { CHART_ROUTE } from '../routes';
 import type { Placed, Side } from '../side';
 import { holdsData, isWorthNaming } from '../stakes';
 import { uninstallsOnFailure, whyCrdStays, whyHeld } from './held';
+import { userOf } from './users';
 
 /** What Helm does to the objects of a release that has been rendered on both sides. */
 export class Upgrade {
@@ -44,7 +45,8 @@ export class Upgrade {
   lossOf(live: Placed, next?: Placed): Destruction | undefined {
     if (next?.manifest.helm?.from === 'templates' || whyHelmLeaves(live.manifest, 'upgrade')) return undefined;
     const certain = this.doubts.length === 0;
-    if (!isWorthNaming(live.manifest) || this.cascade.has(live, certain)) return undefined;
+    const user = userOf(live, this.release.after, this.sides[1]);
+    if (!(user ?? isWorthNaming(live.manifest)) || this.cascade.has(live, certain)) return undefined;
     const hasClaims = listAt(live.manifest.body, 'spec', 'volumeClaimTemplates').length > 0;
     return destructionOf(this.atRelease(live), {
       cause: 'release-pruned',
@@ -52,10 +54,11 @@ export class Upgrade {
       certain,
       sentences: [
         "It is no longer among the release's templates, so Helm deletes it, whoever has taken it over.",
+        user && `${user.key} still names it.`,
         ...this.doubts,
         hasClaims ? 'A successor under another name does not get its volume claims.' : consequenceOf(live),
       ],
-      hint: CHART_ROUTE,
+      hint: user && !isWorthNaming(live.manifest) ? 'Name what takes its place, or keep its name through the values.' : CHART_ROUTE,
       takes: lossesOf(this.cascade.delete(live, certain), this.sides[1]),
     });
   }

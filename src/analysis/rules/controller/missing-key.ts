@@ -7,8 +7,9 @@ import { formatField, valueAt, type FieldPath } from '../../../core/json';
 import type { Manifest } from '../../../core/manifest';
 import type { FluxModel } from '../../../core/platform';
 import { didYouMean } from '../../../kubernetes/suggest';
+import { workloadNeeds } from '../../facts/workloads';
 import { error, type Problem, type Rule } from '../rule';
-import { visibleAt, type Visible } from './secrets';
+import { visible, visibleAt, type Visible } from './secrets';
 import { has, itemsAt, knownText, knownTextOr } from './values';
 
 /** Keys of which one has to be there. */
@@ -95,9 +96,23 @@ function* checkValues(cluster: ClusterModel, release: Manifest): Iterable<Proble
   }
 }
 
+// makeEnvironmentVariables in https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubelet/kubelet_pods.go
+function* checkPods(cluster: ClusterModel, workload: Manifest): Iterable<Problem> {
+  for (const { purpose, target, field = [] } of workloadNeeds(workload)) {
+    const reference = field.slice(0, -1);
+    const places = purpose === 'workload' ? [reference, ...itemsAt(workload, ...reference, 'items')] : [];
+    for (const place of places) {
+      const key = knownText(workload, ...place, 'key');
+      const source = key !== undefined && knownText(workload, ...field) && visible(cluster, target);
+      if (source) yield* unmet(workload, place, source, [[key]]);
+    }
+  }
+}
+
 export const missingKey: Rule = {
   id: 'missing-key',
-  summary: 'A Secret or ConfigMap lacks a key that a Flux controller reads from it.',
+  summary: 'A Secret or ConfigMap lacks a key that a Flux controller or a Pod reads from it.',
+  inCharts: true,
   *check(cluster) {
     for (const [readers, path, required] of SECRET_REFS) {
       const field = ['spec', ...path.split('.')];
@@ -107,5 +122,6 @@ export const missingKey: Rule = {
       }
     }
     for (const release of cluster.objects.ofKind(kinds.HELM_RELEASE)) yield* checkValues(cluster, release);
+    for (const object of cluster.objects) yield* checkPods(cluster, object);
   },
 };

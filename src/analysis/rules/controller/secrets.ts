@@ -1,9 +1,10 @@
 import type { ClusterModel } from '../../../core/fleet';
-import { SECRET, type GroupKind } from '../../../core/identity';
-import { objectAt, type FieldPath } from '../../../core/json';
+import { RBAC_GROUP, SECRET, isKind, type GroupKind, type ObjectId } from '../../../core/identity';
+import { objectAt, stringAt, type FieldPath } from '../../../core/json';
 import type { Manifest } from '../../../core/manifest';
 import { isOpaque } from '../../../kubernetes/opaque';
-import { targetOf } from './values';
+import { modelAround } from '../../facts/chart-contents';
+import { has, knownText, knownTextOr } from './values';
 
 /** A Secret or ConfigMap whose keys are all in view. */
 export interface Visible {
@@ -15,20 +16,54 @@ export interface Visible {
 /** The marks of an object that something else fills in or has filled: a replicator, a generator, a person. */
 const FILLED_ELSEWHERE = /replicat|reflect|generat|inject|service-account\.name$|\/(ssa|reconcile)$/i;
 
-/** What the reference at `field` names, if its manifest shows every key that the controller will find. */
+const EXTERNAL_SECRET = { group: 'external-secrets.io', kind: 'ExternalSecret' };
+
+const keysIn = ({ body }: Manifest, ...path: string[]): string[] => Object.keys(objectAt(body, ...path) ?? {});
+
+/** What the reference at `field` names, if the manifests show every key that the controller will find. */
 export function visibleAt(
   cluster: ClusterModel,
   object: Manifest,
   field: FieldPath,
   kind: GroupKind = SECRET,
 ): Visible | undefined {
-  const target = targetOf(cluster, object, kind, ...field);
-  if (!target) return undefined;
-  const keysIn = (...path: string[]): string[] => Object.keys(objectAt(target.body, ...path) ?? {});
-  const keys = [...keysIn('data'), ...keysIn('stringData'), ...keysIn('binaryData')];
-  const marks = [...keysIn('metadata', 'annotations'), ...keysIn('metadata', 'labels')];
-  const isPartial =
-    target.unknown?.some((path) => path.length < 2) || marks.some((mark) => FILLED_ELSEWHERE.test(mark));
-  if (keys.length === 0 || isPartial || keys.some(isOpaque)) return undefined;
-  return { key: target.key, keys: new Set(keys) };
+  const name = knownText(object, ...field, 'name');
+  const namespace = stringAt(object.body, ...field, 'namespace') ?? object.id.namespace;
+  return name === undefined ? undefined : visible(cluster, { ...kind, namespace, name });
+}
+
+export function visible(cluster: ClusterModel, id: ObjectId): Visible | undefined {
+  const writers = isKind(id, SECRET) ? cluster.objects.ofKind(EXTERNAL_SECRET).filter((each) => mayWrite(each, id)) : [];
+  const [source, ...others] = [cluster.objects.get(id) ?? [], writers].flat();
+  if (!source || others.length > 0 || mayBeAmended(source, cluster)) return undefined;
+  const keys = writers.length > 0 ? templatedKeys(source) : ownKeys(source);
+  if (keys.length === 0 || keys.some((key) => isOpaque(key) || key.includes('{{'))) return undefined;
+  return { key: writers.length > 0 ? `the Secret of ${source.key}` : source.key, keys: new Set(keys) };
+}
+
+function ownKeys(target: Manifest): string[] {
+  const marks = [...keysIn(target, 'metadata', 'annotations'), ...keysIn(target, 'metadata', 'labels')];
+  if (target.unknown?.some((path) => path.length < 2) || marks.some((mark) => FILLED_ELSEWHERE.test(mark))) return [];
+  return [...keysIn(target, 'data'), ...keysIn(target, 'stringData'), ...keysIn(target, 'binaryData')];
+}
+
+function mayWrite({ id, body }: Manifest, secret: ObjectId): boolean {
+  return id.namespace === secret.namespace && (stringAt(body, 'spec', 'target', 'name') ?? id.name) === secret.name;
+}
+
+// A template's `data` is all that the Secret gets, unless one of these says otherwise.
+// ApplyTemplate in https://github.com/external-secrets/external-secrets/blob/v2.9.0/pkg/controllers/externalsecret/externalsecret_controller_template.go
+function templatedKeys(writer: Manifest): string[] {
+  const target = ['spec', 'target'];
+  const isWhole =
+    ['Owner', 'Orphan'].includes(knownTextOr('Owner', writer, ...target, 'creationPolicy') ?? '') &&
+    knownTextOr('Replace', writer, ...target, 'template', 'mergePolicy') === 'Replace' &&
+    !has(writer, ...target, 'template', 'templateFrom');
+  return isWhole ? keysIn(writer, ...target, 'template', 'data') : [];
+}
+
+/** A chart's Pods may fill in its objects if they have any rights, and values that are unknown here may add keys. */
+function mayBeAmended(object: Manifest, cluster: ClusterModel): boolean {
+  const model = modelAround(object, cluster);
+  return model !== undefined && (model.isUncertain || model.objects.some(({ id }) => id.group === RBAC_GROUP));
 }

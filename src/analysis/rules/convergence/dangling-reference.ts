@@ -18,7 +18,7 @@ export const danglingReference: Rule = {
     let suggestions = SUGGESTIONS;
     yield* missingProblems(danglingReference, simulation, (need, meant) => {
       if (need.purpose === 'crd' || need.purpose === 'namespace' || need.purpose === 'consumer') return undefined;
-      if (need.purpose === 'platform') {
+      if (need.purpose === 'platform' || meant) {
         const guess = meant === undefined ? '' : `Did you mean ${formatId(meant)}?\n`;
         return { lines: [sentenceFor(need), outcomeOf(need)], hint: guess + fixFor(need) };
       }

@@ -4,6 +4,7 @@ import { formatField, isWithin, textsIn, valueAt, type FieldPath, type JsonObjec
 import type { KindDefinition, VersionDefinition } from '../../../core/kind';
 import { isEncrypted, isUnknown, type Manifest } from '../../../core/manifest';
 import { groupBy } from '../../../core/object-set';
+import { lastServedBy } from '../../../flux/api-versions';
 import { appliesOnServer } from '../../../flux/helm-install';
 import { validateMetadata } from '../../../kubernetes/builtin';
 import type { Catalog } from '../../../kubernetes/catalog';
@@ -12,6 +13,7 @@ import { didYouMean } from '../../../kubernetes/suggest';
 import { validateObject, type Violation } from '../../../kubernetes/validate';
 import { outerOf } from '../../facts/chart-contents';
 import type { RuleContext } from '../rule';
+import { schemaAt } from './api-version';
 
 export interface ObjectViolation extends Violation {
   readonly object: Manifest;
@@ -80,7 +82,9 @@ function inspect(
   const judge = (masked: readonly FieldPath[]): Violation[] =>
     definition && version
       ? validateObject(body, definition, version, masked, operation)
-      : validateMetadata(body, definition).filter(({ field }) => !masked.some((path) => isWithin(field, path)));
+      : [...validateMetadata(body, definition), ...wrongTypes(object, body, catalog)].filter(
+          ({ field }) => !masked.some((path) => isWithin(field, path)),
+        );
   const isUnnamed = object.layer !== undefined && !object.helm && !valueAt(body, 'metadata', 'name');
   const violations = withoutRepeats(isUnnamed ? [...judge(unknown), UNNAMED] : judge(unknown));
   const variables = maySubstitute && violations.length > 0 ? textsIn(body, hasVariable).map(({ field }) => field) : [];
@@ -91,6 +95,19 @@ function inspect(
   const curable = violations.filter((violation) => !remaining.has(keyOf(violation)));
   record(pass.violations, certain);
   record(pass.doubts, curable);
+}
+
+/** Flux has never changed the type of a field, so a later version's schema tells that much of one that it has dropped. */
+function wrongTypes(object: Manifest, body: JsonObject, catalog: Catalog): Violation[] {
+  const definition = catalog.get(object.id);
+  const [later] = definition?.versions ?? [];
+  if (!definition || !later || lastServedBy(object.id, object.version) === undefined) return [];
+  return validateObject(body, definition, later).filter(({ type, field }) => {
+    const value = valueAt(body, ...field) ?? null;
+    if (type !== 'invalid-value' || field[0] !== 'spec' || value === null) return false;
+    const wanted = schemaAt({ ...object, version: later.name }, catalog, field)?.type?.replace('integer', 'number');
+    return wanted !== undefined && wanted !== (Array.isArray(value) ? 'array' : typeof value);
+  });
 }
 
 /** The object as far as it can be read: Flux takes the `sops` block off when it decrypts. */

@@ -1,0 +1,32 @@
+import { CONFIG_MAP, compareIds, formatId, isKind, type ObjectId } from '../../core/identity';
+import type { Manifest } from '../../core/manifest';
+import { suggest } from '../../kubernetes/suggest';
+import type { Need } from '../facts/needs';
+import { CLAIM } from '../facts/workloads';
+import type { Timeline } from './timeline';
+
+const ownerOf = ({ helm, layer }: Manifest): string | undefined => (helm ? formatId(helm.release) : layer);
+
+/** Charts add and drop suffixes, as `web` and `web-config`. */
+const isAlike = (a: string, b: string): boolean =>
+  a.startsWith(`${b}-`) || b.startsWith(`${a}-`) || suggest(a, [b], 1) !== undefined;
+
+/**
+ * For a ConfigMap or claim that a Pod mounts and nothing makes, finds the one that was probably meant. Nothing uses
+ * that, and it has a like name in the same release or layer, or is a claim of the same name in another namespace.
+ */
+export function twinFinder({ index, resolvedNeeds }: Timeline): (need: Need) => ObjectId | undefined {
+  const used = new Set(resolvedNeeds.map(({ need }) => formatId(need.target)));
+  const unused = [CONFIG_MAP, CLAIM]
+    .flatMap((kind) => index.cluster.objects.ofKind(kind))
+    .filter(({ key }) => !used.has(key))
+    .sort((a, b) => compareIds(a.id, b.id));
+  return ({ object, target }) =>
+    unused.find(
+      (twin) =>
+        isKind(twin.id, target) &&
+        (twin.id.namespace === target.namespace
+          ? ownerOf(twin) === ownerOf(object) && isAlike(twin.id.name, target.name)
+          : twin.id.name === target.name && isKind(target, CLAIM)),
+    )?.id;
+}
