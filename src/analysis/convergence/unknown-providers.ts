@@ -1,5 +1,7 @@
-import { FLUX_INSTANCE, HELM_RELEASE } from '../../flux/kinds';
+import { FLUX_INSTANCE, HELM_RELEASE, OCI_REPOSITORY } from '../../flux/kinds';
 import { chartSourceOf } from '../../flux/chart-source';
+import { referencesOf } from '../../flux/references';
+import { FLUX_NAMESPACE, type ClusterModel } from '../../core/fleet';
 import { namespaceCreatedBy, releaseOf } from '../../flux/release';
 import { CRD, NAMESPACE, SECRET, formatId, formatKind, isKind } from '../../core/identity';
 import { stringAt, valueAt } from '../../core/json';
@@ -39,12 +41,15 @@ export function unknownProvidersOf(timeline: Timeline): UnknownProvider[] {
   const { cluster, catalog, layers, installed } = timeline.index;
   const unseen = groupBy(cluster.unseen, (part) => part.layer);
   const unknowns: UnknownProvider[] = [];
+  const fluxLayers = layers.filter(({ kustomization }) => appliesFluxRelease(kustomization, cluster));
   for (const layer of layers) {
     const { built, stages } = timeline.reconciliationOf(layer);
     for (const { cause } of unseen.get(layer.name) ?? []) {
       const description = `it may come from layer ${layer.name}, whose content is not fully known`;
       const unknown = { name: layer.name, description };
-      if (cause === 'generated') unknowns.push({ ...unknown, event: stages[2], couldMeet: () => true });
+      if (cause === 'other-source' && fluxLayers.includes(layer))
+        unknowns.push({ ...unknown, event: built, couldMeet: isPartOfFlux });
+      else if (cause === 'generated') unknowns.push({ ...unknown, event: stages[2], couldMeet: () => true });
       else if (cause === 'patches')
         unknowns.push({ ...unknown, event: built, couldMeet: (need) => couldBePatched(need, layer) });
       else if (['other-source', 'remote-base', 'overlay', 'build-failed'].includes(cause))
@@ -72,7 +77,8 @@ export function unknownProvidersOf(timeline: Timeline): UnknownProvider[] {
       if (object.unknown) unknowns.push(...unknownName(object, crds));
     }
   }
-  const installer = layers.flatMap((layer) => layer.objects).find((object) => !object.declared && installsFlux(object));
+  const installers = layers.flatMap((layer) => layer.objects).filter(installsFlux);
+  const installer = [...installers, ...fluxLayers.map((layer) => layer.kustomization)].find((each) => !each.declared);
   if (installer && layers[0])
     unknowns.unshift(earlierBootstrap(installer, timeline.reconciliationOf(layers[0]).dependenciesReady));
   return unknowns;
@@ -82,6 +88,18 @@ function installsFlux(object: Manifest): boolean {
   const { id } = object;
   if (!isKind(id, HELM_RELEASE)) return isKind(id, FLUX_INSTANCE);
   return ['flux-operator', 'flux-instance', 'flux2'].includes(chartSourceOf(object).name ?? id.name);
+}
+
+/** Whether its source is the artifact in which Flux publishes its own manifests, or a mirror of that. */
+function appliesFluxRelease(kustomization: Manifest, { objects }: ClusterModel): boolean {
+  const source = referencesOf(kustomization).find(({ target }) => isKind(target, OCI_REPOSITORY));
+  return /\/fluxcd\/flux-manifests$/.test(stringAt(source && objects.get(source.target)?.body, 'spec', 'url') ?? '');
+}
+
+/** That artifact has the controllers with their accounts and roles, and no source, Secret or CRD but Flux's own. */
+function isPartOfFlux({ purpose, target }: Need): boolean {
+  if (purpose === 'crd' || isFluxKind(target) || isKind(target, SECRET)) return false;
+  return !isKind(target, NAMESPACE) || target.name === FLUX_NAMESPACE;
 }
 
 /** Flux cannot install itself, so a script has run first. Such scripts commonly bring CRDs and namespaces along. */

@@ -21,6 +21,8 @@ export interface Capabilities {
   readonly early: readonly Api[];
   /** Those that the cluster gets, but not surely before it. */
   readonly late: readonly Api[];
+  /** The versions in which the cluster seems to serve a kind that nothing in view installs. */
+  readonly versionsOf?: (kind: GroupKind) => readonly string[];
 }
 
 /** As Helm takes them in `--api-versions`. */
@@ -70,6 +72,15 @@ export function capabilitiesIn(timeline: Timeline) {
     index.layers.flatMap((layer) => layer.objects.map((object) => [object.key, { object, layer }])),
   );
 
+  const written = groupBy(
+    index.layers.flatMap((layer) => layer.objects),
+    ({ id }) => id.group,
+  );
+  const versionsOf = (kind: GroupKind): string[] =>
+    index.catalog.get(kind)?.versions.map(({ name }) => name) ?? [
+      ...new Set(written.get(kind.group)?.map(({ version }) => version)),
+    ];
+
   return (key: string, asksFor: (api: string) => boolean, named: readonly Api[]): Capabilities => {
     const [early, late]: [Api[], Api[]] = [[], []];
     const place = places.get(key);
@@ -91,6 +102,6 @@ export function capabilitiesIn(timeline: Timeline) {
       if (comesFirst || ofFlux.includes(api) || index.preexists(need)) early.push(api);
       else if (providers.length > 0) late.push(api);
     }
-    return { early, late };
+    return { early, late, versionsOf };
   };
 }

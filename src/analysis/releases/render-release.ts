@@ -1,4 +1,5 @@
 import type { ReleaseModel } from '../../core/fleet';
+import type { GroupKind } from '../../core/identity';
 import { groupBy } from '../../core/object-set';
 import type { Steps } from '../../repository/steps';
 import type { Rendered } from '../../repository/charts/rendered';
@@ -12,13 +13,18 @@ import type { Api, Capabilities } from './capabilities';
  */
 export function* renderRelease(
   render: (apis: readonly Api[]) => Steps<Rendered>,
-  { early, late }: Capabilities,
+  { early, late, versionsOf }: Capabilities,
   named: readonly Api[],
 ): Steps<Rendered> {
   const first = yield* render(early);
   const isCurable = first.status === 'failed' && first.stage === 'template';
   if (first.status !== 'rendered' && !isCurable) return first;
-  const isShown = ({ group }: Api): boolean => [...early, ...late].some((api) => api.group === group);
+  const isShown = ({ group }: GroupKind): boolean => [...early, ...late].some((api) => api.group === group);
+  // Helm cannot install a kind that is not served. So the render that counts sees it, wherever it comes from.
+  const presumed = (first.status === 'rendered' ? first.model.objects : [])
+    .filter(({ id, helm }) => helm?.from === 'templates' && !isBuiltIn(id) && !isShown(id))
+    .flatMap(({ id: { group, kind } }) => versionsOf?.({ group, kind }).map((version) => ({ group, kind, version })) ?? []);
+  if (presumed.length > 0) return yield* renderRelease(render, { early: [...early, ...presumed], late, versionsOf }, named);
   const unseen = isCurable ? named.filter((api) => !isBuiltIn(api) && !isShown(api)) : [];
   const groups = groupBy([...late, ...unseen], ({ group }) => group);
   if (groups.size === 0) return first;
@@ -36,7 +42,10 @@ export function* renderRelease(
     const keys = new Set(objects.map(({ key }) => key));
     return full.model.objects.filter(({ key }) => !keys.has(key));
   };
-  if (first.status === 'rendered' && lackedBy(first.model).length === 0) return first;
+  const versionsIn = ({ objects }: ReleaseModel): string => objects.map(({ version }) => version).join();
+  const isSame = (model: ReleaseModel): boolean =>
+    lackedBy(model).length === 0 && (model.objects.length > full.model.objects.length || versionsIn(model) === versionsIn(full.model));
+  if (first.status === 'rendered' && isSame(first.model)) return first;
 
   const asks: NonNullable<ReleaseModel['asks']>[number][] = [];
   const awaited: string[] = [];

@@ -1,6 +1,7 @@
 import type { Finding } from '../../core/finding';
 import type { Manifest } from '../../core/manifest';
 import { HELM_RELEASE } from '../../flux/kinds';
+import { importedKinds } from '../../repository/imports';
 import { provenanceOf } from '../../repository/provenance';
 import { settingsFor, type ReadOptions, type Repository } from '../../repository/read';
 import { runSteps, together, type Steps } from '../../repository/steps';
@@ -29,12 +30,12 @@ export function* withReleases(
 /** The same for each cluster of a repository, side by side. */
 export async function renderRepository(
   repository: Repository,
-  options: Pick<ReadOptions, 'signal'> & Pick<Project, 'charts'> & RenderOptions = {},
+  options: Pick<ReadOptions, 'signal'> & Pick<Project, 'charts' | 'crds'> & RenderOptions = {},
 ): Promise<Repository> {
   const { clusters } = repository.fleet;
   if (clusters.every(({ objects }) => objects.ofKind(HELM_RELEASE).length === 0)) return repository;
   const settings = settingsFor(repository.root, clusters);
-  const project = { ...settings, ...(options.charts && { charts: options.charts }) };
+  const project = { ...settings, ...(options.charts && { charts: options.charts }), kinds: importedKinds(settings), crds: options.crds };
   const steps = together(clusters.map((cluster) => withReleases(cluster, project, options)));
   const results = await runSteps(steps, provenanceOf(clusters[0]!).cache, options.signal);
   return {

@@ -268,3 +268,26 @@ test('lint has an error for just those charts that `helm install` fails on', asy
     await server.stop();
   }
 });
+
+describe('a chart that falls back to an old version of a kind that it needs', () => {
+  const web = ifServed(PROBE, PROBE.replace('/v1', '/v1alpha1'), 'example.com/v1/Probe');
+  const versionsIn = async (root: string) => {
+    const [cluster] = (await renderRepository(await readRepository({ root }))).fleet.clusters;
+    return cluster?.objects.all.filter(({ id, helm }) => helm && id.kind === 'Probe').map(({ version }) => version);
+  };
+
+  test('gets the served one if its CRD may come late', async () => {
+    const root = repository(web);
+    expect(await versionsIn(root)).toEqual(['v1']);
+    expect((await verdicts(root)).filter((each) => each.startsWith('error'))).toEqual([]);
+  });
+
+  test('gets that of a CRD from elsewhere, or else that of the other objects in its group', async () => {
+    const root = repository(web, undefined, { ...chart('operator', SETTINGS), 'crds/probes.yaml': PROBES });
+    const { findings } = await lint({ root, crds: [`${root}/crds`] });
+    expect(brief(findings)).toEqual(['warning missing-crd Probe']);
+
+    fs.writeFileSync(`${root}/operator/own.yaml`, PROBE.replace('name: web', 'name: own, namespace: flux-system'));
+    expect(await versionsIn(root)).toEqual(['v1']);
+  });
+});

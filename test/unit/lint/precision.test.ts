@@ -155,9 +155,23 @@ test('a line that several layers build is one finding, whatever namespace it lan
   expect(found).toEqual(['warning dangling-reference 2']);
 });
 
-test('a field of the wrong type is an error in a version that Flux has dropped too, and nothing else is', async () => {
+test('in a version that Flux has dropped, a wrong type or choice is an error, and nothing else is', async () => {
   const old = (spec: JsonObject) => fluxObject('source.toolkit.fluxcd.io/v1beta1', 'HelmRepository', 'charts', { url: 'https://example.com', ...spec });
   const outdated = 'warning wrong-api-version 1';
   expect(await causes({ a: [{}, old({ secretRef: 'auth' })] })).toEqual(['error invalid-value 1', outdated]);
+  expect(await causes({ a: [{}, old({ type: 'git' })] })).toEqual(['error invalid-value 1', outdated]);
   expect(await causes({ a: [{}, old({ timeout: '1h', gone: true })] })).toEqual([outdated]);
+});
+
+test.each([
+  ['oci://ghcr.io/fluxcd/flux-manifests', 'error'],
+  ['oci://ghcr.io/example/platform', 'warning'],
+])('beside the unread artifact %s, a missing dependency gives the severity %s', async (url, severity) => {
+  const source = fluxObject('source.toolkit.fluxcd.io/v1', 'OCIRepository', 'other', { url, ref: { tag: 'v2.8.8' } });
+  const unread = layer('flux', { sourceRef: { kind: 'OCIRepository', name: 'other' } });
+  const found = await causes(
+    { a: [{ dependsOn: [{ name: 'gone' }] }, configMap('a', {})] },
+    { 'clusters/prod/flux.yaml': yaml(source, unread) },
+  );
+  expect(found).toEqual([`${severity} dangling-reference 1`]);
 });

@@ -82,7 +82,7 @@ function inspect(
   const judge = (masked: readonly FieldPath[]): Violation[] =>
     definition && version
       ? validateObject(body, definition, version, masked, operation)
-      : [...validateMetadata(body, definition), ...wrongTypes(object, body, catalog)].filter(
+      : [...validateMetadata(body, definition), ...wrongInAnyVersion(object, body, catalog)].filter(
           ({ field }) => !masked.some((path) => isWithin(field, path)),
         );
   const isUnnamed = object.layer !== undefined && !object.helm && !valueAt(body, 'metadata', 'name');
@@ -97,15 +97,17 @@ function inspect(
   record(pass.doubts, curable);
 }
 
-/** Flux has never changed the type of a field, so a later version's schema tells that much of one that it has dropped. */
-function wrongTypes(object: Manifest, body: JsonObject, catalog: Catalog): Violation[] {
+/** Flux has never changed a field's type or taken a choice from it, so a later schema tells that much of a dropped version. */
+function wrongInAnyVersion(object: Manifest, body: JsonObject, catalog: Catalog): Violation[] {
   const definition = catalog.get(object.id);
   const [later] = definition?.versions ?? [];
   if (!definition || !later || lastServedBy(object.id, object.version) === undefined) return [];
   return validateObject(body, definition, later).filter(({ type, field }) => {
     const value = valueAt(body, ...field) ?? null;
     if (type !== 'invalid-value' || field[0] !== 'spec' || value === null) return false;
-    const wanted = schemaAt({ ...object, version: later.name }, catalog, field)?.type?.replace('integer', 'number');
+    const schema = schemaAt({ ...object, version: later.name }, catalog, field);
+    const wanted = schema?.type?.replace('integer', 'number');
+    if (schema?.enum) return !schema.enum.includes(value);
     return wanted !== undefined && wanted !== (Array.isArray(value) ? 'array' : typeof value);
   });
 }

@@ -21,7 +21,7 @@ import { unmatchedKinds } from './pass';
 const field = ['apiVersion'];
 const OLDER_FLUX =
   'These have API versions that Flux has dropped, and the repository does not say which Flux runs.\n' +
-  'Only their metadata and the types of their fields were checked. `flux migrate -f .` brings them up to date.';
+  'Only their metadata and the types and choices of their fields were checked. `flux migrate -f .` brings them up to date.';
 const UNCHECKED = 'There is no schema for it, so only its metadata was checked.';
 
 /** A stable API that the cluster's Kubernetes does not have yet. */
