@@ -58,7 +58,7 @@ export function failureCauses(timeline: Timeline, run: Run, cycles: readonly Wai
   const generating = namespacesWithGeneratedObjects(timeline.index);
   const unknowns = unknownProvidersOf(timeline);
   const judgeAbsence = once(() => absenceJudge(timeline.index));
-  const unusedTwin = once(() => twinFinder(timeline));
+  const unusedTwin = once(() => twinFinder(cluster));
   const marked = [...timeline.missing.values(), ...unknowns].map(({ event }) => event);
   const onCycles = cycles.flatMap(({ cycle }) => cycle.map(({ from }) => from));
   const precedes = precedenceOf(run, new Set(unknowns.length === 0 ? [] : [...marked, ...onCycles]));
@@ -122,7 +122,7 @@ export function failureCauses(timeline: Timeline, run: Run, cycles: readonly Wai
     // A repository cannot hold the key that decrypts it, and often does not hold what its Pods mount.
     if (!need.object.declared && (purpose === 'decryption' || purpose === 'workload')) {
       const meant = unusedTwin()(need);
-      const isElsewhere = (): boolean => !need.object.helm && unknowns.some((each) => each.couldMeet(need));
+      const isElsewhere = (): boolean => !need.object.helm && unknowns.some((each) => mayProvide(each, need, event));
       return meant && !isElsewhere() ? { severity: 'warning', meant } : { severity: 'none' };
     }
 

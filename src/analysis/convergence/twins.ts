@@ -1,9 +1,9 @@
+import type { ClusterModel } from '../../core/fleet';
 import { CONFIG_MAP, compareIds, formatId, isKind, type ObjectId } from '../../core/identity';
 import type { Manifest } from '../../core/manifest';
 import { suggest } from '../../kubernetes/suggest';
 import type { Need } from '../facts/needs';
-import { CLAIM } from '../facts/workloads';
-import type { Timeline } from './timeline';
+import { CLAIM, workloadNeeds } from '../facts/workloads';
 
 const ownerOf = ({ helm, layer }: Manifest): string | undefined => (helm ? formatId(helm.release) : layer);
 
@@ -15,10 +15,10 @@ const isAlike = (a: string, b: string): boolean =>
  * For a ConfigMap or claim that a Pod mounts and nothing makes, finds the one that was probably meant. Nothing uses
  * that, and it has a like name in the same release or layer, or is a claim of the same name in another namespace.
  */
-export function twinFinder({ index, resolvedNeeds }: Timeline): (need: Need) => ObjectId | undefined {
-  const used = new Set(resolvedNeeds.map(({ need }) => formatId(need.target)));
+export function twinFinder({ objects }: ClusterModel): (need: Need) => ObjectId | undefined {
+  const used = new Set(objects.all.flatMap(workloadNeeds).map(({ target }) => formatId(target)));
   const unused = [CONFIG_MAP, CLAIM]
-    .flatMap((kind) => index.cluster.objects.ofKind(kind))
+    .flatMap((kind) => objects.ofKind(kind))
     .filter(({ key }) => !used.has(key))
     .sort((a, b) => compareIds(a.id, b.id));
   return ({ object, target }) =>

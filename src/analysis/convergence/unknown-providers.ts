@@ -44,7 +44,7 @@ export function unknownProvidersOf(timeline: Timeline): UnknownProvider[] {
   const fluxLayers = layers.filter(({ kustomization }) => appliesFluxRelease(kustomization, cluster));
   for (const layer of layers) {
     const { built, stages } = timeline.reconciliationOf(layer);
-    for (const { cause } of unseen.get(layer.name) ?? []) {
+    for (const { cause, subject = '' } of unseen.get(layer.name) ?? []) {
       const description = `it may come from layer ${layer.name}, whose content is not fully known`;
       const unknown = { name: layer.name, description };
       if (cause === 'other-source' && fluxLayers.includes(layer))
@@ -52,8 +52,12 @@ export function unknownProvidersOf(timeline: Timeline): UnknownProvider[] {
       else if (cause === 'generated') unknowns.push({ ...unknown, event: stages[2], couldMeet: () => true });
       else if (cause === 'patches')
         unknowns.push({ ...unknown, event: built, couldMeet: (need) => couldBePatched(need, layer) });
-      else if (['other-source', 'remote-base', 'overlay', 'build-failed'].includes(cause))
-        unknowns.push({ ...unknown, event: built, couldMeet: permittedFor(timeline, layer) });
+      else if (['other-source', 'remote-base', 'overlay', 'build-failed'].includes(cause)) {
+        const isPermitted = permittedFor(timeline, layer);
+        const isPlain = cause === 'remote-base' && isPlainInstall(subject);
+        const couldMeet = (need: Need): boolean => !(isPlain && isFluxKind(need.target)) && isPermitted(need);
+        unknowns.push({ ...unknown, event: built, couldMeet });
+      }
     }
     for (const object of layer.objects) {
       if (isKind(object.id, CLUSTER_EXTERNAL_SECRET)) unknowns.push(clusterSecret(object, stages[2]));
@@ -88,6 +92,14 @@ function installsFlux(object: Manifest): boolean {
   const { id } = object;
   if (!isKind(id, HELM_RELEASE)) return isKind(id, FLUX_INSTANCE);
   return ['flux-operator', 'flux-instance', 'flux2'].includes(chartSourceOf(object).name ?? id.name);
+}
+
+/** A release's file, or a folder in Kubebuilder's layout, installs a program. As with a chart, Flux's objects are not part of that. */
+function isPlainInstall(address: string): boolean {
+  return (
+    /\/releases\/(?:latest\/)?download\/|\/config\/(?:crd|default)\b/.test(address) &&
+    !/flux|tenant|gitops|fleet/i.test(address)
+  );
 }
 
 /** Whether its source is the artifact in which Flux publishes its own manifests, or a mirror of that. */

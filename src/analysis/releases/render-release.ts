@@ -23,8 +23,11 @@ export function* renderRelease(
   // Helm cannot install a kind that is not served. So the render that counts sees it, wherever it comes from.
   const presumed = (first.status === 'rendered' ? first.model.objects : [])
     .filter(({ id, helm }) => helm?.from === 'templates' && !isBuiltIn(id) && !isShown(id))
-    .flatMap(({ id: { group, kind } }) => versionsOf?.({ group, kind }).map((version) => ({ group, kind, version })) ?? []);
-  if (presumed.length > 0) return yield* renderRelease(render, { early: [...early, ...presumed], late, versionsOf }, named);
+    .flatMap(
+      ({ id: { group, kind } }) => versionsOf?.({ group, kind }).map((version) => ({ group, kind, version })) ?? [],
+    );
+  if (presumed.length > 0)
+    return yield* renderRelease(render, { early: [...early, ...presumed], late, versionsOf }, named);
   const unseen = isCurable ? named.filter((api) => !isBuiltIn(api) && !isShown(api)) : [];
   const groups = groupBy([...late, ...unseen], ({ group }) => group);
   if (groups.size === 0) return first;
@@ -44,7 +47,8 @@ export function* renderRelease(
   };
   const versionsIn = ({ objects }: ReleaseModel): string => objects.map(({ version }) => version).join();
   const isSame = (model: ReleaseModel): boolean =>
-    lackedBy(model).length === 0 && (model.objects.length > full.model.objects.length || versionsIn(model) === versionsIn(full.model));
+    lackedBy(model).length === 0 &&
+    (model.objects.length > full.model.objects.length || versionsIn(model) === versionsIn(full.model));
   if (first.status === 'rendered' && isSame(first.model)) return first;
 
   const asks: NonNullable<ReleaseModel['asks']>[number][] = [];

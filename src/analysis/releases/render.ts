@@ -35,7 +35,12 @@ export async function renderRepository(
   const { clusters } = repository.fleet;
   if (clusters.every(({ objects }) => objects.ofKind(HELM_RELEASE).length === 0)) return repository;
   const settings = settingsFor(repository.root, clusters);
-  const project = { ...settings, ...(options.charts && { charts: options.charts }), kinds: importedKinds(settings), crds: options.crds };
+  const project = {
+    ...settings,
+    ...(options.charts && { charts: options.charts }),
+    kinds: importedKinds(settings),
+    crds: options.crds,
+  };
   const steps = together(clusters.map((cluster) => withReleases(cluster, project, options)));
   const results = await runSteps(steps, provenanceOf(clusters[0]!).cache, options.signal);
   return {

@@ -24,7 +24,8 @@ export async function lint(options: LintOptions = {}): Promise<LintResult> {
   const root = rootOf(options);
   const base = options.base === undefined ? undefined : { ref: options.base, ...readBase(root, options.base) };
   const shared = { ...options, builds: new Map() };
-  const read = async (how: ReadOptions) => renderRepository(await readRepository(how), { ...options, crds: crds.definitions });
+  const read = async (how: ReadOptions) =>
+    renderRepository(await readRepository(how), { ...options, crds: crds.definitions });
   const repository = await read(shared);
   const result = await lintRepository(repository, crds, options);
   if (!base) return result;

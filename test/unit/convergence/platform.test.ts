@@ -3,7 +3,14 @@ import { tempDir } from '../../support/files';
 import * as f from './fleets';
 import { brief, check, dependsOn, layer, object, release } from './fleets';
 
-const GROUPS = ['cert-manager.io', 'external-secrets.io', 'gateway.networking.k8s.io', 'keda.sh', 'traefik.io', 'example.com'];
+const GROUPS = [
+  'cert-manager.io',
+  'external-secrets.io',
+  'gateway.networking.k8s.io',
+  'keda.sh',
+  'traefik.io',
+  'example.com',
+];
 const existing = { namespaces: ['shop', 'edge'], apis: GROUPS.map((group) => ({ group })), objects: [] };
 const app = (items: f.Item[], facts?: f.Facts) => check(f.infer(items, { existing, ...facts }));
 const lint = (items: f.Item[], facts?: f.Facts) => f.lint(items, { existing, ...facts });

@@ -88,7 +88,9 @@ describe('an upgrade', () => {
   it('counts a dropped object as destructive while something still names it', () => {
     const service = (name: string) => object('v1', 'Service', `shop/${name}`);
     const routeTo = (name: string) =>
-      object('gateway.networking.k8s.io/v1', 'HTTPRoute', 'shop/web', { spec: { rules: [{ backendRefs: [{ name }] }] } });
+      object('gateway.networking.k8s.io/v1', 'HTTPRoute', 'shop/web', {
+        spec: { rules: [{ backendRefs: [{ name }] }] },
+      });
     const renamed = (...beside: JsonObject[]) =>
       upgrade({ templates: [service('db')], beside: [routeTo('db')] }, { templates: [service('db-main')], beside });
     const message = expect.stringContaining('shop/web still names it');

@@ -156,7 +156,8 @@ test('a line that several layers build is one finding, whatever namespace it lan
 });
 
 test('in a version that Flux has dropped, a wrong type or choice is an error, and nothing else is', async () => {
-  const old = (spec: JsonObject) => fluxObject('source.toolkit.fluxcd.io/v1beta1', 'HelmRepository', 'charts', { url: 'https://example.com', ...spec });
+  const old = (spec: JsonObject) =>
+    fluxObject('source.toolkit.fluxcd.io/v1beta1', 'HelmRepository', 'charts', { url: 'https://example.com', ...spec });
   const outdated = 'warning wrong-api-version 1';
   expect(await causes({ a: [{}, old({ secretRef: 'auth' })] })).toEqual(['error invalid-value 1', outdated]);
   expect(await causes({ a: [{}, old({ type: 'git' })] })).toEqual(['error invalid-value 1', outdated]);
@@ -172,6 +173,19 @@ test.each([
   const found = await causes(
     { a: [{ dependsOn: [{ name: 'gone' }] }, configMap('a', {})] },
     { 'clusters/prod/flux.yaml': yaml(source, unread) },
+  );
+  expect(found).toEqual([`${severity} dangling-reference 1`]);
+});
+
+test.each([
+  ['https://example.com/acme/widgets/releases/download/v1.0.0/install.yaml', 'error'],
+  ['https://example.com/acme/widgets/config/crd?ref=v1.0.0', 'error'],
+  ['https://example.com/acme/fleet/releases/download/v1.0.0/layers.yaml', 'warning'],
+  ['https://example.com/acme/platform/layers?ref=main', 'warning'],
+])('beside the remote base %s, a missing dependency gives the severity %s', async (url, severity) => {
+  const found = await causes(
+    { a: [{ dependsOn: [{ name: 'gone' }] }, configMap('a', {})], b: [{}, configMap('b', {})] },
+    { 'b/kustomization.yaml': `resources: [all.yaml, '${url}']` },
   );
   expect(found).toEqual([`${severity} dangling-reference 1`]);
 });

@@ -40,7 +40,8 @@ const pod = (container: object, volumes: object[] = []) => ({
   metadata: { name: 'web', namespace: 'shop' },
   spec: { containers: [container], volumes },
 });
-const reader = (more?: object) => pod({ env: [{ valueFrom: { secretKeyRef: { name: 'auth', key: 'token', ...more } } }] });
+const reader = (more?: object) =>
+  pod({ env: [{ valueFrom: { secretKeyRef: { name: 'auth', key: 'token', ...more } } }] });
 const external = (template?: object, target?: object, name = 'auth') => ({
   apiVersion: 'external-secrets.io/v1',
   kind: 'ExternalSecret',

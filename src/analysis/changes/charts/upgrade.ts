@@ -58,7 +58,10 @@ export class Upgrade {
         ...this.doubts,
         hasClaims ? 'A successor under another name does not get its volume claims.' : consequenceOf(live),
       ],
-      hint: user && !isWorthNaming(live.manifest) ? 'Name what takes its place, or keep its name through the values.' : CHART_ROUTE,
+      hint:
+        user && !isWorthNaming(live.manifest)
+          ? 'Name what takes its place, or keep its name through the values.'
+          : CHART_ROUTE,
       takes: lossesOf(this.cascade.delete(live, certain), this.sides[1]),
     });
   }

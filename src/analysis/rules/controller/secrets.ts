@@ -33,7 +33,9 @@ export function visibleAt(
 }
 
 export function visible(cluster: ClusterModel, id: ObjectId): Visible | undefined {
-  const writers = isKind(id, SECRET) ? cluster.objects.ofKind(EXTERNAL_SECRET).filter((each) => mayWrite(each, id)) : [];
+  const writers = isKind(id, SECRET)
+    ? cluster.objects.ofKind(EXTERNAL_SECRET).filter((each) => mayWrite(each, id))
+    : [];
   const [source, ...others] = [cluster.objects.get(id) ?? [], writers].flat();
   if (!source || others.length > 0 || mayBeAmended(source, cluster)) return undefined;
   const keys = writers.length > 0 ? templatedKeys(source) : ownKeys(source);
