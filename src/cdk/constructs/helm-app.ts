@@ -12,6 +12,8 @@ import { pointToChart, type ChartSource, type SourceSpec } from './helm-source';
 import { checkProps, freeId } from './known-props';
 import { defaultsAt } from './parts';
 
+type ChartTemplate = NonNullable<HelmReleaseSpec['chart']>;
+
 export interface HelmAppProps<Values extends object = object> extends Pick<
   HelmReleaseSpec,
   'dependsOn' | 'releaseName' | 'targetNamespace' | 'valuesFrom'
@@ -53,7 +55,10 @@ export interface HelmAppProps<Values extends object = object> extends Pick<
    * @default the cluster's `defaults.release`
    * @see https://fluxcd.io/flux/components/helm/helmreleases/
    */
-  readonly spec?: Overrides<Omit<HelmReleaseSpec, 'chart' | 'chartRef' | 'values'>>;
+  readonly spec?: Overrides<Omit<HelmReleaseSpec, 'chart' | 'chartRef' | 'values'>> & {
+    /** More for the HelmChart of a chart in a Helm or Git repository, such as `interval` or `valuesFiles`. */
+    readonly chart?: { readonly spec: Omit<ChartTemplate['spec'], 'chart' | 'version' | 'sourceRef'> };
+  };
   /**
    * The rest of the source.
    * @default the cluster's `defaults.source`

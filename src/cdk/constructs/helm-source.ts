@@ -46,7 +46,7 @@ export interface ChartPointer {
   readonly spec: Pick<HelmReleaseSpec, 'chart' | 'chartRef'>;
 }
 
-const CHART_LAYER = { mediaType: 'application/vnd.cncf.helm.chart.content.v1.tar+gzip', operation: 'copy' };
+export const CHART_LAYER = { mediaType: 'application/vnd.cncf.helm.chart.content.v1.tar+gzip', operation: 'copy' };
 const EXACT_VERSION = /^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$/;
 // A hyphen makes a range only after a wildcard: `2024-01-02` is a tag.
 const RANGE = /^[\s<>=!~^*]|^v?(\d+|[xX])(\.(\d+|[xX*])){0,2}($|[\s,|]|(?<=[xX*])-)/;
@@ -151,7 +151,7 @@ function tagOrRange(version: string): { tag: string } | { semver: string } {
   return !EXACT_VERSION.test(version) && RANGE.test(version) ? { semver: version } : { tag: version };
 }
 
-function ociRef(version: string): OCIRepositorySpec['ref'] {
+export function ociRef(version: string): OCIRepositorySpec['ref'] {
   if (version.startsWith('sha256:')) return { digest: version };
   // A variable may hold a version or a range, and `semver` takes both.
   if (version.includes('${')) return { semver: version };
