@@ -119,6 +119,7 @@ export async function adoptRepository(options: AdoptOptions): Promise<AdoptResul
     ];
     const inOutput = (finding: Finding): Finding =>
       finding.file ? { ...finding, file: displayPath(path.resolve(output, finding.file)) } : finding;
+    const warnings = attempt.warnings.filter(({ file = '' }) => !files.obsolete.includes(file));
     const steps = stepsOf(plans, {
       output: displayPath(output),
       root: displayPath(root),
@@ -137,7 +138,7 @@ export async function adoptRepository(options: AdoptOptions): Promise<AdoptResul
       upgrades,
       // The waivers have moved the lines.
       waived: attempt.waived.map((finding) => inOutput({ ...finding, line: undefined })),
-      findings: [...reading.findings, ...attempt.warnings.map(inOutput), ...plans.flatMap(offersFor)],
+      findings: [...reading.findings, ...warnings.map(inOutput), ...plans.flatMap(offersFor)],
       files,
       steps: differences.length === 0 ? steps : [],
     };

@@ -23,7 +23,7 @@ export function offersFor(plan: ClusterPlan): Finding[] {
   const dependencies = layers.slice(1).flatMap(({ model: { name, kustomization } }): Finding[] => {
     const declared = new Set(listAt(kustomization.body, 'spec', 'dependsOn').map((entry) => stringAt(entry, 'name')));
     const added = inferred.get(name)?.edges?.filter(({ on }) => !declared.has(on.split('/').at(-1))) ?? [];
-    const hint = 'Add it to `dependsOn`, or take `inferDependencies: false` out of the cluster.';
+    const hint = 'Add it to `dependsOn`, or take `inferDependencies: false` out of main.ts.';
     const details = { ...offer, object: kustomization.id, layer: name, hint };
     return added.map(({ on, reasons: [reason = ''] }) =>
       fileFinding(offeredDependency, `It could wait for layer ${on}. ${reason}`.trim(), details),
@@ -40,13 +40,13 @@ export function offersFor(plan: ClusterPlan): Finding[] {
       slow.length,
       'layer',
       'no retryInterval, so one early failure costs a whole interval',
-      'Take `layer: false` out of the defaults, and check with `fluxcdk diff`.',
+      'Take `layer: false` out of main.ts, and check with `fluxcdk diff`.',
     ),
     ...offerDefault(
       stalling.length,
       'release',
       'no retries, so a failed install stalls',
-      'Set spec.install.remediation.retries, or make it a HelmApp and take `release: false` out of the defaults.',
+      'Set spec.install.remediation.retries, or for HelmApps take `release: false` out of main.ts.',
     ),
   ];
 }

@@ -1,4 +1,6 @@
 import { isFluxGroup } from '../../../flux/api-versions';
+import { EXTRA_COMPONENTS, controllerOf } from '../../../flux/installation';
+import { fluxOf } from '../../../flux/releases';
 import { GIT_REPOSITORY } from '../../../flux/kinds';
 import { referencesOf } from '../../../flux/references';
 import { FLUX_NAMESPACE } from '../../../core/fleet';
@@ -18,11 +20,10 @@ import { sourceIdOf } from '../../../repository/sources';
 import { bundledKinds } from '../../../kubernetes/bundled';
 import { clusterFolderName } from '../../../output/file-names';
 import { adoptedIn, type ClusterPlan } from '../plan/model';
-import type { Entry, Expression } from './expression';
+import { entriesOf, list, mapOf, text, type Entry, type Export, type Expression } from './expression';
 
 const REMARKS: Readonly<Record<string, string>> = {
   pathPrefix: 'This project lies at the root of the repository.',
-  defaults: 'Nothing is added to what the YAML said. Take these out, one at a time, for what fluxcdk would add.',
   existing: 'What the objects use, and nothing in this program makes.',
   apiGroups: "If a chart installs one of these, move it to that release's `provides`, so that the order is checked.",
 };
@@ -32,12 +33,16 @@ export function sourceOfCluster({ layers }: ClusterPlan): ObjectId {
   return sourceIdOf(layers[0].model.kustomization);
 }
 
-export function clusterProps(plan: ClusterPlan, namespace: string | undefined): Expression {
+export function clusterProps(plan: ClusterPlan, namespace: string | undefined, defaults?: Export): Expression {
   const { model, entry, layersPath } = plan;
   const { kind, name, namespace: home = '' } = sourceOfCluster(plan);
   const isUsual = kind === GIT_REPOSITORY.kind && name === FLUX_NAMESPACE && home === FLUX_NAMESPACE;
   const { decryption, postBuild } = objectAt(plan.layers[0].model.kustomization.body, 'spec') ?? {};
   const existing = existingOf(plan);
+  // Where the repository shows its controllers, synth reads them there.
+  const extraComponents = EXTRA_COMPONENTS.filter(
+    (name) => !fluxOf(model).components && model.objects.all.some(({ id }) => controllerOf(id) === name),
+  );
   const props: JsonObject = {
     ...(entry !== `clusters/${clusterFolderName(model.name)}` && { path: entry || '.' }),
     ...(layersPath !== `layers/${clusterFolderName(model.name)}` && { layersPath }),
@@ -45,19 +50,24 @@ export function clusterProps(plan: ClusterPlan, namespace: string | undefined): 
     ...(namespace !== undefined && { namespace }),
     ...(!isUsual && { source: { kind, name, ...(home !== FLUX_NAMESPACE && { namespace: home }) } }),
     ...((decryption ?? postBuild) && { sync: { ...(decryption && { decryption }), ...(postBuild && { postBuild }) } }),
+    ...(extraComponents.length > 0 && { flux: { extraComponents } }),
     ...(model.lockdown && { lockdown: true }),
-    defaults: { layer: false, release: false, inferDependencies: false },
     ...(Object.keys(existing).length > 0 && { existing }),
   };
-  return plain(props, true);
+  const shared: Entry | undefined = defaults && { key: 'defaults', value: { is: 'call', callee: defaults } };
+  return mapOf([shared, ...entriesOf(plain(props, true))]);
 }
 
 function plain(value: JsonValue, hasRemarks = false): Expression {
-  if (Array.isArray(value)) return { is: 'list', entries: value.map((item) => ({ value: plain(item) })) };
-  if (!isObject(value)) return { is: 'scalar', value: value as string };
+  if (Array.isArray(value)) {
+    const type = value.every((item) => typeof item === 'string') ? 'string[]' : undefined;
+    return { ...list(value.map((item) => plain(item))), type };
+  }
+  if (!isObject(value)) return typeof value === 'string' ? text(value) : { is: 'scalar', value };
   const entries = Object.entries(value).map(([key, item]): Entry => ({
     key,
-    value: plain(item, key === 'existing'),
+    // These take only certain texts.
+    value: { ...plain(item, key === 'existing'), ...(/^(kind|provider|extraComponents)$/.test(key) && { type: undefined }) },
     before: hasRemarks && Object.hasOwn(REMARKS, key) ? [REMARKS[key] as string] : [],
   }));
   return { is: 'map', entries };
@@ -76,7 +86,7 @@ function existingOf(plan: ClusterPlan): JsonObject {
   const provided = objects.flatMap(apisProvidedBy);
   const builtIn = new Set(bundledKinds().flatMap(({ group, builtIn: is }) => (is ? [group] : [])));
   const isInstalled = (group: string): boolean =>
-    builtIn.has(group) || (isFluxGroup(group) && !/^(image|source\.extensions)\./.test(group));
+    builtIn.has(group) || isFluxGroup(group);
   const isProvided = (id: ObjectId): boolean =>
     provided.some(({ group, kind = id.kind }) => group === id.group && kind === id.kind);
   const groups = objects

@@ -29,16 +29,19 @@ export type Expression = {
       readonly isDictionary?: boolean;
       readonly isWhole?: boolean;
     }
-  | { readonly is: 'call'; readonly callee: Export; readonly args: readonly Expression[] }
+  /** Without arguments it is the export itself. */
+  | { readonly is: 'call'; readonly callee: Export; readonly args?: readonly Expression[] }
   | {
       readonly is: 'link';
       readonly target: Slot;
       readonly plain: Expression;
       readonly fields?: Expression;
       readonly needsRef: boolean;
+      /** It stands for the construct's name. */
+      readonly isName?: boolean;
     }
-  /** Texts with the value of a setting between them. */
-  | { readonly is: 'template'; readonly name: string; readonly parts: readonly string[] }
+  /** Texts with the cluster's name between them. */
+  | { readonly is: 'template'; readonly parts: readonly string[] }
   | { readonly is: 'setting'; readonly name: string; readonly isSpread?: boolean }
 );
 
@@ -46,6 +49,7 @@ export interface Scope {
   /** Imports a name, and gives what it is called in this file. */
   use(name: Export): string;
   variableOf(slot: Slot): string;
+  clusterName(): string;
 }
 
 export const text = (value: string): Expression => ({ is: 'scalar', value, type: 'string' });
@@ -63,6 +67,28 @@ export function map(fields: Readonly<Record<string, Expression | undefined>>): E
 export const entriesOf = (expression: Expression | undefined): readonly Entry[] =>
   expression && 'entries' in expression ? expression.entries : [];
 
+export function mapOf(entries: readonly (Entry | undefined)[]): Extract<Expression, { is: 'map' }> {
+  return { is: 'map', entries: entries.filter((entry) => entry !== undefined) };
+}
+
+/** An entry that holds a map, unless that would be empty. */
+export function named(key: string, entries: readonly (Entry | undefined)[]): Entry | undefined {
+  return entries.some(Boolean) ? { key, value: mapOf(entries) } : undefined;
+}
+
+export function at(expression: Expression | undefined, ...[key, ...rest]: readonly string[]): Entry | undefined {
+  const entry = entriesOf(expression).find((each) => each.key === key);
+  return rest.length > 0 ? at(entry?.value, ...rest) : entry;
+}
+
+export function omit(expression: Expression | undefined, ...keys: readonly string[]): Entry[] {
+  return entriesOf(expression).filter(({ key = '' }) => !keys.includes(key));
+}
+
+export function remarksIn(expression: Expression | undefined): string[] {
+  return entriesOf(expression).flatMap(({ before = [], inline = [], value }) => [before, inline, remarksIn(value)].flat());
+}
+
 export const hasRemarks = ({ before, inline }: Entry): boolean => Boolean(before?.length || inline);
 
 export function isEmpty(expression: Expression): boolean {
@@ -78,13 +104,16 @@ export function print(expression: Expression, scope: Scope): string {
     case 'map':
       return `{${printEntries(expression.entries, scope, isTall(expression))}}`;
     case 'call':
+      if (!expression.args) return scope.use(expression.callee);
       return `${scope.use(expression.callee)}(${expression.args.map((arg) => print(arg, scope)).join(', ')})`;
     case 'setting':
       return `${expression.isSpread ? '...' : ''}props.${expression.name}`;
     case 'template':
-      return `\`${expression.parts.map(templateText).join(`\${props.${expression.name}}`)}\``;
+      if (expression.parts.length === 2 && expression.parts.join('') === '') return scope.clusterName();
+      return `\`${expression.parts.map(templateText).join(`\${${scope.clusterName()}}`)}\``;
     case 'link': {
       const { target, fields, needsRef } = expression;
+      if (expression.isName) return `${scope.variableOf(target)}.name`;
       const args = [scope.variableOf(target), ...(fields ? [print(fields, scope)] : [])];
       return fields || needsRef ? `${scope.use(own('ref'))}(${args.join(', ')})` : args.join();
     }
@@ -101,7 +130,7 @@ const isTall = (expression: Expression): boolean => sizeOf(expression) > 3;
 function printEntries(entries: readonly Entry[], scope: Scope, tall: boolean): string {
   const lines = entries.map(({ key, value, before = [], inline }) => {
     const code = print(value, scope);
-    const pair = key === undefined || (key === code && value.is === 'link') ? code : `${printKey(key)}: ${code}`;
+    const pair = key === undefined || (key === code && value.is !== 'scalar' && !code.includes('.')) ? code : `${printKey(key)}: ${code}`;
     const trails = inline !== undefined && !('entries' in value) && !code.includes('\n');
     const above = printComments(inline !== undefined && !trails ? [...before, inline] : before);
     return `${above}${pair},${trails ? ` ${printComments([inline]).trimEnd()}` : ''}`;
@@ -140,8 +169,8 @@ export function printComments(comments: readonly string[]): string {
 /** Equal for expressions that give the same value, whatever their comments. */
 export function fingerprint(expression: Expression | undefined): string {
   if (!expression) return '';
-  if (expression.is === 'link') return `<${expression.target.serial}>${fingerprint(expression.plain)}`;
-  if (expression.is === 'call') return `${expression.callee.name}(${expression.args.map(fingerprint).join()})`;
+  if (expression.is === 'link') return `<${expression.target.serial}>${fingerprint(expression.fields)}`;
+  if (expression.is === 'call') return `${expression.callee.name}(${expression.args?.map(fingerprint).join()})`;
   if (expression.is === 'setting' || expression.is === 'template') return JSON.stringify(expression);
   if (expression.is === 'scalar')
     return typeof expression.value === 'string' ? JSON.stringify(expression.value) : String(expression.value);

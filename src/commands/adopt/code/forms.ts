@@ -1,3 +1,4 @@
+import { kustomizeHash } from '../../../flux/generated-name';
 import { KUSTOMIZATION } from '../../../flux/kinds';
 import { CONFIG_MAP, CRD, isKind } from '../../../core/identity';
 import {
@@ -34,6 +35,8 @@ export interface Form {
   /** The namespace that the code has to give it. */
   readonly namespace?: string;
   readonly remark?: string;
+  /** Its name is its id and a hash of its content. */
+  readonly isHashed?: boolean;
 }
 
 const OPEN: Schema = {
@@ -63,6 +66,8 @@ export interface FormOptions {
   readonly target?: string;
   /** Whether CRDs stay YAML. Thousands of lines of schema are nothing that anyone edits as code. */
   readonly crdFiles: boolean;
+  /** The names with a hash that have to stay as they are, since something holds them as text. */
+  readonly fixedNames?: ReadonlySet<string>;
 }
 
 export function formsOf(objects: readonly Adopted[], options: FormOptions): Form[] {
@@ -77,7 +82,7 @@ export function formsOf(objects: readonly Adopted[], options: FormOptions): Form
   return forms.concat(plain.filter((object) => !crds.includes(object)).map((object) => formOf(object, options)));
 }
 
-function formOf(object: Adopted, { classes, target }: FormOptions): Form {
+function formOf(object: Adopted, { classes, target, fixedNames }: FormOptions): Form {
   const { id, version, body } = object.written;
   const typed = classes.find(id, version);
   const isClusterScoped = typed?.definition.scope === 'Cluster';
@@ -112,35 +117,32 @@ function formOf(object: Adopted, { classes, target }: FormOptions): Form {
     misfits: [...misfits, ...ignored],
     remark,
   };
-  if (!holdsFiles(object) || misfits.length > 0) return { ...form, is: 'typed' };
-  const hashed = /-[a-z0-9]{10}$/.test(id.name) && /\d|[^aeiou]{10}$/.test(id.name.slice(-10));
-  const note = 'The name keeps the hash that kustomize gave it. With `hash: true` it would follow the content again.';
-  return {
-    ...form,
-    is: 'files',
-    class: own('FilesConfigMap'),
-    props: own('FilesConfigMapProps'),
-    remark: hashed ? note : undefined,
-  };
+  const data = misfits.length === 0 ? generatedData(object) : [];
+  const stem = id.name.slice(0, -11);
+  const hasHash = data.length > 0 && id.name === `${stem}-${kustomizeHash(data)}`;
+  const isHashed = hasHash && !fixedNames?.has(id.name);
+  const isFixed = !isHashed && sourceOf(object.written)?.generatedFrom && /-[245-9bcdfghkmt]{10}$/.test(id.name);
+  const note = isFixed ? 'Its name keeps the hash that kustomize gave it, and no longer follows the content.' : remark;
+  if (!isHashed && !data.some(isFile)) return { ...form, is: 'typed', remark: note };
+  const files = { class: own('FilesConfigMap'), props: own('FilesConfigMapProps') };
+  return { ...form, ...files, is: 'files', id: isHashed ? stem : id.name, isHashed, remark: note };
 }
 
-/** Whether this is a ConfigMap that was generated from files, and can be again. */
-function holdsFiles({ written }: Adopted): boolean {
+/** Whether a ConfigMap's key is better kept as a file, and as one is not taken for a part of the project. */
+export function isFile([key, value]: readonly [string, string]): boolean {
+  return /^\w[\w.-]*$/.test(key) && !/\.[cm]?tsx?$|^package\.json$/.test(key) && value.includes('\n');
+}
+
+/** The data of a ConfigMap that was generated, if a FilesConfigMap can make it again. */
+export function generatedData({ written }: Adopted): [string, string][] {
   const data = objectAt(written.body, 'data') ?? {};
-  const isFile = ([key, value]: [string, unknown]): boolean =>
-    /^\w[\w.-]*$/.test(key) &&
-    !/\.[cm]?tsx?$|^package\.json$/.test(key) &&
-    typeof value === 'string' &&
-    value.includes('\n') &&
-    !value.includes('\0');
-  return (
+  const fits =
     isKind(written.id, CONFIG_MAP) &&
-    Boolean(sourceOf(written)?.generatedFrom?.length) &&
-    jsonEquals(Object.keys(fieldsOf(written.body)).sort(), ['data', 'metadata']) &&
-    Object.keys(data).length > 0 &&
-    Object.entries(data).every(isFile) &&
-    findUnsafe(data).length === 0
-  );
+    sourceOf(written)?.generatedFrom !== undefined &&
+    Object.keys(fieldsOf(written.body)).every((key) => ['data', 'metadata', 'immutable'].includes(key)) &&
+    Object.values(data).every((value) => typeof value === 'string' && !value.includes('\0')) &&
+    findUnsafe(data).length === 0;
+  return fits ? (Object.entries(data) as [string, string][]) : [];
 }
 
 export function layerForm(object: Adopted, classes: Classes): Form {

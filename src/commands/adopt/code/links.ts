@@ -19,12 +19,14 @@ function idOf({ objects: [{ written }], is, namespace, isClusterScoped }: Form, 
 /** The constructs that one cluster has made so far, and that later ones can therefore refer to. */
 export class Links {
   private readonly made = new Map<string, { slot: Slot; form: Form }>();
+  private readonly hashed = new Map<string, Slot>();
 
   add(slot: Slot, form: Form, unit: Unit): void {
     if (!isCommon(slot) || form.is === 'yaml' || form.objects.length > 1) return;
     const { namespace } = form.objects[0].written.id;
     const id = idOf(form.is === 'sops' ? { ...form, isClusterScoped: false, namespace } : form, unit);
     this.made.set(formatId(id), { slot, form });
+    if (form.isHashed) this.hashed.set(`${unit.layer?.folder} ${id.namespace} ${id.name}`, slot);
   }
 
   /** Turns a reference into its construct wherever that is written exactly as the reference was. */
@@ -35,7 +37,13 @@ export class Links {
       referencesIn({ ...written, id: own }, referenceFields(own)).map((each) => [formatField(each.field), each]),
     );
     const patched = form.misfits.map(formatField);
+    const place = `${(form.is === 'layer' ? unit.layer?.parent : unit.layer)?.folder} ${own.namespace}`;
+    // Another module's construct becomes a parameter, which each cluster has to be able to give.
+    const isInReach = ({ module }: Slot): boolean => module === from.module || isCommon(from);
     return (field, given) => {
+      const generated = given.is === 'scalar' && this.hashed.get(`${place} ${given.value}`);
+      if (generated && isInReach(generated))
+        return { is: 'link', type: 'string', target: generated, plain: given, needsRef: false, isName: true };
       const reference = references.size > 0 ? references.get(formatField(field)) : undefined;
       if (!reference) return given;
       // The type of a reference is a union, which has no fields to index.
@@ -44,7 +52,7 @@ export class Links {
       if (reference.reference.missing) return plain;
       const found = this.made.get(formatId(reference.target));
       const isPatched = patched.some((other) => other.startsWith(formatField(field)));
-      if (!found || isPatched || (found.slot.module !== from.module && !crossesFiles(reference.reference)))
+      if (!found || isPatched || !isInReach(found.slot) || (found.slot.module !== from.module && !crossesFiles(reference.reference)))
         return plain;
 
       const link = {

@@ -1,15 +1,16 @@
 import { escapePathComponent } from 'fast-json-patch';
 import { literal, pascalCase } from '../../import/text';
-import type { FieldPath } from '../../../core/json';
+import { objectAt, type FieldPath, type JsonObject } from '../../../core/json';
 import { groupBy } from '../../../core/object-set';
-import { entriesOf, isEmpty, linksIn, own, print, printComments, type Expression } from './expression';
+import type { LayerPlan } from '../plan/model';
+import { entriesOf, isEmpty, linksIn, mapOf, own, print, printComments, type Expression } from './expression';
 import { NameScope, camelCase } from './names';
-import { firstForm, isCommon, isNamespace, type Module, type Slot, type Unit } from './slots';
+import { firstForm, isCommon, type Module, type Slot, type Unit } from './slots';
 import { SourceFile } from './source-file';
 import { orderSlots, scopeOf, type Statement } from './statements';
 import { Unifier, type Setting } from './unify';
 
-interface Line extends Statement {
+export interface Line extends Statement {
   readonly slot: Slot;
   /** The setting that switches it on. */
   readonly flag?: string;
@@ -53,15 +54,56 @@ function unifyModule(module: Module, statements: Statements, unifier: Unifier): 
   return { module, lines, settings: unifier.settings, needs: [...new Set(needs)] };
 }
 
+/** Whether it is the whole object in the bundled class of that name, with the interval that a construct would add. */
+export function isPlain(line: Line, name: string): boolean {
+  const { slot, patches, props } = line;
+  const hasOnlySpec = entriesOf(props).every(({ key = '' }) => ['metadata', 'provides', 'spec'].includes(key));
+  const isClass = slot.class.module === 'fluxcdk' && slot.class.name === name;
+  return isClass && hasOnlySpec && patches.length === 0 && holdsFor(line, ({ interval }) => interval !== undefined);
+}
+
+/** Whether its spec passes a test in each cluster. */
+export function holdsFor({ slot }: Line, test: (spec: JsonObject, layer?: LayerPlan) => boolean): boolean {
+  return [...slot.forms].every(([{ layer }, { objects }]) => test(objectAt(objects[0].written.body, 'spec') ?? {}, layer));
+}
+
+interface Parameters {
+  readonly module: { readonly units: readonly Unit[] };
+  readonly settings: readonly Setting[];
+}
+
+export function settingsOf({ settings }: Parameters, unit: Unit): ReturnType<typeof mapOf> {
+  return mapOf(settings.map(({ name, values }) => values.get(unit) && { ...values.get(unit)!, key: name }));
+}
+
+export function hasOnlyOptions({ settings, module }: Parameters): boolean {
+  return settings.every(({ values }) => values.size < module.units.length);
+}
+
+export function printMembers({ settings, module }: Parameters, file: SourceFile): string[] {
+  return settings.map(({ name, type, values }) => `readonly ${name}${values.size < module.units.length ? '?' : ''}: ${type(file)};`);
+}
+
+export function printWaivers(target: string, waivers: Iterable<[string, string]>, file: SourceFile): string[] {
+  return [...waivers].map(([rule, reason]) => `${file.use(own('waive'))}(${target}, ${literal(rule)}, ${literal(reason)});`);
+}
+
 export const layerSlotOf = ({ slots }: Module): Slot | undefined =>
   slots.find((slot) => firstForm(slot).is === 'layer');
 
 export interface Naming {
   readonly name: string;
+  /** The name for the type of its settings. */
+  readonly props?: string;
   /** The names of the slots that other files use. */
   readonly shared: ReadonlyMap<Slot, string>;
   /** The parameter that it makes its constructs in. */
   readonly scope: (file: SourceFile) => { readonly name: string; readonly type: string };
+}
+
+/** What a variable's name ends in. */
+export function nounOf(slot: Slot): string {
+  return slot.class.name === 'Layer' ? 'Layer' : firstForm(slot).objects[0].id.kind.replace(/^(Helm|OCI|Git)(?=Re)/, '');
 }
 
 /** Names what the function's own statements use. */
@@ -74,7 +116,7 @@ function variablesOf({ module, lines }: Routine, { shared }: Naming): Map<Slot, 
   for (const { slot, patches } of lines) {
     const form = firstForm(slot);
     const { kind } = form.objects[0].id;
-    const wishes = [...(kinds.get(kind)?.length === 1 ? [camelCase(kind)] : []), camelCase(`${form.id}-${kind}`)];
+    const wishes = [...(kinds.get(kind)?.length === 1 ? [nounOf(slot)] : []), `${form.id}-${nounOf(slot)}`].map(camelCase);
     if (form.is === 'layer') variables.set(slot, 'layer');
     else if (shared.has(slot)) variables.set(slot, shared.get(slot) as string);
     else if (used.has(slot) || patches.length + waiversOf(slot).size > 0) variables.set(slot, names.claim(...wishes));
@@ -82,54 +124,48 @@ function variablesOf({ module, lines }: Routine, { shared }: Naming): Map<Slot, 
   return variables;
 }
 
-function waiversOf({ forms }: Slot): Map<string, string> {
+export function waiversOf({ forms }: Slot): Map<string, string> {
   return new Map([...forms.values()].flatMap(({ objects }) => objects.flatMap(({ waivers }) => [...waivers])));
 }
 
-/** What the function gives back beside its layer. */
+/** What the function gives back. */
 export function resultsOf({ module }: Routine, shared: ReadonlyMap<Slot, string>): Slot[] {
-  return module.slots.filter((slot) => shared.has(slot) && slot !== layerSlotOf(module));
+  return module.slots.filter((slot) => shared.has(slot));
 }
 
 /** The function of a module, as the file at `path`. */
 export function printRoutine(routine: Routine, naming: Naming, path: string): string {
   const { module, lines, settings, needs } = routine;
   const variables = variablesOf(routine, naming);
-  const file = new SourceFile(path, (slot) => variables.get(slot) ?? `props.${naming.shared.get(slot)}`);
+  const clusterName = (): string => `${around.name === 'cluster' ? 'cluster' : `${file.use(own('Cluster'))}.of(${around.name})`}.name`;
+  const file: SourceFile = new SourceFile(path, (slot) => variables.get(slot) ?? naming.shared.get(slot) ?? '', clusterName);
   const layer = layerSlotOf(module);
+  const propsType = settings.length > 0 && file.declare(naming.props ?? 'Props');
   const around = naming.scope(file);
-  const members = [
-    ...needs.map((slot) => `readonly ${naming.shared.get(slot)}: ${file.use(firstForm(slot).class)};`),
-    ...settings.map(
-      ({ name, type, values }) => `readonly ${name}${values.size < module.units.length ? '?' : ''}: ${type(file)};`,
-    ),
-  ];
   const blocks = lines.map((line) => {
     const namespace = scopeOf(line.slot);
     const scope = namespace ? variables.get(namespace) : layer && line.slot !== layer ? 'layer' : around.name;
     const code = printLine(line, scope ?? around.name, variables.get(line.slot), file);
     return line.flag ? `if (${conditionOf(line, routine)}) {\n${code}\n}` : code;
   });
-  const results = resultsOf(routine, naming.shared).map((slot) => naming.shared.get(slot));
-  if (results.length > 0) blocks.push(`return { ${[...(layer ? ['layer'] : []), ...results].join(', ')} };`);
-  else if (layer) blocks.push('return layer;');
+  const results = resultsOf(routine, naming.shared);
+  const given = results.map((slot) => variables.get(slot)).join(', ');
+  if (results.length > 0) blocks.push(results.length > 1 ? `return { ${given} };` : `return ${given};`);
 
-  const propsType =
-    members.length > 0 && file.declare(`${naming.name.replace(/^add/, '').replace(/^\d/, 'Layer$&')}Props`);
-  const isOptional = needs.length === 0 && settings.every(({ values }) => values.size < module.units.length);
   const parameters = [
     `${around.name}: ${around.type}`,
-    ...(propsType ? [`props: ${propsType}${isOptional ? ' = {}' : ''}`] : []),
+    ...needs.map((slot) => `${naming.shared.get(slot)}: ${file.use(slot.class)}`),
+    ...(propsType ? [`props: ${propsType}${hasOnlyOptions(routine) ? ' = {}' : ''}`] : []),
   ];
-  const returns = results.length > 0 ? '' : `: ${layer ? file.use(own('Layer')) : 'void'}`;
-  const declaration = propsType ? `export interface ${propsType} {\n${members.join('\n')}\n}\n\n` : '';
+  const returns = results.length > 1 ? '' : `: ${results[0] ? file.use(results[0].class) : 'void'}`;
+  const declaration = propsType ? `export interface ${propsType} {\n${printMembers(routine, file).join('\n')}\n}\n\n` : '';
   const signature = `export function ${naming.name}(${parameters.join(', ')})${returns}`;
   return file.finish(`${declaration}${signature} {\n${blocks.join('\n\n')}\n}\n`);
 }
 
 function printLine(line: Line, scope: string, variable: string | undefined, file: SourceFile): string {
   const form = firstForm(line.slot);
-  const isBare = isEmpty(line.props) && (isNamespace(form) || form.is === 'typed');
+  const isBare = isEmpty(line.props) && (form.is === 'layer' || form.is === 'typed');
   const args = [scope, print(line.id, file), ...(isBare ? [] : [print(line.props, file)])];
   const object = form.is === 'layer' ? `${variable}.kustomization` : variable;
   const patches = line.patches.map(({ field, value }) => {
@@ -138,15 +174,13 @@ function printLine(line: Line, scope: string, variable: string | undefined, file
     return value ? `${patch}.add(${pointer}, ${print(value, file)})` : `${patch}.remove(${pointer})`;
   });
   return [
-    `${printComments(line.comments)}${variable ? `const ${variable} = ` : ''}new ${file.use(form.class)}(${args.join(', ')});`,
+    `${printComments(line.comments)}${variable ? `const ${variable} = ` : ''}new ${file.use(line.slot.class)}(${args.join(', ')});`,
     ...(patches.length > 0
       ? [
           `// As in the YAML, although ${pascalCase(form.class.name)} has no room for it.\n${object}.addJsonPatch(${patches.join(', ')});`,
         ]
       : []),
-    ...[...waiversOf(line.slot)].map(
-      ([rule, reason]) => `${file.use(own('waive'))}(${object}, ${literal(rule)}, ${literal(reason)});`,
-    ),
+    ...printWaivers(object ?? '', waiversOf(line.slot), file),
   ].join('\n');
 }
 

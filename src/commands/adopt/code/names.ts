@@ -2,8 +2,8 @@ import { pascalCase } from '../../import/text';
 
 const RESERVED =
   `abstract any app arguments async await boolean break case catch class cluster const continue debugger declare
-  default delete do else enum eval export exports extends false finally for function if imageMarker implements import in
-  instanceof interface layer let module new null number package parent placeholder private props protected public ref require
+  default defaults delete do else enum eval export exports extends false finally for function if imageMarker implements import in
+  instanceof interface layer let module name new null number package parent placeholder private props protected public ref require
   return scope static string super switch this throw true try type typeof undefined var void waive while with yield`.split(
     /\s+/,
   );

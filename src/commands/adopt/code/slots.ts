@@ -1,16 +1,15 @@
 import { posix } from 'node:path';
 import { referencesOf } from '../../../flux/references';
 import { NAMESPACE, formatId, formatKind, isKind } from '../../../core/identity';
-import { formatField, stringAt, valueAt } from '../../../core/json';
+import { formatField, stringAt, textsIn, valueAt } from '../../../core/json';
 import { groupBy } from '../../../core/object-set';
 import { topologicalSort } from '../../../core/graph';
 import type { ReferenceField } from '../../../core/reference-field';
 import { sourceOf } from '../../../repository/origin';
 import type { ClusterPlan, LayerPlan } from '../plan/model';
-import type { Classes } from './classes';
-import { fingerprint } from './expression';
+import { fingerprint, type Export } from './expression';
 import { ANYTHING } from './fit';
-import { formsOf, layerForm, type Form } from './forms';
+import { formsOf, layerForm, type Form, type FormOptions } from './forms';
 import { Values } from './values';
 
 /** What one call of a module's function makes: a layer of one cluster, or a part of a large one. */
@@ -31,6 +30,8 @@ export interface Slot {
   readonly serial: number;
   readonly module: Module;
   readonly forms: ReadonlyMap<Unit, Form>;
+  /** That of its forms, until a shorter way to write them is found. */
+  class: Export;
 }
 
 /** A file with one function, which the clusters that have its units share. */
@@ -47,15 +48,15 @@ export const isNamespace = ({ is, objects }: Form): boolean => is === 'typed' &&
 const LARGE = 10;
 
 /** A cluster's units, each after its parent and, as far as that can be, after all that it refers to. */
-export function unitsOf(cluster: ClusterPlan, classes: Classes): Unit[] {
+export function unitsOf(cluster: ClusterPlan, options: Pick<FormOptions, 'classes' | 'fixedNames'>): Unit[] {
   const units = cluster.layers.flatMap((layer): Unit[] => {
     // Synth knows nothing of the entry's own target namespace.
     const target = layer.parent && stringAt(layer.model.kustomization.body, 'spec', 'targetNamespace');
-    const forms = formsOf(layer.objects, { classes, target, crdFiles: true });
+    const forms = formsOf(layer.objects, { ...options, target, crdFiles: true });
     const base = { cluster: cluster.model.name, layer, namespace: soleNamespace(forms) };
     const parts = partsOf(forms);
     const main = [
-      ...(layer.kustomization ? [layerForm(layer.kustomization, classes)] : []),
+      ...(layer.kustomization ? [layerForm(layer.kustomization, options.classes)] : []),
       ...(parts.get(undefined) ?? []),
     ];
     const others = [...parts].flatMap(([part, inPart]) => (part === undefined ? [] : { ...base, part, forms: inPart }));
@@ -84,6 +85,11 @@ export function crossesFiles({ shape, loose, targets }: ReferenceField): boolean
   return shape !== 'string' && !loose && targets.length > 0;
 }
 
+/** Whether an object holds the name of a ConfigMap that ends in a hash. */
+export function mentions({ objects: [{ written }] }: Form, { isHashed, objects: [{ id }] }: Form): boolean {
+  return isHashed === true && textsIn(written.body, (text) => text === id.name).length > 0;
+}
+
 function soleNamespace(forms: readonly Form[]): string | undefined {
   const namespaces = new Set(forms.filter(({ isClusterScoped }) => !isClusterScoped).map(({ namespace }) => namespace));
   const [only] = namespaces;
@@ -92,7 +98,10 @@ function soleNamespace(forms: readonly Form[]): string | undefined {
 
 function partsOf(forms: readonly Form[]): Map<string | undefined, Form[]> {
   const declared = new Set(forms.filter(isNamespace).map(({ id }) => id));
-  const partOf = (form: Form): string => {
+  const partOf = (form: Form): string | undefined => {
+    // It has to be made before all that use its name.
+    const users = form.isHashed ? forms.filter((other) => !other.isHashed && mentions(other, form)).map(partOf) : [];
+    if (users.length > 0) return new Set(users).size === 1 ? users[0] : undefined;
     const namespace = isNamespace(form) ? form.id : form.namespace;
     if (declared.size > 1 && namespace !== undefined && declared.has(namespace)) return namespace;
     return posix.basename(posix.dirname(sourceOf(form.objects[0].written)?.file ?? ''));
@@ -131,7 +140,7 @@ export function modulesOf(units: readonly Unit[]): Module[] {
     const module: Module = { units: group, slots: [] };
     const all = group.flatMap((unit) => [...(keys.get(unit) ?? [])].map(([key, form]) => ({ key, unit, form })));
     for (const same of groupBy(all, ({ key }) => key).values())
-      module.slots.push({ serial: serial++, module, forms: new Map(same.map(({ unit, form }) => [unit, form])) });
+      module.slots.push({ serial: serial++, module, class: same[0].form.class, forms: new Map(same.map(({ unit, form }) => [unit, form])) });
     return module;
   });
 }

@@ -11,7 +11,8 @@ export class SourceFile implements Scope {
 
   constructor(
     readonly path: string,
-    readonly variableOf: (slot: Slot) => string,
+    readonly variableOf: (slot: Slot) => string = () => '',
+    readonly clusterName: () => string = () => '',
   ) {}
 
   use({ module, name }: Export): string {
@@ -45,7 +46,7 @@ export class SourceFile implements Scope {
         .sort(([a], [b]) => compareText(a, b))
         .map(
           ([name, local]) =>
-            `${/.(Props|Spec)$/.test(name) && module === 'fluxcdk' ? 'type ' : ''}${name === local ? name : `${name} as ${local}`}`,
+            `${/.(Props|Spec)$|^Defaults$/.test(name) && (module === 'fluxcdk' || /^\.\/(?!imports)/.test(module)) ? 'type ' : ''}${name === local ? name : `${name} as ${local}`}`,
         );
       return `import { ${list.join(', ')} } from ${literal(from)};\n`;
     });

@@ -4,23 +4,22 @@ import { encryptedText } from '../../../flux/sops';
 import { isSubstitutionDisabled } from '../../../flux/substitution-object';
 import { FLUX_NAMESPACE } from '../../../core/fleet';
 import { formatId, formatKind, type ObjectId } from '../../../core/identity';
-import { jsonEquals, objectAt, stringAt, valueAt, withoutValue, type FieldPath } from '../../../core/json';
-import { topologicalSort } from '../../../core/graph';
+import { jsonEquals, stringAt, valueAt, withoutValue, type FieldPath } from '../../../core/json';
 import { sourceOf } from '../../../repository/origin';
 import { safeName } from '../../../output/file-names';
 import { emitManifests } from '../../../core/yaml/emit';
 import { commentsOn } from '../comments';
 import { entriesOf, isEmpty, list, map, text, type Entry, type Expression } from './expression';
 import { ANYTHING } from './fit';
-import { propsOf, type Form } from './forms';
+import { generatedData, isFile, propsOf, type Form } from './forms';
 import type { Links } from './links';
-import { firstForm, isCommon, isNamespace, type Module, type Slot, type Unit } from './slots';
+import { firstForm, isCommon, isNamespace, mentions, type Module, type Slot, type Unit } from './slots';
 import { Values } from './values';
 
 /** What one slot is in one cluster. */
 export interface Statement {
   readonly id: Expression;
-  readonly props: Expression;
+  props: Expression;
   readonly comments: readonly string[];
   readonly patches: readonly { readonly field: FieldPath; readonly value?: Expression }[];
 }
@@ -47,19 +46,27 @@ export function scopeOf(slot: Slot): Slot | undefined {
   );
 }
 
-/** The layer first, then Namespaces, and each object after those that it refers to. */
+/** The layer first, and each object after its Namespace and those that it refers to. */
 export function orderSlots({ slots }: Module): Slot[] {
-  const rank = (slot: Slot): number => (firstForm(slot).is === 'layer' ? 0 : isNamespace(firstForm(slot)) ? 1 : 2);
-  const ranked = slots.toSorted((a, b) => rank(a) - rank(b));
   const byId = new Map(
     slots.flatMap((slot) => [...slot.forms.values()].map(({ objects }) => [formatId(objects[0].id), slot] as const)),
   );
-  const needs = (slot: Slot): Slot[] => {
-    const [{ written, id }] = firstForm(slot).objects;
-    const references = rank(slot) < 2 ? [] : referencesOf({ ...written, id });
-    return references.flatMap(({ target }) => byId.get(formatId(target)) ?? []).filter((other) => other !== slot);
+  const [seen, ordered] = [new Set<Slot>(), [] as Slot[]];
+  const visit = (slot: Slot | undefined): void => {
+    if (!slot || seen.has(slot)) return;
+    seen.add(slot);
+    const form = firstForm(slot);
+    const [{ written, id }] = form.objects;
+    if (form.is !== 'layer' && !isNamespace(form)) {
+      visit(scopeOf(slot));
+      for (const { target } of referencesOf({ ...written, id })) visit(byId.get(formatId(target)));
+      for (const other of slots) if (mentions(form, firstForm(other))) visit(other);
+    }
+    ordered.push(slot);
   };
-  return [...new Set([...topologicalSort(ranked, needs).sorted, ...ranked])];
+  const rank = (slot: Slot): number => (firstForm(slot).is === 'layer' ? 0 : isNamespace(firstForm(slot)) ? 2 : 1);
+  slots.toSorted((a, b) => rank(a) - rank(b)).forEach(visit);
+  return ordered;
 }
 
 /** A unit's statements. Each can refer to those that were made before it in the same context. */
@@ -144,14 +151,21 @@ function arrange(slot: Slot, unit: Unit, form: Form, head: Entry[], rest: Entry[
   const apiVersion = text(stringAt(body, 'apiVersion') ?? '');
   if (form.is === 'generic') return [...entriesOf(map({ apiVersion, kind: text(id.kind) })), ...head, ...rest];
   if (form.is === 'files') {
-    const data = Object.entries(objectAt(body, 'data') ?? {}) as [string, string][];
-    const files = data.map(([key, content]) => [key, context.store(slot, key, content)] as const);
+    const data = generatedData(form.objects[0]);
+    const files = data.filter(isFile).map(([key, content]) => [key, context.store(slot, key, content)] as const);
     const paths: Expression = files.every(([key, file]) => posix.basename(file) === key)
       ? { ...list(files.map(([, file]) => text(file))), type: 'string[]' }
       : { is: 'map', entries: files.map(([key, file]) => ({ key, value: text(file) })), isWhole: true };
     // Without this, each `$` would be doubled in a layer that has variables.
     const substitute = data.some(([, content]) => content.includes('$')) ? TRUE : undefined;
-    return [...head, ...entriesOf(map({ files: paths, substitute }))];
+    const texts = data.filter((each) => !isFile(each)).map(([key, value]) => ({ key, value: text(value) }));
+    const own = map({
+      files: files.length > 0 ? paths : undefined,
+      literals: texts.length > 0 ? { is: 'map', entries: texts, isDictionary: true } : undefined,
+      hash: form.isHashed ? { is: 'scalar', value: 'kustomize' } : undefined,
+      substitute,
+    });
+    return [...head, ...entriesOf(own), ...rest.filter(({ key }) => key !== 'data')];
   }
   if (form.is === 'typed') {
     const apis =

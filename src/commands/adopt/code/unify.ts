@@ -1,10 +1,10 @@
 import { literal } from '../../import/text';
 import { jsonEquals, type FieldPath } from '../../../core/json';
 import {
+  at,
   entriesOf,
   fingerprint,
   hasRemarks,
-  text,
   unlink,
   type Entry,
   type Export,
@@ -18,7 +18,7 @@ import type { Module, Unit } from './slots';
 export interface Setting {
   readonly name: string;
   readonly type: (scope: Scope) => string;
-  readonly values: ReadonlyMap<Unit, Entry>;
+  readonly values: Map<Unit, Entry>;
 }
 
 interface Place {
@@ -26,6 +26,8 @@ interface Place {
   readonly owner: string;
   readonly props: Export;
   readonly field: FieldPath;
+  /** The same with the names of lists' items. */
+  readonly words?: readonly string[];
 }
 
 type Variants = ReadonlyMap<Unit, Entry>;
@@ -49,7 +51,7 @@ const VAGUE = new Set([
 export class Unifier {
   readonly settings: Setting[] = [];
   readonly paths: (readonly string[])[] = [];
-  private readonly names = new NameScope(['constructor', 'clusterName']);
+  private readonly names = new NameScope(['constructor']);
   private readonly shared = new Map<string, string>();
 
   constructor(
@@ -69,7 +71,7 @@ export class Unifier {
     const plain = values.map((value) => unlink(value, () => true));
     if (values.some(({ is }) => is === 'link') && isSame(plain)) return { ...remarks, value: plain[0] as Expression };
 
-    const template = this.template(variants);
+    const template = templateOf(variants);
     if (template) return { ...remarks, value: template };
 
     const inner = (pick: (entry: Entry, index: number) => boolean): Variants =>
@@ -79,10 +81,14 @@ export class Unifier {
           return found ? [[unit, found] as const] : [];
         }),
       );
-    const below = (step: string | number): Place => ({ ...place, field: [...place.field, step] });
+    const below = (step: string | number): Place => {
+      const name = typeof step === 'number' ? at(entriesOf(first.value)[step]?.value, 'name')?.value : undefined;
+      const word = name?.is === 'scalar' ? String(name.value) : typeof step === 'string' ? step : [];
+      return { ...place, field: [...place.field, step], words: (place.words ?? []).concat(word) };
+    };
     const { value: model } = first;
-    if (model.is === 'list' && values.every((value) => hasSameItems(value, model))) {
-      const itemsAt = (index: number): Variants => inner((_, other) => other === index);
+    const itemsAt = (index: number): Variants => inner((_, other) => other === index);
+    if (model.is === 'list' && values.every((value) => value.is === 'list' && value.entries.length === model.entries.length) && model.entries.every((_, index) => isOneItem(itemsAt(index)))) {
       const items = model.entries.map((_, index) => this.unify(itemsAt(index), count, below(index)));
       return { ...remarks, value: { ...model, entries: items } };
     }
@@ -109,22 +115,6 @@ export class Unifier {
     return { ...remarks, value: { ...model, entries: fields } };
   }
 
-  /** Texts that differ only in the name of their cluster are one text. */
-  private template(variants: Variants): Expression | undefined {
-    const split = [...variants].map(([{ cluster = '' }, { value, before, inline }]) => {
-      const isText = value.is === 'scalar' && value.type === 'string' && !before?.length && !inline;
-      return isText ? String(value.value).split(cluster) : [];
-    });
-    const [parts = []] = split;
-    if (parts.length < 2 || !split.every((other) => jsonEquals(other, parts))) return undefined;
-    const name = 'clusterName';
-    if (!this.settings.some((setting) => setting.name === name)) {
-      const values = new Map(this.module.units.map((unit) => [unit, { value: text(unit.cluster ?? '') }]));
-      this.settings.unshift({ name, type: () => 'string', values });
-    }
-    return jsonEquals(parts, ['', '']) ? { is: 'setting', name } : { is: 'template', name, parts };
-  }
-
   /** A switch for the statements that only some of the clusters have. */
   flag(units: readonly Unit[], wish: string): string {
     const signature = `flag ${units.map((unit) => this.module.units.indexOf(unit)).join()}`;
@@ -145,7 +135,7 @@ export class Unifier {
     return this.names.claim(...wishes.filter(isOwn), endOf(steps, 2));
   }
 
-  private setting(variants: Variants, { owner, props, field }: Place): Entry {
+  private setting(variants: Variants, { owner, props, field, words = field.map(String) }: Place): Entry {
     // The caller cannot refer to what the function has yet to make.
     const values = new Map(
       [...variants].map(([unit, entry]) => [
@@ -163,8 +153,7 @@ export class Unifier {
         : undefined;
     let name = signature && this.shared.get(signature);
     if (!name) {
-      const steps = field.filter((step) => typeof step === 'string' && step !== 'spec' && step !== 'metadata');
-      name = this.nameOf([owner, ...steps.map(String)]);
+      name = this.nameOf([owner, ...words.filter((word) => word !== 'spec' && word !== 'metadata')]);
       const named = types.includes('unknown') ? 'unknown' : types.join(' | ');
       const type = (scope: Scope): string => (types.includes(undefined) ? indexedType(scope, props, field) : named);
       this.settings.push({ name, type, values });
@@ -178,14 +167,24 @@ function isSame(values: readonly Expression[]): boolean {
   return new Set(values.map(fingerprint)).size === 1;
 }
 
-/** Whether two lists hold the same things in the same order, so that it makes sense to compare them item by item. */
-function hasSameItems(value: Expression, model: Expression): boolean {
-  if (value.is !== 'list' || model.is !== 'list' || value.entries.length !== model.entries.length) return false;
-  const nameOf = ({ value: item }: Entry): string | undefined =>
-    item.is === 'map' && !item.isWhole ? fingerprint(item.entries.find(({ key }) => key === 'name')?.value) : undefined;
-  return value.entries.every(
-    (entry, index) => nameOf(entry) !== undefined && nameOf(entry) === nameOf(model.entries[index] as Entry),
-  );
+/** Texts that differ only in the name of their cluster are one text. */
+function templateOf(variants: Variants): Expression | undefined {
+  const split = [...variants].map(([{ cluster = '' }, { value, before, inline }]) => {
+    const isText = value.is === 'scalar' && value.type === 'string' && !before?.length && !inline;
+    return isText ? String(value.value).split(cluster) : [];
+  });
+  const [parts = []] = split;
+  return parts.length > 1 && split.every((other) => jsonEquals(other, parts)) ? { is: 'template', parts } : undefined;
+}
+
+/** Whether the items at one place of some lists are the same thing, so that it makes sense to compare them. */
+function isOneItem(variants: Variants): boolean {
+  const values = [...variants.values()].map(({ value }) => value);
+  const identity = (value: Expression): string =>
+    value.is !== 'map' || value.isWhole
+      ? fingerprint(value)
+      : fingerprint(at(value, 'name')?.value) || value.entries.map(({ key }) => key).sort().join();
+  return new Set(values.map(identity)).size === 1 || templateOf(variants) !== undefined;
 }
 
 function indexedType(scope: Scope, props: Export, field: FieldPath): string {

@@ -15,6 +15,8 @@ export interface Adopted {
   layer?: LayerPlan;
   /** Why it stays a plain Kustomization, with its folder as it was. */
   keptBecause?: string;
+  /** That is because its files are in another source. */
+  isElsewhere?: boolean;
 }
 
 /** An entry of a kustomization file, with the comments that stood above it. */
