@@ -7,6 +7,7 @@ import { sizeOf, type ClusterModel } from '../../core/fleet';
 import { CRD, isKind } from '../../core/identity';
 import { stringAt } from '../../core/json';
 import { dependencyOnSelf } from '../init/dependency';
+import { isOutside } from '../../repository/artifact';
 import { findEntries, realPath } from '../../repository/entries';
 import { filesBelow, isBelow, nameOf, typeOf, type Files } from '../../repository/files';
 import { Kustomize, type BuildCache } from '../../repository/kustomize';
@@ -66,7 +67,7 @@ export async function adoptRepository(options: AdoptOptions): Promise<AdoptResul
     ({ id, body }) => isKind(id, CRD) && !(upgrade && isFluxGroup(stringAt(body, 'spec', 'group') ?? '')),
   );
   const writer = new ProjectWriter({ fluxcdk: dependency.spec, root, repository, places, crds });
-  const [kustomize, rehearsal] = [new Kustomize(builds), new Rehearsal(repository)];
+  const [kustomize, rehearsal] = [new Kustomize(builds), new Rehearsal(repository, root)];
   try {
     const attempt = await attemptSwitch(clusters, {
       kustomize,
@@ -127,6 +128,7 @@ export async function adoptRepository(options: AdoptOptions): Promise<AdoptResul
       files,
       upgrades,
       inTheWay,
+      lowered: [...writer.lowered],
     });
     return {
       proven: differences.length === 0,
@@ -164,5 +166,5 @@ function filesRead(clusters: readonly ClusterModel[]): string[] {
   const opened = clusters.flatMap((cluster) =>
     provenanceOf(cluster).builds.flatMap(({ inputs }) => [...(inputs?.opened.values() ?? [])]),
   );
-  return opened.map(({ repositoryPath }) => repositoryPath);
+  return opened.map(({ repositoryPath }) => repositoryPath).filter((file) => !isOutside(file));
 }

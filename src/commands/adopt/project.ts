@@ -2,7 +2,7 @@ import * as path from 'node:path';
 import { printKindModule } from '../import/kind-module';
 import { IGNORE_FILE } from '../../flux/ignore';
 import { CRD, isKind } from '../../core/identity';
-import { formatJson, stringAt } from '../../core/json';
+import { formatJson, listAt, objectAt, stringAt, type JsonObject } from '../../core/json';
 import type { KindDefinition } from '../../core/kind';
 import type { Manifest } from '../../core/manifest';
 import { IMPORT_RECORD, digestOf, formatRecord } from '../../repository/import-record';
@@ -11,7 +11,10 @@ import { withLines, withPackageFields } from '../init/merge';
 import { textOf, typeOf, type Files } from '../../repository/files';
 import { definitionOfCrd } from '../../kubernetes/crd';
 import { toPosix } from '../../core/system/paths';
-import { emitManifests } from '../../core/yaml/emit';
+import { emitDocument, emitManifests } from '../../core/yaml/emit';
+import { parseYaml } from '../../core/yaml/read';
+import { merge } from '../../cdk/constructs/defaults';
+import { SETTINGS_FILE } from '../../repository/settings/settings';
 import { Classes } from './code/classes';
 import { writeProgram } from './code/program';
 import { STYLE, format } from './code/source-file';
@@ -36,8 +39,23 @@ export function definitionsOf(crds: readonly Manifest[]): Map<KindDefinition, Ma
   return new Map(usable.flatMap(([definition, crd]) => (definition?.versions.length ? [[definition, crd]] : [])));
 }
 
+/** The project's settings, with those that the repository had for lint. */
+function withSettings(existing: Uint8Array | undefined, wanted: string, lowered: ReadonlySet<string>): string {
+  const [before, after] = [existing ?? '', wanted].map(readSettings) as [JsonObject, JsonObject];
+  const imports = [before, after].flatMap((each) => listAt(each, 'fluxcdk', 'imports'));
+  const rules = Object.fromEntries([...lowered].map((rule) => [rule, 'warning']));
+  const fluxcdk = merge(objectAt(before, 'fluxcdk') ?? {}, { ...(imports.length > 0 && { imports }), ...(lowered.size > 0 && { rules }) });
+  return emitDocument({ ...before, ...after, ...(Object.keys(fluxcdk).length > 0 && { fluxcdk }) });
+}
+
+export function readSettings(content: string | Uint8Array): JsonObject {
+  return objectAt(parseYaml(content, SETTINGS_FILE, { dialect: 'kustomize' }).documents[0]?.value) ?? {};
+}
+
 /** Gives a project's files. It is asked again once the waivers are known, so it remembers what takes time. */
 export class ProjectWriter {
+  /** The rules that YAML which stays has broken. Code cannot waive them, so the settings make them warnings. */
+  readonly lowered = new Set<string>();
   private readonly formatted = new Map<string, string>();
   private readonly modules = new Map<string, string>();
   private readonly definitions: Map<KindDefinition, Manifest>;
@@ -75,7 +93,8 @@ export class ProjectWriter {
     const scaffold = projectFiles({ name: path.basename(root), fluxcdk, imports: imports.sort() });
     for (const [file, text] of Object.entries(scaffold)) {
       const existing = contentOf(file);
-      if (existing && file === 'package.json') tree.set(file, withPackageFields(textOf(existing), text, file));
+      if (file === SETTINGS_FILE) tree.set(file, withSettings(existing, text, this.lowered));
+      else if (existing && file === 'package.json') tree.set(file, withPackageFields(textOf(existing), text, file));
       else if (existing && /^\.git[^/]*$/.test(file)) tree.set(file, withLines(textOf(existing), text));
       else tree.set(file, text);
     }

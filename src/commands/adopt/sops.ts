@@ -1,4 +1,4 @@
-import { isEncrypted } from '../../core/manifest';
+import { isEncrypted, type Manifest } from '../../core/manifest';
 import { groupBy } from '../../core/object-set';
 import { sourceOf } from '../../repository/origin';
 import { safeName } from '../../output/file-names';
@@ -18,8 +18,10 @@ export function sopsFilesOf(objects: readonly Adopted[]): SopsSource[] {
   const taken = new Set<string>();
   const files = groupBy(encrypted, ({ written }) => sourceOf(written)?.file ?? written.origin.locate()?.file ?? '');
   return [...files.values()].map((inFile) => {
-    const { written } = inFile[0];
-    const { namespace, name } = (sourceOf(written)?.document() ?? written).id;
+    // kustomize reorders objects, and the copy is named after the first in the file.
+    const documents = inFile.map(({ written }) => sourceOf(written)?.document() ?? written);
+    const [first] = documents.sort((a, b) => (a.origin.locate()?.line ?? 0) - (b.origin.locate()?.line ?? 0));
+    const { namespace, name } = (first as Manifest).id;
     let id = name;
     for (let count = 2; taken.has(id); count++) id = `${name}-${count}`;
     taken.add(id);

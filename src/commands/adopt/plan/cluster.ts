@@ -60,7 +60,8 @@ export async function planCluster(
       if (!(error instanceof Unconvertible)) throw error;
       if (!kustomization) throw new FluxcdkError(`The entry ${entry || '.'} cannot be adopted. ${error.message}`);
       kustomization.keptBecause = error.message;
-      kustomization.isElsewhere = builds[index]?.blanks.some(({ cause }) => cause === 'other-source');
+      const { inputs, blanks } = builds[index] as Build;
+      kustomization.isElsewhere = inputs?.artifact.isOther || blanks.some(({ cause }) => cause === 'other-source');
       const outcome = kustomization.isElsewhere ? 'It keeps its path.' : 'It stays a plain Kustomization, with its path.';
       note(`${error.message.replace(/\.?$/, '.')} ${outcome}`);
       continue;

@@ -88,6 +88,8 @@ function usableInputs({ inputs, blanks, findings }: Build): BuildInputs {
   if (gap || !inputs?.top || inputs.isUnbuildable)
     throw new Unconvertible((gap ?? blanks[0])?.description ?? 'It cannot be built.');
 
+  if (inputs.artifact.isOther) throw new Unconvertible('Its files come from another source.');
+
   const generatorInputs = inputs.settings.some(({ body }) => listAt(body, 'secretGenerator').length > 0);
   const isPatch = (text: string): boolean => !generatorInputs || /^kind:/m.test(text);
   const sealed = [...inputs.opened.values()].find(

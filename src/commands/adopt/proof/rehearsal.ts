@@ -11,7 +11,10 @@ import { toPosix } from '../../../core/system/paths';
 import { UnreadableFileError, readFileBytes, readFileText } from '../../../core/system/read';
 import { runProgram } from '../../../core/system/run';
 import { temporaryFolder, writeFiles } from '../../../core/system/write';
-import type { Tree } from '../project';
+import { objectAt, scalarText, withValue } from '../../../core/json';
+import { emitDocument } from '../../../core/yaml/emit';
+import { SETTINGS_FILE } from '../../../repository/settings/settings';
+import { readSettings, type Tree } from '../project';
 
 /** A file past the size limit is of no use to any build, and must not stop the rest. */
 function readable(repository: Files, file: string): [string, Uint8Array][] {
@@ -29,7 +32,7 @@ export class Rehearsal {
   private readonly scratch = this.temporary.path;
   private readonly folder = path.join(this.scratch, 'repository');
 
-  constructor(private readonly repository: Files) {}
+  constructor(private readonly repository: Files, private readonly root: string) {}
 
   /** Copies the project over a fresh copy, and runs it. Gives synth's findings, and the files that it wrote. */
   async run(project: Tree, entries: readonly string[]): Promise<{ findings: readonly Finding[]; written: Tree }> {
@@ -38,7 +41,7 @@ export class Rehearsal {
     const replaced = new Set(entries.flatMap(replacedIn));
     const files = [...filesBelow(repository, '', (name) => name === 'node_modules')];
     const kept = files.flatMap((file) => (replaced.has(file) ? [] : readable(repository, file)));
-    writeFiles(folder, [...kept, ...project]);
+    writeFiles(folder, [...kept, ...project, [SETTINGS_FILE, this.relocated(project.get(SETTINGS_FILE) ?? '')]]);
 
     const replies = path.join(this.scratch, 'replies');
     fs.rmSync(replies, { force: true });
@@ -62,6 +65,14 @@ export class Rehearsal {
 
   close(): void {
     this.temporary.remove();
+  }
+
+  /** The folders of other sources are not copied, so the settings have to lead to where they are. */
+  private relocated(content: string | Uint8Array): string {
+    const settings = readSettings(content);
+    const sources = Object.entries(objectAt(settings, 'fluxcdk', 'sources') ?? {});
+    const absolute = sources.map(([source, folder]) => [source, path.resolve(this.root, scalarText(folder))]);
+    return emitDocument(withValue(settings, ['fluxcdk', 'sources'], Object.fromEntries(absolute)));
   }
 
   /** Lets the program find the fluxcdk that is running, and its cdk8s. Gives the module that loads TypeScript. */

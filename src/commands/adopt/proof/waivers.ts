@@ -16,6 +16,10 @@ const OLDER_FLUX = 'This cluster runs an older Flux. Remove this once its object
 export const isOldFluxApi = ({ rule, object }: Finding): boolean =>
   rule === wrongApiVersion.id && isFluxGroup(object?.group ?? '');
 
+/** Whether an error is that of an object in YAML, which a rule's level can let pass. */
+export const isInYaml = ({ rule, object, file = '' }: Finding): boolean =>
+  object !== undefined && !file.endsWith('.ts') && !isFixed(rule);
+
 /** The ResourceSet that brings a layer. Only that becomes code, and its waivers count for all below it. */
 function outermostSet(model: ClusterModel, name: string | undefined): Manifest | undefined {
   const layer = model.layers.find((each) => each.name === name);
@@ -32,7 +36,7 @@ export function addWaiver(finding: Finding, clusters: readonly ClusterPlan[]): b
   const object = set?.id ?? finding.object;
   const add = (waivers: Map<string, string>, reason: string): boolean =>
     !waivers.has(rule) && Boolean(waivers.set(rule, reason));
-  if (isOldFluxApi(finding)) return add(cluster.waivers, OLDER_FLUX);
+  if (isOldFluxApi(finding) && !isInYaml(finding)) return add(cluster.waivers, OLDER_FLUX);
 
   // To synth the entry is always flux-system.
   const layer = cluster.layers.find(({ model }) => model.name === (set ?? finding).layer) ?? cluster.layers[0];
@@ -46,6 +50,6 @@ export function addWaiver(finding: Finding, clusters: readonly ClusterPlan[]): b
   const targets = [...(exact.length > 0 ? exact : named), ...alike];
   const reason = `As it was before adoption: ${message.split('\n')[0]}`;
   return targets.length === 0
-    ? add(cluster.waivers, reason)
+    ? !isInYaml(finding) && add(cluster.waivers, reason)
     : targets.map(({ waivers }) => add(waivers, reason)).includes(true);
 }
