@@ -1,11 +1,8 @@
 import * as path from 'node:path';
 import { IGNORE_FILE } from '../../flux/ignore';
-import { isFluxGroup } from '../../flux/api-versions';
 import { FluxcdkError, UsageError } from '../../core/errors';
 import type { Finding } from '../../core/finding';
 import { sizeOf, type ClusterModel } from '../../core/fleet';
-import { CRD, isKind } from '../../core/identity';
-import { stringAt } from '../../core/json';
 import { dependencyOnSelf } from '../init/dependency';
 import { isOutside } from '../../repository/artifact';
 import { findEntries, realPath } from '../../repository/entries';
@@ -23,7 +20,7 @@ import { readManifestPaths } from '../../core/yaml/manifests';
 import { OBSOLETE_FILE, offersFor, stepsOf } from './advice';
 import { keepInGit, refuseUsed, writeOutput } from './output';
 import { choosePlaces } from './places';
-import { ProjectWriter, type Tree } from './project';
+import { ProjectWriter, chooseCrds, type Tree } from './project';
 import { attemptSwitch } from './proof/attempt';
 import { Rehearsal, replacedIn } from './proof/rehearsal';
 import type { AdoptOptions, AdoptResult } from './types';
@@ -59,13 +56,8 @@ export async function adoptRepository(options: AdoptOptions): Promise<AdoptResul
 
   const places = choosePlaces(clusters, repository);
   const dependency = options.fluxcdk === undefined ? await dependencyOnSelf() : { spec: options.fluxcdk, files: {} };
-  const crds = [
-    ...clusters.flatMap(({ objects }) => objects.all),
-    ...readManifestPaths(options.crds ?? []).manifests,
-  ].filter(
-    // An upgrade aims at the bundled Flux, whatever the repository runs now.
-    ({ id, body }) => isKind(id, CRD) && !(upgrade && isFluxGroup(stringAt(body, 'spec', 'group') ?? '')),
-  );
+  const objects = clusters.flatMap((cluster) => cluster.objects.all);
+  const crds = chooseCrds([...objects, ...readManifestPaths(options.crds ?? []).manifests], objects, upgrade);
   const writer = new ProjectWriter({ fluxcdk: dependency.spec, root, repository, places, crds });
   const [kustomize, rehearsal] = [new Kustomize(builds), new Rehearsal(repository, root)];
   try {

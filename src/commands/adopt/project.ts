@@ -1,7 +1,9 @@
 import * as path from 'node:path';
 import { printKindModule } from '../import/kind-module';
 import { IGNORE_FILE } from '../../flux/ignore';
-import { CRD, isKind } from '../../core/identity';
+import { isFluxGroup } from '../../flux/api-versions';
+import { groupBy } from '../../core/object-set';
+import { CRD, formatKind, isKind } from '../../core/identity';
 import { formatJson, listAt, objectAt, stringAt, type JsonObject } from '../../core/json';
 import type { KindDefinition } from '../../core/kind';
 import type { Manifest } from '../../core/manifest';
@@ -28,8 +30,23 @@ export interface ProjectSettings {
   readonly root: string;
   readonly repository: Files;
   readonly places: Places;
-  /** Of two for one kind, the earlier wins. */
   readonly crds: readonly Manifest[];
+}
+
+/** One CRD for each kind. A project has one set of imports, so it should serve what the objects of all clusters use. */
+export function chooseCrds(candidates: readonly Manifest[], objects: readonly Manifest[], upgrade: boolean): Manifest[] {
+  const byKind = groupBy(objects, ({ id }) => formatKind(id));
+  const crds = groupBy(candidates.filter(({ id }) => isKind(id, CRD)), ({ id }) => id.name);
+  return [...crds.values()].flatMap((same) => {
+    const [group = '', kind = ''] = [['group'], ['names', 'kind']].map((field) => stringAt(same[0].body, 'spec', ...field));
+    const servesAll = ({ body }: Manifest): boolean =>
+      (byKind.get(formatKind({ group, kind })) ?? []).every(({ version }) =>
+        listAt(body, 'spec', 'versions').some((each) => stringAt(each, 'name') === version),
+      );
+    if (!isFluxGroup(group)) return same.find(servesAll) ?? same[0];
+    // An upgrade aims at the bundled Flux, whatever the repository runs now.
+    return upgrade ? [] : (same.find(servesAll) ?? []);
+  });
 }
 
 export function definitionsOf(crds: readonly Manifest[]): Map<KindDefinition, Manifest> {
@@ -61,9 +78,7 @@ export class ProjectWriter {
   private readonly definitions: Map<KindDefinition, Manifest>;
 
   constructor(private readonly settings: ProjectSettings) {
-    // Clusters that share a folder share its CRDs.
-    const first = new Map(settings.crds.toReversed().map((crd) => [stringAt(crd.body, 'metadata', 'name'), crd]));
-    this.definitions = definitionsOf([...first.values()]);
+    this.definitions = definitionsOf(settings.crds);
   }
 
   async files(clusters: readonly ClusterPlan[]): Promise<Tree> {

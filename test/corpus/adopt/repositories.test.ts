@@ -52,7 +52,7 @@ test.each(REPOSITORIES)(
     const root = corpus('repos', name);
     const result = await adopted(name, name, { entries, crds: crds.map((folder) => corpus('crds', folder)) });
     expect(result.differences).toEqual([]);
-    const whole = result.carried.filter(({ message }) => message.includes('stays a plain Kustomization'));
+    const whole = result.carried.filter(({ message }) => /stays a plain Kustomization|It keeps its path/.test(message));
     expect([...new Set(whole.map(({ layer }) => String(layer)))].sort()).toEqual(kept);
 
     // The state after both commits of the switch.

@@ -70,7 +70,7 @@ test('overlays are proven equal and compile, and only what is tied to a remote b
 });
 
 test('a generated ConfigMap keeps its name, and its file stays a file', () => {
-  expect(adopted.project['src/layers/generated.ts']).toMatch(/new FilesConfigMap\(layer, 'x-scripts-\w{10}'/);
+  expect(adopted.project['src/layers/generated.ts']).toContain("new FilesConfigMap(layer, 'x-scripts'");
   expect(adopted.project['src/layers/generated/run.sh']).toBe('#!/bin/sh\necho $HOME\n');
   const fields = adopted.result.allowed.filter(({ object }) => object?.name === 'generated').map(({ field }) => field);
   expect(fields).toEqual(['spec.path', 'spec.patches', 'spec.namePrefix']);

@@ -83,11 +83,12 @@ describe('a repository of two clusters', () => {
   test('compiles, with what the clusters share written once', () => {
     const code = adopted.project['src/layers/apps.ts'];
     expect(typeErrors(adopted.result.output)).toEqual([]);
-    expect(code).toContain('dependsOn: [props.base]');
+    expect(code).toContain('dependsOn: [base]');
     expect(code).toContain("replicas: placeholder('${REPLICAS}')");
     expect(code).toContain('if (props.withDebugConfigMap)');
     expect(code).toMatch(/\/\/ renovate: datasource=docker\n\s+image: imageMarker\('flux-system:web', 'web:1.0.0'\)/);
-    expect(adopted.project['src/clusters/staging.ts']).toContain("args: ['staging.example.com']");
+    expect(code).toContain('args: [`${cluster.name}.example.com`]');
+    expect(adopted.project['main.ts']).toMatch(/addCluster\(app, 'staging', \{\s+apps: \{ imagePullPolicy: 'Always', withDebugConfigMap: true \}/);
   });
 
   test('keeps markers as markers, and ciphertext byte for byte', () => {
