@@ -10,7 +10,10 @@ const LETTERS: Readonly<Record<string, string>> = { 0: 'g', 1: 'h', 3: 'k', a: '
 function marshal(entries: Entries): string {
   const sorted = entries.toSorted(([a], [b]) => compareText(a, b));
   const pairs = sorted.map((pair) => pair.map((text) => JSON.stringify(text)).join(':'));
-  return `{${pairs.join()}}`.replace(/[<>&\u2028\u2029]/g, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return `{${pairs.join()}}`.replace(
+    /[<>&\u2028\u2029]/g,
+    (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
 }
 
 /**
@@ -19,7 +22,9 @@ function marshal(entries: Entries): string {
  */
 export function kustomizeHash(data: Entries, binaryData: Entries = []): string {
   // kustomize breaks base64 into lines of 70 characters.
-  const broken = binaryData.map(([key, text]) => [key, text.length < 70 ? text : text.replace(/.{1,70}/g, '$&\n')] as const);
+  const broken = binaryData.map(
+    ([key, text]) => [key, text.length < 70 ? text : text.replace(/.{1,70}/g, '$&\n')] as const,
+  );
   const binary = broken.length > 0 ? `"binaryData":${marshal(broken)},` : '';
   const json = `{${binary}"data":${data.length > 0 ? marshal(data) : '""'},"kind":"ConfigMap","name":""}`;
   return createHash('sha256')

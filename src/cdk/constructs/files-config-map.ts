@@ -53,7 +53,10 @@ const PROPS: Forms<FilesConfigMapProps> = {
 export class FilesConfigMap extends ConfigMap {
   constructor(scope: Construct, id: string, props: FilesConfigMapProps) {
     const owner = `FilesConfigMap ${id}`;
-    checkProps(owner, props, PROPS, { required: props?.literals ? [] : ['files'], open: new.target !== FilesConfigMap });
+    checkProps(owner, props, PROPS, {
+      required: props?.literals ? [] : ['files'],
+      open: new.target !== FilesConfigMap,
+    });
     const { files = [], literals = {}, hash = false, substitute, metadata, immutable } = props;
     if (typeof files !== 'object') throw new FluxcdkError(`${owner}: \`files\` has to be a list or an object.`);
     if (typeof hash !== 'boolean' && hash !== 'kustomize')
@@ -85,7 +88,11 @@ export class FilesConfigMap extends ConfigMap {
   }
 }
 
-function readEntries(scope: Construct, id: string, files: NonNullable<FilesConfigMapProps['files']>): [string, Buffer][] {
+function readEntries(
+  scope: Construct,
+  id: string,
+  files: NonNullable<FilesConfigMapProps['files']>,
+): [string, Buffer][] {
   try {
     const given: [string | undefined, string][] = Array.isArray(files)
       ? files.map((each: string) => [undefined, each])

@@ -1,12 +1,15 @@
 import * as path from 'node:path';
 import { IGNORE_FILE } from '../../flux/ignore';
+import { HELM_RELEASE, HELM_REPOSITORY } from '../../flux/kinds';
+import { listAt, objectAt, scalarText, stringAt } from '../../core/json';
 import { FluxcdkError, UsageError } from '../../core/errors';
 import type { Finding } from '../../core/finding';
 import { sizeOf, type ClusterModel } from '../../core/fleet';
 import { dependencyOnSelf } from '../init/dependency';
 import { isOutside } from '../../repository/artifact';
 import { findEntries, realPath } from '../../repository/entries';
-import { filesBelow, isBelow, nameOf, typeOf, type Files } from '../../repository/files';
+import { LOCK_FILE } from '../../repository/charts/lock';
+import { clampPath, filesBelow, isBelow, nameOf, typeOf, type Files } from '../../repository/files';
 import { Kustomize, type BuildCache } from '../../repository/kustomize';
 import { provenanceOf } from '../../repository/provenance';
 import { renderRepository } from '../../analysis/releases/render';
@@ -74,9 +77,9 @@ export async function adoptRepository(options: AdoptOptions): Promise<AdoptResul
 
     // What is still read goes along, so that the project is a whole repository by itself too.
     const switched = rehearsal.files();
-    const stillRead = new Set(filesRead(attempt.after));
-    const ignoreFiles = [...filesBelow(repository, '')].filter((file) => nameOf(file) === IGNORE_FILE);
-    const tree: Tree = new Map([...stillRead, ...ignoreFiles].map((file) => [file, switched.read(file)]));
+    const stillRead = new Set([...filesRead(attempt.after), ...chartFiles(attempt.after, repository)]);
+    const general = [...filesBelow(repository, '')].filter((file) => [IGNORE_FILE, LOCK_FILE].includes(nameOf(file)));
+    const tree: Tree = new Map([...stillRead, ...general].map((file) => [file, switched.read(file)]));
     for (const [file, content] of [...attempt.files, ...Object.entries(dependency.files)]) tree.set(file, content);
     keepInGit(tree, root, repository);
     // Clusters that are not being adopted may share folders with those that are.
@@ -152,6 +155,21 @@ function refuseSynced(output: string, root: string, clusters: readonly ClusterMo
     throw new UsageError(
       `${displayPath(output)} lies in ${layer.path}, which Flux applies. Choose an --output outside the repository.`,
     );
+}
+
+/** The charts that releases take from this repository, and their files of values. */
+function chartFiles(clusters: readonly ClusterModel[], repository: Files): string[] {
+  const specs = clusters
+    .flatMap(({ objects }) => objects.ofKind(HELM_RELEASE))
+    .map(({ body }) => objectAt(body, 'spec', 'chart', 'spec'))
+    .filter((spec) => stringAt(spec, 'sourceRef', 'kind') !== HELM_REPOSITORY.kind);
+  const places = specs.flatMap((spec) =>
+    [spec?.chart, ...listAt(spec, 'valuesFiles')].map((each) => clampPath(scalarText(each))),
+  );
+  return [...new Set(places)].flatMap((place) => {
+    const type = place === '' ? undefined : typeOf(repository, place);
+    return type === 'folder' ? [...filesBelow(repository, place)] : type === 'file' ? place : [];
+  });
 }
 
 function filesRead(clusters: readonly ClusterModel[]): string[] {

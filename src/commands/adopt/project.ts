@@ -34,11 +34,20 @@ export interface ProjectSettings {
 }
 
 /** One CRD for each kind. A project has one set of imports, so it should serve what the objects of all clusters use. */
-export function chooseCrds(candidates: readonly Manifest[], objects: readonly Manifest[], upgrade: boolean): Manifest[] {
+export function chooseCrds(
+  candidates: readonly Manifest[],
+  objects: readonly Manifest[],
+  upgrade: boolean,
+): Manifest[] {
   const byKind = groupBy(objects, ({ id }) => formatKind(id));
-  const crds = groupBy(candidates.filter(({ id }) => isKind(id, CRD)), ({ id }) => id.name);
+  const crds = groupBy(
+    candidates.filter(({ id }) => isKind(id, CRD)),
+    ({ id }) => id.name,
+  );
   return [...crds.values()].flatMap((same) => {
-    const [group = '', kind = ''] = [['group'], ['names', 'kind']].map((field) => stringAt(same[0].body, 'spec', ...field));
+    const [group = '', kind = ''] = [['group'], ['names', 'kind']].map((field) =>
+      stringAt(same[0].body, 'spec', ...field),
+    );
     const servesAll = ({ body }: Manifest): boolean =>
       (byKind.get(formatKind({ group, kind })) ?? []).every(({ version }) =>
         listAt(body, 'spec', 'versions').some((each) => stringAt(each, 'name') === version),
@@ -61,7 +70,10 @@ function withSettings(existing: Uint8Array | undefined, wanted: string, lowered:
   const [before, after] = [existing ?? '', wanted].map(readSettings) as [JsonObject, JsonObject];
   const imports = [before, after].flatMap((each) => listAt(each, 'fluxcdk', 'imports'));
   const rules = Object.fromEntries([...lowered].map((rule) => [rule, 'warning']));
-  const fluxcdk = merge(objectAt(before, 'fluxcdk') ?? {}, { ...(imports.length > 0 && { imports }), ...(lowered.size > 0 && { rules }) });
+  const fluxcdk = merge(objectAt(before, 'fluxcdk') ?? {}, {
+    ...(imports.length > 0 && { imports }),
+    ...(lowered.size > 0 && { rules }),
+  });
   return emitDocument({ ...before, ...after, ...(Object.keys(fluxcdk).length > 0 && { fluxcdk }) });
 }
 

@@ -9,14 +9,16 @@ import { configMap, fluxObject, gitRepository, layer, yaml } from '../../support
 isolateHelm();
 
 const layerSelector = { mediaType: 'application/vnd.cncf.helm.chart.content.v1.tar+gzip', operation: 'copy' };
-const source = (kind: string, name: string, spec: JsonObject) => fluxObject('source.toolkit.fluxcd.io/v1', kind, name, spec);
+const source = (kind: string, name: string, spec: JsonObject) =>
+  fluxObject('source.toolkit.fluxcd.io/v1', kind, name, spec);
 const release = (name: string, spec: JsonObject) =>
   fluxObject('helm.toolkit.fluxcd.io/v2', 'HelmRelease', name, { install: { crds: 'Create' }, ...spec });
 const fromOci = (name: string, spec: JsonObject) => [
   source('OCIRepository', name, { url: `oci://example.invalid/${name}`, ...spec }),
   release(name, { chartRef: { kind: 'OCIRepository', name } }),
 ];
-const fromChart = (name: string, spec: JsonObject, more = {}) => release(name, { chart: { spec: { chart: name, ...spec } }, ...more });
+const fromChart = (name: string, spec: JsonObject, more = {}) =>
+  release(name, { chart: { spec: { chart: name, ...spec } }, ...more });
 const pod = (name: string, ...maps: string[]): JsonObject => ({
   apiVersion: 'v1',
   kind: 'Pod',
@@ -96,16 +98,22 @@ test('a release to which a HelmApp would add something stays a HelmRelease', () 
 });
 
 test("another source's Kustomization becomes a Layer", () => {
-  expect(flat('src/layers/entry.ts')).toContain("new Layer(cluster, 'team', { source: repository, path: './deploy' })");
+  expect(flat('src/layers/entry.ts')).toContain(
+    "new Layer(cluster, 'team', { source: teamRepository, path: './deploy' })",
+  );
 });
 
 test('only what all have becomes a default', () => {
-  expect(flat('src/defaults.ts')).toContain("layer: { interval: '10m', prune: true }, release: { interval: '10m', install: { crds: 'Create' } }");
+  expect(flat('src/defaults.ts')).toContain(
+    "layer: { interval: '10m', prune: true }, release: { interval: '10m', install: { crds: 'Create' } }",
+  );
 });
 
 test('the set-up is written once, and a cluster adds its own layer to it', () => {
   expect(Object.values(project).filter((text) => text.includes('new Cluster('))).toHaveLength(1);
-  expect(flat('src/clusters/live.ts')).toMatch(/const \{ cluster, releases \} = addCluster\(app, 'live', .*addPager\(cluster, releases\);/);
+  expect(flat('src/clusters/live.ts')).toMatch(
+    /const \{ cluster, releases \} = addCluster\(app, 'live', .*addPager\(cluster, releases\);/,
+  );
   expect(project['main.ts']).toContain("addCluster(app, 'test', {");
 });
 
@@ -120,7 +128,9 @@ test("an edit of a generated ConfigMap's file changes its name, and the Pod that
     const edit = { 'cdk8s.yaml': project['cdk8s.yaml']!, 'src/layers/maps/site.conf': 'listen 81;\n' };
     const { written } = await rehearsal.run(new Map(Object.entries(edit)), []);
     const file = 'layers/live/maps/manifests.yaml';
-    const [before, after] = [project[file], Buffer.from(written.get(file)!)].map((text) => String(text).match(/site-\w{10}/g));
+    const [before, after] = [project[file], Buffer.from(written.get(file)!)].map((text) =>
+      String(text).match(/site-\w{10}/g),
+    );
     expect(after).toEqual([after?.[0], after?.[0]]);
     expect(before).toHaveLength(2);
     expect(before).not.toContain(after?.[0]);

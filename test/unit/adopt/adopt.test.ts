@@ -88,7 +88,9 @@ describe('a repository of two clusters', () => {
     expect(code).toContain('if (props.withDebugConfigMap)');
     expect(code).toMatch(/\/\/ renovate: datasource=docker\n\s+image: imageMarker\('flux-system:web', 'web:1.0.0'\)/);
     expect(code).toContain('args: [`${cluster.name}.example.com`]');
-    expect(adopted.project['main.ts']).toMatch(/addCluster\(app, 'staging', \{\s+apps: \{ imagePullPolicy: 'Always', withDebugConfigMap: true \}/);
+    expect(adopted.project['main.ts']).toMatch(
+      /addCluster\(app, 'staging', \{\s+apps: \{ imagePullPolicy: 'Always', withDebugConfigMap: true \}/,
+    );
   });
 
   test('keeps markers as markers, and ciphertext byte for byte', () => {

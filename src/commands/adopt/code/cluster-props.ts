@@ -67,7 +67,10 @@ function plain(value: JsonValue, hasRemarks = false): Expression {
   const entries = Object.entries(value).map(([key, item]): Entry => ({
     key,
     // These take only certain texts.
-    value: { ...plain(item, key === 'existing'), ...(/^(kind|provider|extraComponents)$/.test(key) && { type: undefined }) },
+    value: {
+      ...plain(item, key === 'existing'),
+      ...(/^(kind|provider|extraComponents)$/.test(key) && { type: undefined }),
+    },
     before: hasRemarks && Object.hasOwn(REMARKS, key) ? [REMARKS[key] as string] : [],
   }));
   return { is: 'map', entries };
@@ -85,8 +88,7 @@ function existingOf(plan: ClusterPlan): JsonObject {
   made.add(formatId(sourceOfCluster(plan)));
   const provided = objects.flatMap(apisProvidedBy);
   const builtIn = new Set(bundledKinds().flatMap(({ group, builtIn: is }) => (is ? [group] : [])));
-  const isInstalled = (group: string): boolean =>
-    builtIn.has(group) || isFluxGroup(group);
+  const isInstalled = (group: string): boolean => builtIn.has(group) || isFluxGroup(group);
   const isProvided = (id: ObjectId): boolean =>
     provided.some(({ group, kind = id.kind }) => group === id.group && kind === id.kind);
   const groups = objects

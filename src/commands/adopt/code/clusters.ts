@@ -46,7 +46,9 @@ export function familiesOf(clusters: readonly Member[]): Family[] {
       const all = [...members, member] as const;
       return { members: all, base: baseOf(all) };
     });
-    const index = joined.findIndex(({ members, base }) => members.every(({ steps }) => base.length * 2 >= steps.length));
+    const index = joined.findIndex(({ members, base }) =>
+      members.every(({ steps }) => base.length * 2 >= steps.length),
+    );
     if (index < 0) families.push({ members: [member], base: member.steps });
     else families[index] = joined[index] as Family;
   }
@@ -89,7 +91,11 @@ export function writeFamily({ members, base }: Family, context: ClusterContext):
   const { main, shared, names, paths, code } = context;
   const open = (...wishes: string[]): SourceFile => {
     const path = paths.claim(...wishes.map((wish) => `${context.folder}/clusters/${safeName(wish)}`));
-    return new SourceFile(`${path}.ts`, (slot) => shared.get(slot) ?? '', () => 'name');
+    return new SourceFile(
+      `${path}.ts`,
+      (slot) => shared.get(slot) ?? '',
+      () => 'name',
+    );
   };
   const close = (file: SourceFile, name: string, parameters: string[], body: string[], head = ''): Export => {
     const signature = `${name}(${[`app: ${file.use(own('FluxApp'))}`, ...parameters].join(', ')})`;
@@ -137,7 +143,9 @@ export function writeFamily({ members, base }: Family, context: ClusterContext):
   const restOf = ({ steps }: Member): Step[] => steps.filter(({ routine }) => !inBase.has(routine));
   const takenBy = (steps: readonly Step[]): Slot[] =>
     [...new Set(inputsOf(steps))].filter((slot) => base.some(({ routine }) => routine.module === slot.module));
-  const waivers = new Map([...first.plan.waivers].filter(([rule]) => members.every(({ plan }) => plan.waivers.has(rule))));
+  const waivers = new Map(
+    [...first.plan.waivers].filter(([rule]) => members.every(({ plan }) => plan.waivers.has(rule))),
+  );
   const results = takenBy(members.flatMap(restOf));
   const pattern = (slots: readonly Slot[]): string =>
     results.length > 0 ? `{ ${['cluster', ...slots.map((slot) => shared.get(slot))].join(', ')} }` : 'cluster';
@@ -160,7 +168,9 @@ export function writeFamily({ members, base }: Family, context: ClusterContext):
       printCalls(base, results, shared, file, (step) => keys.has(step) && `props.${keys.get(step)}`),
       `return ${pattern(results)};`,
     ],
-    type ? `/** All that differs between the clusters. */\nexport interface ${type} {\n${fields.join('\n')}\n}\n\n` : '',
+    type
+      ? `/** All that differs between the clusters. */\nexport interface ${type} {\n${fields.join('\n')}\n}\n\n`
+      : '',
   );
 
   return members.map((member, index) => {
@@ -198,12 +208,18 @@ function printCalls(
   const used = new Set([...inputsOf(steps), ...later]);
   const lines = steps.map((step) => {
     const { routine, callee, scope } = step;
-    const args = [scope ? shared.get(scope) : 'cluster', ...routine.needs.map((slot) => shared.get(slot)), propsOf(step)];
+    const args = [
+      scope ? shared.get(scope) : 'cluster',
+      ...routine.needs.map((slot) => shared.get(slot)),
+      propsOf(step),
+    ];
     const call = `${file.use(callee)}(${args.filter(Boolean).join(', ')});`;
     const results = resultsOf(routine, shared);
     const taken = results.filter((slot) => used.has(slot));
     if (taken.length === 0) return call;
-    const names = taken.map((slot) => `${results.length > 1 && slot === layerSlotOf(routine.module) ? 'layer: ' : ''}${shared.get(slot)}`);
+    const names = taken.map(
+      (slot) => `${results.length > 1 && slot === layerSlotOf(routine.module) ? 'layer: ' : ''}${shared.get(slot)}`,
+    );
     return `const ${results.length > 1 ? `{ ${names.join(', ')} }` : names.join()} = ${call}`;
   });
   return lines.join('\n');

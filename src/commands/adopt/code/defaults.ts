@@ -25,12 +25,17 @@ export function takeDefaults(routines: readonly Routine[]): Expression {
   const all = routines.flatMap((routine) => routine.lines.map((line) => ({ routine, line })));
   const groups = GROUPS.map(([name, owner, prop, fields]) => {
     const isUser = ({ line: { slot, props } }: User): boolean =>
-      slot.class.module === 'fluxcdk' && slot.class.name === owner && (prop === 'spec' || at(props, prop) !== undefined);
+      slot.class.module === 'fluxcdk' &&
+      slot.class.name === owner &&
+      (prop === 'spec' || at(props, prop) !== undefined);
     const users = all.filter(isUser);
     const take = (key: string): Entry | undefined => {
       if (!PARTIAL.includes(key)) return takeField(users, [prop, key]);
       const inner = entriesOf(at(users[0]?.line.props, prop, key)?.value);
-      return named(key, inner.map((each) => takeField(users, [prop, key, each.key ?? ''])));
+      return named(
+        key,
+        inner.map((each) => takeField(users, [prop, key, each.key ?? ''])),
+      );
     };
     return named(name, fields.split(' ').map(take));
   });

@@ -86,7 +86,9 @@ export function omit(expression: Expression | undefined, ...keys: readonly strin
 }
 
 export function remarksIn(expression: Expression | undefined): string[] {
-  return entriesOf(expression).flatMap(({ before = [], inline = [], value }) => [before, inline, remarksIn(value)].flat());
+  return entriesOf(expression).flatMap(({ before = [], inline = [], value }) =>
+    [before, inline, remarksIn(value)].flat(),
+  );
 }
 
 export const hasRemarks = ({ before, inline }: Entry): boolean => Boolean(before?.length || inline);
@@ -130,7 +132,10 @@ const isTall = (expression: Expression): boolean => sizeOf(expression) > 3;
 function printEntries(entries: readonly Entry[], scope: Scope, tall: boolean): string {
   const lines = entries.map(({ key, value, before = [], inline }) => {
     const code = print(value, scope);
-    const pair = key === undefined || (key === code && value.is !== 'scalar' && !code.includes('.')) ? code : `${printKey(key)}: ${code}`;
+    const pair =
+      key === undefined || (key === code && value.is !== 'scalar' && !code.includes('.'))
+        ? code
+        : `${printKey(key)}: ${code}`;
     const trails = inline !== undefined && !('entries' in value) && !code.includes('\n');
     const above = printComments(inline !== undefined && !trails ? [...before, inline] : before);
     return `${above}${pair},${trails ? ` ${printComments([inline]).trimEnd()}` : ''}`;

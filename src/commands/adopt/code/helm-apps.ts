@@ -48,7 +48,11 @@ export function withHelmApps(routine: Routine, isShared: (slot: Slot) => boolean
     const homeless = [line, pointer.source].flatMap((each) => remarksIn(each?.props)).filter((one) => !kept.has(one));
     folded.add(pointer.source);
     line.slot.class = own('HelmApp');
-    return { ...line, props, comments: [...new Set([...(pointer.source?.comments ?? []), ...line.comments, ...homeless])] };
+    return {
+      ...line,
+      props,
+      comments: [...new Set([...(pointer.source?.comments ?? []), ...line.comments, ...homeless])],
+    };
   });
   return { ...routine, lines: lines.filter((line) => !folded.has(line)) };
 }

@@ -52,7 +52,12 @@ export class Links {
       if (reference.reference.missing) return plain;
       const found = this.made.get(formatId(reference.target));
       const isPatched = patched.some((other) => other.startsWith(formatField(field)));
-      if (!found || isPatched || !isInReach(found.slot) || (found.slot.module !== from.module && !crossesFiles(reference.reference)))
+      if (
+        !found ||
+        isPatched ||
+        !isInReach(found.slot) ||
+        (found.slot.module !== from.module && !crossesFiles(reference.reference))
+      )
         return plain;
 
       const link = {

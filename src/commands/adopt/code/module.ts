@@ -64,7 +64,9 @@ export function isPlain(line: Line, name: string): boolean {
 
 /** Whether its spec passes a test in each cluster. */
 export function holdsFor({ slot }: Line, test: (spec: JsonObject, layer?: LayerPlan) => boolean): boolean {
-  return [...slot.forms].every(([{ layer }, { objects }]) => test(objectAt(objects[0].written.body, 'spec') ?? {}, layer));
+  return [...slot.forms].every(([{ layer }, { objects }]) =>
+    test(objectAt(objects[0].written.body, 'spec') ?? {}, layer),
+  );
 }
 
 interface Parameters {
@@ -81,11 +83,15 @@ export function hasOnlyOptions({ settings, module }: Parameters): boolean {
 }
 
 export function printMembers({ settings, module }: Parameters, file: SourceFile): string[] {
-  return settings.map(({ name, type, values }) => `readonly ${name}${values.size < module.units.length ? '?' : ''}: ${type(file)};`);
+  return settings.map(
+    ({ name, type, values }) => `readonly ${name}${values.size < module.units.length ? '?' : ''}: ${type(file)};`,
+  );
 }
 
 export function printWaivers(target: string, waivers: Iterable<[string, string]>, file: SourceFile): string[] {
-  return [...waivers].map(([rule, reason]) => `${file.use(own('waive'))}(${target}, ${literal(rule)}, ${literal(reason)});`);
+  return [...waivers].map(
+    ([rule, reason]) => `${file.use(own('waive'))}(${target}, ${literal(rule)}, ${literal(reason)});`,
+  );
 }
 
 export const layerSlotOf = ({ slots }: Module): Slot | undefined =>
@@ -103,7 +109,9 @@ export interface Naming {
 
 /** What a variable's name ends in. */
 export function nounOf(slot: Slot): string {
-  return slot.class.name === 'Layer' ? 'Layer' : firstForm(slot).objects[0].id.kind.replace(/^(Helm|OCI|Git)(?=Re)/, '');
+  return slot.class.name === 'Layer'
+    ? 'Layer'
+    : firstForm(slot).objects[0].id.kind.replace(/^(Helm|OCI|Git)(?=Re)/, '');
 }
 
 /** Names what the function's own statements use. */
@@ -116,7 +124,9 @@ function variablesOf({ module, lines }: Routine, { shared }: Naming): Map<Slot, 
   for (const { slot, patches } of lines) {
     const form = firstForm(slot);
     const { kind } = form.objects[0].id;
-    const wishes = [...(kinds.get(kind)?.length === 1 ? [nounOf(slot)] : []), `${form.id}-${nounOf(slot)}`].map(camelCase);
+    const wishes = [...(kinds.get(kind)?.length === 1 ? [nounOf(slot)] : []), `${form.id}-${nounOf(slot)}`].map(
+      camelCase,
+    );
     if (form.is === 'layer') variables.set(slot, 'layer');
     else if (shared.has(slot)) variables.set(slot, shared.get(slot) as string);
     else if (used.has(slot) || patches.length + waiversOf(slot).size > 0) variables.set(slot, names.claim(...wishes));
@@ -137,8 +147,13 @@ export function resultsOf({ module }: Routine, shared: ReadonlyMap<Slot, string>
 export function printRoutine(routine: Routine, naming: Naming, path: string): string {
   const { module, lines, settings, needs } = routine;
   const variables = variablesOf(routine, naming);
-  const clusterName = (): string => `${around.name === 'cluster' ? 'cluster' : `${file.use(own('Cluster'))}.of(${around.name})`}.name`;
-  const file: SourceFile = new SourceFile(path, (slot) => variables.get(slot) ?? naming.shared.get(slot) ?? '', clusterName);
+  const clusterName = (): string =>
+    `${around.name === 'cluster' ? 'cluster' : `${file.use(own('Cluster'))}.of(${around.name})`}.name`;
+  const file: SourceFile = new SourceFile(
+    path,
+    (slot) => variables.get(slot) ?? naming.shared.get(slot) ?? '',
+    clusterName,
+  );
   const layer = layerSlotOf(module);
   const propsType = settings.length > 0 && file.declare(naming.props ?? 'Props');
   const around = naming.scope(file);
@@ -158,7 +173,9 @@ export function printRoutine(routine: Routine, naming: Naming, path: string): st
     ...(propsType ? [`props: ${propsType}${hasOnlyOptions(routine) ? ' = {}' : ''}`] : []),
   ];
   const returns = results.length > 1 ? '' : `: ${results[0] ? file.use(results[0].class) : 'void'}`;
-  const declaration = propsType ? `export interface ${propsType} {\n${printMembers(routine, file).join('\n')}\n}\n\n` : '';
+  const declaration = propsType
+    ? `export interface ${propsType} {\n${printMembers(routine, file).join('\n')}\n}\n\n`
+    : '';
   const signature = `export function ${naming.name}(${parameters.join(', ')})${returns}`;
   return file.finish(`${declaration}${signature} {\n${blocks.join('\n\n')}\n}\n`);
 }

@@ -33,7 +33,11 @@ export interface Program {
 }
 
 /** The program for some clusters: `main.ts`, their set-up, and a file for each layer or app that they call. */
-export function writeProgram(clusters: readonly ClusterPlan[], options: ProgramOptions, fixedNames: ReadonlySet<string> = new Set()): Program {
+export function writeProgram(
+  clusters: readonly ClusterPlan[],
+  options: ProgramOptions,
+  fixedNames: ReadonlySet<string> = new Set(),
+): Program {
   const { folder, classes } = options;
   const units = new Map(clusters.map((cluster) => [cluster, unitsOf(cluster, { classes, fixedNames })]));
   const modules = modulesOf([...units.values()].flat());
@@ -63,12 +67,23 @@ export function writeProgram(clusters: readonly ClusterPlan[], options: ProgramO
     for (const unit of inOrder) statements.set(unit, statementsOf(moduleOf.get(unit) as Module, unit, context));
   }
 
-  const routines = shorten(modules.map((module) => routineOf(module, (slot, unit) => statements.get(unit)?.get(slot) as Statement)));
+  const routines = shorten(
+    modules.map((module) => routineOf(module, (slot, unit) => statements.get(unit)?.get(slot) as Statement)),
+  );
   const members = [...units].map(([plan, inOrder]): Member => {
-    const layers = new Map(inOrder.filter(({ part }) => part === undefined).map((unit) => [unit.layer, layerSlotOf(moduleOf.get(unit) as Module)]));
+    const layers = new Map(
+      inOrder
+        .filter(({ part }) => part === undefined)
+        .map((unit) => [unit.layer, layerSlotOf(moduleOf.get(unit) as Module)]),
+    );
     const steps = inOrder.map((unit) => {
       const module = moduleOf.get(unit) as Module;
-      return { unit, routine: routines.get(module)!, callee: places.get(module)!, scope: layers.get(scopeOfUnit(unit)) };
+      return {
+        unit,
+        routine: routines.get(module)!,
+        callee: places.get(module)!,
+        scope: layers.get(scopeOfUnit(unit)),
+      };
     });
     return { plan, steps };
   });
@@ -81,16 +96,26 @@ export function writeProgram(clusters: readonly ClusterPlan[], options: ProgramO
   if (defaults) {
     const file = new SourceFile(`${folder}/defaults.ts`);
     const remark = '/** What most layers and releases have in common. Their own props are merged over it. */';
-    code.set(file.path, file.finish(`${remark}\nexport const defaults: ${file.use(own('Defaults'))} = ${print(usual, file)};\n`));
+    code.set(
+      file.path,
+      file.finish(`${remark}\nexport const defaults: ${file.use(own('Defaults'))} = ${print(usual, file)};\n`),
+    );
   }
   for (const [module, routine] of routines) {
     const place = places.get(module) as Export;
-    const naming: Naming = { name: place.name, props: propsTypeOf(place).name, shared, scope: (file) => scopeParameter(module, file) };
+    const naming: Naming = {
+      name: place.name,
+      props: propsTypeOf(place).name,
+      shared,
+      scope: (file) => scopeParameter(module, file),
+    };
     const path = `${place.module.slice(2)}.ts`;
     code.set(path, printRoutine(routine, naming, path));
   }
   const main = new SourceFile('main.ts');
-  const calls = families.flatMap((family) => writeFamily(family, { folder, main, shared, names, paths, defaults, code }));
+  const calls = families.flatMap((family) =>
+    writeFamily(family, { folder, main, shared, names, paths, defaults, code }),
+  );
   code.set(main.path, main.finish(`${printApp(clusters, classes, main)}\n\n${calls.join('\n')}\n\napp.synth();\n`));
 
   // A name that is left as text would not follow its hash, and an edit of the file would break what uses it.
@@ -110,7 +135,12 @@ function shorten(routines: readonly Routine[]): Map<Module, Routine> {
   ]);
   const uses = groupBy(props.flatMap(linksIn), (slot) => slot);
   const isShared = (slot: Slot): boolean => uses.get(slot)?.length !== 1;
-  return new Map(routines.map((routine) => [routine.module, withHelmApps({ ...routine, lines: routine.lines.map(asSourceLayer) }, isShared)]));
+  return new Map(
+    routines.map((routine) => [
+      routine.module,
+      withHelmApps({ ...routine, lines: routine.lines.map(asSourceLayer) }, isShared),
+    ]),
+  );
 }
 
 function printApp(clusters: readonly ClusterPlan[], classes: Classes, main: SourceFile): string {

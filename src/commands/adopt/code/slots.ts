@@ -140,7 +140,12 @@ export function modulesOf(units: readonly Unit[]): Module[] {
     const module: Module = { units: group, slots: [] };
     const all = group.flatMap((unit) => [...(keys.get(unit) ?? [])].map(([key, form]) => ({ key, unit, form })));
     for (const same of groupBy(all, ({ key }) => key).values())
-      module.slots.push({ serial: serial++, module, class: same[0].form.class, forms: new Map(same.map(({ unit, form }) => [unit, form])) });
+      module.slots.push({
+        serial: serial++,
+        module,
+        class: same[0].form.class,
+        forms: new Map(same.map(({ unit, form }) => [unit, form])),
+      });
     return module;
   });
 }

@@ -88,7 +88,11 @@ export class Unifier {
     };
     const { value: model } = first;
     const itemsAt = (index: number): Variants => inner((_, other) => other === index);
-    if (model.is === 'list' && values.every((value) => value.is === 'list' && value.entries.length === model.entries.length) && model.entries.every((_, index) => isOneItem(itemsAt(index)))) {
+    if (
+      model.is === 'list' &&
+      values.every((value) => value.is === 'list' && value.entries.length === model.entries.length) &&
+      model.entries.every((_, index) => isOneItem(itemsAt(index)))
+    ) {
       const items = model.entries.map((_, index) => this.unify(itemsAt(index), count, below(index)));
       return { ...remarks, value: { ...model, entries: items } };
     }
@@ -183,7 +187,11 @@ function isOneItem(variants: Variants): boolean {
   const identity = (value: Expression): string =>
     value.is !== 'map' || value.isWhole
       ? fingerprint(value)
-      : fingerprint(at(value, 'name')?.value) || value.entries.map(({ key }) => key).sort().join();
+      : fingerprint(at(value, 'name')?.value) ||
+        value.entries
+          .map(({ key }) => key)
+          .sort()
+          .join();
   return new Set(values.map(identity)).size === 1 || templateOf(variants) !== undefined;
 }
 

@@ -62,7 +62,9 @@ export async function planCluster(
       kustomization.keptBecause = error.message;
       const { inputs, blanks } = builds[index] as Build;
       kustomization.isElsewhere = inputs?.artifact.isOther || blanks.some(({ cause }) => cause === 'other-source');
-      const outcome = kustomization.isElsewhere ? 'It keeps its path.' : 'It stays a plain Kustomization, with its path.';
+      const outcome = kustomization.isElsewhere
+        ? 'It keeps its path.'
+        : 'It stays a plain Kustomization, with its path.';
       note(`${error.message.replace(/\.?$/, '.')} ${outcome}`);
       continue;
     }

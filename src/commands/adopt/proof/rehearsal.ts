@@ -32,7 +32,10 @@ export class Rehearsal {
   private readonly scratch = this.temporary.path;
   private readonly folder = path.join(this.scratch, 'repository');
 
-  constructor(private readonly repository: Files, private readonly root: string) {}
+  constructor(
+    private readonly repository: Files,
+    private readonly root: string,
+  ) {}
 
   /** Copies the project over a fresh copy, and runs it. Gives synth's findings, and the files that it wrote. */
   async run(project: Tree, entries: readonly string[]): Promise<{ findings: readonly Finding[]; written: Tree }> {
