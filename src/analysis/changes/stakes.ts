@@ -1,6 +1,5 @@
 import { HELM_RELEASE } from '../../flux/kinds';
 import { CRD, NAMESPACE, SECRET, isKind, type GroupKind } from '../../core/identity';
-import { listAt, stringAt } from '../../core/json';
 import type { Manifest } from '../../core/manifest';
 import { isBuiltIn, isFluxKind } from '../facts/kinds';
 import type { Destruction } from './result';
@@ -13,17 +12,18 @@ export function holdsData(kind: GroupKind): boolean {
   return stakeOf(kind) <= HOLDERS.length;
 }
 
-/** Custom kinds that only configure something else, such as ServiceMonitor or HTTPRoute. */
-const CONFIGURATION = /(?:Monitor|Rule|Route|Policy|Probe|Dashboard|Middleware)$/;
+/** Custom kinds that only configure something else, such as ServiceMonitor. */
+const CONFIGURATION = /(?:Monitor|Rule|Policy|Probe|Dashboard|Middleware)$/;
+/** What keeps running or takes requests. A Job is left out, since charts rename theirs to run them again. */
+const SERVING = /^(?:Deployment|StatefulSet|DaemonSet|ReplicaSet|CronJob|Service|Ingress)$/;
 
-/** Charts drop and rename objects all the time. That is a loss only where another render would not bring all back. */
-export function isWorthNaming({ helm, id, body, unknown = [] }: Manifest): boolean {
+/** Charts drop and rename their settings and rights all the time. That is a loss only if data goes, or a service stops. */
+export function isWorthNaming({ helm, id, unknown = [] }: Manifest): boolean {
   return (
     !helm ||
     (holdsData(id) && !CONFIGURATION.test(id.kind)) ||
-    listAt(body, 'spec', 'volumeClaimTemplates').length > 0 ||
-    (isKind(id, SECRET) && unknown.length > 0) ||
-    (id.kind === 'Service' && stringAt(body, 'spec', 'type') === 'LoadBalancer')
+    SERVING.test(id.kind) ||
+    (isKind(id, SECRET) && unknown.length > 0)
   );
 }
 

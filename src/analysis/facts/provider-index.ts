@@ -49,7 +49,7 @@ export const LOCAL_CLUSTER = '';
 
 const VOLUME = { group: '', kind: 'PersistentVolume' };
 const NONE: readonly Provider[] = [];
-const NAMESPACES = [FLUX_NAMESPACE, 'default', 'kube-system', 'kube-public', 'kube-node-lease'];
+export const NAMESPACES = [FLUX_NAMESPACE, 'default', 'kube-system', 'kube-public', 'kube-node-lease'];
 const CONTROLLERS = ['source', 'kustomize', 'helm', 'notification', 'image-reflector', 'image-automation'];
 
 // What Kubernetes and `flux bootstrap` put into every cluster.

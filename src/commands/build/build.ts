@@ -3,20 +3,29 @@ import { copiesOf, masked } from '../../analysis/changes/secrets';
 import { renderRepository } from '../../analysis/releases/render';
 import { UsageError } from '../../core/errors';
 import { FLUX_NAMESPACE, type ClusterModel, type LayerModel } from '../../core/fleet';
-import { CRD, SECRET, isKind } from '../../core/identity';
-import { objectAt, type JsonObject } from '../../core/json';
+import { CONFIG_MAP, CRD, SECRET, isKind } from '../../core/identity';
+import { objectAt, withValue, type JsonObject } from '../../core/json';
 import type { Manifest } from '../../core/manifest';
+import { HELM_RELEASE } from '../../flux/kinds';
 import { isSkipped, stagesOf } from '../../flux/stages';
 import { readRepository } from '../../repository/read';
 import type { BuildOptions, BuildResult, BuiltObject } from './types';
 
 /** An object without any Secret's values. Its name stays, even if a Secret happens to hold the same word. */
 function maskerFor({ objects }: ClusterModel): (object: Manifest) => JsonObject {
-  // A chart's Secret often holds the name of a database or a user, which half of its objects repeat.
-  const isCopy = copiesOf(objects.ofKind(SECRET).filter(({ helm }) => !helm));
-  return ({ id, body }) => {
+  const secrets = objects.ofKind(SECRET);
+  const [isCopy, isInChart] = [
+    copiesOf(secrets.filter(({ helm }) => !helm)),
+    copiesOf(secrets.filter(({ helm }) => helm)),
+  ];
+  return ({ id, body, helm }) => {
     if (isKind(id, CRD)) return body;
-    const shown = masked(body, isCopy) as JsonObject;
+    let shown = masked(body, isCopy) as JsonObject;
+    // A chart's Secret often holds the name of a database or a user, which half of its objects repeat. So its values
+    // are masked only where they may come from.
+    const field = helm ? undefined : isKind(id, HELM_RELEASE) ? ['spec', 'values'] : isKind(id, CONFIG_MAP) && ['data'];
+    const given = field && objectAt(shown, ...field);
+    if (field && given) shown = withValue(shown, field, masked(given, isInChart));
     const { name, namespace } = objectAt(body, 'metadata') ?? {};
     return {
       ...shown,

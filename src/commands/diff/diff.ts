@@ -67,7 +67,9 @@ export async function diff(options: DiffOptions = {}): Promise<RepositoryDiff> {
     atLevels(diffClusters(before, after, after && { judge: judgeFor(after), past }), settings.rules);
   const project = { ...settings, kinds: importedKinds(settings) };
   const review = async (rendersAll: (index: number) => boolean): Promise<ClusterDiff[]> => {
-    const steps = versions.map((each, index) => compareRendered(each, project, compare, rendersAll(index)));
+    const steps = versions.map((each, index) =>
+      compareRendered(each, project, compare, rendersAll(index) ? 'all' : 'findings'),
+    );
     return reviewed(await runSteps(together(steps), versions.flat().find(Boolean)?.provenance?.cache), project);
   };
   const first = await review(() => false);

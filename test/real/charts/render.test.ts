@@ -377,4 +377,18 @@ describe('build', () => {
       JSON.stringify(await build({ root, charts: true, showSecrets })).match(/in-the-file|from-the-chart/g);
     expect([await shown(false), await shown(true)]).toEqual([null, ['in-the-file', 'from-the-chart']]);
   });
+
+  it("masks a release's value that its chart puts into a Secret", async () => {
+    const template = JSON.stringify(secret('inner', { key: '{{ .Values.password }}' }));
+    const values = { password: 'written-inline', size: 'not-secret' };
+    const root = repository(
+      {
+        ...chartIn('db', { 'templates/a.yaml': template }),
+        'apps/all.yaml': yaml(release('db', { ...fromGit('./db'), values })),
+      },
+      layer('apps'),
+    );
+    const shown = JSON.stringify(await build({ root, charts: true }));
+    expect(shown.match(/written-inline|not-secret/g)).toEqual(['not-secret']);
+  });
 });

@@ -146,6 +146,18 @@ describe('an upgrade', () => {
     expect(upgrade({ hook: [web({ v: 'a' })] }, { hook: [web({ v: 'b' })] }).destructive).toEqual([]);
   });
 
+  it('counts a workload, a Service or a route that goes, as when a layer prunes it', () => {
+    const gone = [
+      web({}),
+      object('v1', 'Service', 'shop/web'),
+      object('gateway.networking.k8s.io/v1', 'HTTPRoute', 'shop/web'),
+      object('batch/v1', 'Job', 'shop/migrate-1'),
+    ];
+    expect(destruction(upgrade({ templates: gone }, {})).sort()).toEqual(
+      ['Deployment', 'HTTPRoute', 'Service'].map((kind) => `release-pruned: delete ${kind} shop/web`),
+    );
+  });
+
   it('deletes a claim that goes, unless the live one is kept', () => {
     expect(destruction(upgrade({ templates: [data] }, {}))).toEqual([
       'release-pruned: delete PersistentVolumeClaim shop/data',

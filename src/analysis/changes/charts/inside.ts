@@ -69,13 +69,15 @@ export function compareCharts(pairing: Pairing, sides: Sides, cascade: Cascade, 
       unread.push({ layer: after.layer.name, release: after.id, side: 'both', cause: 'other-source', description });
     }
     if (oldGap ?? nextGap) unread.push(unreadOf({ before, after }, oldGap, nextGap));
-    else if (!before) for (const object of next ?? []) report.added(object);
+    // Beside secret values, the rest can still be compared.
+    if ([oldGap, nextGap].some((gap) => gap && gap.cause !== 'ciphertext')) continue;
+    if (!before) for (const object of next ?? []) report.added(object);
     else if (!after) dropped.push(...(old ?? []));
     // Flux renders a release again only when its chart or its settings change, whatever APIs have come since.
     else if (old && next && sides[0].chartOf(before)?.key !== sides[1].chartOf(after)?.key) {
       const upgrade = new Upgrade({ before, after }, sides, cascade);
       compareContents({ before, after }, sides, report, upgrade, replaced.has(after.id));
-      if (!sides[0].chartOf(before)?.isOpen && !sides[1].chartOf(after)?.isOpen) continue;
+      if (nextGap || (!sides[0].chartOf(before)?.isOpen && !sides[1].chartOf(after)?.isOpen)) continue;
       const description = 'It was rendered without values that only the cluster knows, so more may change.';
       unread.push({ layer: after.layer.name, release: after.id, side: 'both', cause: 'chart', description });
     }

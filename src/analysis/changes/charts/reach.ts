@@ -33,14 +33,8 @@ export function releasesAtStake({ destructive }: ClusterDiff, versions: Versions
   return lost.flatMap((id) => (isKind(id, HELM_RELEASE) ? formatId(id) : []));
 }
 
-/** Whether the findings of a reviewed diff hang on what other charts provide or need. */
-export function needsAllCharts({ changes, findings = [] }: ClusterDiff, versions: Versions): boolean {
+/** Whether a reviewed diff has a new finding that other charts may cure. */
+export function needsAllCharts({ findings = [] }: ClusterDiff, versions: Versions): boolean {
   const isLocal = (id: string): boolean => [...objectRules, chartFails].some((rule) => rule.id === id);
-  const reorders = changes.some(
-    ({ change, object, release, movedFrom, fields }) =>
-      movedFrom !== undefined ||
-      (change === 'removed' && !release && !isFluxKind(object)) ||
-      fields.some(({ field }) => /^spec\.(?:dependsOn|wait|healthChecks)\b/.test(field)),
-  );
-  return releaseKeys(versions).length > 0 && (reorders || findings.some(({ rule }) => !isLocal(rule)));
+  return releaseKeys(versions).length > 0 && findings.some(({ rule }) => !isLocal(rule));
 }

@@ -21,12 +21,12 @@ function* render(versions: Versions, project: Project, keys: ReadonlySet<string>
 /** Only a release that has changed counts as not compared. */
 function withGaps(cluster: Version, { changed, hidden }: ChangedReleases): Version {
   const unseen = cluster.unseen.filter(({ release }) => !release || changed.has(formatId(release)));
-  const description = 'Some of its values are encrypted, and may have changed.';
-  const encrypted = cluster.objects
+  const description = 'Its secret values differ, and no chart is rendered with those.';
+  const secret = cluster.objects
     .ofKind(HELM_RELEASE)
     .filter(({ key }) => hidden.has(key))
     .map(({ id, layer = '', origin }): Unseen => ({ release: id, cause: 'ciphertext', description, layer, origin }));
-  return { ...cluster, unseen: [...unseen, ...encrypted] };
+  return { ...cluster, unseen: [...unseen, ...secret] };
 }
 
 const both = ([before, after]: Versions, change: (version: Version) => Version): Versions => [
@@ -42,21 +42,24 @@ export function* compareRendered(
   versions: Versions,
   project: Project,
   compare: (versions: Versions) => ClusterDiff,
-  rendersAll = false,
+  /** Whether the result has to show only what is lost, the new findings too, or every release. */
+  extent: 'losses' | 'findings' | 'all' = 'losses',
 ): Steps<{ diff: ClusterDiff; sides: Versions }> {
   const all = releaseKeys(versions);
   // Flux prunes nothing when the cluster is gone.
   if (!versions[1] || all.length === 0) return { diff: compare(versions), sides: versions };
 
   const { changedReleases, usersOf, withProviders } = require('./selection') as typeof import('./selection');
+  const { neighboursOf } = require('./neighbours') as typeof import('./neighbours');
   const prepared = yield* render(versions, project, new Set());
   const changes = changedReleases(prepared);
-  let chosen = withProviders(rendersAll ? new Set(all) : changes.changed, editedGroups(prepared), prepared);
+  let chosen = withProviders(extent === 'all' ? new Set(all) : changes.changed, editedGroups(prepared), prepared);
   for (;;) {
     const keys = chosen;
     const rendered = yield* render(versions, project, keys);
     const diff = compare(both(rendered, (cluster) => withGaps(cluster, changes)));
     const reached = [...releasesAtStake(diff, versions), ...usersOf(redefinedGroups(diff), prepared)];
+    if (extent === 'findings') reached.push(...neighboursOf(diff, rendered, project));
     chosen = withProviders(new Set([...keys, ...reached]), editedGroups(rendered), prepared);
     if (chosen.size > keys.size) continue;
     // The values of the others need no second look.

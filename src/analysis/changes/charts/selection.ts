@@ -1,7 +1,7 @@
 import type { PreparedChart } from '../../../core/fleet';
 import { CRD } from '../../../core/identity';
 import { jsonEquals, textsIn, valueAt, type JsonValue } from '../../../core/json';
-import { isEncrypted, type Manifest } from '../../../core/manifest';
+import type { Manifest } from '../../../core/manifest';
 import { HELM_RELEASE } from '../../../flux/kinds';
 import { referencesOf } from '../../../flux/references';
 import type { Prepared } from '../../../repository/charts/rendered';
@@ -9,6 +9,7 @@ import type { Subject } from '../../analyze';
 import { API_SERVICE } from '../../facts/kinds';
 import { textsWith } from '../../releases/capabilities';
 import type { ReadCluster } from '../failures';
+import { hiddenInputsOf } from './hidden-inputs';
 
 /** One cluster in two versions of a repository. It is in at least one. */
 export type Versions = readonly [before: Version | undefined, after: Version | undefined];
@@ -43,16 +44,10 @@ function inputsOf(release: Manifest, cluster: Subject): JsonValue {
   return [written, pins.map(({ digest }) => digest ?? null)];
 }
 
-function ciphertextOf(release: Manifest, cluster: Subject): JsonValue {
-  return withSources(release, cluster).flatMap(({ body }) =>
-    isEncrypted(body) ? [[body.data ?? null, body.stringData ?? null]] : [],
-  );
-}
-
 export interface ChangedReleases {
   /** The keys of the releases that Helm is given otherwise than before. */
   readonly changed: ReadonlySet<string>;
-  /** Those of which only ciphertext differs. */
+  /** Those that are on both sides, with other values from a Secret or other ciphertext. */
   readonly hidden: ReadonlySet<string>;
 }
 
@@ -66,7 +61,7 @@ export function changedReleases(versions: Versions): ChangedReleases {
       return !jsonEquals(before, after);
     };
     if (differs(inputsOf)) changed.add(key);
-    else if (differs(ciphertextOf)) hidden.add(key);
+    if (versions.every((cluster) => cluster?.objects.get(id)) && differs(hiddenInputsOf)) hidden.add(key);
   }
   return { changed, hidden };
 }
