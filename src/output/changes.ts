@@ -14,7 +14,7 @@ import {
 } from '../repository/state-file';
 import type { ClusterBuild, OutputFile } from './build';
 import { manifestsIn } from './committed';
-import { checkOtherEntries } from './conflicts';
+import { checkFolders } from './conflicts';
 import { digestsOf } from './digests';
 import type { Disk } from './disk';
 import { LAYERS_FILE } from './layout';
@@ -112,7 +112,8 @@ export function planChanges(
 
   const stale = [...owned].filter((file) => !wanted.has(file) && !others.has(file) && disk.entryAt(file) === 'file');
   const { remove, findings: left } = removable(stale, wanted, before, disk);
-  for (const { build } of clusters) left.push(...checkOtherEntries(build, kept));
+  const builds = clusters.map(({ build }) => build);
+  if (kept.size > 0) left.push(...checkFolders(builds, kept));
   const records = [...kept, ...clusters.map((cluster) => [cluster.build.model.name, stateOf(cluster)] as const)];
   const after = { version: STATE_VERSION, clusters: sortedRecord(records) };
   return { write, remove, before, after, stateText: formatState(after), findings: [...findings, ...left] };

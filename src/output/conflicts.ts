@@ -1,5 +1,6 @@
 import * as path from 'node:path';
 import type { Finding } from '../core/finding';
+import type { Origin } from '../core/origin';
 import { fileFinding } from '../core/rule';
 import { outputOverlap, pathConflict } from '../analysis/rules/synth';
 import type { Settings } from '../repository/settings/settings';
@@ -19,42 +20,59 @@ export function* checkFiles(files: readonly OutputFile[]): Iterable<Finding> {
   }
 }
 
-/** Folders that would make Flux apply something twice, or that are Flux's own. */
-export function* checkFolders(clusters: readonly ClusterBuild[]): Iterable<Finding> {
-  const owners = new Map<string, string>();
-  const entries = new Map(clusters.map((cluster) => [cluster.path.toLowerCase(), cluster.model.name]));
-  for (const { model } of clusters) {
-    for (const { name, parent, path: folder, kustomization } of model.layers) {
-      if (folder === undefined) continue;
-      const owner = parent === undefined ? `cluster ${model.name}` : `layer ${name} of cluster ${model.name}`;
-      const refuse = (message: string): Finding => {
-        const place = { ...kustomization.origin.locate(), ...(parent !== undefined && { layer: name }) };
-        return fileFinding(pathConflict, message, { ...place, cluster: model.name, hint: 'Give it another `path`.' });
-      };
-      const key = folder.toLowerCase();
-      if (owners.has(key)) yield refuse(`The folder ${folder} belongs to both ${owners.get(key)} and ${owner}.`);
-      owners.set(key, owner);
-      for (let inner = key; inner !== '.'; inner = path.posix.dirname(inner)) {
-        const cluster = entries.get(path.posix.dirname(inner));
-        if (cluster === undefined) continue;
-        if (path.posix.basename(inner) === 'flux-system') yield refuse(`The folder ${folder} is Flux's own.`);
-        else if (cluster !== model.name)
-          yield refuse(`The folder ${folder} lies in the entry of cluster ${cluster}, which would apply it too.`);
-      }
-    }
-  }
+/** A folder that Flux applies. An entry has no `layer`, and one that is only on record no `origin`. */
+interface Folder {
+  readonly folder: string;
+  readonly cluster: string;
+  readonly layer?: string;
+  readonly origin?: Origin;
 }
 
-/** The same for the entries of clusters that an earlier synth wrote, and that this app does not declare. */
-export function* checkOtherEntries(
-  { model }: ClusterBuild,
-  others: ReadonlyMap<string, ClusterState>,
+const ownerOf = ({ cluster, layer }: Folder): string =>
+  layer === undefined ? `cluster ${cluster}` : `layer ${layer} of cluster ${cluster}`;
+
+/**
+ * Folders that would make Flux apply something twice, or that are Flux's own. `others` are the clusters that an earlier
+ * synth wrote and this one leaves alone.
+ */
+export function* checkFolders(
+  clusters: readonly ClusterBuild[],
+  others: ReadonlyMap<string, ClusterState> = new Map(),
 ): Iterable<Finding> {
-  for (const [name, { path: entry }] of others) {
-    const inner = model.layers.find((layer) => layer.path?.startsWith(`${entry}/`));
-    if (!inner) continue;
-    const message = `The folder ${inner.path} lies in the entry of cluster ${name}, which would apply it too.`;
-    yield fileFinding(pathConflict, message, { cluster: model.name, hint: 'Give it another `path`.' });
+  const folders: Folder[] = [
+    ...[...others].flatMap(([cluster, { path: entry, layers }]) => [
+      { cluster, folder: entry },
+      ...Object.entries(layers).map(([layer, folder]) => ({ cluster, layer, folder })),
+    ]),
+    ...clusters.flatMap(({ model }) =>
+      model.layers.flatMap(({ name, parent, path: folder, kustomization: { origin } }) =>
+        folder === undefined
+          ? []
+          : { cluster: model.name, folder, origin, ...(parent !== undefined && { layer: name }) },
+      ),
+    ),
+  ];
+  const refuse = (message: string, ...parties: Folder[]): Finding[] => {
+    const own = parties.find(({ origin }) => origin);
+    if (!own) return [];
+    const place = { ...own.origin!.locate(), ...(own.layer !== undefined && { layer: own.layer }) };
+    return [fileFinding(pathConflict, message, { ...place, cluster: own.cluster, hint: 'Give it another `path`.' })];
+  };
+  const owners = new Map<string, Folder>();
+  const entries = new Map(folders.flatMap((one) => (one.layer === undefined ? [[one.folder.toLowerCase(), one]] : [])));
+  for (const one of folders) {
+    const { folder } = one;
+    const key = folder.toLowerCase();
+    const first = owners.get(key);
+    if (first) yield* refuse(`The folder ${folder} belongs to both ${ownerOf(first)} and ${ownerOf(one)}.`, one);
+    owners.set(key, one);
+    for (let inner = key; inner !== '.'; inner = path.posix.dirname(inner)) {
+      const entry = entries.get(path.posix.dirname(inner));
+      if (!entry) continue;
+      const message = `The folder ${folder} lies in the entry of cluster ${entry.cluster}, which would apply it too.`;
+      if (path.posix.basename(inner) === 'flux-system') yield* refuse(`The folder ${folder} is Flux's own.`, one);
+      else if (entry.cluster !== one.cluster) yield* refuse(message, one, entry);
+    }
   }
 }
 

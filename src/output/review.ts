@@ -1,8 +1,10 @@
 import { analyze, type Project, type Subject } from '../analysis/analyze';
 import { withReleases } from '../analysis/releases/render';
+import { foreignAutomations } from '../analysis/rules/foreign-automation';
 import type { Finding } from '../core/finding';
 import { looseObjects, type NotChecked } from '../core/fleet';
 import { once } from '../core/stored-kind';
+import { IMAGE_POLICY } from '../flux/kinds';
 import type { AppSource } from '../repository/app';
 import { importedKinds } from '../repository/imports';
 import { SETTINGS_FILE, type Settings } from '../repository/settings/settings';
@@ -48,15 +50,21 @@ export interface Layout extends Pick<AppBuild, 'skipped'> {
 export function layOut(
   build: AppBuild,
   options: ReviewOptions,
-): Pick<Layout, 'clusters' | 'charts'> & { found: Iterable<Finding>[]; conflicts: Finding[] } {
+): Pick<Layout, 'clusters' | 'charts'> & {
+  found: Iterable<Finding>[];
+  conflicts: Finding[];
+  /** Reads the skipped clusters as they are on disk. */
+  neighbours: () => Subject[];
+} {
   const { root } = options;
   const [printer, disk] = [new Printer(), new Disk(root)];
   const laidOut = build.clusters.map((cluster) => ({ build: cluster, ...layOutCluster(cluster, printer) }));
   const { files: charts, findings } = layOutCharts(build.charts, options, printer);
   const found: Iterable<Finding>[] = [...laidOut.map((cluster) => cluster.findings), findings];
 
+  const work = new Revision((file) => disk.text(file));
   const owned = once(() => {
-    const { state } = new Revision((file) => disk.text(file));
+    const { state } = work;
     const moved = state && followMoves(state, laidOut, disk);
     return new Set(
       laidOut.flatMap(
@@ -90,13 +98,17 @@ export function layOut(
     const stream = { path: safeName(model.name) + options.extension, content: printer.fileOf(objects), objects };
     return { ...cluster, stream, source, applied: reading?.subject ?? { ...model, catalog } };
   });
-  return { clusters, charts, found, conflicts };
+  const neighbours = (): Subject[] =>
+    Object.entries(work.state?.clusters ?? {})
+      .filter(([name]) => build.skipped?.includes(name))
+      .flatMap(([name, record]) => [...readers.values()].map(({ read }) => read(name, record).cluster));
+  return { clusters, charts, found, conflicts, neighbours };
 }
 
 /** Checks the files as lint would once they are written. */
 export function review(build: AppBuild, options: ReviewOptions): Layout {
   const { settings, own } = options;
-  const { clusters, charts, found, conflicts } = layOut(build, options);
+  const { clusters, charts, found, conflicts, neighbours } = layOut(build, options);
   const loose = build.charts.flatMap(({ objects }) => objects);
   const steps = together(clusters.map(({ applied }) => withReleases(applied, settings)));
   const rendered = runStepsSync(steps, clusters[0]?.source.builds);
@@ -105,6 +117,9 @@ export function review(build: AppBuild, options: ReviewOptions): Layout {
   if (loose.length > 0) subjects.push({ ...looseObjects(loose), catalog: build.catalog });
   const kinds = subjects.every(({ catalog }) => catalog) ? [] : importedKinds(settings);
   const analysis = analyze(subjects, { ...settings, kinds, own, isPartOfFleet: Boolean(build.skipped?.length) });
+  // Tags cross from one cluster to another only by way of a policy that both have.
+  if (build.skipped?.length && subjects.some(({ objects }) => objects.ofKind(IMAGE_POLICY).length > 0))
+    found.push(foreignAutomations(subjects, neighbours()));
   found.push(conflicts, checkFiles([...clusters.map(({ stream }) => stream), ...charts]));
   return {
     ...analysis,

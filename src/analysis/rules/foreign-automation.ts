@@ -5,6 +5,7 @@ import type { ClusterModel, LayerModel } from '../../core/fleet';
 import { formatId } from '../../core/identity';
 import { jsonEquals, stringAt, valueAt, type JsonValue } from '../../core/json';
 import { isUnknown, type ImageMarker, type Manifest } from '../../core/manifest';
+import { once } from '../../core/stored-kind';
 import { isSuspended } from '../facts/kinds';
 import { sourceOf } from '../../repository/origin';
 import { repositoryKey } from '../../repository/other-sources/address';
@@ -128,12 +129,18 @@ export const foreignAutomation = defineRule({
 /**
  * An automation rewrites each marker below its path that names a policy of its own namespace, whoever reads the file.
  * https://fluxcd.io/flux/components/image/imageupdateautomations/#update
+ * What the `neighbours` do to each other is left out.
  */
-export function foreignAutomations(fleet: readonly ClusterModel[]): Finding[] {
-  let all: Marked[] | undefined;
-  return fleet.flatMap((cluster) =>
+export function foreignAutomations(
+  fleet: readonly ClusterModel[],
+  neighbours: readonly ClusterModel[] = [],
+): Finding[] {
+  const all = once(() => [...fleet, ...neighbours].flatMap(markedIn));
+  return [...fleet, ...neighbours].flatMap((cluster) =>
     cluster.objects.ofKind(IMAGE_UPDATE_AUTOMATION).flatMap((automation) => {
-      const problem = judge(automation, cluster, (all ??= fleet.flatMap(markedIn)));
+      const counts = (marked: Marked): boolean =>
+        marked.cluster === cluster || fleet.includes(cluster) || fleet.includes(marked.cluster);
+      const problem = judge(automation, cluster, all().filter(counts));
       return findingsOf(problem ? [problem] : [], foreignAutomation, cluster.name);
     }),
   );

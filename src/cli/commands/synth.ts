@@ -87,7 +87,7 @@ async function synthOnce(
   else printChanges(changes, check === true, format === 'json' ? process.stderr : process.stdout);
   if (options.cluster !== undefined && result.clusters.length > 1) {
     const others = count(result.clusters.length - 1, 'other cluster');
-    process.stderr.write(`Not checked: ${others}, and the rules that compare clusters.\n`);
+    process.stderr.write(`Not checked: ${others}.\n`);
   }
   return result.owned;
 }

@@ -1,6 +1,17 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { Cluster, FluxApp, GenericResource, Layer, diff, graph, lint } from 'fluxcdk';
+import {
+  Cluster,
+  FluxApp,
+  GenericResource,
+  ImagePolicy,
+  ImageRepository,
+  ImageUpdateAutomation,
+  Layer,
+  diff,
+  graph,
+  lint,
+} from 'fluxcdk';
 import { Trace } from '../../../src/commands/synth/trace';
 import { REQUEST_VARIABLE } from '../../../src/output/protocol';
 import { readFiles, tempDir, writeFiles } from '../../support/files';
@@ -42,6 +53,56 @@ describe('one cluster', () => {
       'foreign-file',
     );
     expect(readFiles(root)).toEqual(tree);
+  });
+
+  test.each([
+    [{ layer: 'clusters/a' }, 'clusters/a belongs to both cluster a and layer apps of cluster b'],
+    [{ layer: 'clusters/a/more' }, 'clusters/a/more lies in the entry of cluster a'],
+    [{ layer: 'layers/A/apps' }, 'layers/A/apps belongs to both layer apps of cluster a and layer apps of cluster b'],
+    [{ entry: 'layers/a' }, 'layers/a/apps lies in the entry of cluster b'],
+  ])("cannot overlap another's folders: %j", ({ entry, layer }: { entry?: string; layer?: string }, message) => {
+    const root = tempDir();
+    const { tree } = synthesize(fleet(appAt(root), { a: 'red' }));
+    choose('b');
+    const app = fleet(appAt(root), { a: 'red' });
+    const apps = new Layer(new Cluster(app, 'b', { path: entry }), 'apps', { namespace: 'default', path: layer });
+    new GenericResource(apps, 'other', { apiVersion: 'v1', kind: 'ConfigMap' });
+    expect(errorsOf(app)).toMatchObject([{ rule: 'path-conflict', message: expect.stringContaining(message) }]);
+    expect(readFiles(root)).toEqual(tree);
+  });
+
+  /** Each cluster with its automation's path, and the folder of its layer. */
+  function automated(root: string, clusters: Record<string, readonly [scope: string, path: string]>): FluxApp {
+    const app = appAt(root);
+    for (const [name, [scope, folder]] of Object.entries(clusters)) {
+      const layer = new Layer(new Cluster(app, name), 'apps', { namespace: 'flux-system', path: folder });
+      const images = new ImageRepository(layer, 'web', { spec: { image: 'example.com/web', interval: '1h' } });
+      const policy = new ImagePolicy(layer, 'web', {
+        spec: { imageRepositoryRef: images, policy: { semver: { range: '1.x' } } },
+      });
+      const sourceRef = { kind: 'GitRepository', name: 'flux-system' } as const;
+      const git = { commit: { author: { email: 'flux@example.com' } } };
+      new ImageUpdateAutomation(layer, 'all', { spec: { interval: '1h', sourceRef, git, update: { path: scope } } });
+      new GenericResource(layer, 'web', { apiVersion: 'v1', kind: 'ConfigMap', data: { tag: policy.tag('1.0.0') } });
+    }
+    return app;
+  }
+
+  test("neither writes tags into another's files, nor puts its markers in another's reach", () => {
+    const root = tempDir();
+    const prod = ['./prod', 'prod/apps'] as const;
+    const { tree } = synthesize(automated(root, { prod }));
+    choose('dev');
+    expect(errorsOf(automated(root, { prod, dev: ['./', 'dev/apps'] }))).toMatchObject([
+      { rule: 'foreign-automation', cluster: 'dev' },
+    ]);
+    expect(errorsOf(automated(root, { prod, dev: ['./prod/dev', 'prod/dev'] }))).toMatchObject([
+      { rule: 'foreign-automation', cluster: 'prod' },
+    ]);
+    expect(readFiles(root)).toEqual(tree);
+    expect(synthesize(automated(root, { prod, dev: ['./dev', 'dev/apps'] })).tree).toHaveProperty([
+      'dev/apps/manifests.yaml',
+    ]);
   });
 });
 
