@@ -21,6 +21,10 @@ function subjectsOf({ rule, cluster, object, others = [], message }: Finding): s
   );
 }
 
+/** A warning with a summary is a doubt about the whole repository, which one more object of a group does not renew. */
+const doubtOf = ({ rule, cluster, severity, summary, object }: Finding): string | undefined =>
+  severity === 'warning' && summary && object ? JSON.stringify([rule, cluster, summary, object.group]) : undefined;
+
 const covers = (old: Finding, next: Finding): boolean => old.severity === 'error' || next.severity === 'warning';
 
 /** The findings that a change adds or makes worse. One that has only moved, in its file or to another, is not new. */
@@ -30,7 +34,9 @@ export function addedFindings(before: readonly Finding[], after: readonly Findin
     before.filter(({ others }) => others).flatMap((old) => subjectsOf(old).map((subject) => ({ subject, old }))),
     ({ subject }) => subject,
   );
+  const doubts = new Set(before.flatMap((old) => doubtOf(old) ?? []));
   return after.filter((finding) => {
+    if (doubts.has(doubtOf(finding) ?? '')) return false;
     const subjects = subjectsOf(finding);
     const wasShared = (subject: string): boolean => (shared.get(subject) ?? []).some(({ old }) => covers(old, finding));
     if (subjects.length > 0 && subjects.every(wasShared)) return false;

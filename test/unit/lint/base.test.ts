@@ -4,7 +4,7 @@ import { lint } from '../../../src/commands/lint/lint';
 import { summarize } from '../../../src/commands/lint/report';
 import { runGit } from '../../../src/core/system/git';
 import { tempDir } from '../../support/files';
-import { configMap, layer, yaml } from '../../support/repository';
+import { configMap, fluxObject, layer, yaml } from '../../support/repository';
 
 const typo = (name: string) => ({ ...configMap(name), dta: {} });
 const lost = (name: string, namespace = 'gone') => configMap(name, {}, namespace);
@@ -14,8 +14,8 @@ const BASE = {
   'mail/a.yaml': yaml(configMap('mail')),
 };
 
-async function lintChange(change: Record<string, string>, base = 'HEAD') {
-  const root = tempDir(BASE);
+async function lintChange(change: Record<string, string>, base = 'HEAD', files: Record<string, string> = BASE) {
+  const root = tempDir(files);
   const author = ['-c', 'user.name=test', '-c', 'user.email=test@example.com'];
   for (const command of ['init', 'add .', 'commit -m base']) runGit(root, [...author, ...command.split(' ')]);
   for (const [file, text] of Object.entries(change)) {
@@ -49,4 +49,21 @@ test('the summary counts what was left out', async () => {
 
 test('a base that does not exist is an error', async () => {
   await expect(lintChange({}, 'nowhere')).rejects.toThrow('The base "nowhere" is not a commit');
+});
+
+test('a doubt about where CRDs come from is new for a new API group, and not for one more object', async () => {
+  const custom = (group: string, kind: string) => ({ ...configMap('a'), apiVersion: `${group}/v1`, kind });
+  const base = {
+    'clusters/prod/apps.yaml': yaml(layer('apps'), layer('other', { sourceRef: { kind: 'Bucket', name: 'other' } })),
+    'clusters/prod/source.yaml': yaml(
+      fluxObject('source.toolkit.fluxcd.io/v1', 'Bucket', 'other', { bucketName: 'a', endpoint: 'example.com' }),
+    ),
+    'apps/a.yaml': yaml(custom('example.com', 'Widget')),
+  };
+  const added = async (group: string) => {
+    const { findings } = await lintChange({ 'apps/b.yaml': yaml(custom(group, 'Gadget')) }, 'HEAD', base);
+    return findings.filter(({ noSchema }) => !noSchema).map(({ rule }) => rule);
+  };
+  expect(await added('example.com')).toEqual([]);
+  expect(await added('example.org')).toEqual(['missing-crd']);
 });

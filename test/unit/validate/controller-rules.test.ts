@@ -126,6 +126,7 @@ const FAULTS: [finding: string, says: string, ...objects: object[]][] = [
   ['error missing-key spec.volumes[0].configMap.items[1]', '"b"', pod({ volumeMounts: [{ name: 'a' }] }, [{ name: 'a', configMap: { name: 'auth', items: [{ key: 'a' }, { key: 'b' }] } }]), secret(['a'], {}, 'ConfigMap')],
   ['error missing-key spec.secretRef', '"token"', receiver({}, { secretRef }), external({}, { name: 'auth' }, 'hook')],
   ['error invalid-ref spec.ref.digest', 'sha256:', oci({ ref: { digest: HASH, tag: '1.0.0' } })],
+  ['warning chart-layer spec', 'layerSelector', release({ chartRef: { kind: 'OCIRepository', name: 'app' } }), oci({ ref: { tag: '1.0.0' } })],
   ['warning feature-gate-off spec.sourceRef.kind', 'ExternalArtifact=true', generated, controller('--log-level=info')],
 ];
 
