@@ -11,6 +11,7 @@ import { lintCommand } from './commands/lint';
 import { lockCommand } from './commands/lock';
 import { statusCommand } from './commands/status';
 import { synthCommand } from './commands/synth';
+import { promoteCommand, updateCommand } from './commands/update';
 import { validateCommand } from './commands/validate';
 import { withExamples } from './examples';
 
@@ -19,6 +20,8 @@ const COMMANDS = [
   importCommand,
   lockCommand,
   synthCommand,
+  updateCommand,
+  promoteCommand,
   validateCommand,
   lintCommand,
   diffCommand,

@@ -15,6 +15,7 @@ import type { RepositoryGraph } from './graph/result';
 import type { LintOptions, LintResult } from './lint/types';
 import type { BuildOptions, BuildResult } from './build/types';
 import type { LockOptions, LockResult } from './lock/types';
+import type { MoveResult, PromoteOptions, UpdateOptions } from './update/types';
 import type { InitOptions, InitResult } from './init/types';
 import type { FormatOptions } from '../core/report/findings';
 import type { ValidateOptions, ValidateResult } from './validate/validate';
@@ -80,6 +81,16 @@ export function build(options?: BuildOptions): Promise<BuildResult> {
 /** Fetches each chart of the app or the repository, and writes `fluxcdk.lock`. If it fails, the lock is as it was. */
 export function lock(options?: LockOptions): Promise<LockResult> {
   return (require('./lock/lock') as typeof import('./lock/lock')).lock(options);
+}
+
+/** Moves locked charts within their ranges, and imports and synthesizes again. If that fails, nothing is changed. */
+export function update(options?: UpdateOptions): Promise<MoveResult> {
+  return (require('./update/update') as typeof import('./update/update')).update(options);
+}
+
+/** Gives one cluster the chart versions of another, as `update` would. */
+export function promote(options: PromoteOptions): Promise<MoveResult> {
+  return (require('./update/update') as typeof import('./update/update')).promote(options);
 }
 
 /** Runs the app of `cdk8s.yaml` in a process of its own. Unlike `cdk8s synth`, it wipes nothing first. */

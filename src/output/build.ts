@@ -22,6 +22,8 @@ export interface ClusterBuild {
   /** Whether that source is an OCI artifact or a bucket, which may be made of any folder. */
   readonly isPushed: boolean;
   readonly removed: readonly string[];
+  /** Whether it is written with the locked versions of its charts. */
+  readonly isPinned: boolean;
   /** The layers that get a file for each object. */
   readonly perObject: ReadonlySet<string>;
   /** For each layer, what its `kustomization.yaml` lists beside synth's own files. */

@@ -1,7 +1,8 @@
 import * as fs from 'node:fs';
 import type { Finding } from '../core/finding';
 import type { NotChecked } from '../core/fleet';
-import type { ClusterPins } from '../repository/charts/relock';
+import type { WritePlan } from './write';
+import type { ClusterPins, RelockOptions } from '../repository/charts/relock';
 
 // How `fluxcdk synth` talks to the app that it runs: a request in the environment, and a line of JSON back for each
 // app that synthesizes. The app's own standard output is no use for that, since anything may print there.
@@ -40,7 +41,9 @@ export interface SynthRequest extends Omit<SynthOptions, 'cwd'> {
   readonly mode: NonNullable<SynthOptions['mode']>;
   readonly outdir: string;
   /** Asks only for what the clusters need of their lock. */
-  readonly lock?: { readonly network: boolean };
+  readonly lock?: RelockOptions;
+  /** A file of locks to try, as pairs of path and text. Synth then writes nothing, and replies with what it would. */
+  readonly trial?: string;
   /** The file that replies are added to. */
   readonly replies: string;
 }
@@ -69,6 +72,7 @@ export interface SynthReply extends SynthResult {
   /** The absolute paths of all that synth writes or owns, which a watcher has to pass over. */
   readonly owned: readonly string[];
   readonly locks?: readonly ClusterPins[];
+  readonly plans?: readonly WritePlan[];
   /** The names of all clusters that the app declares. */
   readonly clusters: readonly string[];
 }

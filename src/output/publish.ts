@@ -20,13 +20,13 @@ import { checkHandEdits, checkInputs, listedFiles } from './protect';
 import type { SynthReply, SynthRequest } from './protocol';
 import type { Layout } from './review';
 import { HEADER } from './text';
-import { isStateCurrent, isStateEnough, writeOutput, writeTree } from './write';
+import { isStateCurrent, isStateEnough, planOf, writeOutput, writeTree } from './write';
 
 /** Compares a layout with the disk and, unless there is an error or the mode forbids it, writes it. */
 export function publish(
   layout: Layout,
   places: Places,
-  { mode, overwrite }: Pick<SynthRequest, 'mode' | 'overwrite'>,
+  { mode, overwrite, trial }: Pick<SynthRequest, 'mode' | 'overwrite' | 'trial'>,
   extra: readonly OutputFile[],
 ): SynthReply {
   const { root, outdir, settings, inputs } = places;
@@ -68,7 +68,7 @@ export function publish(
     // With no committed tree, the output folder is all that there is to check.
     const write = layout.charts.filter((file) => !output.holds(file.path, file.content));
     const changes = describeChanges({ write, remove: [] }, output, mode === 'check');
-    if (mode === 'write') writeOutput(outputs, output);
+    if (mode === 'write' && !trial) writeOutput(outputs, output);
     return reply({ changes });
   }
 
@@ -96,9 +96,10 @@ export function publish(
       writeTree(changes, disk, scratch);
     }
     const owned = [STATE_FILE, ...changes.remove, ...filesOf(changes.after)];
-    return reply({ changes: described, owned: owned.map((file) => path.join(root, file)) });
+    const plans = trial ? [planOf(changes, outputs, places, builds)] : undefined;
+    return reply({ changes: described, owned: owned.map((file) => path.join(root, file)), plans });
   };
-  return mode === 'write' ? whileLocked(root, run) : run();
+  return mode === 'write' && !trial ? whileLocked(root, run) : run();
 }
 
 function compare(

@@ -4,9 +4,11 @@ import { memoize } from '../core/memoize';
 import { hasConflictMarkers } from '../core/system/conflict-markers';
 import { holdSignals } from '../core/system/exit';
 import { STATE_FILE, mergeRecords, sortedRecord, type ClusterState, type State } from '../repository/state-file';
-import type { OutputFile } from './build';
+import type { ClusterBuild, OutputFile } from './build';
+import type { Places } from './conflicts';
 import { formatState, type Changes } from './changes';
-import { removeEmptyFolders, type Disk } from './disk';
+import { Disk, removeEmptyFolders } from './disk';
+import { whileLocked } from './lock';
 
 export function isStateCurrent({ stateText }: Changes, disk: Disk): boolean {
   return disk.holds(STATE_FILE, stateText);
@@ -93,4 +95,37 @@ export function writeOutput(files: readonly OutputFile[], disk: Disk): void {
       throw error;
     }
   }
+}
+
+type Encoded = readonly (readonly [path: string, base64: string])[];
+
+/** What a synth would write, as plain data, for another process to write along with files of its own. */
+export interface WritePlan extends Pick<Places, 'root' | 'outdir'> {
+  readonly changes: Omit<Changes, 'write' | 'findings'>;
+  readonly write: Encoded;
+  readonly outputs: Encoded;
+  /** Each cluster's folder below the root, and where the root lies in its source. */
+  readonly clusters: readonly Pick<ClusterBuild, 'path' | 'pathPrefix'>[];
+}
+
+export function planOf(
+  { write, findings: _, ...changes }: Changes,
+  outputs: readonly OutputFile[],
+  { root, outdir }: Places,
+  builds: readonly ClusterBuild[],
+): WritePlan {
+  const encode = (files: readonly OutputFile[]): Encoded =>
+    files.map((file) => [file.path, Buffer.from(file.content).toString('base64')]);
+  const clusters = builds.map(({ path: entry, pathPrefix }) => ({ path: entry, pathPrefix }));
+  return { root, outdir, changes, write: encode(write), outputs: encode(outputs), clusters };
+}
+
+export const decoded = (files: Encoded): OutputFile[] =>
+  files.map(([file, text]) => ({ path: file, content: Buffer.from(text, 'base64'), objects: [] }));
+
+export function writePlan({ root, outdir, changes, write, outputs }: WritePlan): void {
+  whileLocked(root, (scratch) => {
+    writeOutput(decoded(outputs), new Disk(outdir));
+    writeTree({ ...changes, write: decoded(write), findings: [] }, new Disk(root), scratch);
+  });
 }

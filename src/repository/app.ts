@@ -11,7 +11,7 @@ import { runStepsSync } from './steps';
 import { NO_WORK_TREE, checkoutAt, filesInCommit } from './checkout';
 import type { Charts } from './charts/charts';
 import { readCluster, type ClusterContext, type ClusterReading } from './cluster';
-import { childOf, filesInMemory, filesOnDisk, isBelow, mounted, overlaid, type Files, type MadeFile } from './files';
+import { childOf, filesInMemory, filesOnDisk, isBelow, mounted, overlaid, withFiles, type Files, type MadeFile } from './files';
 import type { InputOptions } from './inputs';
 import type { BuildCache } from './kustomize';
 import { SourceFolders, type SourceFolder } from './other-sources/folders';
@@ -45,6 +45,8 @@ export class AppSource {
     readonly prefix: string,
     is: 'project' | 'outdir' | 'other',
     private readonly folders: readonly SourceFolder[] = [],
+    /** Locks to try in place of those on disk, by their absolute paths. */
+    private readonly locks: readonly (readonly [file: string, text: string])[] = [],
   ) {
     const steps = prefix === '' ? [] : prefix.split('/');
     const isThere = prefix === '' || root.endsWith(path.sep + steps.join(path.sep));
@@ -71,7 +73,7 @@ export class AppSource {
       isIgnored: (file: string) => !own.has(file) && isIgnored(file),
       read: storedReader(folder),
     };
-    this.disk ??= fs.existsSync(folder) ? filesOnDisk(folder, view) : filesInMemory(new Map());
+    this.disk ??= withFiles(fs.existsSync(folder) ? filesOnDisk(folder, view) : filesInMemory(new Map()), folder, this.locks);
     const isHidden = (file: string): boolean => isBelow(prefix, file) && isGone(file.slice(childOf(prefix, '').length));
     return this.over(this.disk, files, isHidden);
   }

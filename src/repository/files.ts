@@ -5,6 +5,7 @@ import type { Manifest } from '../core/manifest';
 import { memoize } from '../core/memoize';
 import type { Origin } from '../core/origin';
 import { once } from '../core/stored-kind';
+import { isInside, toPosix } from '../core/system/paths';
 import { readFileBytes, utf8Of } from '../core/system/read';
 import { submodulesAt } from '../core/system/submodules';
 
@@ -164,4 +165,18 @@ export function mounted(files: Files, folder: string): Files {
     list: (other) => (isBelow(folder, other) ? files.list(inner(other)) : above(other)),
     read: (file) => files.read(inner(file)),
   };
+}
+
+/** The files of a folder on disk as they would be with these written and removed. Their paths are absolute. */
+export function withFiles(
+  base: Files,
+  folder: string,
+  written: readonly (readonly [file: string, content: string | Uint8Array])[],
+  removed: readonly string[] = [],
+): Files {
+  if (written.length + removed.length === 0) return base;
+  const below = (file: string): string => toPosix(path.relative(folder, file));
+  const top = written.flatMap(([file, content]) => (isInside(folder, file) ? [[below(file), { content }] as const] : []));
+  const gone = new Set(removed.map(below));
+  return overlaid(base, new Map(top), (file) => gone.has(file));
 }

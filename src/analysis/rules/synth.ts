@@ -35,6 +35,10 @@ export const droppedNamespace = defineRule({
   id: 'dropped-namespace',
   summary: 'A namespace that cdk8s would have written is left off a cluster-scoped object.',
 });
+export const unpinnedChart = defineRule({
+  id: 'unpinned-chart',
+  summary: 'A chart has no version, or its cluster pins versions and the lock has none for it.',
+});
 export const misplacedVariable = defineRule({
   id: 'misplaced-variable',
   summary: 'An object uses a variable that is not declared for its layer.',

@@ -29,6 +29,12 @@ export interface Defaults {
    * @default true
    */
   readonly inferDependencies?: boolean;
+  /**
+   * Whether synth writes the version that `fluxcdk.lock` has for each chart, in place of the range in the code. A chart
+   * then moves only by a commit: see `fluxcdk update` and `fluxcdk promote`.
+   * @default false; `fluxcdk init` turns it on
+   */
+  readonly pinVersions?: boolean;
 }
 
 export interface ResolvedDefaults {
@@ -36,6 +42,7 @@ export interface ResolvedDefaults {
   readonly release: Overrides<HelmReleaseSpec>;
   readonly source: { readonly interval: string };
   readonly inferDependencies: boolean;
+  readonly pinVersions: boolean;
 }
 
 const REQUIRED = { layer: { interval: '10m', prune: true }, release: { interval: '10m' } };
@@ -46,10 +53,11 @@ export const CONVERGING: ResolvedDefaults = {
   release: { interval: '10m', install: { remediation: { retries: -1 } }, upgrade: { remediation: { retries: 3 } } },
   source: { interval: '10m' },
   inferDependencies: true,
+  pinVersions: false,
 };
 
 export function withDefaults(base: ResolvedDefaults, defaults: Defaults = {}): ResolvedDefaults {
-  checkProps('`defaults`', defaults, { layer: 'any', release: 'any', source: 'map', inferDependencies: 'flag' });
+  checkProps('`defaults`', defaults, { layer: 'any', release: 'any', source: 'map', inferDependencies: 'flag', pinVersions: 'flag' });
   const { layer, release, ...rest } = defaults;
   return {
     ...merge(base, rest),

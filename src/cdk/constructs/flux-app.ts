@@ -8,6 +8,7 @@ import type { ClusterModel, NotChecked } from '../../core/fleet';
 import { memoize } from '../../core/memoize';
 import { HELM_RELEASE } from '../../flux/kinds';
 import { AppSource } from '../../repository/app';
+import type { RelockOptions } from '../../repository/charts/relock';
 import { runStepsSync } from '../../repository/steps';
 import { sourceFolders } from '../../repository/other-sources/folders';
 import type { Manifest } from '../../core/manifest';
@@ -26,6 +27,7 @@ import { publish, streamsOf } from '../../output/publish';
 import { layOut, review, type Layout } from '../../output/review';
 import { SynthError } from '../../output/synth-error';
 import { gitRootOf } from '../../core/system/git';
+import { readFileText } from '../../core/system/read';
 import { toPosix } from '../../core/system/paths';
 import { CONVERGING, withDefaults, type Defaults } from './defaults';
 import { inputsOf } from './inputs';
@@ -167,15 +169,15 @@ export class FluxApp extends App {
   }
 
   /** For `fluxcdk lock`. No chart is rendered and nothing is checked, since both may take the lock that it is to write. */
-  private sendPins(request: SynthRequest, options: { network: boolean }): void {
+  private sendPins(request: SynthRequest, options: RelockOptions): void {
     const { relock } = require('../../repository/charts/relock') as typeof import('../../repository/charts/relock');
     const { root, settings, outputFileExtension: extension } = this;
-    const build = compile(this, { ...this.buildSettings(), render: undefined });
+    const build = compile(this, { ...this.buildSettings(), pin: undefined, render: undefined });
     const { clusters } = layOut(build, { root, sourceAt: this.sources(), settings, grouping: 'app', extension });
     const charts = clusters.map(
       ({ applied, source, build: { path: entry } }) => applied.provenance?.charts ?? source.chartsFor(applied, entry),
     );
-    const locks = runStepsSync(relock(charts, options));
+    const locks = runStepsSync(relock(charts, options)).map((each, at) => ({ ...each, isPinned: clusters[at]!.build.isPinned }));
     sendReply(request, {
       findings: [],
       notChecked: [],
@@ -193,7 +195,9 @@ export class FluxApp extends App {
     const { root, settings } = this;
     const isProject = root === path.resolve(settings.folder, settings.root ?? '');
     const is = isProject ? 'project' : root === path.resolve(this.outdir) ? 'outdir' : 'other';
-    return memoize((prefix) => new AppSource(root, prefix === '.' ? '' : prefix, is, sourceFolders(settings)));
+    const trial = currentRequest()?.trial;
+    const locks = trial === undefined ? [] : (JSON.parse(readFileText(trial)) as [string, string][]);
+    return memoize((prefix) => new AppSource(root, prefix === '.' ? '' : prefix, is, sourceFolders(settings), locks));
   }
 
   private buildSettings(resetImages = false, sourceAt = this.sources()): BuildSettings {
@@ -209,7 +213,12 @@ export class FluxApp extends App {
       const { withLockedCharts } = require('../../output/locked-charts') as typeof import('../../output/locked-charts');
       return withLockedCharts(cluster, sourceAt(pathPrefix), entry);
     };
-    return { revise, render, references: this.settings.references, kinds: schemas.map(({ type }) => type.definition) };
+    const pin: BuildSettings['pin'] = ({ path: entry, pathPrefix, defaults }, cluster) => {
+      if (cluster.objects.ofKind(HELM_RELEASE).length === 0) return undefined;
+      const { pinVersions } = require('../../output/pin-versions') as typeof import('../../output/pin-versions');
+      return pinVersions(sourceAt(pathPrefix).chartsFor(cluster, entry), defaults.pinVersions);
+    };
+    return { revise, pin, render, references: this.settings.references, kinds: schemas.map(({ type }) => type.definition) };
   }
 
   /** The file in which cdk8s's validation plugins look up the construct of an object. */

@@ -2,9 +2,11 @@ import type { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { HelmRelease, type HelmReleaseSpec } from '../../../imports/flux';
 import { HELM_RELEASE } from '../../flux/kinds';
+import { allows, isSemverRange } from '../../flux/semver';
 import { FluxcdkError } from '../../core/errors';
+import { isKind, type GroupKind } from '../../core/identity';
 import type { ChartDefinition } from '../resource/chart-definition';
-import type { Provided } from '../resource/provided';
+import { provisionOf, type Provided } from '../resource/provided';
 import type { ObjectMeta } from '../resource/resource';
 import { addTraits } from '../resource/traits';
 import { merge, type Overrides } from './defaults';
@@ -124,13 +126,21 @@ export class HelmApp<Values extends object = object> extends Construct {
       base,
     );
     this.chartSource = pointer.source;
+    const apis = imported?.provides((values ?? {}) as Values) ?? [];
     this.release = new HelmRelease(this, metadata.name, {
       metadata,
       spec: { ...own, ...(values !== undefined && { values }) } as HelmReleaseSpec,
-      provides: [...(imported?.provides((values ?? {}) as Values) ?? []), ...provides],
+      provides: [...apis, ...provides],
     });
     this.node.defaultChild = this.release;
-    if (imported) addTraits(this.release, { chartValues: imported });
+    if (!imported) return;
+    // The import says nothing of another version. Once that is locked, its own files judge it.
+    const isImported = version === undefined || mayBe(version, imported.version);
+    const kinds = (imported.kinds ?? []).filter((kind) => isImported && apis.some((api) => isKind(kind, provisionOf(api) as GroupKind)));
+    addTraits(this.release, {
+      chartValues: isImported ? imported : undefined,
+      imported: { version: imported.version, apis: apis.length, kinds },
+    });
   }
 
   /** The source of its chart. A chart of this repository has none but the cluster's own, so there this throws. */
@@ -144,6 +154,11 @@ function isDefinition<Values extends object>(
   chart: ChartSource | ChartDefinition<Values>,
 ): chart is ChartDefinition<Values> {
   return typeof (chart as Partial<ChartDefinition> | undefined)?.defaults === 'function';
+}
+
+/** Whether asking for this gives the imported version, for all that is known. A tag or a commit may hold any. */
+function mayBe(wanted: string, imported: string): boolean {
+  return wanted === imported || !isSemverRange(wanted) || allows(wanted, imported);
 }
 
 function hasRef(source: SourceSpec | undefined): boolean {

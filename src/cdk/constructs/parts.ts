@@ -9,6 +9,7 @@ import type { KindDefinition } from '../../core/kind';
 import type { Manifest } from '../../core/manifest';
 import type { DeclaredFlux } from '../../core/platform';
 import type { ReferenceTable } from '../../core/reference-field';
+import type { Pinned } from '../../output/pin-versions';
 import type { Ref } from '../resource/reference';
 import { CONVERGING, type ResolvedDefaults } from './defaults';
 import { addTraits, traitsOf } from '../resource/traits';
@@ -19,6 +20,8 @@ export interface BuildSettings {
   /** Kinds whose schemas count although no object of their class may be in the app. */
   readonly kinds?: readonly KindDefinition[];
   readonly references?: ReferenceTable;
+  /** Says which versions the lock puts in place of the cluster's ranges. */
+  readonly pin?: (part: ClusterPart, cluster: Subject) => Pinned | undefined;
   /** Adds what the cluster's locked charts install. */
   readonly render?: (part: ClusterPart, cluster: Subject) => Subject;
   /** Has the last word on the objects as they are written. */

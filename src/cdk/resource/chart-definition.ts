@@ -1,7 +1,8 @@
 import type { Subchart } from '../../flux/chart-values';
 import type { GroupKind } from '../../core/identity';
 import type { JsonObject } from '../../core/json';
-import { once } from '../../core/stored-kind';
+import type { KindDefinition } from '../../core/kind';
+import { defineKind, once, type StoredKind } from '../../core/stored-kind';
 import type { Provided } from './provided';
 
 /** An `oci://` URL, a chart in a Helm repository, or a folder in a Git repository. */
@@ -22,6 +23,8 @@ export interface ChartDefinition<Values extends object = object> {
   schema(): JsonObject | undefined;
   /** The charts that it depends on, each with its own defaults and schema. */
   subcharts?(): readonly Subchart[];
+  /** Its CRDs, as this version has them. */
+  readonly kinds?: readonly KindDefinition[];
 }
 
 /** A value that must be set in a certain way for a chart to install a CRD. */
@@ -57,14 +60,16 @@ function holds({ path, equals, byDefault }: ValueCondition, values: unknown): bo
 export function defineChart<Values extends object>(
   { apis, ...facts }: StoredChart,
   tree: string,
+  kinds: readonly StoredKind[] = [],
 ): ChartDefinition<Values> {
   const parsed = once(() => JSON.parse(tree) as Pick<Subchart, 'defaults' | 'schema' | 'subcharts'>);
   return {
     ...facts,
+    kinds: kinds.map((kind) => defineKind(kind, JSON.parse)),
     provides: (values) =>
       apis
         .filter(({ when }) => when.some((conditions) => conditions.every((condition) => holds(condition, values))))
-        .flatMap(({ kinds }) => kinds),
+        .flatMap((api) => api.kinds),
     defaults: () => parsed().defaults,
     schema: () => parsed().schema,
     subcharts: () => parsed().subcharts,

@@ -1,5 +1,6 @@
 import type { IConstruct } from 'constructs';
 import type { ObjectId } from '../../core/identity';
+import type { KindDefinition } from '../../core/kind';
 import type { ChartValues, ImageMarker, Waiver } from '../../core/manifest';
 import type { Origin } from '../../core/origin';
 import type { ReferenceTable } from '../../core/reference-field';
@@ -22,6 +23,8 @@ export interface Traits {
   readonly copiedIn?: CopiedFile;
   readonly provides?: readonly Provided[];
   readonly chartValues?: ChartValues;
+  /** On the release of an imported chart: its version, how many of `provides` it gave, and the CRDs among those. */
+  readonly imported?: { readonly version: string; readonly apis: number; readonly kinds: readonly KindDefinition[] };
   readonly waivers?: readonly Waiver[];
   readonly retained?: boolean;
   readonly retainsAll?: boolean;

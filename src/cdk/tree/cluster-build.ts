@@ -4,7 +4,7 @@ import { FluxcdkError } from '../../core/errors';
 import type { Finding } from '../../core/finding';
 import { error, findingsOf } from '../../core/rule';
 import { invalidReference } from '../../analysis/rules/synth';
-import { FLUX_NAMESPACE, clusterOf, layerName, type Existing, type LayerModel } from '../../core/fleet';
+import { FLUX_NAMESPACE, clusterOf, layerName, type ClusterModel, type Existing, type LayerModel } from '../../core/fleet';
 import { SECRET, formatId, isKind, type ObjectId } from '../../core/identity';
 import { valueAt, withValue } from '../../core/json';
 import { amended, isEncrypted, type Manifest } from '../../core/manifest';
@@ -22,6 +22,7 @@ import { fieldsForKustomize } from '../../repository/kustomization-file';
 import type { Blank } from '../../repository/problems';
 import { inCluster, type ClusterBuild } from '../../output/build';
 import type { BuildSettings, ClusterPart, LayerPart } from '../constructs/parts';
+import { applyPins, asChartsDefine } from './chart-versions';
 import { DeclaredOrder, contains, objectsIn } from './declared';
 import { change, draftsOf, settleScopes, type Draft } from './draft';
 import { checkDraft, checkOverride } from './foreign';
@@ -44,7 +45,7 @@ export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildS
   const drafts = new Map(groups.map((group) => [group, draftsOf(withoutRetainedCopies(group), order)]));
   const all = [...drafts.values()].flat();
   const byObject = new Map(all.map((draft) => [draft.object, draft]));
-  const kinds = [...(options.kinds ?? []), ...cluster.kinds];
+  const kinds = [...(options.kinds ?? []), ...asChartsDefine(cluster.kinds, all)];
   const catalog = settleScopes(all, kinds);
 
   // Children first: a layer's Kustomization is an object of its parent, and has to be complete by then.
@@ -74,14 +75,30 @@ export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildS
     const objects = (drafts.get(group) ?? []).map(({ manifest }) => amended(manifest, facts));
     return { path: group.part?.path, objects, isAsWritten: true, findings: [], blanks: unbuilt(kustomization, group) };
   };
-  const { layers, unseen } = runStepsSync(
-    followCluster(entry, {
-      build: (kustomizations) => kustomizations.map(folderOf),
-      isLayer: ({ origin }) => layerOf.has(origin),
-      onlyLayers: true,
-      isClusterScoped: (kind) => catalog.get(kind)?.scope === 'Cluster',
-    }),
-  );
+  const follow = (): ClusterModel => {
+    const { layers, unseen } = runStepsSync(
+      followCluster(entry, {
+        build: (kustomizations) => kustomizations.map(folderOf),
+        isLayer: ({ origin }) => layerOf.has(origin),
+        onlyLayers: true,
+        isClusterScoped: (kind) => catalog.get(kind)?.scope === 'Cluster',
+      }),
+    );
+    return clusterOf(part.name, layers, {
+      existing: existingOf(part, layers),
+      lockdown: part.lockdown,
+      kubernetes: part.kubernetes,
+      flux: fluxAmong(localObjects(layers), part.flux),
+      unseen,
+      references: options.references,
+    });
+  };
+  // The lock knows a release by the name that Flux gives it, which takes following the cluster first.
+  const ranged = follow();
+  const pinned = options.pin?.(part, ranged);
+  findings.push(...(pinned?.findings ?? []));
+  const given = pinned && applyPins(all, pinned) ? follow() : ranged;
+  const { layers } = given;
   const applied = new Map<Origin, Manifest>();
   for (const { objects } of layers) for (const object of objects) applied.set(object.origin, object);
   const appliedOf = (object: ApiObject): Manifest | undefined => {
@@ -97,15 +114,6 @@ export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildS
   findings.push(...cluster.overriding.map(checkOverride), ...checkDependencies(cluster, tree, appliedOf));
 
   const groupOf = (layer: LayerModel): Group => layerOf.get(layer.kustomization.origin) ?? groups[0];
-  const { lockdown } = part;
-  const given = clusterOf(part.name, layers, {
-    existing: existingOf(part, layers),
-    lockdown,
-    kubernetes: part.kubernetes,
-    flux: fluxAmong(localObjects(layers), part.flux),
-    unseen,
-    references: options.references,
-  });
   const keep = part.defaults.inferDependencies ? undefined : new Set(layers.map(({ name }) => name));
   const rendered = options.render?.(part, { ...given, kinds, catalog }) ?? given;
   const { releases } = rendered;
@@ -126,6 +134,7 @@ export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildS
     pathPrefix: part.pathPrefix,
     isPushed: [OCI_REPOSITORY, BUCKET].some((kind) => isKind(part.source, kind)),
     removed: part.removed,
+    isPinned: part.defaults.pinVersions,
     perObject: new Set(layers.filter(isSplit).map(({ name }) => name)),
     resources: new Map(layers.map((layer) => [layer.name, resourcesOf(groupOf(layer))])),
     sync: part.sync,

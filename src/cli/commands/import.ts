@@ -22,6 +22,7 @@ export function importCommand(): Command {
       ),
     )
     .option('--check', 'write nothing; exit with 1 if a module is out of date')
+    .option('--portable', 'leave out the sources `flux` and `cluster`, which depend on the machine')
     .option('--no-descriptions', 'leave descriptions out of the doc comments')
     .option('--no-save', 'do not add the sources to cdk8s.yaml')
     .option('--kubeconfig <file>', 'kubeconfig for the source `cluster`')

@@ -5,7 +5,7 @@ import { printable } from '../../core/report/terminal';
 import { withExamples } from '../examples';
 import { rootOption, sourceOption } from '../options';
 
-function lineOf({ change, chart, user, before, after }: LockChange): string {
+export function lineOf({ change, chart, user, before, after }: LockChange): string {
   const versions = [...new Set([before, after])].filter(Boolean).join(' → ');
   return `${change.padEnd(7)}  ${[chart, versions].join(' ').trim()}  (${user})`;
 }

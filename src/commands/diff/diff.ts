@@ -1,5 +1,6 @@
 import { readBase } from '../../repository/base';
 import { workTreeFiles } from '../../repository/checkout';
+import type { Files } from '../../repository/files';
 import type { RuleLevels } from '../../repository/settings/levels';
 import { rootOf, settingsFor, unusedSources } from '../../repository/read';
 import { runSteps, together } from '../../repository/steps';
@@ -44,11 +45,23 @@ export interface DiffOptions {
 
 /** What the working tree changes in each cluster, against a git commit. It changes nothing itself. */
 export async function diff(options: DiffOptions = {}): Promise<RepositoryDiff> {
-  const { base: ref = 'HEAD', entries, network } = options;
+  const { base: ref = 'HEAD', entries } = options;
   const root = rootOf({ root: options.root, entries });
   const { commit, files: committed } = readBase(root, ref);
   const past = commit === undefined ? undefined : pastOf(root, commit);
-  const versions = await readVersions([committed, workTreeFiles(root)], root, {
+  const compared = await diffFiles([committed, workTreeFiles(root)], root, options, past);
+  return { base: commit === undefined ? { ref } : { ref, commit }, ...compared };
+}
+
+/** @internal What changes from one set of a repository's files to another. */
+export async function diffFiles(
+  sides: readonly [before: Files, after: Files],
+  root: string,
+  options: DiffOptions,
+  past?: ReturnType<typeof pastOf>,
+): Promise<Omit<RepositoryDiff, 'base'>> {
+  const { entries, network } = options;
+  const versions = await readVersions(sides, root, {
     root: options.root,
     entries,
     network,
@@ -76,7 +89,6 @@ export async function diff(options: DiffOptions = {}): Promise<RepositoryDiff> {
   const isOpen = first.map((cluster, index) => needsAllCharts(cluster, versions[index]!));
   return {
     ...(unused.length > 0 && { unusedSources: unused }),
-    base: commit === undefined ? { ref } : { ref, commit },
     clusters: isOpen.includes(true) ? await review((index) => isOpen[index]!) : first,
   };
 }

@@ -1,11 +1,12 @@
 import * as path from 'node:path';
 import { UsageError } from '../../core/errors';
 import type { Finding } from '../../core/finding';
+import { once } from '../../core/stored-kind';
 import { replaceAll } from '../../core/system/replace-all';
 import { MissingToolError } from '../../core/system/run';
 import type { ConnectionOptions } from '../../kubernetes/client/options';
-import { IMPORT_RECORD, nextRecord, staleImports } from '../../repository/import-record';
-import { formatLock, lockFileFor, readLock, withPins } from '../../repository/charts/lock';
+import { IMPORT_RECORD, MACHINE_SOURCES, nextRecord, staleImports } from '../../repository/import-record';
+import { formatLock, lockFileFor, readLock, withPins, type Pin } from '../../repository/charts/lock';
 import { treeRootOf, loadSettings } from '../../repository/settings/settings';
 import { latestKinds, planModules } from './plan';
 import { listedAs, placeOf, planSettings } from './save-source';
@@ -42,6 +43,11 @@ export interface ImportOptions extends Pick<ConnectionOptions, 'kubeconfig' | 'c
    * @default false
    */
   readonly check?: boolean;
+  /**
+   * Leaves out the sources `flux` and `cluster`, which differ from one machine to the next.
+   * @default false
+   */
+  readonly portable?: boolean;
 }
 
 export interface ImportedModule {
@@ -68,6 +74,17 @@ export async function importSources(
   sources: readonly string[] = [],
   options: ImportOptions = {},
 ): Promise<ImportResult> {
+  const { result, files } = await planImport(sources, options);
+  replaceAll(files);
+  return result;
+}
+
+/** @internal An import's result and the files that it takes, without writing them. `pins` stand in for the lock's. */
+export async function planImport(
+  sources: readonly string[],
+  options: ImportOptions,
+  pins?: readonly Pin[],
+): Promise<{ result: ImportResult; files: [file: string, text: string][] }> {
   const { check = false, descriptions = true } = options;
   const cwd = path.resolve(options.cwd ?? '.');
   const settings = loadSettings(cwd);
@@ -75,7 +92,7 @@ export async function importSources(
   const wanted = [...new Set(isGiven ? sources : settings.imports)];
   const only = options.only?.length ? [...new Set(options.only)] : undefined;
   const isConnected = (options.kubeconfig ?? options.context) !== undefined;
-  if (wanted.length === 0 && !(check && settings.file)) {
+  if (wanted.length === 0 && !((check || options.portable) && settings.file)) {
     throw new UsageError(
       'There is nothing to import. Give a source, or list some under fluxcdk.imports in cdk8s.yaml.',
     );
@@ -87,11 +104,13 @@ export async function importSources(
   const output = options.output === undefined ? configured : path.resolve(cwd, options.output);
   const kubeconfig = options.kubeconfig && path.resolve(cwd, options.kubeconfig);
   const lockFile = lockFileFor(treeRootOf(settings));
-  const context = { ...options, kubeconfig, lockFile, base: isGiven ? cwd : settings.folder, project: settings.folder };
+  const lock = once(() => pins ?? readLock(lockFile));
+  const context = { ...options, kubeconfig, lockFile, lock, base: isGiven ? cwd : settings.folder, project: settings.folder };
 
   const read = new Map<string, ReadSource>();
   const maySkip = check && !isGiven;
   for (const source of wanted) {
+    if (options.portable && MACHINE_SOURCES.includes(source)) continue;
     if (maySkip && source === 'cluster' && !isConnected) continue;
     const found = await readSource(source, context).catch((error: unknown) => {
       if (!maySkip || source !== 'flux' || !(error instanceof MissingToolError)) throw error;
@@ -106,6 +125,7 @@ export async function importSources(
   let planned = planModules(read, kinds, { output, settings, descriptions });
 
   let saved: string[] = [];
+  const files: [string, string][] = [];
   if (check) {
     // No setting says whether a module was imported with descriptions.
     if (planned.some(({ changed }) => changed)) {
@@ -114,7 +134,7 @@ export async function importSources(
     }
     if (!isGiven && output === configured) findings.push(...staleImports(settings, 'error'));
   } else {
-    const files = planned.filter(({ changed }) => changed).map(({ file, code }): [string, string] => [file, code]);
+    for (const { file, code, changed } of planned) if (changed) files.push([file, code]);
     if (output === configured) {
       const entries = isGiven ? [...read.values()].flatMap(({ entry }) => entry ?? []) : [];
       const next = planSettings(settings, options.save === false ? [] : entries, only);
@@ -124,12 +144,12 @@ export async function importSources(
       const record = nextRecord(next.settings, fresh);
       if (next.text !== undefined) files.push([settings.file!, next.text]);
       if (record !== undefined) files.push([path.join(settings.folder, IMPORT_RECORD), record]);
-      const pins = [...read.values()].flatMap(({ pin }) => pin ?? []);
-      if (pins.length > 0) files.push([lockFile, formatLock(withPins(readLock(lockFile), pins))]);
+      const own = [...read.values()].flatMap(({ pin }) => pin ?? []);
+      if (own.length > 0) files.push([lockFile, formatLock(withPins(lock(), own))]);
       saved = next.saved;
     }
-    replaceAll(files);
   }
   const skipped = wanted.filter((source) => !read.has(source));
-  return { modules: planned.map(({ code: _code, ...module }) => module), findings, saved, skipped };
+  const modules = planned.map(({ code: _code, ...module }) => module);
+  return { result: { modules, findings, saved, skipped }, files };
 }

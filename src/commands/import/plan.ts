@@ -2,7 +2,7 @@ import * as path from 'node:path';
 import type { Settings } from '../../repository/settings/settings';
 import { FluxcdkError } from '../../core/errors';
 import type { Finding } from '../../core/finding';
-import { compareText, formatKind } from '../../core/identity';
+import { compareText, formatKind, isKind } from '../../core/identity';
 import type { KindDefinition } from '../../core/kind';
 import type { ReferenceTable } from '../../core/reference-field';
 import { groupBy } from '../../core/object-set';
@@ -32,7 +32,7 @@ export function planModules(
   for (const [name, fresh] of groupBy(descriptions ? kinds : withoutDescriptions(kinds), moduleOf)) {
     planned.set(name, planKinds(output, name, fresh, settings.references));
   }
-  for (const [source, { chart, entry }] of read) {
+  for (const [source, { chart, entry, kinds: chosen }] of read) {
     if (!chart) continue;
     const name = chartModuleOf(chart);
     const file = path.join(output, `${name}.ts`);
@@ -40,12 +40,13 @@ export function planModules(
     const earlier = planned.get(name)?.code ?? before;
     const isListed = settings.imports.some((listed) => listed === source || isSameChartSource(listed, entry ?? ''));
     if (earlier !== undefined) checkSameChart(chart, file, earlier, isListed);
-    const code = printChartModule(chart, file, descriptions);
+    const own = chart.kinds?.filter((kind) => chosen.some((other) => isKind(kind, other)));
+    const code = printChartModule({ ...chart, kinds: own }, file, descriptions);
     planned.set(name, {
       file,
       code,
       kinds: [],
-      chart: `${chart.name} ${chart.version}`,
+      chart: `${chart.name} ${[chart, ...(chart.others ?? [])].map(({ version }) => version).join(' and ')}`,
       changed: differs(before, code),
     });
   }

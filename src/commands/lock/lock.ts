@@ -7,7 +7,7 @@ import { groupBy, uniqueBy } from '../../core/object-set';
 import { replaceAll } from '../../core/system/replace-all';
 import { SynthError } from '../../output/synth-error';
 import { IMPORT, clusterOfUser, formatLock, readLock, type Pin } from '../../repository/charts/lock';
-import { relock, type ChartNote, type ClusterPins } from '../../repository/charts/relock';
+import { relock, type ChartNote, type ClusterPins, type RelockOptions } from '../../repository/charts/relock';
 import { provenanceOf } from '../../repository/provenance';
 import { readRepository } from '../../repository/read';
 import { loadSettings } from '../../repository/settings/settings';
@@ -16,16 +16,16 @@ import { runApp } from '../synth/run-app';
 import type { LockChange, LockOptions, LockResult } from './types';
 
 /** An app is asked itself, since its tree may be out of date, and synth may need the new lock to write it. */
-async function clustersOf(options: LockOptions, network: boolean): Promise<readonly ClusterPins[]> {
+async function clustersOf(options: LockOptions, how: RelockOptions): Promise<readonly ClusterPins[]> {
   const isPlain = !options.entries?.length && !options.root && !options.sources && !options.network;
   if (isPlain && loadSettings().app) {
-    const { findings, locks = [] } = await runApp({ mode: 'print', lock: { network } });
+    const { findings, locks = [] } = await runApp({ mode: 'print', lock: how });
     if (hasErrors(findings)) throw new SynthError(findings);
     return locks;
   }
   const { fleet } = await readRepository(options);
   const clusters = fleet.clusters.map((cluster) => provenanceOf(cluster).charts);
-  return runSteps(relock(clusters, { network }));
+  return runSteps(relock(clusters, how));
 }
 
 const keyOf = ({ chart, user }: Pick<Pin, 'chart' | 'user'>): string => `${chart} ${user}`;
@@ -46,10 +46,16 @@ function nextPins(file: string, before: readonly Pin[], clusters: readonly Clust
     const cluster = clusterOfUser(pin.user);
     return !clusters.some((each) => each.cluster === cluster) && fs.existsSync(path.join(folder, cluster));
   });
-  return uniqueBy([...others, ...clusters.flatMap(({ pins }) => pins)], keyOf);
+  // A pinned tree does not show the range that its app asks for.
+  const withRange = (pin: Pin): Pin =>
+    before.find((old) => formatLock([{ ...pin, wanted: old.wanted }]) === formatLock([old])) ?? pin;
+  const own = clusters.flatMap(({ pins, isPinned }) =>
+    settings.app && isPinned === undefined ? pins.map(withRange) : pins,
+  );
+  return uniqueBy([...others, ...own], keyOf);
 }
 
-function changesOf(before: readonly Pin[], after: readonly Pin[]): LockChange[] {
+export function changesOf(before: readonly Pin[], after: readonly Pin[]): LockChange[] {
   const [old, next] = [before, after].map((pins) => new Map(pins.map((pin) => [keyOf(pin), pin])));
   return uniqueBy([...before, ...after], keyOf).flatMap((pin): LockChange[] => {
     const [from, to] = [old!.get(keyOf(pin)), next!.get(keyOf(pin))];
@@ -69,18 +75,37 @@ function describe(problems: readonly ChartNote[]): string {
   return ['Not every chart can be read, so the lock stays as it was.', ...causes].join('\n\n');
 }
 
-export async function lock(options: LockOptions = {}): Promise<LockResult> {
-  const clusters = await clustersOf(options, !options.check || options.network === true);
-  const notes = (list: 'problems' | 'missing' | 'leftOut'): ChartNote[] =>
-    uniqueBy(
-      clusters.flatMap((cluster) => cluster[list]),
-      (note) => JSON.stringify(note),
-    );
-  if (notes('problems').length > 0) throw new FluxcdkError(describe(notes('problems')));
+export const notesOf = (clusters: readonly ClusterPins[], list: 'problems' | 'missing' | 'leftOut'): ChartNote[] =>
+  uniqueBy(
+    clusters.flatMap((cluster) => cluster[list]),
+    (note) => JSON.stringify(note),
+  );
 
-  const locks = [...groupBy(clusters, ({ file }) => file)].map(([file, own]) => {
+/** What each cluster needs of its lock. It fails if a chart cannot be read. */
+export async function resolveCharts(options: LockOptions, how: RelockOptions): Promise<readonly ClusterPins[]> {
+  const clusters = await clustersOf(options, how);
+  const problems = notesOf(clusters, 'problems');
+  if (problems.length > 0) throw new FluxcdkError(describe(problems));
+  return clusters;
+}
+
+export interface PlannedLock {
+  readonly file: string;
+  readonly before: readonly Pin[];
+  readonly after: readonly Pin[];
+}
+
+export function planLocks(clusters: readonly ClusterPins[]): PlannedLock[] {
+  return [...groupBy(clusters, ({ file }) => file)].map(([file, own]) => {
     const before = readLock(file);
-    const after = nextPins(file, before, own);
+    return { file, before, after: nextPins(file, before, own) };
+  });
+}
+
+export async function lock(options: LockOptions = {}): Promise<LockResult> {
+  const clusters = await resolveCharts(options, { network: !options.check || options.network === true });
+  const notes = (list: 'missing' | 'leftOut'): ChartNote[] => notesOf(clusters, list);
+  const locks = planLocks(clusters).map(({ file, before, after }) => {
     const changes = changesOf(before, after);
     // A release may use what another has locked, so such an entry is not missed.
     const isCovered = ({ change, chart, user }: LockChange): boolean => {

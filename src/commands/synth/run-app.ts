@@ -17,10 +17,10 @@ import { HEADER } from '../../output/text';
 
 /** Runs the app of cdk8s.yaml, and gives what its FluxApps replied. */
 export async function runApp(
-  options: SynthOptions & Pick<SynthRequest, 'lock'>,
+  options: SynthOptions & Pick<SynthRequest, 'lock'> & { readonly trial?: readonly (readonly [string, string])[] },
   nodeOption?: string,
 ): Promise<SynthReply> {
-  const { cwd, mode = 'write', cluster, resetImages, overwrite, lock } = options;
+  const { cwd, mode = 'write', cluster, resetImages, overwrite, lock, trial } = options;
   const settings = loadSettings(cwd);
   const commands = parseAppCommand(appOf(settings), settings.folder);
   const outdir = path.resolve(settings.folder, settings.output);
@@ -43,12 +43,15 @@ export async function runApp(
       resetImages,
       overwrite,
       lock,
+      trial: trial && path.join(scratch.path, 'locks'),
       replies: path.join(scratch.path, 'replies'),
     };
+    if (request.trial) fs.writeFileSync(request.trial, JSON.stringify(trial));
+    const writes = mode === 'write' && !trial;
     // A plain cdk8s App knows nothing of the request, so keep it from writing when nothing may be written.
     const shared = {
       [REQUEST_VARIABLE]: JSON.stringify(request),
-      CDK8S_OUTDIR: mode === 'write' ? outdir : scratch.path,
+      CDK8S_OUTDIR: writes ? outdir : scratch.path,
     };
     let status: number | null = 0;
     for (const { program, args, env } of commands) {
@@ -78,7 +81,7 @@ export async function runApp(
       const names = reply.clusters.join(', ') || 'none';
       throw new UsageError(printable(`The app has no cluster ${cluster}. It has: ${names}.`));
     }
-    if (mode === 'write' && cluster === undefined) removeStaleOutput(outdir, reply.outputs);
+    if (writes && cluster === undefined) removeStaleOutput(outdir, reply.outputs);
     return reply;
   } finally {
     scratch.remove();
@@ -104,6 +107,7 @@ function combine(replies: readonly SynthReply[], folder: string): SynthReply {
     owned: replies.flatMap(({ owned }) => owned),
     clusters: replies.flatMap(({ clusters }) => clusters),
     locks: replies.flatMap(({ locks = [] }) => locks),
+    plans: replies.flatMap(({ plans = [] }) => plans),
     streams: replies.flatMap(({ streams }) => streams),
   };
 }

@@ -58,7 +58,7 @@ export class Charts {
 
   /** Works out a release's part of a new lock. It keeps what fits of `lock`. */
   *resolve(release: Manifest, store: ChartStore, lock = this.context.lock): Steps<Resolved> {
-    const loader = new ChartLoader({ ...this.context, store, lock }, this.userOf(release), true);
+    const loader = new ChartLoader({ ...this.context, store }, this.userOf(release), lock);
     const result = yield* this.settled(release, loader.load(release, this.context), loader);
     return { pins: loader.pins, ...('status' in result && { problem: result }) };
   }

@@ -11,9 +11,9 @@ import { digestOfFiles, keyOf } from '../cache';
 import { addressOf, type RemoteChart } from './fetch';
 import { addDependencies, missingFile, readLocalChart } from './local';
 import { locateChart, type ChartPlace, type LocalChart, type Surroundings } from './locate';
-import { LOCK_FILE, isInRange, localAddress, pinFor, type Pin } from './lock';
+import { LOCK_FILE, fits, isAskedFor, isInRange, localAddress, pinFor, type Pin } from './lock';
 import { Unrendered, failure, skip } from './rendered';
-import type { ChartStore, StoredChart } from './store';
+import { checkDigest, type ChartStore, type StoredChart } from './store';
 
 /** A chart as helm-controller gets it. */
 export interface LoadedChart {
@@ -35,13 +35,16 @@ export class ChartLoader {
   readonly pins: Pin[] = [];
   /** Whether the lock has the chart, and each of its dependencies that came up. */
   isLocked = false;
+  private readonly lock: readonly Pin[];
 
   constructor(
     private readonly context: { readonly store: ChartStore; readonly lock: readonly Pin[]; readonly lockFile: string },
     private readonly user: string,
-    /** The lock is being made anew, so it need not agree with the files of another source. */
-    private readonly isLocking = false,
-  ) {}
+    /** When the lock is made anew: the pins to keep if they fit. They need not agree with another source's files. */
+    private readonly kept?: readonly Pin[],
+  ) {
+    this.lock = kept ?? context.lock;
+  }
 
   *load(release: Manifest, surroundings: Surroundings): Steps<LoadedChart> {
     // Until its source is found, all that is known is whether the lock has files of another source for the release.
@@ -76,7 +79,14 @@ export class ChartLoader {
 
   private *remote(chart: RemoteChart, isDependency = false): Steps<StoredChart> {
     const address = addressOf(chart);
-    const pin = pinFor(this.context.lock, address, this.user, chart.wanted);
+    const { lock } = this;
+    const asked = lock.find((each) => each.chart === address && each.user === this.user && isAskedFor(each));
+    if (asked && chart.wanted && !fits(asked, chart.wanted)) {
+      this.isLocked = true;
+      const message = `Version ${asked.version} of ${address} is not within ${chart.wanted.text}, which the release asks for.`;
+      throw failure('lock', message, { hint: "Change the release's version first." });
+    }
+    const pin = pinFor(lock, address, this.user, chart.wanted);
     this.isLocked = pin !== undefined && (this.isLocked || !isDependency);
     const note = ({ version, digest, manifest }: Pick<Pin, 'version' | 'digest' | 'manifest'>): void => {
       const wanted = chart.wanted?.text === version ? undefined : chart.wanted?.text;
@@ -85,9 +95,13 @@ export class ChartLoader {
       const user = isSecond ? `${this.user}@${version}` : this.user;
       this.pins.push({ chart: address, user, wanted, version, digest, manifest });
     };
-    if (pin) note(pin);
+    if (pin?.digest) note(pin);
     const stored = yield* this.context.store.get(chart, pin);
-    if (!pin) note(stored);
+    if (pin?.digest) return stored;
+    // A version that is locked already has to be the same archive still.
+    const { version, digest } = stored;
+    checkDigest(digest, this.context.lock.find((each) => each.chart === address && each.version === version && each.digest));
+    note(stored);
     return stored;
   }
 
@@ -107,7 +121,7 @@ export class ChartLoader {
     // Files that were fetched from another source are here only with `--network`, so nothing may rest on them.
     const isAtHand = !artifact.isOther || Boolean(artifact.standIns?.length);
     if (isAtHand) this.pins.push({ chart: address, user: this.user, ...(digest && { version, digest }) });
-    if (pin && pin.digest !== digest && !this.isLocking) {
+    if (pin && pin.digest !== digest && !this.kept) {
       const message = `The chart ${address} has other files than ${LOCK_FILE} was made with.`;
       throw failure('lock', message, { hint: 'If those are what the source holds now, run `fluxcdk lock`.' });
     }

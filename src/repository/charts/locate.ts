@@ -32,6 +32,8 @@ export interface ChartPlace {
   readonly at: FieldPath;
   /** The release takes the source's artifact as it is, with no HelmChart in between. */
   readonly isDirect: boolean;
+  /** Where the version of a remote chart is asked for. */
+  readonly asker?: { readonly object: Manifest; readonly field: FieldPath };
 }
 
 const CHART_LAYER = 'application/vnd.cncf.helm.chart.content.v1.tar+gzip';
@@ -87,7 +89,7 @@ export function locateChart(release: Manifest, surroundings: Surroundings): Char
     const from = isKind(id, HELM_REPOSITORY)
       ? remoteOf(find(id), { name, wanted: range(known(object, ...at, 'version') ?? '*') })
       : local(id, name);
-    return { from, object, at, isDirect: false };
+    return { from, object, at, isDirect: false, asker: { object, field: [...at, 'version'] } };
   };
 
   const at = ['spec', 'chartRef'];
@@ -101,5 +103,6 @@ export function locateChart(release: Manifest, surroundings: Surroundings): Char
   const source = find(id);
   const layer = known(source, 'spec', 'layerSelector', 'mediaType') ?? CHART_LAYER;
   if (layer !== CHART_LAYER) throw skip('other-source', `${source.key} selects a layer that helm cannot fetch.`);
-  return { from: remoteOf(source, { wanted: wantedOf(source) }), object: release, at, isDirect: true };
+  const asker = { object: source, field: ['spec', 'ref'] };
+  return { from: remoteOf(source, { wanted: wantedOf(source) }), object: release, at, isDirect: true, asker };
 }

@@ -9,6 +9,7 @@ import { hasConflictMarkers } from '../../core/system/conflict-markers';
 import { gitRootOf } from '../../core/system/git';
 import { displayPath, findUp, isInside, toPosix } from '../../core/system/paths';
 import { readFileBytes } from '../../core/system/read';
+import { compareReleases } from '../../core/version';
 import { emitDocument } from '../../core/yaml/emit';
 import { parseYaml } from '../../core/yaml/read';
 import { childOf, parentOf, textOf, typeOf, type Files } from '../files';
@@ -30,7 +31,7 @@ export interface Pin {
   readonly wanted?: string;
   /** A chart of this repository has none, and no digest: it is committed itself. */
   readonly version?: string;
-  /** Of its archive, or of its files if it has none. */
+  /** Of its archive, or of its files if it has none. Without it, a bot or a person has only asked for the version. */
   readonly digest?: string;
   /** The digest of its OCI manifest, which Flux adds to the version. */
   readonly manifest?: string;
@@ -63,6 +64,22 @@ export function localAddress(relative: string): string {
 }
 
 export const clusterOfUser = (user: string): string => user.slice(0, Math.max(0, user.lastIndexOf(' ')));
+
+/** The release of a user, as `namespace/name`. */
+export const releaseOfUser = (user: string): string => user.slice(user.lastIndexOf(' ') + 1).replace(/@[^/]*$/, '');
+
+/** Whether the chart comes from a Helm repository or a registry, and so has versions to choose from. */
+export const isRemote = ({ chart }: Pick<Pin, 'chart'>): boolean => /^(?:oci|https?):\/\/(?!.*\/\/)/.test(chart);
+
+/** A pin goes by its chart's name or address, and by its release's name, with or without the namespace. */
+export const isNamed = ({ chart, user }: Pin, name: string): boolean =>
+  [chart, releaseOfUser(user)].some((each) => `/${each}`.endsWith(`/${name}`));
+
+/** The versions of a chart that clusters have, the oldest first. */
+export function versionsInUse(lock: readonly Pin[], address: string): string[] {
+  const versions = lock.flatMap(({ chart, user, version }) => (chart === address && user !== IMPORT && version) || []);
+  return [...new Set(versions)].sort((a, b) => compareReleases(a, b) || compareText(a, b));
+}
 
 export function readLock(file: string): Pin[] {
   return fs.existsSync(file) ? parseLock(readFileBytes(file), displayPath(file)) : [];
@@ -99,7 +116,7 @@ export function parseLock(content: Uint8Array, name: string): Pin[] {
       const isSound =
         given.every(([, value]) => typeof value === 'string') &&
         digests.every((digest) => digest === undefined || /^sha256:[\da-f]{64}$/.test(digest)) &&
-        (chart.startsWith('.') || (stringAt(entry, 'version') !== undefined && digests[0] !== undefined));
+        (chart.startsWith('.') || stringAt(entry, 'version') !== undefined);
       if (!isSound) throw broken(`lacks a valid version or digest for ${user} under ${chart}`);
       return { chart, user, ...objectAt(Object.fromEntries(given)) };
     }),
@@ -123,19 +140,26 @@ const padded = (version: string): string =>
 
 export const isInRange = (version: string, range: string): boolean => allows(range, padded(version));
 
-function fits({ wanted, version = '', manifest }: Pin, { text, is }: Wanted): boolean {
+export const isExact = (range: string): boolean => /^v?\d+\.\d+\.\d+(?:[-+][\w.+-]+)?$/.test(range);
+
+/** A remote chart's version that has not been fetched yet. */
+export const isAskedFor = ({ version, digest }: Pin): boolean => version !== undefined && digest === undefined;
+
+export function fits({ wanted, version = '', manifest }: Pin, { text, is }: Wanted): boolean {
   if (is === 'digest') return manifest === text;
   // A tag has `_` for the `+` of a version.
   if (is === 'tag') return wanted === text || version === text.replaceAll('_', '+');
   return version === text || isInRange(version, text);
 }
 
-/** The user's own pin if it still fits, or else the latest of another user that does. */
+/** The user's own pin if it still fits, or else the latest that does: in its own cluster if there is one. */
 export function pinFor(pins: readonly Pin[], chart: string, user: string, wanted?: Wanted): Pin | undefined {
   const fitting = pins.filter((pin) => pin.chart === chart && (!wanted || fits(pin, wanted)));
+  const near = fitting.filter((pin) => user !== IMPORT && clusterOfUser(pin.user) === clusterOfUser(user));
+  const others = near.length > 0 ? near : fitting;
   const latest = highestVersion(
     '>=0.0.0-0',
-    fitting.map(({ version = '' }) => version),
+    others.map(({ version = '' }) => version),
   );
-  return fitting.find((pin) => pin.user === user) ?? fitting.find(({ version }) => version === latest) ?? fitting[0];
+  return fitting.find((pin) => pin.user === user) ?? others.find(({ version }) => version === latest) ?? others[0];
 }

@@ -2,8 +2,8 @@ import { HELM_RELEASE } from '../../flux/kinds';
 import type { Manifest } from '../../core/manifest';
 import { formatLocation } from '../../core/origin';
 import { together, type Steps } from '../steps';
-import type { Charts } from './charts';
-import { clusterOfUser, type Pin } from './lock';
+import type { Charts, Resolved } from './charts';
+import { clusterOfUser, isNamed, isRemote, type Pin } from './lock';
 import { ChartStore } from './store';
 
 /** What one cluster needs of its lock. It is plain data, since an app sends it from its own process. */
@@ -12,6 +12,10 @@ export interface ClusterPins {
   readonly file: string;
   /** The cluster, as the lock names it. */
   readonly cluster: string;
+  /** Its name in the app or the repository. */
+  readonly name: string;
+  /** Whether an app writes it with the locked versions. */
+  readonly isPinned?: boolean;
   readonly pins: readonly Pin[];
   /** Why a chart cannot be read. The lock then stays as it is. */
   readonly problems: readonly ChartNote[];
@@ -27,19 +31,47 @@ export interface ChartNote {
   readonly message: string;
 }
 
+/** A cluster goes by its name or its folder. */
+export const isCluster = ({ name, cluster }: Pick<ClusterPins, 'name' | 'cluster'>, given: string): boolean =>
+  given === name || given.replace(/^\.\/|\/$/g, '') === cluster;
+
 function noteOn({ id, origin }: Manifest, ...sentences: (string | undefined)[]): ChartNote {
   const place = origin.locate();
   const subject = `HelmRelease ${id.namespace}/${id.name}${place ? ` (${formatLocation(place)})` : ''}`;
   return { subject, message: sentences.filter(Boolean).join('\n') };
 }
 
-/** Works out each cluster's pins. Versions that still fit are kept. */
-export function relock(clusters: readonly Charts[], { network }: { readonly network: boolean }): Steps<ClusterPins[]> {
+export interface RelockOptions {
+  readonly network: boolean;
+  /** The charts to move, or with none all: each to its `version`, or else to the latest in its range. */
+  readonly move?: {
+    readonly charts: readonly { readonly name: string; readonly version?: string }[];
+    readonly cluster?: string;
+  };
+}
+
+/** A release's pins, and what kept its chart from being read. */
+function* resolve(release: Manifest, charts: Charts, store: ChartStore, move: RelockOptions['move']): Steps<Resolved> {
+  const { cluster, lock, lockName } = charts.context;
+  const current = yield* charts.resolve(release, store);
+  if (!move || !isCluster({ name: cluster.name, cluster: lockName }, move.cluster ?? lockName)) return current;
+  const moving = current.pins.flatMap((pin) => {
+    const chosen = move.charts.find(({ name }) => isNamed(pin, name));
+    const isFree = (chosen?.version ?? pin.wanted) !== undefined && isRemote(pin);
+    return isFree && (chosen || move.charts.length === 0) ? { chart: pin.chart, user: pin.user, version: chosen?.version } : [];
+  });
+  if (moving.length === 0) return current;
+  const staying = lock.filter((pin) => !moving.some(({ chart }) => chart === pin.chart));
+  return yield* charts.resolve(release, store, [...staying, ...moving.filter(({ version }) => version)]);
+}
+
+/** Works out each cluster's pins. Versions that still fit are kept, unless they are to move. */
+export function relock(clusters: readonly Charts[], { network, move }: RelockOptions): Steps<ClusterPins[]> {
   const store = new ChartStore(network);
   function* pinsOf(charts: Charts): Steps<ClusterPins> {
     const { cluster, lock, lockPath, lockName } = charts.context;
     const releases = cluster.objects.ofKind(HELM_RELEASE).filter(({ helm }) => !helm);
-    const results = yield* together(releases.map((release) => charts.resolve(release, store)));
+    const results = yield* together(releases.map((release) => resolve(release, charts, store, move)));
     const [problems, missing, leftOut]: [ChartNote[], ChartNote[], ChartNote[]] = [[], [], []];
     const settled = new Set<string>();
     const unsettled = new Set<string>();
@@ -65,7 +97,7 @@ export function relock(clusters: readonly Charts[], { network }: { readonly netw
         return false;
       return isWhole ? unsettled.has(release) : !settled.has(release);
     });
-    return { file: lockPath, cluster: lockName, pins: [...fresh, ...kept], problems, missing, leftOut };
+    return { file: lockPath, cluster: lockName, name: cluster.name, pins: [...fresh, ...kept], problems, missing, leftOut };
   }
   return together(clusters.map(pinsOf));
 }

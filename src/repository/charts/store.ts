@@ -24,7 +24,7 @@ export function openArchive(archive: Uint8Array, what: string): StoredChart {
 }
 
 export function checkDigest(digest: string, pin: Pin | undefined): void {
-  if (!pin || digest === pin.digest) return;
+  if (pin?.digest === undefined || digest === pin.digest) return;
   throw failure(
     'lock',
     `The chart ${pin.chart} ${pin.version} has the digest ${digest}, but ${LOCK_FILE} has ${pin.digest}.`,
@@ -64,7 +64,7 @@ export class ChartStore {
       }
     }
     if (!this.network) {
-      throw pin
+      throw pin?.digest
         ? skip('not-cached', `The chart ${what} is not in the cache. Run \`fluxcdk lock\` to fetch it.`)
         : skip('not-locked', `The chart ${what} is not in ${LOCK_FILE}. Run \`fluxcdk lock\` to add it.`);
     }

@@ -2,9 +2,12 @@ import * as path from 'node:path';
 import type { ChartTree } from '../../../flux/chart-values';
 import { FluxcdkError } from '../../../core/errors';
 import { parseJson, type JsonObject } from '../../../core/json';
+import type { KindDefinition } from '../../../core/kind';
 import type { ChartLocation, StoredChart } from '../../../cdk/resource/chart-definition';
 import { displayPath, toPosix } from '../../../core/system/paths';
 import { printDeclarations, type Declaration } from '../declarations';
+import { withoutDescriptions } from '../descriptions';
+import { storeKind } from '../store';
 import { HEADER } from '../header';
 import { Names, docComment, docText, literal, pascalCase, prose } from '../text';
 import { withoutNotes } from '../../../repository/charts/bundle-schema';
@@ -15,6 +18,10 @@ import { ValueTypes } from './value-types';
 export interface ImportedChart extends Chart, StoredChart {
   /** For a chart with no `location`: the absolute path or the URL of its folder or archive. */
   readonly source?: string;
+  /** Its own CRDs. */
+  readonly kinds?: readonly KindDefinition[];
+  /** The other versions of it that clusters have. */
+  readonly others?: readonly Chart[];
 }
 
 const FACTS_LINE = /^ {2}(\{"name":.*\}),\r?$/m;
@@ -75,20 +82,23 @@ function treeOf({ defaults, schema, subcharts }: Chart): ChartTree {
 }
 
 export function printChartModule(chart: ImportedChart, file: string, descriptions: boolean): string {
-  const { name, version, location, apis } = chart;
+  const { name, version, location, apis, others = [] } = chart;
   const stem = pascalCase(name).replace(/^(?![A-Z])/, 'Helm');
   const names = new Names();
   const values = names.claim(`${stem}Values`);
   const declarations: Declaration[] = [];
   const origin = chart.schema ? "the chart's `values.schema.json`" : "the defaults in the chart's `values.yaml`";
-  new ValueTypes(chart, names, declarations, descriptions).declareRoot(values, docText([`From ${origin}.`]));
+  const versions = [chart, ...others].map((each) => each.version).join(' or ');
+  const scope = others.length > 0 && prose(`It takes the values of ${versions}. Synth holds each cluster to its own.`);
+  new ValueTypes([chart, ...others], names, declarations, descriptions).declareRoot(values, docText([`From ${origin}.`, scope || undefined]));
+  const kinds = withoutDescriptions(chart.kinds ?? []).map((kind) => storeKind(kind, (schema) => JSON.stringify(schema)));
 
   const summary = descriptions && chart.description ? prose(chart.description) : undefined;
   const doc = docText([summary, prose(`Chart ${name} ${version}, for the \`chart\` of a HelmApp.`)]);
   const definition = `${docComment(doc)}// prettier-ignore
 export const ${stem.charAt(0).toLowerCase()}${stem.slice(1)}Chart = fluxcdk.defineChart<${values}>(
   ${literal({ name, version, location, apis })},
-  ${literal(JSON.stringify(treeOf(chart)))},
+  ${literal(JSON.stringify(treeOf(chart)))},${kinds.length > 0 ? `\n  ${literal(kinds)},` : ''}
 );`;
   const source = sourceIn(file, chart);
   const header = source === undefined ? HEADER : `${HEADER}\n// Source: ${literal(source)}`;

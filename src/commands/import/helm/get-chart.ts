@@ -13,11 +13,14 @@ import {
   knownRepositories,
   type RemoteChart,
 } from '../../../repository/charts/fetch';
-import { IMPORT, localAddress, pinFor, readLock, type Pin } from '../../../repository/charts/lock';
+import { IMPORT, localAddress, pinFor, type Pin } from '../../../repository/charts/lock';
 import { Unrendered } from '../../../repository/charts/rendered';
 import { ChartStore, checkDigest, openArchive } from '../../../repository/charts/store';
 import { runSteps, type Steps } from '../../../repository/steps';
+import type { SourceContext } from '../sources/context';
 import type { ChartReference } from './reference';
+
+type Locking = Pick<SourceContext, 'lockFile' | 'lock'>;
 
 export interface GottenChart {
   readonly files: ChartFiles;
@@ -42,7 +45,7 @@ function* packed(folder: string): Steps<Uint8Array> {
   throw new FluxcdkError(`helm cannot read the chart ${displayPath(folder)}: ${result}`);
 }
 
-function* get(reference: ChartReference, shown: string, lockFile: string): Steps<GottenChart> {
+function* get(reference: ChartReference, shown: string, { lockFile, lock: read }: Locking): Steps<GottenChart> {
   if (reference.type === 'archive-url') return openArchive((yield* fetchChart(reference)).archive, shown);
   if ('path' in reference) {
     const archive = reference.type === 'folder' ? yield* packed(reference.path) : readFileBytes(reference.path);
@@ -57,10 +60,10 @@ function* get(reference: ChartReference, shown: string, lockFile: string): Steps
     name,
     wanted: text === undefined ? undefined : { text, is: isSemverRange(text) ? 'range' : 'tag' },
   };
-  const [chart, lock] = [addressOf(remote), readLock(lockFile)];
+  const [chart, lock] = [addressOf(remote), read()];
   const pinOf = (version?: string): Pin | undefined =>
     pinFor(
-      lock.filter((pin) => pin.version === version),
+      lock.filter((pin) => pin.version === version && pin.digest),
       chart,
       IMPORT,
     );
@@ -71,8 +74,8 @@ function* get(reference: ChartReference, shown: string, lockFile: string): Steps
 }
 
 /** The chart as helm would install it. A remote one goes into the cache, and has to agree with the lock. */
-export function getChart(reference: ChartReference, shown: string, lockFile: string): Promise<GottenChart> {
-  return runSteps(get(reference, shown, lockFile)).catch((error: unknown) => {
+export function getChart(reference: ChartReference, shown: string, locking: Locking): Promise<GottenChart> {
+  return runSteps(get(reference, shown, locking)).catch((error: unknown) => {
     if (!(error instanceof Unrendered)) throw error;
     const { outcome, message } = error;
     if (outcome.status === 'skipped' && outcome.missingTool) throw new MissingToolError(outcome.missingTool);

@@ -7,6 +7,8 @@ import { fileFinding } from '../../../core/rule';
 import { brokenChart } from '../../../analysis/rules/commands';
 import { duplicateKey } from '../../../core/yaml/rules';
 import { applyLevels } from '../../../repository/settings/levels';
+import { isRemote, versionsInUse } from '../../../repository/charts/lock';
+import { widenKinds } from '../widen';
 import { findApis } from './apis';
 import type { ChartFiles } from '../../../repository/charts/archive';
 import { readChart, type Chart, type Warn } from '../../../repository/charts/description';
@@ -22,8 +24,25 @@ function describe(files: ChartFiles, shown: string, warn: Warn): Chart {
   }
 }
 
-/** Reads the chart that follows `helm:` in a source. */
-export async function importChart(text: string, { base, project, lockFile }: SourceContext): Promise<ReadSource> {
+/** Reads the chart that follows `helm:` in a source. Its types also cover the other versions that clusters have. */
+export async function importChart(text: string, context: SourceContext): Promise<ReadSource> {
+  const main = await importVersion(text, context);
+  const { chart, pin } = main;
+  const versions = pin && isRemote(pin) ? versionsInUse(context.lock(), pin.chart) : [];
+  const others: ReadSource[] = [];
+  for (const version of versions.filter((each) => each !== pin?.version))
+    others.push(await importVersion(`${pin?.chart}@${version}`, context));
+  if (!chart || others.length === 0) return main;
+  return {
+    ...main,
+    chart: { ...chart, others: others.flatMap((other) => other.chart ?? []) },
+    kinds: widenKinds([main, ...others].flatMap(({ kinds }) => kinds)),
+    findings: [main, ...others].flatMap(({ findings }) => findings),
+  };
+}
+
+async function importVersion(text: string, context: SourceContext): Promise<ReadSource> {
+  const { base, project } = context;
   const reference = parseChartReference(text, base);
   const shown = displayUrl(text);
   const findings: Finding[] = [];
@@ -33,7 +52,7 @@ export async function importChart(text: string, { base, project, lockFile }: Sou
 
   const scratch = temporaryFolder('chart');
   try {
-    const { files, location, pin } = await getChart(reference, shown, lockFile);
+    const { files, location, pin } = await getChart(reference, shown, context);
     const chart = describe(files, shown, warn);
     const found = await findApis(chart, files, scratch.path, warn);
 
@@ -45,7 +64,7 @@ export async function importChart(text: string, { base, project, lockFile }: Sou
     // Helm lets the last of two equal keys win.
     findings.push(...applyLevels(found.findings, { [duplicateKey.id]: 'warning' }));
     return {
-      chart: { ...chart, location, source, apis: found.apis },
+      chart: { ...chart, location, source, apis: found.apis, kinds: found.kinds },
       kinds: found.kinds,
       findings,
       pin,

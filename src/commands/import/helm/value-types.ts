@@ -1,5 +1,7 @@
 import { isObject, listAt, objectAt, stringAt, valueAt, type JsonObject, type JsonValue } from '../../../core/json';
+import { withoutBigints } from '../../../kubernetes/crd-schema';
 import { OPEN_MAP, EMPTY_MAP, NULL, UNKNOWN, isScalar, union, type Declaration, type TypeNode } from '../declarations';
+import { groupBy } from '../../../core/object-set';
 import { fieldDoc } from '../field-doc';
 import { pascalCase, type Names } from '../text';
 import type { Chart } from '../../../repository/charts/description';
@@ -31,6 +33,19 @@ function inferSchema(value: JsonValue, key = ''): JsonObject {
   return { type: typeof value !== 'boolean' && NUMBER_OR_TEXT.test(key) ? ['number', 'string'] : typeof value };
 }
 
+/** One schema for several, each of which keeps its own definitions. */
+function anyOf(schemas: readonly JsonObject[]): JsonObject {
+  if (schemas.length === 1) return schemas[0]!;
+  const parts = schemas.map((schema, index) => {
+    const rename = (key: string, value: unknown) => (key === '$ref' && typeof value === 'string' ? `${value} ${index}` : value);
+    return JSON.parse(JSON.stringify(withoutBigints(schema)), rename) as JsonObject;
+  });
+  const definitions = parts.flatMap((part, index) =>
+    Object.entries(objectAt(part, '$defs') ?? {}).map(([name, node]) => [`${name} ${index}`, node] as const),
+  );
+  return { anyOf: parts, $defs: Object.fromEntries(definitions) };
+}
+
 function typesOf(nodes: Together): string[] | undefined {
   const lists = nodes
     .filter(({ type }) => type !== undefined)
@@ -52,24 +67,27 @@ export class ValueTypes {
   private readonly schema: JsonObject;
 
   constructor(
-    private readonly chart: Chart,
+    /** The versions of one chart. The types take the values of each. */
+    private readonly charts: readonly Chart[],
     private readonly names: Names,
     private readonly declarations: Declaration[],
     private readonly descriptions: boolean,
   ) {
-    this.schema = chart.schema ?? inferSchema(chart.defaults);
+    this.schema = anyOf(charts.map((chart) => chart.schema ?? inferSchema(chart.defaults)));
   }
 
   /** Declares the interface for all the values, under a name that is already claimed. */
   declareRoot(name: string, doc: string): void {
     const shape = this.shapeOf(this.schema);
-    const { fields } = this.declare(shape, name, doc, this.chart.defaults);
-    for (const subchart of this.chart.subcharts) {
+    const { fields } = this.declare(shape, name, doc, this.charts[0]?.defaults);
+    const subcharts = this.charts.flatMap((chart) => chart.subcharts);
+    for (const versions of groupBy(subcharts, ({ key }) => key).values()) {
+      const [subchart] = versions;
       const index = fields.findIndex(({ key }) => key === subchart.key);
       // A parent's own schema has the last word on a subchart's values.
-      if (subchart.isLibrary || (index >= 0 && this.chart.schema)) continue;
+      if (subchart.isLibrary || (index >= 0 && this.charts.some(({ schema }) => schema))) continue;
       const typeName = this.names.claim(name + (pascalCase(subchart.key) || 'Subchart'));
-      new ValueTypes(subchart, this.names, this.declarations, this.descriptions).declareRoot(typeName, '');
+      new ValueTypes(versions, this.names, this.declarations, this.descriptions).declareRoot(typeName, '');
       const field = { key: subchart.key, type: { tsType: typeName }, doc: '' };
       fields.splice(index < 0 ? fields.length : index, 1, field);
     }

@@ -13,6 +13,8 @@ export interface SourceContext extends ConnectionOptions, DownloadLimits {
   readonly project: string;
   /** Where `fluxcdk.lock` is or would be. */
   readonly lockFile: string;
+  /** What it holds. */
+  lock(): readonly Pin[];
 }
 
 export interface ReadSource extends FoundKinds {
