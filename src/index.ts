@@ -85,6 +85,7 @@ export type { LintedCluster, LintOptions, LintResult } from './commands/lint/typ
 export type { NotChecked } from './core/fleet';
 export type * from './commands/build/types';
 export type * from './commands/lock/types';
+export type * from './commands/update/types';
 export type { InitOptions, InitResult, ProjectFile } from './commands/init/types';
 export type { ValidateOptions, ValidateResult } from './commands/validate/validate';
 

@@ -91,10 +91,11 @@ function checkLockdown(cluster: Subject): Finding[] {
 }
 
 export function notCheckedIn({ name: cluster, unseen }: ClusterModel): NotChecked[] {
-  return unseen.map(({ cause, description, missingTool, layer, origin }) => ({
+  return unseen.map(({ cause, description, missingTool, release, layer, origin }) => ({
     cause,
     description,
     ...(missingTool && { missingTool }),
+    ...(release && { release }),
     cluster,
     layer,
     ...origin.locate(),

@@ -124,6 +124,8 @@ export interface NotChecked {
   readonly description: string;
   /** The program with which it would have been checked. */
   readonly missingTool?: 'kustomize' | 'helm';
+  /** The HelmRelease whose chart it is. */
+  readonly release?: ObjectId;
   readonly cluster: string;
   readonly layer: string;
   readonly file?: string;

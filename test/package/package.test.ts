@@ -1,8 +1,16 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { once } from '../../src/core/stored-kind';
+import { startChartServer } from '../support/charts';
 import { PROJECT, readFiles, tempDir, writeFiles } from '../support/files';
+import { isolateHelm } from '../support/helm';
+import { startRegistry } from '../support/registry';
 import { commitAll, git, output, run } from '../support/run';
+import { walkThroughDayTwo } from './day-two';
+import { bumpWithRenovate, installRenovate } from './renovate';
+
+isolateHelm();
 
 const { 'spec.ts': SPEC = '', ...APP } = readFiles(path.join(__dirname, 'fixtures', 'app'));
 const CRDS = path.join(PROJECT, 'examples', 'platform', 'crds');
@@ -19,6 +27,10 @@ const installed = (project: string) => readFiles(path.join(project, 'node_module
 let source: string;
 let tarball: string;
 let shipped: Record<string, string>;
+
+// It is large, so it is installed while the other tests run.
+const renovate = installRenovate();
+renovate.catch(() => {});
 
 // A repository of what the work tree would commit, so that nothing left over from a build can help.
 beforeAll(async () => {
@@ -137,11 +149,16 @@ test('from a git URL, it is the same package, and works in an ES module project'
   expect(JSON.parse(read(made, 'package.json')).dependencies.fluxcdk).toBe(`${url}#${commit}`);
 });
 
-test('init through npx makes a project that passes its own workflow', async () => {
+const initialized = once(async () => {
   const parent = tempDir();
   await npm(parent, 'exec', '--yes', `--package=${tarball}`, '--', 'fluxcdk', 'init', 'my platform');
   const project = path.join(parent, 'my platform');
   await npm(project, 'install');
+  return { parent, project, modules: path.join(project, 'node_modules') };
+});
+
+test('init through npx makes a project that passes its own workflow', async () => {
+  const { parent, project } = await initialized();
   expect(installed(project)['lib/src/index.js']).toBe(shipped['lib/src/index.js']);
   await commitAll(project);
   expect(await git(project, 'ls-files')).toMatch(/^imports\/helm\.toolkit\.fluxcd\.io\.ts$[^]*^vendor\/fluxcdk-/m);
@@ -161,4 +178,15 @@ test('init through npx makes a project that passes its own workflow', async () =
   // Jest 30's other typings.
   writeFiles(project, { 'globals.ts': `import { expect } from '@jest/globals';\nexpect([]).toHaveNoFindings();\n` });
   await bin(project, 'tsc');
+});
+
+test('the commands of docs/day-two.md do what it says', async () => {
+  const server = await startChartServer();
+  await walkThroughDayTwo((await initialized()).modules, server).finally(server.stop);
+});
+
+test("Renovate finds each version, and init's workflow completes its branches", async () => {
+  const [program, { modules }] = await Promise.all([renovate, initialized()]);
+  const [server, registry] = await Promise.all([startChartServer(), startRegistry()]);
+  await bumpWithRenovate(program, modules, server, registry).finally(() => (server.stop(), registry.stop()));
 });

@@ -127,7 +127,7 @@ export interface ClusterDiff extends Partial<Review> {
 export interface RepositoryDiff {
   /** A warning for each folder of `sources` that stands for no source. */
   readonly unusedSources?: readonly Finding[];
-  /** There is no `commit` in a repository that has none yet. */
-  readonly base: { readonly ref: string; readonly commit?: string };
+  /** There is no `commit` in a repository that has none yet, nor for an update, which starts from the working tree. */
+  readonly base: { readonly ref: string; readonly commit?: string; readonly isWorkTree?: true };
   readonly clusters: readonly ClusterDiff[];
 }

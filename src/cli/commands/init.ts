@@ -6,8 +6,8 @@ import { withExamples } from '../examples';
 import { withSpinner } from '../spinner';
 import { init } from '../../commands/index';
 
-const LATER = `To check inside your charts, with helm on PATH:
-  npx fluxcdk lock
+const LATER = `To pin your charts' versions and check inside them, with helm on PATH:
+  npx fluxcdk lock && npx fluxcdk synth
 The bundled kinds have no descriptions of their fields. To see those in your editor, take the classes from imports/ after:
   npx fluxcdk import flux      # Flux's kinds, from the flux on PATH
   npx fluxcdk import cluster   # Kubernetes' kinds and all CRDs, from kubectl's current cluster

@@ -33,6 +33,7 @@ const TSCONFIG = {
 const ATTRIBUTES = `# The same bytes on every system, so that \`fluxcdk synth --check\` agrees.
 *.yaml text=auto eol=lf
 .fluxcdk.json text=auto eol=lf
+fluxcdk.lock text=auto eol=lf
 /imports/** linguist-generated
 `;
 

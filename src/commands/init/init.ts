@@ -6,9 +6,11 @@ import { formatJson, stringAt, type JsonObject } from '../../core/json';
 import { displayPath, toPosix } from '../../core/system/paths';
 import { readFileText } from '../../core/system/read';
 import { MissingToolError } from '../../core/system/run';
+import { BOT_WORKFLOW_FILE, botWorkflow } from './bot-workflow';
 import { dependencyOnSelf, type Dependency } from './dependency';
 import { WORKFLOW_FILE, projectFiles } from './files';
 import { parsePackage } from './merge';
+import { RENOVATE_FILES, renovateConfig } from './renovate';
 import { STARTER_FILES, starterFiles } from './starter';
 import { Surroundings } from './surroundings';
 import type { InitOptions, InitResult, ProjectFile } from './types';
@@ -37,9 +39,11 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
 
   const dependency = await dependencyFor(dir, options.fluxcdk);
   const notes = isNew ? around.notes() : [`${inTheWay[0]} is there already, so no app was written.`];
+  const bot = botFiles(around, dir, notes);
   const filesWith = (flux: readonly FluxModule[]): Record<string, string | Uint8Array> => ({
     ...(isNew && { ...starterFor(around, dir, flux), ...around.ignoreExceptions() }),
     ...scaffold(around, dir, { fluxcdk: dependency.spec, imports: flux.length > 0 ? ['flux'] : [], tests: isNew }),
+    ...bot,
     ...dependency.files,
   });
   // The import writes at once, so whatever can be refused is tried before it.
@@ -48,7 +52,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
   const files = writePlanned(planFiles(dir, filesWith(flux)));
 
   if (around.project !== '' && around.entries.length === 0) {
-    notes.push(`GitHub runs ${WORKFLOW_FILE} only from the top of the repository: move it to ${around.top}.`);
+    notes.push(`GitHub and Renovate read .github/ and renovate.json only at the top of the repository: move them to ${around.top}.`);
   }
   const kept = files.find(({ file, action }) => action === 'kept' && toPosix(file).endsWith(WORKFLOW_FILE))?.file;
   if (kept && fs.statSync(kept, { throwIfNoEntry: false })?.isFile() && !readFileText(kept).includes('import --check'))
@@ -88,6 +92,22 @@ function scaffold(
   }
   // A repository with no clusters may be any that happens to lie around the folder, so leave it alone.
   return { ...files, [path.join(entries.length > 0 ? top : dir, WORKFLOW_FILE)]: workflow({ folder: project, tests }) };
+}
+
+/** Renovate's configuration, and the workflow that completes its pull requests. */
+function botFiles(around: Surroundings, dir: string, notes: string[]): Record<string, string> {
+  const top = around.entries.length > 0 ? around.top : dir;
+  const config = renovateConfig(around.project, around.generated());
+  const theirs = RENOVATE_FILES.map((name) => path.join(top, name)).find((file) => fs.existsSync(file) && fs.statSync(file).isFile());
+  const text = theirs && readFileText(theirs);
+  const isForeign = theirs !== undefined && !text?.includes('`fluxcdk lock`');
+  // Renovate reads one configuration only, so beside the repository's own ours is a preset.
+  if (isForeign && !text?.includes(':fluxcdk-renovate'))
+    notes.push(`Add "local>OWNER/REPOSITORY:fluxcdk-renovate" to "extends" in ${displayPath(theirs)}.`);
+  return {
+    [isForeign ? path.join(top, 'fluxcdk-renovate.json') : (theirs ?? path.join(top, 'renovate.json'))]: config,
+    [path.join(top, BOT_WORKFLOW_FILE)]: botWorkflow(around.project),
+  };
 }
 
 function starterFor(around: Surroundings, dir: string, flux: readonly FluxModule[]): Record<string, string> {

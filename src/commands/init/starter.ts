@@ -30,11 +30,12 @@ export function starterFiles(options: StarterOptions): Record<string, string> {
 }
 
 function appModule({ root, flux }: StarterOptions, names: string, body: string): string {
-  const props = [...(root ? [`root: ${quote(root)}`] : []), ...(flux.size > 0 ? ['schemas'] : [])];
+  const props = [...(root ? [`root: ${quote(root)}`] : []), ...(flux.size > 0 ? ['schemas'] : []), 'defaults: { pinVersions: true }'];
   return `import { ${names} } from 'fluxcdk';
 ${flux.size > 0 ? "import { schemas } from './schemas';\n" : ''}
 export function createApp(): FluxApp {
-  const app = new FluxApp(${props.length > 0 ? `{ ${props.join(', ')} }` : ''});
+  // The code gives each chart a range, and fluxcdk.lock holds the exact version that each cluster gets.
+  const app = new FluxApp({ ${props.join(', ')} });
 
 ${body}
 
@@ -89,7 +90,7 @@ import { createApp } from './app';
 const result = synthesize(createApp());
 
 test('a fresh cluster converges', () => {
-  expect(result).toHaveNoFindings();
+  expect(result).toHaveNoFindings('error');
 });
 
 ${test}

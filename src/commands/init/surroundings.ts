@@ -20,6 +20,7 @@ import {
   type Files,
 } from '../../repository/files';
 import { readRepositorySync } from '../../repository/read';
+import { recordedClusters } from '../../repository/recorded';
 import { sourceIdOf } from '../../repository/sources';
 import { clusterFolderName } from '../../output/file-names';
 import { LAYERS_FILE } from '../../output/layout';
@@ -88,6 +89,17 @@ export class Surroundings {
         lockdown,
       };
     });
+  }
+
+  /** Globs for all that an app writes or will write, from `top`. */
+  generated(): string[] {
+    const escape = (file: string): string => file.replace(/[\\*?[\]{}()!]/g, '\\$&');
+    const recorded = recordedClusters(this.files, this.top, this.project).flatMap(({ files }) => files);
+    const usual = childOf(this.root, 'layers');
+    const layers = recorded.some((file) => isBelow(usual, file)) ? usual : childOf(this.root, this.layersFolder());
+    const others = recorded.filter((file) => !isBelow(layers, file) && path.posix.basename(file) !== LAYERS_FILE);
+    const folders = [layers, childOf(this.project, 'imports'), childOf(this.project, 'dist')];
+    return [`**/${LAYERS_FILE}`, ...folders.map((folder) => `${escape(folder)}/**`), ...others.map(escape)];
   }
 
   /** A layer name that no hand-written Kustomization has, since two of one name would fight. */

@@ -42,13 +42,36 @@ const COMMENT_JOB = `  # This job runs none of that code, and reads the report a
             else await github.rest.issues.createComment({ ...issue, body });
 `;
 
-/** A GitHub Actions workflow for a project in this folder of its repository. */
-export function workflow({ folder, tests }: { readonly folder: string; readonly tests: boolean }): string {
+/** The steps that install the tools and the project. */
+export const SET_UP = `      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+          package-manager-cache: false
+      - uses: azure/setup-helm@v4
+        with:
+          version: v4.2.0
+      - uses: fluxcd/pkg/actions/kustomize@e2cfd1a2d1815a81b3e77ef750e6528282ccccd6
+        with:
+          version: 5.8.1
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/fluxcdk
+          key: fluxcdk-\${{ hashFiles('**/fluxcdk.lock') }}
+          restore-keys: fluxcdk-
+      - id: install
+        run: npm ci
+`;
+
+/** Has a job run in this folder of the repository. */
+export function defaultsFor(folder: string): string {
   if (folder.includes('${{') || /\p{Cc}/u.test(folder)) {
     throw new FluxcdkError(`A workflow cannot run in the folder ${JSON.stringify(folder)}. Choose a plainer name.`);
   }
-  const defaults =
-    folder === '' ? '' : `    defaults:\n      run:\n        ${emitDocument({ 'working-directory': folder })}`;
+  return folder === '' ? '' : `    defaults:\n      run:\n        ${emitDocument({ 'working-directory': folder })}`;
+}
+
+/** A GitHub Actions workflow for a project in this folder of its repository. */
+export function workflow({ folder, tests }: { readonly folder: string; readonly tests: boolean }): string {
   return `name: fluxcdk
 
 on:
@@ -69,31 +92,14 @@ jobs:
   # This job runs the pull request's code, so it has no secret and can write nothing.
   check:
     runs-on: ubuntu-latest
-${defaults}    steps:
+${defaultsFor(folder)}    steps:
       - uses: actions/checkout@v5
         with:
           # A pull request is checked out as a merge, whose first parent is its base.
           # The history shows hand edits, and whether a protection has reached the cluster.
           fetch-depth: 0
           persist-credentials: false
-      - uses: actions/setup-node@v5
-        with:
-          node-version: 22
-          package-manager-cache: false
-      - uses: azure/setup-helm@v4
-        with:
-          version: v4.2.0
-      - uses: fluxcd/pkg/actions/kustomize@e2cfd1a2d1815a81b3e77ef750e6528282ccccd6
-        with:
-          version: 5.8.1
-      - uses: actions/cache@v4
-        with:
-          path: ~/.cache/fluxcdk
-          key: fluxcdk-\${{ hashFiles('**/fluxcdk.lock') }}
-          restore-keys: fluxcdk-
-      - id: install
-        run: npm ci
-      - name: Check the lock, once there is one, and fetch its charts
+${SET_UP}      - name: Check the lock, once there is one, and fetch its charts
         run: test -z "$(git ls-files ${LOCKS})" || { npx fluxcdk lock --check && npx fluxcdk lock; }
 ${[
   check('Check that the imports are up to date', 'npx fluxcdk import --check'),

@@ -47,7 +47,7 @@ async function diffOf(locks: Written, plans: readonly WritePlan[]): Promise<Repo
   const entries = plans.flatMap((each) => each.clusters.map((cluster) => path.join(each.root, cluster.path)));
   const now = workTreeFiles(root);
   const next = withFiles(now, root, [...locks, ...written, ...states], removed);
-  return { base: { ref: 'the working tree' }, ...(await diffFiles([now, next], root, { entries })) };
+  return { base: { ref: '', isWorkTree: true }, ...(await diffFiles([now, next], root, { entries })) };
 }
 
 /**
@@ -65,7 +65,7 @@ export async function moveTo(clusters: readonly ClusterPins[], dryRun = false): 
   if (hasErrors(findings)) return { changes, findings };
   const diff = await diffOf(locks, plans);
   // Without an app, lint's rules are the judge.
-  const all = settings.app ? findings : diff.clusters.flatMap(({ review }) => review?.findings ?? []);
+  const all = settings.app ? findings : diff.clusters.flatMap((cluster) => cluster.findings ?? []);
   if (hasErrors(all)) return { changes, findings: all };
 
   // The imports have their own entries in the lock, so they have the last word on it.

@@ -52,7 +52,8 @@ export function describeUnread({ side, description }: NotCompared): string {
   return `could not be read ${SIDES[side]}: ${description}`;
 }
 
-export function describeBase({ base: { ref, commit } }: RepositoryDiff): string {
+export function describeBase({ base: { ref, commit, isWorkTree } }: RepositoryDiff): string {
+  if (isWorkTree) return 'the files before';
   if (commit === undefined) return 'an empty repository';
   return commit.startsWith(ref) ? ref : `${ref} (${commit.slice(0, 7)})`;
 }
