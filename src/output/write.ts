@@ -109,7 +109,7 @@ export interface WritePlan extends Pick<Places, 'root' | 'outdir'> {
 }
 
 export function planOf(
-  { write, findings: _, ...changes }: Changes,
+  { write, remove, before, after, stateText }: Changes,
   outputs: readonly OutputFile[],
   { root, outdir }: Places,
   builds: readonly ClusterBuild[],
@@ -117,7 +117,14 @@ export function planOf(
   const encode = (files: readonly OutputFile[]): Encoded =>
     files.map((file) => [file.path, Buffer.from(file.content).toString('base64')]);
   const clusters = builds.map(({ path: entry, pathPrefix }) => ({ path: entry, pathPrefix }));
-  return { root, outdir, changes, write: encode(write), outputs: encode(outputs), clusters };
+  return {
+    root,
+    outdir,
+    changes: { remove, before, after, stateText },
+    write: encode(write),
+    outputs: encode(outputs),
+    clusters,
+  };
 }
 
 export const decoded = (files: Encoded): OutputFile[] =>

@@ -11,7 +11,17 @@ import { runStepsSync } from './steps';
 import { NO_WORK_TREE, checkoutAt, filesInCommit } from './checkout';
 import type { Charts } from './charts/charts';
 import { readCluster, type ClusterContext, type ClusterReading } from './cluster';
-import { childOf, filesInMemory, filesOnDisk, isBelow, mounted, overlaid, withFiles, type Files, type MadeFile } from './files';
+import {
+  childOf,
+  filesInMemory,
+  filesOnDisk,
+  isBelow,
+  mounted,
+  overlaid,
+  withFiles,
+  type Files,
+  type MadeFile,
+} from './files';
 import type { InputOptions } from './inputs';
 import type { BuildCache } from './kustomize';
 import { SourceFolders, type SourceFolder } from './other-sources/folders';
@@ -73,7 +83,11 @@ export class AppSource {
       isIgnored: (file: string) => !own.has(file) && isIgnored(file),
       read: storedReader(folder),
     };
-    this.disk ??= withFiles(fs.existsSync(folder) ? filesOnDisk(folder, view) : filesInMemory(new Map()), folder, this.locks);
+    this.disk ??= withFiles(
+      fs.existsSync(folder) ? filesOnDisk(folder, view) : filesInMemory(new Map()),
+      folder,
+      this.locks,
+    );
     const isHidden = (file: string): boolean => isBelow(prefix, file) && isGone(file.slice(childOf(prefix, '').length));
     return this.over(this.disk, files, isHidden);
   }

@@ -176,7 +176,9 @@ export function withFiles(
 ): Files {
   if (written.length + removed.length === 0) return base;
   const below = (file: string): string => toPosix(path.relative(folder, file));
-  const top = written.flatMap(([file, content]) => (isInside(folder, file) ? [[below(file), { content }] as const] : []));
+  const top = written.flatMap(([file, content]) =>
+    isInside(folder, file) ? [[below(file), { content }] as const] : [],
+  );
   const gone = new Set(removed.map(below));
   return overlaid(base, new Map(top), (file) => gone.has(file));
 }

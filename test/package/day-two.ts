@@ -11,7 +11,9 @@ const IDENTITY = { NAME: 'test', EMAIL: 'test@example.com' };
 /** npx must find the installed command, and git must not look at the developer's settings. */
 export const SHELL = {
   ...Object.fromEntries(
-    Object.entries(IDENTITY).flatMap(([key, value]) => [`GIT_AUTHOR_${key}`, `GIT_COMMITTER_${key}`].map((name) => [name, value])),
+    Object.entries(IDENTITY).flatMap(([key, value]) =>
+      [`GIT_AUTHOR_${key}`, `GIT_COMMITTER_${key}`].map((name) => [name, value]),
+    ),
   ),
   GIT_CONFIG_GLOBAL: '/dev/null',
   npm_config_offline: 'true',
@@ -73,7 +75,7 @@ async function follow(heading: string, project: string, { url }: ChartServer): P
 
 const CHECKS = 'for command in lock import synth; do node_modules/.bin/fluxcdk $command --check; done';
 
-export async function walkThroughDayTwo(modules: string, server: ChartServer): Promise<void> {
+export async function expectDayTwo(modules: string, server: ChartServer): Promise<void> {
   const project = await starter(modules, server);
   const sections = PAGE.match(/(?<=^## ).*/gm)!;
   const next = (): Promise<string> => follow(sections.shift()!, project, server);

@@ -7,8 +7,8 @@ import { PROJECT, readFiles, tempDir, writeFiles } from '../support/files';
 import { isolateHelm } from '../support/helm';
 import { startRegistry } from '../support/registry';
 import { commitAll, git, output, run } from '../support/run';
-import { walkThroughDayTwo } from './day-two';
-import { bumpWithRenovate, installRenovate } from './renovate';
+import { expectDayTwo } from './day-two';
+import { expectRenovateToBump, installRenovate } from './renovate';
 
 isolateHelm();
 
@@ -182,11 +182,11 @@ test('init through npx makes a project that passes its own workflow', async () =
 
 test('the commands of docs/day-two.md do what it says', async () => {
   const server = await startChartServer();
-  await walkThroughDayTwo((await initialized()).modules, server).finally(server.stop);
+  await expectDayTwo((await initialized()).modules, server).finally(server.stop);
 });
 
 test("Renovate finds each version, and init's workflow completes its branches", async () => {
   const [program, { modules }] = await Promise.all([renovate, initialized()]);
   const [server, registry] = await Promise.all([startChartServer(), startRegistry()]);
-  await bumpWithRenovate(program, modules, server, registry).finally(() => (server.stop(), registry.stop()));
+  await expectRenovateToBump(program, modules, server, registry).finally(() => (server.stop(), registry.stop()));
 });

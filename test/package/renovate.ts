@@ -42,7 +42,9 @@ async function renovate(program: string, remote: string, registry: Registry): Pr
   const forge = http.createServer(({ url = '' }, response) => {
     if (!url.startsWith('/')) strays.push(url);
     const answer = answers.get(path.posix.basename(url.split('?')[0]!)) ?? [];
-    response.writeHead(url.startsWith('/') ? 200 : 403, { 'content-type': 'application/json' }).end(JSON.stringify(answer));
+    response
+      .writeHead(url.startsWith('/') ? 200 : 403, { 'content-type': 'application/json' })
+      .end(JSON.stringify(answer));
   });
   forge.on('connect', ({ url = '' }, socket) => (strays.push(url), socket.end('HTTP/1.1 403 Forbidden\r\n\r\n')));
   await once(forge.listen(0, '127.0.0.1'), 'listening');
@@ -60,10 +62,18 @@ async function renovate(program: string, remote: string, registry: Registry): Pr
     force: { prCreation: 'approval', dependencyDashboard: false, fetchChangeLogs: 'off', prHourlyLimit: 0 },
   };
   const proxies = { HTTP_PROXY: endpoint, HTTPS_PROXY: endpoint, NO_PROXY: '127.0.0.1' };
-  const env = { PATH: process.env.PATH, HOME: tempDir(), RENOVATE_CONFIG: JSON.stringify(config), RENOVATE_X_IGNORE_RE2: 'true', ...proxies };
+  const env = {
+    PATH: process.env.PATH,
+    HOME: tempDir(),
+    RENOVATE_CONFIG: JSON.stringify(config),
+    RENOVATE_X_IGNORE_RE2: 'true',
+    ...proxies,
+  };
   try {
     // Nothing of the developer's environment, such as a token, reaches it.
-    await output('env', ['-i', ...Object.entries(env).map(([name, value]) => `${name}=${value}`), program], { cwd: tempDir() });
+    await output('env', ['-i', ...Object.entries(env).map(([name, value]) => `${name}=${value}`), program], {
+      cwd: tempDir(),
+    });
   } finally {
     forge.close().closeAllConnections();
   }
@@ -90,7 +100,12 @@ export function extras(layer: Layer): void {
 }
 `;
 
-export async function bumpWithRenovate(program: string, modules: string, server: ChartServer, registry: Registry): Promise<void> {
+export async function expectRenovateToBump(
+  program: string,
+  modules: string,
+  server: ChartServer,
+  registry: Registry,
+): Promise<void> {
   const { host } = registry;
   const push = async (version: string): Promise<void> => {
     const archive = await packChart(chartIn('cache', { 'values.yaml': 'image: {}' }), version, tempDir());
@@ -102,7 +117,10 @@ export async function bumpWithRenovate(program: string, modules: string, server:
   const project = await starter(modules, server);
   const app = readFiles(project)['app.ts']!.replace('    new HelmApp(', "    extras(new Layer(cluster, 'shop'));\n$&");
   writeFiles(project, { 'app.ts': `import { extras } from './extras';\n${app}`, 'extras.ts': extras(host) });
-  await shell(project, `for command in 'import helm:oci://${host}/charts/cache' lock synth; do node_modules/.bin/fluxcdk $command; done`);
+  await shell(
+    project,
+    `for command in 'import helm:oci://${host}/charts/cache' lock synth; do node_modules/.bin/fluxcdk $command; done`,
+  );
   await commitAll(project);
   const remote = tempDir();
   await git(remote, 'clone', '--quiet', '--bare', project, '.');
@@ -112,9 +130,15 @@ export async function bumpWithRenovate(program: string, modules: string, server:
   await Promise.all([publish(server, '7.0.0'), push('1.1.0')]);
   expect(await renovate(program, remote, registry)).toEqual([]);
 
-  const branches = (await git(remote, 'branch', '--list', 'renovate/*', '--format=%(refname:short)')).trim().split('\n');
+  const branches = (await git(remote, 'branch', '--list', 'renovate/*', '--format=%(refname:short)'))
+    .trim()
+    .split('\n');
   const touched = await Promise.all(branches.map((branch) => git(remote, 'diff', '--name-only', 'main', branch)));
-  expect(Object.fromEntries(branches.map((name, at) => [/\w+-\d+\.x$/.exec(name)?.[0] ?? name, touched[at]!.trim().split('\n')]))).toEqual({
+  expect(
+    Object.fromEntries(
+      branches.map((name, at) => [/\w+-\d+\.x$/.exec(name)?.[0] ?? name, touched[at]!.trim().split('\n')]),
+    ),
+  ).toEqual({
     'podinfo-6.x': ['fluxcdk.lock'],
     'podinfo-7.x': ['app.ts', 'fluxcdk.lock'],
     'cache-1.x': ['cdk8s.yaml', 'extras.ts', 'fluxcdk.lock'],
@@ -131,7 +155,11 @@ export async function bumpWithRenovate(program: string, modules: string, server:
     const scratch = tempDir();
     const env = { BRANCH: branch, RUNNER_TEMP: scratch, GITHUB_OUTPUT: `${scratch}/output`, XDG_CACHE_HOME: scratch };
     const checkout = 'git fetch --quiet origin\ngit checkout --quiet --force --detach "origin/$BRANCH"';
-    const steps = [scriptOf('complete'), scriptOf('push'), 'for command in lock import synth; do node_modules/.bin/fluxcdk $command --check; done'];
+    const steps = [
+      scriptOf('complete'),
+      scriptOf('push'),
+      'for command in lock import synth; do node_modules/.bin/fluxcdk $command --check; done',
+    ];
     await shell(project, steps.map((step) => `${checkout}\n${step}`).join('\n'), env);
   };
   await complete('renovate/podinfo-6.x');

@@ -57,7 +57,13 @@ export const CONVERGING: ResolvedDefaults = {
 };
 
 export function withDefaults(base: ResolvedDefaults, defaults: Defaults = {}): ResolvedDefaults {
-  checkProps('`defaults`', defaults, { layer: 'any', release: 'any', source: 'map', inferDependencies: 'flag', pinVersions: 'flag' });
+  checkProps('`defaults`', defaults, {
+    layer: 'any',
+    release: 'any',
+    source: 'map',
+    inferDependencies: 'flag',
+    pinVersions: 'flag',
+  });
   const { layer, release, ...rest } = defaults;
   return {
     ...merge(base, rest),

@@ -177,7 +177,10 @@ export class FluxApp extends App {
     const charts = clusters.map(
       ({ applied, source, build: { path: entry } }) => applied.provenance?.charts ?? source.chartsFor(applied, entry),
     );
-    const locks = runStepsSync(relock(charts, options)).map((each, at) => ({ ...each, isPinned: clusters[at]!.build.isPinned }));
+    const locks = runStepsSync(relock(charts, options)).map((each, at) => ({
+      ...each,
+      isPinned: clusters[at]!.build.isPinned,
+    }));
     sendReply(request, {
       findings: [],
       notChecked: [],
@@ -218,7 +221,13 @@ export class FluxApp extends App {
       const { pinVersions } = require('../../output/pin-versions') as typeof import('../../output/pin-versions');
       return pinVersions(sourceAt(pathPrefix).chartsFor(cluster, entry), defaults.pinVersions);
     };
-    return { revise, pin, render, references: this.settings.references, kinds: schemas.map(({ type }) => type.definition) };
+    return {
+      revise,
+      pin,
+      render,
+      references: this.settings.references,
+      kinds: schemas.map(({ type }) => type.definition),
+    };
   }
 
   /** The file in which cdk8s's validation plugins look up the construct of an object. */

@@ -136,7 +136,9 @@ export class HelmApp<Values extends object = object> extends Construct {
     if (!imported) return;
     // The import says nothing of another version. Once that is locked, its own files judge it.
     const isImported = version === undefined || mayBe(version, imported.version);
-    const kinds = (imported.kinds ?? []).filter((kind) => isImported && apis.some((api) => isKind(kind, provisionOf(api) as GroupKind)));
+    const kinds = (imported.kinds ?? []).filter(
+      (kind) => isImported && apis.some((api) => isKind(kind, provisionOf(api) as GroupKind)),
+    );
     addTraits(this.release, {
       chartValues: isImported ? imported : undefined,
       imported: { version: imported.version, apis: apis.length, kinds },

@@ -4,7 +4,14 @@ import { FluxcdkError } from '../../core/errors';
 import type { Finding } from '../../core/finding';
 import { error, findingsOf } from '../../core/rule';
 import { invalidReference } from '../../analysis/rules/synth';
-import { FLUX_NAMESPACE, clusterOf, layerName, type ClusterModel, type Existing, type LayerModel } from '../../core/fleet';
+import {
+  FLUX_NAMESPACE,
+  clusterOf,
+  layerName,
+  type ClusterModel,
+  type Existing,
+  type LayerModel,
+} from '../../core/fleet';
 import { SECRET, formatId, isKind, type ObjectId } from '../../core/identity';
 import { valueAt, withValue } from '../../core/json';
 import { amended, isEncrypted, type Manifest } from '../../core/manifest';

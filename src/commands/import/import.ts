@@ -105,7 +105,14 @@ export async function planImport(
   const kubeconfig = options.kubeconfig && path.resolve(cwd, options.kubeconfig);
   const lockFile = lockFileFor(treeRootOf(settings));
   const lock = once(() => pins ?? readLock(lockFile));
-  const context = { ...options, kubeconfig, lockFile, lock, base: isGiven ? cwd : settings.folder, project: settings.folder };
+  const context = {
+    ...options,
+    kubeconfig,
+    lockFile,
+    lock,
+    base: isGiven ? cwd : settings.folder,
+    project: settings.folder,
+  };
 
   const read = new Map<string, ReadSource>();
   const maySkip = check && !isGiven;

@@ -52,7 +52,9 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
   const files = writePlanned(planFiles(dir, filesWith(flux)));
 
   if (around.project !== '' && around.entries.length === 0) {
-    notes.push(`GitHub and Renovate read .github/ and renovate.json only at the top of the repository: move them to ${around.top}.`);
+    notes.push(
+      `GitHub and Renovate read .github/ and renovate.json only at the top of the repository: move them to ${around.top}.`,
+    );
   }
   const kept = files.find(({ file, action }) => action === 'kept' && toPosix(file).endsWith(WORKFLOW_FILE))?.file;
   if (kept && fs.statSync(kept, { throwIfNoEntry: false })?.isFile() && !readFileText(kept).includes('import --check'))
@@ -98,7 +100,9 @@ function scaffold(
 function botFiles(around: Surroundings, dir: string, notes: string[]): Record<string, string> {
   const top = around.entries.length > 0 ? around.top : dir;
   const config = renovateConfig(around.project, around.generated());
-  const theirs = RENOVATE_FILES.map((name) => path.join(top, name)).find((file) => fs.existsSync(file) && fs.statSync(file).isFile());
+  const theirs = RENOVATE_FILES.map((name) => path.join(top, name)).find(
+    (file) => fs.existsSync(file) && fs.statSync(file).isFile(),
+  );
   const text = theirs && readFileText(theirs);
   const isForeign = theirs !== undefined && !text?.includes('`fluxcdk lock`');
   // Renovate reads one configuration only, so beside the repository's own ours is a preset.

@@ -50,7 +50,10 @@ function managersFor(project: string): object[] {
       description: 'Imported charts.',
       fileMatch: [fileNamed(SETTINGS_FILE)],
       matchStringsStrategy: 'recursive',
-      matchStrings: [raw`helm:${REPOSITORY}/${NAME}[@:]v?\d[\w.+-]*\s*?(?:[\s'",\]}]|$)`, raw`[@:](?<currentValue>v?\d[\w.+-]*)[\s'",\]}]*$`],
+      matchStrings: [
+        raw`helm:${REPOSITORY}/${NAME}[@:]v?\d[\w.+-]*\s*?(?:[\s'",\]}]|$)`,
+        raw`[@:](?<currentValue>v?\d[\w.+-]*)[\s'",\]}]*$`,
+      ],
       ...CHART,
     },
     {
@@ -87,7 +90,8 @@ function managersFor(project: string): object[] {
       matchStrings: [
         raw`// renovate: datasource=(?<datasource>\S+) depName=(?<depName>\S+)(?: packageName=(?<packageName>\S+))?(?: registryUrl=(?<registryUrl>\S+))?(?: versioning=(?<versioning>\S+))?\s+[^'"\n]*${VALUE}`,
       ],
-      versioningTemplate: "{{#if versioning}}{{{versioning}}}{{else if (equals datasource 'docker')}}docker{{else if (equals datasource 'helm')}}helm{{else}}semver-coerced{{/if}}",
+      versioningTemplate:
+        "{{#if versioning}}{{{versioning}}}{{else if (equals datasource 'docker')}}docker{{else if (equals datasource 'helm')}}helm{{else}}semver-coerced{{/if}}",
     },
   ];
 }

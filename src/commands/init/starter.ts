@@ -30,7 +30,11 @@ export function starterFiles(options: StarterOptions): Record<string, string> {
 }
 
 function appModule({ root, flux }: StarterOptions, names: string, body: string): string {
-  const props = [...(root ? [`root: ${quote(root)}`] : []), ...(flux.size > 0 ? ['schemas'] : []), 'defaults: { pinVersions: true }'];
+  const props = [
+    ...(root ? [`root: ${quote(root)}`] : []),
+    ...(flux.size > 0 ? ['schemas'] : []),
+    'defaults: { pinVersions: true }',
+  ];
   return `import { ${names} } from 'fluxcdk';
 ${flux.size > 0 ? "import { schemas } from './schemas';\n" : ''}
 export function createApp(): FluxApp {

@@ -16,10 +16,13 @@ function clusterCalled(name: string, clusters: readonly ClusterPins[]): ClusterP
 function chosen(clusters: readonly ClusterPins[], names: readonly string[]): Pin[] {
   const pins = clusters.flatMap((cluster) => cluster.pins).filter(isRemote);
   const unknown = names.find((name) => !pins.some((pin) => isNamed(pin, name)));
-  if (unknown === undefined) return pins.filter((pin) => names.length === 0 || names.some((name) => isNamed(pin, name)));
+  if (unknown === undefined)
+    return pins.filter((pin) => names.length === 0 || names.some((name) => isNamed(pin, name)));
   const known = [...new Set(pins.map(({ chart }) => chart.slice(chart.lastIndexOf('/') + 1)))].sort().join(', ');
   const where = clusters.map(({ name }) => name).join(', ');
-  throw new UsageError(`No chart or release in ${where} is called ${unknown}. Those with versions are: ${known || 'none'}.`);
+  throw new UsageError(
+    `No chart or release in ${where} is called ${unknown}. Those with versions are: ${known || 'none'}.`,
+  );
 }
 
 const noteOn = ({ chart, user }: Pin, message: string): LockNote => ({ subject: `${chart} (${user})`, message });

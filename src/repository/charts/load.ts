@@ -100,7 +100,10 @@ export class ChartLoader {
     if (pin?.digest) return stored;
     // A version that is locked already has to be the same archive still.
     const { version, digest } = stored;
-    checkDigest(digest, this.context.lock.find((each) => each.chart === address && each.version === version && each.digest));
+    checkDigest(
+      digest,
+      this.context.lock.find((each) => each.chart === address && each.version === version && each.digest),
+    );
     note(stored);
     return stored;
   }

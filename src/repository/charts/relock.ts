@@ -58,7 +58,9 @@ function* resolve(release: Manifest, charts: Charts, store: ChartStore, move: Re
   const moving = current.pins.flatMap((pin) => {
     const chosen = move.charts.find(({ name }) => isNamed(pin, name));
     const isFree = (chosen?.version ?? pin.wanted) !== undefined && isRemote(pin);
-    return isFree && (chosen || move.charts.length === 0) ? { chart: pin.chart, user: pin.user, version: chosen?.version } : [];
+    return isFree && (chosen || move.charts.length === 0)
+      ? { chart: pin.chart, user: pin.user, version: chosen?.version }
+      : [];
   });
   if (moving.length === 0) return current;
   const staying = lock.filter((pin) => !moving.some(({ chart }) => chart === pin.chart));
@@ -97,7 +99,15 @@ export function relock(clusters: readonly Charts[], { network, move }: RelockOpt
         return false;
       return isWhole ? unsettled.has(release) : !settled.has(release);
     });
-    return { file: lockPath, cluster: lockName, name: cluster.name, pins: [...fresh, ...kept], problems, missing, leftOut };
+    return {
+      file: lockPath,
+      cluster: lockName,
+      name: cluster.name,
+      pins: [...fresh, ...kept],
+      problems,
+      missing,
+      leftOut,
+    };
   }
   return together(clusters.map(pinsOf));
 }

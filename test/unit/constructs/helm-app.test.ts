@@ -5,7 +5,7 @@ import { errorsOf, newLayer, rulesOf } from '../../support/synth';
 function specsOf(props: HelmAppProps) {
   const { app, layer } = newLayer();
   const { source, release } = new HelmApp(layer, 'web', props);
-  expect(app.preview().findings).toEqual([]);
+  expect(app.preview().findings.filter(({ rule }) => rule !== 'unpinned-chart')).toEqual([]);
   return { kind: source.kind, source: source.toJson().spec, release: release.toJson().spec as any };
 }
 

@@ -23,7 +23,11 @@ function build(root: string, use: (policy: ImagePolicy, layer: Layer) => void, a
 const release =
   (name: string, more = {}) =>
   (policy: ImagePolicy, layer: Layer) =>
-    new HelmApp(layer, name, { chart: 'oci://example.com/web', values: { ...more, tag: policy.tag('1.0.0') } });
+    new HelmApp(layer, name, {
+      chart: 'oci://example.com/web',
+      version: '1.x',
+      values: { ...more, tag: policy.tag('1.0.0') },
+    });
 
 test('each part is written with its marker, also through cdk8s-plus', () => {
   const app = build(tempDir(), (policy, layer) => {
@@ -32,7 +36,7 @@ test('each part is written with its marker, also through cdk8s-plus', () => {
       tag: policy.tag('1.10'),
       digest: policy.digest('sha256:0'),
     };
-    new HelmApp(layer, 'web', { chart: 'oci://example.com/web', values });
+    new HelmApp(layer, 'web', { chart: 'oci://example.com/web', version: '1.x', values });
     new kplus.Pod(layer, 'pod', {
       metadata: { name: 'pod' },
       containers: [{ image: policy.image('example.com/web:1.0.0') }],
@@ -77,6 +81,7 @@ test('a marked value inside other text is an error', () => {
   const app = build(tempDir(), (policy, layer) => {
     new HelmApp(layer, 'web', {
       chart: 'oci://example.com/web',
+      version: '1.x',
       values: { image: `example.com/web:${policy.tag('1')}` },
     });
   });

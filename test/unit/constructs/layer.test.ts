@@ -385,7 +385,7 @@ test('a subclass may hand its own props on to ours', () => {
   const own = { replicas: 2 };
   const { app } = newCluster();
   const shop = new Shop(new Stage(app, 'stage', { ...own, lockdown: false }), 'shop', { ...own, namespace: 'default' });
-  const { release } = new Web(shop, 'web', { ...own, chart: CHART, releaseName: 'front' });
+  const { release } = new Web(shop, 'web', { ...own, chart: CHART, version: '1.x', releaseName: 'front' });
   expect(app.preview().findings).toEqual([]);
   expect(release.toJson().spec).toMatchObject({ releaseName: 'front' });
 });

@@ -15,6 +15,7 @@ test('a SopsFile is copied byte for byte, can be referred to, and only its layer
   const file = new SopsFile(secrets, 'database', { path });
   const { release } = new HelmApp(apps, 'web', {
     chart: 'oci://example.com/web',
+    version: '1.x',
     valuesFrom: [ref(file, { valuesKey: 'password', targetPath: 'p' })],
   });
   const { tree, stderr } = synthesize(app);

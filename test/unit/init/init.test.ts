@@ -28,13 +28,16 @@ test('an empty folder gets a sample that synthesizes, and a second run changes n
   expect((await initIn(dir)).notes).toEqual([]);
   const files = readFiles(dir);
   expect(Object.keys(files).join(' ')).toBe(
-    '.gitattributes .github/workflows/fluxcdk.yaml .gitignore app.test.ts app.ts cdk8s.yaml main.ts package.json tsconfig.json',
+    '.gitattributes .github/workflows/fluxcdk-renovate.yaml .github/workflows/fluxcdk.yaml .gitignore app.test.ts app.ts cdk8s.yaml main.ts package.json renovate.json tsconfig.json',
   );
   expect(JSON.parse(files['package.json'] as string).name).toBe('my-platform');
 
   expect((await initIn(dir)).files.filter(({ action }) => action !== 'kept')).toEqual([]);
   expect(readFiles(dir)).toEqual(files);
-  await expectCleanSynth(dir);
+  expect(await runTypeScript('main.ts', [], { cwd: dir })).toMatchObject({
+    status: 0,
+    stderr: expect.stringMatching(/^warning {2}unpinned-chart[^]*fluxcdk lock/),
+  });
   expect(fs.readdirSync(path.join(dir, 'clusters'))).toEqual(['production', 'staging']);
 });
 
@@ -57,6 +60,7 @@ test.each(['', 'tools/cdk: 1'])('in a bootstrapped repository, a project in "%s"
     metadata: { name: 'generated-2' },
     spec: { path: './layers-2/eu/generated-2' },
   });
+  expect(JSON.parse(after['renovate.json']!).ignorePaths).toContain('layers-2/**');
   expect(after["clusters/dev's/layers.yaml"]).toContain('generated-2');
   const { defaults } = parse(after['.github/workflows/fluxcdk.yaml'] as string).jobs.check;
   expect(defaults?.run['working-directory'] ?? '').toBe(folder);
@@ -162,4 +166,13 @@ test.each([
   expect(installedFrom(path.join(host, 'node_modules', 'fluxcdk'), '0.1.2')).toBe(
     expected === 'resolved' ? resolved : expected,
   );
+});
+
+test("beside a repository's own configuration, Renovate's is a preset", async () => {
+  const dir = tempDir({ '.github/renovate.json5': '{}' });
+  expect((await initIn(dir)).notes).toEqual([expect.stringMatching(/:fluxcdk-renovate" to "extends" in .*json5/)]);
+  expect(Object.keys(readFiles(dir)).filter((name) => name.includes('renovate.json'))).toEqual([
+    '.github/renovate.json5',
+    'fluxcdk-renovate.json',
+  ]);
 });

@@ -75,7 +75,7 @@ test('an app without clusters has its output folder checked, and its stale files
 
 describe('findings point at the line of TypeScript, with no stack trace', () => {
   const BAD = appWith(
-    `type Padding = { shiftsLines: true };\n\nnew HelmApp(layer, 'web', { chart: 'oci://example.com/web', spec: { interval: '2d' } });`,
+    `type Padding = { shiftsLines: true };\n\nnew HelmApp(layer, 'web', { chart: 'oci://example.com/web', version: '1.x', spec: { interval: '2d' } });`,
   );
 
   test.each([

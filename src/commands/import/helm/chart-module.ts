@@ -90,8 +90,13 @@ export function printChartModule(chart: ImportedChart, file: string, description
   const origin = chart.schema ? "the chart's `values.schema.json`" : "the defaults in the chart's `values.yaml`";
   const versions = [chart, ...others].map((each) => each.version).join(' or ');
   const scope = others.length > 0 && prose(`It takes the values of ${versions}. Synth holds each cluster to its own.`);
-  new ValueTypes([chart, ...others], names, declarations, descriptions).declareRoot(values, docText([`From ${origin}.`, scope || undefined]));
-  const kinds = withoutDescriptions(chart.kinds ?? []).map((kind) => storeKind(kind, (schema) => JSON.stringify(schema)));
+  new ValueTypes([chart, ...others], names, declarations, descriptions).declareRoot(
+    values,
+    docText([`From ${origin}.`, scope || undefined]),
+  );
+  const kinds = withoutDescriptions(chart.kinds ?? []).map((kind) =>
+    storeKind(kind, (schema) => JSON.stringify(schema)),
+  );
 
   const summary = descriptions && chart.description ? prose(chart.description) : undefined;
   const doc = docText([summary, prose(`Chart ${name} ${version}, for the \`chart\` of a HelmApp.`)]);

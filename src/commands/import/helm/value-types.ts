@@ -37,7 +37,8 @@ function inferSchema(value: JsonValue, key = ''): JsonObject {
 function anyOf(schemas: readonly JsonObject[]): JsonObject {
   if (schemas.length === 1) return schemas[0]!;
   const parts = schemas.map((schema, index) => {
-    const rename = (key: string, value: unknown) => (key === '$ref' && typeof value === 'string' ? `${value} ${index}` : value);
+    const rename = (key: string, value: unknown) =>
+      key === '$ref' && typeof value === 'string' ? `${value} ${index}` : value;
     return JSON.parse(JSON.stringify(withoutBigints(schema)), rename) as JsonObject;
   });
   const definitions = parts.flatMap((part, index) =>
