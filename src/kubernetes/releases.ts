@@ -1,4 +1,5 @@
 import { formatApiVersion, type GroupKind } from '../core/identity';
+import type { FieldPath } from '../core/json';
 import { compareReleases } from '../core/version';
 import { bundledKinds } from './bundled';
 
@@ -55,6 +56,32 @@ const REMOVED: History = [
   ['flowcontrol.apiserver.k8s.io/v1beta2', '1.29', 'FlowSchema PriorityLevelConfiguration'],
   ['flowcontrol.apiserver.k8s.io/v1beta3', '1.32', 'FlowSchema PriorityLevelConfiguration'],
 ];
+
+/** The newest release of which anything is known here. */
+export const NEWEST_KUBERNETES = '1.38';
+
+// The fields that came after the bundled schemas, each with the one around it. They are from the types of k8s.io/api,
+// without those of a status, a review or a device.
+const NEW_FIELDS: Readonly<Record<string, string>> = {
+  '1.35': 'spec.workloadRef spec.serviceAccountTokenInSecrets podCertificate.userAnnotations',
+  '1.36': 'spec.schedulingGroup spec.preventPodSchedulingIfMissing',
+  '1.37':
+    'spec.scheduling spec.evictionResponders spec.podPreemptionPolicy volumeMounts.bindMountOptions emptyDir.mode ' +
+    'grpc.mode httpGet.protocol configMap.defaultUser secret.defaultUser projected.defaultUser downwardAPI.defaultUser ' +
+    'items.user serviceAccountToken.user clusterTrustBundle.user podCertificate.user',
+  '1.38':
+    'spec.podNetwork containers.hostCgroupNamespace initContainers.hostCgroupNamespace securityContext.cgroupOptions ' +
+    'seccompProfile.oci',
+};
+
+/** The release after the bundled one that has a field of this name in such a place. */
+export function releaseWithField(field: FieldPath): string | undefined {
+  const name = field
+    .filter((step) => typeof step === 'string')
+    .slice(-2)
+    .join('.');
+  return Object.keys(NEW_FIELDS).find((release) => NEW_FIELDS[release]!.split(' ').includes(name));
+}
 
 function releaseIn(history: History, apiVersion: string, kind: string): string | undefined {
   return history.find(([version, , kinds]) => version === apiVersion && kinds.split(' ').includes(kind))?.[1];

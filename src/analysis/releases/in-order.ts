@@ -5,7 +5,7 @@ import { uniqueBy } from '../../core/object-set';
 import { waiversOf } from '../../core/waivers';
 import { HELM_RELEASE } from '../../flux/kinds';
 import { isSkipped } from '../../flux/stages';
-import { removedIn } from '../../kubernetes/releases';
+import { BUNDLED_KUBERNETES, NEWEST_KUBERNETES, removedIn } from '../../kubernetes/releases';
 import type { Charts } from '../../repository/charts/charts';
 import type { Failed, Prepared, Rendered, Skipped } from '../../repository/charts/rendered';
 import { together, type Steps } from '../../repository/steps';
@@ -69,9 +69,7 @@ export function* renderInOrder(
       const seen = JSON.stringify([namesOf(capabilities.early), namesOf(capabilities.late)]);
       if (seen === job.seen) return [];
       job.seen = seen;
-      const render = function* (apis: readonly Api[]): Steps<Rendered> {
-        return (yield* charts.render([{ release, apis: namesOf(apis) }]))[0]!;
-      };
+      const render = (apis: readonly Api[]) => renderOn(given, charts, job, namesOf(apis));
       return { job, steps: renderRelease(render, capabilities, named ?? []) };
     });
     if (due.length === 0) break;
@@ -84,6 +82,22 @@ export function* renderInOrder(
   }
   for (const { release, result } of jobs) if (result && result.status !== 'rendered') unrendered.set(release, result);
   return { cluster, unrendered };
+}
+
+/** YAML does not say which Kubernetes it is for, so a template that asks for a newer one than the default may be right. */
+function* renderOn(
+  { kubernetes }: Subject,
+  charts: Charts,
+  { release, prepared }: Job,
+  apis: string[],
+): Steps<Rendered> {
+  const result = (yield* charts.render([{ release, apis }]))[0]!;
+  if (result.status !== 'failed' || result.stage !== 'template' || !result.isCertain) return result;
+  if (kubernetes !== undefined || release.declared || textsWith(prepared.chart, 'Capabilities').length === 0)
+    return result;
+  const [newer] = yield* charts.render([{ release, apis, kubeVersion: NEWEST_KUBERNETES }]);
+  const hint = `Nothing shows which Kubernetes gets it. It renders for one that is newer than ${BUNDLED_KUBERNETES}.`;
+  return newer?.status === 'rendered' ? { ...result, isCertain: false, hint } : result;
 }
 
 function timelineOf(subject: Subject, project: Project): Timeline {

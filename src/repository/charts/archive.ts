@@ -38,6 +38,26 @@ function entriesOf(tar: Buffer): [name: string, content: Buffer][] {
   return entries;
 }
 
+const BLOCK = 512;
+
+/** The same files always give the same bytes. So it is not compressed, since zlib's releases differ. */
+export function packFiles(files: readonly (readonly [string, Uint8Array])[]): Buffer {
+  const { Header, Pax } = require('tar') as typeof import('tar');
+  const parts = files.flatMap(([path, content]) => {
+    const header = new Header({ path, size: content.length, type: 'File', mode: 0o644, mtime: new Date(0) });
+    const longName = header.encode() ? [new Pax({ path }).encode()] : [];
+    return [...longName, header.block!, content, Buffer.alloc((BLOCK - (content.length % BLOCK)) % BLOCK)];
+  });
+  return Buffer.concat([...parts, Buffer.alloc(2 * BLOCK)]);
+}
+
+const isPlainTar = (archive: Uint8Array): boolean =>
+  Buffer.from(archive.subarray(257, 262)).toString() === 'ustar' && archive[0] !== 0x1f;
+
+/** Why Helm refuses a file at the top of an archive. */
+export const outsideFolder = (file: string): string =>
+  `${JSON.stringify(file)} lies at its top, and Helm wants the chart in a folder`;
+
 /** Unpacks a chart in memory, with the subcharts that are archives themselves. */
 export function unpackChart(archive: Uint8Array): ChartFiles {
   const files = new Map<string, Buffer>();
@@ -46,7 +66,10 @@ export function unpackChart(archive: Uint8Array): ChartFiles {
   function unpack(packed: Uint8Array, folder: string, nesting: number): void {
     let tar: Buffer;
     try {
-      tar = gunzipSync(packed, { maxOutputLength: Math.max(room, 1) });
+      tar =
+        nesting === 0 && isPlainTar(packed)
+          ? Buffer.from(packed)
+          : gunzipSync(packed, { maxOutputLength: Math.max(room, 1) });
     } catch (error) {
       const isTooLarge = codeOf(error) === 'ERR_BUFFER_TOO_LARGE';
       throw new BrokenChartError(isTooLarge ? 'it unpacks to more than 100 MiB' : 'it is not a gzipped archive');
@@ -57,6 +80,7 @@ export function unpackChart(archive: Uint8Array): ChartFiles {
       const name = posix.normalize(entry.split(/[/\\]/).slice(1).join('/'));
       if (/^\.\.(?:\/|$)|^\/|^\w:/.test(name))
         throw new BrokenChartError(`its file ${JSON.stringify(entry)} lies outside it`);
+      if (entry === 'Chart.yaml') throw new BrokenChartError(outsideFolder(entry));
       if (name === '.') continue;
       if (!PACKED_SUBCHART.test(name)) files.set(folder + name, content);
       else if (nesting >= MAX_NESTING) throw new BrokenChartError('its subcharts are nested too deeply');

@@ -8,10 +8,11 @@ import { memoize } from '../../core/memoize';
 import { emitDocument } from '../../core/yaml/emit';
 import { kubernetesOf, servedApis } from '../../kubernetes/releases';
 import { shared, together, type Steps } from '../steps';
-import { keyOf } from '../cache';
+import { digestOfFiles, keyOf } from '../cache';
+import { filesBelow, typeOf } from '../files';
 import { installed } from './installed';
 import { ChartLoader } from './load';
-import type { Surroundings } from './locate';
+import { locateChart, type Surroundings } from './locate';
 import type { Pin } from './lock';
 import { postRender } from './post-render';
 import { ANY_PATCH, template, templateKey, type Templated, type TemplateRequest } from './render';
@@ -61,6 +62,20 @@ export class Charts {
     const loader = new ChartLoader({ ...this.context, store }, this.userOf(release), lock);
     const result = yield* this.settled(release, loader.load(release, this.context), loader);
     return { pins: loader.pins, ...('status' in result && { problem: result }) };
+  }
+
+  /** The digest of what is here of a chart's files. It shows an edit to one that cannot be read whole. */
+  digestOfPart(release: Manifest): string | undefined {
+    try {
+      const { from } = locateChart(release, this.context);
+      if (!('artifact' in from)) return undefined;
+      const { artifact, path } = from;
+      const files = typeOf(artifact, path) === 'file' ? [path] : [...filesBelow(artifact, path)];
+      return digestOfFiles(new Map(files.map((file) => [file, artifact.read(file)])));
+    } catch (error) {
+      if (error instanceof Unrendered) return undefined;
+      throw error;
+    }
   }
 
   prepare(releases: readonly Manifest[]): Steps<(Prepared | Failed | Skipped)[]> {

@@ -4,8 +4,9 @@ import { parseJson, listAt, stringAt } from '../../core/json';
 import { UnreadableFileError, readFileBytes } from '../../core/system/read';
 import { temporaryFolder } from '../../core/system/write';
 import type { Steps } from '../steps';
+import { manifestFor, pullArtifact } from './flux-pull';
 import { causeOf, helm } from './helm';
-import type { Wanted } from './lock';
+import { isMovingTag, type Wanted } from './lock';
 import { failure, skip } from './rendered';
 
 /** A chart in a Helm repository or an OCI registry. */
@@ -68,6 +69,19 @@ function* fromRegistry(chart: RemoteChart): Steps<Fetched | string> {
   return typeof plain === 'string' && secure && !secure.includes('HTTP response') ? secure : plain;
 }
 
+/** helm takes only a version, a range or a digest, and only what helm has pushed. */
+function* fromOci(chart: RemoteChart): Steps<Fetched | string> {
+  const { name, isInsecure } = chart;
+  const address = addressOf(chart);
+  let { wanted } = chart;
+  if (wanted && (wanted.filter !== undefined || isMovingTag(wanted)))
+    wanted = { is: 'digest', text: yield* manifestFor(address, wanted, isInsecure) };
+  const fetched = yield* fromRegistry({ ...chart, wanted });
+  // Only an OCIRepository, which has no `name`, takes any artifact.
+  const isPlain = typeof fetched === 'string' && name === undefined && /mediatype|descriptors/i.test(fetched);
+  return isPlain && wanted ? yield* pullArtifact(address, wanted, isInsecure) : fetched;
+}
+
 function* fromRepository({ url, name, wanted }: RemoteChart): Steps<Fetched | string> {
   if (name === undefined) return yield* archiveFrom('pull', [], url);
   const flags = wanted ? [`--version=${wanted.text}`] : [];
@@ -83,17 +97,11 @@ function* fromRepository({ url, name, wanted }: RemoteChart): Steps<Fetched | st
 /** Downloads a chart with helm, and so with the user's logins. */
 export function* fetchChart(chart: RemoteChart): Steps<Fetched> {
   const isOci = chart.url.startsWith('oci://');
-  const fetched = yield* isOci ? fromRegistry(chart) : fromRepository(chart);
+  const fetched = yield* isOci ? fromOci(chart) : fromRepository(chart);
   if (typeof fetched !== 'string') return fetched;
   const what = `helm cannot read the chart ${addressOf(chart)}${chart.wanted ? ` ${chart.wanted.text}` : ''}: ${fetched}`;
   // A registry says the same of a chart that it only hides.
   if (!isOci && /^chart ".*" not found in /.test(fetched)) throw failure('chart', what);
-  if (isOci && /improper constraint/.test(fetched)) {
-    throw skip('other-source', `helm fetches no tag that is not a version, such as ${chart.wanted?.text}.`);
-  }
-  if (isOci && /mediatype|descriptors/i.test(fetched)) {
-    throw skip('other-source', `${addressOf(chart)} was not pushed with helm, so helm cannot fetch it.`);
-  }
   const login = isOci ? 'helm registry login' : 'helm repo add';
   const isRefused = /\b40[13]\b|unauthorized|denied|credential/i.test(fetched);
   throw skip('fetch-failed', isRefused ? `${what}\nIf it is private, run \`${login}\` first.` : what);

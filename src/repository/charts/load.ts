@@ -120,7 +120,7 @@ export class ChartLoader {
     this.isLocked = pin !== undefined;
     const files = readLocalChart(chart);
     const { version } = metadataOf(files);
-    const digest = own === undefined ? digestOfFiles(files) : undefined;
+    const digest = own === undefined ? digestOfFiles(withPlainLineEnds(files)) : undefined;
     // Files that were fetched from another source are here only with `--network`, so nothing may rest on them.
     const isAtHand = !artifact.isOther || Boolean(artifact.standIns?.length);
     if (isAtHand) this.pins.push({ chart: address, user: this.user, ...(digest && { version, digest }) });
@@ -135,6 +135,15 @@ export class ChartLoader {
     return { files, version, digest: digestOfFiles(files) };
   }
 }
+
+/** git may check text out with CRLF, and the lock has to hold on every machine. */
+const withPlainLineEnds = (files: ChartFiles): ChartFiles =>
+  new Map(
+    [...files].map(([name, content]) => [
+      name,
+      Buffer.from(content.toString('latin1').replaceAll('\r\n', '\n'), 'latin1'),
+    ]),
+  );
 
 // The values that take the place of the chart's own. In a source of files their paths start at the source's root.
 // mergeFileValues in https://github.com/fluxcd/source-controller/blob/v1.8.5/internal/helm/chart/builder_local.go

@@ -5,11 +5,13 @@ import { formatId, isKind, type ObjectId } from '../../core/identity';
 import { formatField, objectAt, stringAt, valueAt, type FieldPath } from '../../core/json';
 import { isUnknown, type Manifest } from '../../core/manifest';
 import type { Artifact } from '../artifact';
-import { clampPath, typeOf } from '../files';
+import { childOf, clampPath, typeOf } from '../files';
+import { FLUX_CONTENT } from '../other-sources/oci-tags';
 import { describeElsewhere, sourceId, type ResolvedSource } from '../sources';
+import { outsideFolder } from './archive';
 import { plainUrl, type RemoteChart } from './fetch';
 import type { Wanted } from './lock';
-import { skip } from './rendered';
+import { failure, skip } from './rendered';
 
 /** How a cluster finds what its releases refer to. */
 export interface Surroundings {
@@ -54,14 +56,22 @@ function wantedOf(source: Manifest): Wanted {
   const [digest, semver, tag] = ['digest', 'semver', 'tag'].map((key) => known(source, 'spec', 'ref', key));
   if (digest !== undefined) return { text: digest, is: 'digest' };
   if (semver === undefined) return { text: tag ?? 'latest', is: 'tag' };
-  if (stringAt(source.body, 'spec', 'ref', 'semverFilter') === undefined) return range(semver);
-  throw skip('other-source', `${source.key} picks its tag with semverFilter, which helm cannot do.`);
+  const filter = known(source, 'spec', 'ref', 'semverFilter');
+  return { ...range(semver), ...(filter && { filter }) };
 }
 
 function remoteOf(source: Manifest, chart: Pick<RemoteChart, 'name' | 'wanted'>): RemoteChart {
   const url = known(source, 'spec', 'url') ?? '';
   if (!/^(?:oci|https?):\/\/[^/]/.test(url)) throw skip('other-source', `${source.key} has no URL that Flux can use.`);
   return { url, ...chart, isInsecure: valueAt(source.body, 'spec', 'insecure') === true };
+}
+
+// helm-controller loads an artifact as it would a chart's archive, in which the chart has a folder of its own.
+// https://github.com/fluxcd/helm-controller/blob/v1.5.5/internal/loader/artifact_url.go
+function chartFolderOf(artifact: Artifact): string | undefined {
+  return ['', ...(artifact.list('')?.keys() ?? [])].find(
+    (folder) => typeOf(artifact, childOf(folder, 'Chart.yaml')) === 'file',
+  );
 }
 
 /** Follows a release's references to its chart. */
@@ -97,12 +107,24 @@ export function locateChart(release: Manifest, surroundings: Surroundings): Char
   const id = idAt(release, ...at);
   if (isKind(id, HELM_CHART)) return built(find(id), ['spec']);
   const given = surroundings.resolve(id);
-  if (!isKind(id, OCI_REPOSITORY) || ('artifact' in given && typeOf(given.artifact, 'Chart.yaml'))) {
-    return { from: local(id, ''), object: release, at, isDirect: true };
+  const isAtHand = 'artifact' in given && (given.artifact.standIns?.length || !given.artifact.isOther);
+  if (!isKind(id, OCI_REPOSITORY) || (isAtHand && chartFolderOf(given.artifact) !== undefined)) {
+    const whole = local(id, '');
+    const path = chartFolderOf(whole.artifact) ?? '';
+    // A folder that stands for the source may be the chart's own.
+    if (path === '' && typeOf(whole.artifact, 'Chart.yaml') && !whole.artifact.standIns?.length) {
+      const hint = 'Give the artifact one folder, with the chart in it.';
+      throw failure('chart', `${formatId(id)} is not a usable chart: ${outsideFolder('Chart.yaml')}.`, {
+        field: at,
+        hint,
+      });
+    }
+    return { from: { ...whole, path }, object: release, at, isDirect: true };
   }
   const source = find(id);
   const layer = known(source, 'spec', 'layerSelector', 'mediaType') ?? CHART_LAYER;
-  if (layer !== CHART_LAYER) throw skip('other-source', `${source.key} selects a layer that helm cannot fetch.`);
+  if (layer !== CHART_LAYER && layer !== FLUX_CONTENT)
+    throw skip('other-source', `${source.key} selects a layer that neither helm nor flux can fetch.`);
   const asker = { object: source, field: ['spec', 'ref'] };
   return { from: remoteOf(source, { wanted: wantedOf(source) }), object: release, at, isDirect: true, asker };
 }

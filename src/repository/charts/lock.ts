@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { allows, highestVersion } from '../../flux/semver';
+import { allows, highestVersion, isSemverRange } from '../../flux/semver';
 import { FluxcdkError } from '../../core/errors';
 import { compareText } from '../../core/identity';
 import { isObject, objectAt, stringAt, valueAt, type JsonValue } from '../../core/json';
@@ -12,6 +12,7 @@ import { readFileBytes } from '../../core/system/read';
 import { compareReleases } from '../../core/version';
 import { emitDocument } from '../../core/yaml/emit';
 import { parseYaml } from '../../core/yaml/read';
+import { tryRe2 } from '../../kubernetes/regex';
 import { childOf, parentOf, textOf, typeOf, type Files } from '../files';
 
 export const LOCK_FILE = 'fluxcdk.lock';
@@ -41,7 +42,13 @@ export interface Pin {
 export interface Wanted {
   readonly text: string;
   readonly is: 'range' | 'tag' | 'digest';
+  /** A range counts only among the tags that this matches. */
+  readonly filter?: string;
 }
+
+/** A tag such as `latest`, which is no version and may be moved. */
+export const isMovingTag = ({ is, text }: Wanted): boolean =>
+  is === 'tag' && !/^v?\d+(?:\.\d+){0,2}(?:$|[-+_])/.test(text);
 
 const FIELDS = ['wanted', 'version', 'digest', 'manifest'] as const;
 
@@ -145,8 +152,13 @@ export const isExact = (range: string): boolean => /^v?\d+\.\d+\.\d+(?:[-+][\w.+
 /** A remote chart's version that has not been fetched yet. */
 export const isAskedFor = ({ version, digest }: Pin): boolean => version !== undefined && digest === undefined;
 
-export function fits({ wanted, version = '', manifest }: Pin, { text, is }: Wanted): boolean {
+export function fits({ wanted, version = '', manifest }: Pin, { text, is, filter }: Wanted): boolean {
   if (is === 'digest') return manifest === text;
+  // What a moving tag held need not be under the tag of its version.
+  if (wanted !== undefined && wanted !== text && !isSemverRange(wanted) && isMovingTag({ is: 'tag', text: wanted }))
+    return false;
+  const pattern = filter === undefined ? undefined : tryRe2(filter);
+  if (pattern && (pattern instanceof SyntaxError || !pattern.test(version))) return false;
   // A tag has `_` for the `+` of a version.
   if (is === 'tag') return wanted === text || version === text.replaceAll('_', '+');
   return version === text || isInRange(version, text);

@@ -3,7 +3,7 @@ import { shared, type Steps } from '../steps';
 import { metadataOf, unpackChart, type ChartFiles } from './archive';
 import { cacheArchive, cachedArchive, digestOf } from '../cache';
 import { addressOf, fetchChart, type Fetched, type RemoteChart } from './fetch';
-import { LOCK_FILE, type Pin } from './lock';
+import { LOCK_FILE, isMovingTag, type Pin, type Wanted } from './lock';
 import { failure, skip } from './rendered';
 
 export interface StoredChart {
@@ -32,6 +32,12 @@ export function checkDigest(digest: string, pin: Pin | undefined): void {
       hint: 'It was published again, or tampered with. If you trust it, delete its entries, and run `fluxcdk lock`.',
     },
   );
+}
+
+/** What to ask for to get a pin's chart again. */
+function exactly(wanted: Wanted | undefined, { version, manifest }: Pin): Wanted | undefined {
+  if (wanted?.is === 'range' && version !== undefined) return { text: version, is: 'range' };
+  return wanted && isMovingTag(wanted) && manifest !== undefined ? { text: manifest, is: 'digest' } : wanted;
 }
 
 /** Gives the archives of remote charts: from the cache or, if that is allowed, from the network. */
@@ -69,8 +75,7 @@ export class ChartStore {
         : skip('not-locked', `The chart ${what} is not in ${LOCK_FILE}. Run \`fluxcdk lock\` to add it.`);
     }
 
-    const isRange = pin?.version !== undefined && chart.wanted?.is === 'range';
-    const exact: RemoteChart = isRange ? { ...chart, wanted: { text: pin.version, is: 'range' } } : chart;
+    const exact = pin ? { ...chart, wanted: exactly(chart.wanted, pin) } : chart;
     const key = JSON.stringify(exact);
     if (!this.fetched.has(key)) this.fetched.set(key, shared(fetchChart(exact)));
     const { archive, manifest } = yield* this.fetched.get(key)!();

@@ -1,13 +1,10 @@
-import { highestVersion } from '../../flux/semver';
 import { FluxcdkError } from '../../core/errors';
 import { stringAt } from '../../core/json';
 import { runProgram } from '../../core/system/run';
 import { filesOnDisk } from '../files';
 import { pullLayer } from './oci-layer';
+import { FLUX_CONTENT, chosenTag, fluxSays, listCommand } from './oci-tags';
 import type { Download, Remote } from './remotes';
-
-/** That of the one layer which `flux push artifact` makes. */
-const FLUX_CONTENT = 'application/vnd.cncf.flux.content.v1.tar+gzip';
 
 /**
  * Pulls the artifact that an OCIRepository's `ref` picks, with the logins that `flux` has. The order of the fields is that
@@ -19,15 +16,14 @@ export async function downloadArtifact(remote: Remote, folder: string, signal?: 
     const all = [...args, ...(insecure ? ['--insecure-registry'] : [])];
     const { status, stdout, stderr } = await runProgram('flux', all, { signal });
     if (status === 0) return stdout.toString();
-    throw new FluxcdkError(`flux says: ${(stderr.split('✗').at(-1) ?? '').trim().split('\n')[0]}`);
+    throw new FluxcdkError(fluxSays(stderr));
   };
   const [digest, semver, tag = 'latest'] = ['digest', 'semver', 'tag'].map(
     (field) => stringAt(ref, field) || undefined,
   );
   const highest = async (range: string): Promise<string> => {
-    const filters = [`--filter-semver=${range}`, `--filter-regex=${stringAt(ref, 'semverFilter') ?? ''}`];
-    const table = await flux('list', 'artifacts', url, ...filters);
-    const found = highestVersion(range, table.match(/(?<=^\S+:)[^\s:]+(?=\s)/gm) ?? []);
+    const query = { range, filter: stringAt(ref, 'semverFilter') };
+    const found = chosenTag(await flux(...listCommand(url, query)), query)?.tag;
     if (found === undefined) throw new FluxcdkError(`it has no tag in the range ${range}`);
     return found;
   };

@@ -1,4 +1,7 @@
+import { once } from 'node:events';
 import * as fs from 'node:fs';
+import * as http from 'node:http';
+import type { AddressInfo } from 'node:net';
 import * as path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { importSources } from '../../../src/commands/import/import';
@@ -172,26 +175,63 @@ it('says why a chart cannot be had, and leaves the lock as it was', async () => 
   expect(readFiles(root)['fluxcdk.lock']).toBe(before);
 });
 
-it('leaves out what helm cannot fetch, and locks the rest', async () => {
-  const url = `oci://${registry.host}/plain`;
-  await output('flux', [
-    'push',
-    'artifact',
-    `${url}:1.0.0`,
-    `--path=${tempDir(chartIn('web', {}))}`,
-    '--source=a',
-    '--revision=b',
-  ]);
-  const plain = [
-    source('OCIRepository', 'plain', { url, ref: { tag: '1.0.0' } }),
-    release('plain', { chartRef: { kind: 'OCIRepository', name: 'plain' } }),
+it('locks a moving tag, a filtered range and an artifact from flux, and fetches the same again', async () => {
+  const url = `oci://${registry.host}/moving/web`;
+  const charts = (folder: string) => chartIn(folder, { 'templates/a.yaml': showing({ version: '.Chart.Version' }) });
+  for (const version of ['1.0.0-rc.1', '1.0.0']) {
+    const archive = await packChart(charts('web'), version, tempDir());
+    await output('helm', ['push', archive, path.dirname(url), '--plain-http']);
+  }
+  const tag = (version: string) => output('crane', ['tag', `${url.slice('oci://'.length)}:${version}`, 'latest']);
+  const push = (name: string, folder: string) =>
+    output('flux', ['push', 'artifact', `${url}-${name}:1.0.0`, `--path=${folder}`, '--source=a', '--revision=b']);
+  const files = tempDir({ ...charts('web'), [`web/${'long/'.repeat(60)}notes.txt`]: 'a' });
+  await Promise.all([tag('1.0.0'), push('flux', files), push('bare', path.join(files, 'web'))]);
+  const from = (name: string, address: string, ref: JsonObject) => [
+    source('OCIRepository', name, { url: address, insecure: true, ref }),
+    release(name, { chartRef: { kind: 'OCIRepository', name } }),
   ];
-  const { changes, leftOut } = await lock({ root: repository(web('1.x'), ...fromOci('latest', {}), ...plain) });
-  expect(changes).toMatchObject([{ after: '1.1.0' }]);
-  expect(leftOut.map(({ message }) => message)).toEqual([
-    expect.stringContaining('such as latest'),
-    expect.stringContaining('not pushed with helm'),
-  ]);
+  const root = repository(
+    ...from('latest', url, {}),
+    ...from('filtered', url, { semver: '>=1.0.0-0', semverFilter: '-rc' }),
+    ...from('flux', `${url}-flux`, { semver: '1.x' }),
+  );
+  expect((await lock({ root })).leftOut).toEqual([]);
+  await tag('1.0.0-rc.1');
+  await withEmptyCache(async () => {
+    expect(await lock({ root, check: true })).toMatchObject({ wasCurrent: true });
+    expect((await lock({ root })).changes).toEqual([]);
+    const versions = Object.values(await renderAll({ root })).map((each) => dataOf(each).version.split('+')[0]);
+    expect(versions).toEqual(['1.0.0', '1.0.0-rc.1', '1.0.0']);
+  });
+  const bare = repository(...from('bare', `${url}-bare`, { tag: '1.0.0' }));
+  await expect(lock({ root: bare })).rejects.toThrow('Helm wants the chart in a folder');
+});
+
+it("reaches a private registry with helm's own login", async () => {
+  const guard = http.createServer((request, response) => {
+    const { url, method, headers } = request;
+    if (headers.authorization !== `Basic ${btoa('me:hunter2')}`)
+      return void response.writeHead(401, { 'www-authenticate': 'Basic realm="charts"' }).end();
+    const forward = http.request(`http://${registry.host}${url}`, { method, headers }, (answer) =>
+      answer.pipe(response.writeHead(answer.statusCode!, answer.headers)),
+    );
+    request.pipe(forward);
+  });
+  await once(guard.listen(0, '127.0.0.1'), 'listening');
+  const host = `127.0.0.1:${(guard.address() as AddressInfo).port}`;
+  const root = repository(
+    source('HelmRepository', 'private', { type: 'oci', url: `oci://${host}/charts`, insecure: true }),
+    release('a', fromRepository('web', '1.x', 'private')),
+  );
+  try {
+    await expect(lock({ root })).rejects.toThrow('run `helm registry login` first');
+    const login = ['registry', 'login', host, '--plain-http', '--username=me', '--password-stdin'];
+    await output('helm', login, { input: 'hunter2' });
+    expect((await lock({ root })).changes).toMatchObject([{ after: '1.0.0' }]);
+  } finally {
+    guard.close().closeAllConnections();
+  }
 });
 
 it("reaches a private repository with helm's own login", async () => {
@@ -213,6 +253,8 @@ it('holds the files of a chart from another source', async () => {
   await lock({ root, sources });
   expect(await lock({ root })).toMatchObject({ changes: [], leftOut: [{ message: expect.stringContaining('other') }] });
   expect((await renderAll({ root })).a).toMatchObject({ cause: 'other-source', isLocked: true });
+  writeFiles(other, { 'web/templates/a.yaml': showing({ a: '1' }).replaceAll('\n', '\r\n') });
+  expect((await renderAll({ root, sources })).a.status).toBe('rendered');
   writeFiles(other, { 'web/values.yaml': 'a: 1' });
   expect((await renderAll({ root, sources })).a).toMatchObject({ status: 'failed', stage: 'lock' });
   expect((await lock({ root, sources })).changes).toMatchObject([{ change: 'changed' }]);

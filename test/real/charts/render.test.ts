@@ -8,7 +8,7 @@ import { withEnv, withoutHelm } from '../../support/charts';
 import { crd, stream } from '../../support/crds';
 import { readFiles, tempDir } from '../../support/files';
 import { isolateHelm } from '../../support/helm';
-import { configMap, layer, yaml } from '../../support/repository';
+import { configMap, fluxObject, layer, yaml } from '../../support/repository';
 import { output } from '../../support/run';
 
 isolateHelm();
@@ -138,6 +138,20 @@ describe('a release', () => {
       message: 'The chart depends on echo 2.x, but ./echo has version 1.0.0.',
     });
   });
+});
+
+it('finds the chart of an ExternalArtifact in its folder, as Helm does in an archive', async () => {
+  const made = (name: string, to: string) => [
+    fluxObject('source.extensions.fluxcd.io/v1beta1', 'ArtifactGenerator', name, {
+      sources: [{ alias: 'git', kind: 'GitRepository', name: 'flux-system' }],
+      artifacts: [{ name, copy: [{ from: '@git/echo/**', to }] }],
+    }),
+    release(name, { chartRef: { kind: 'ExternalArtifact', name } }),
+  ];
+  const root = repository(ECHO, ...made('inside', '@artifact/any/'), ...made('bare', '@artifact/'));
+  const { inside, bare } = await renderAll({ root });
+  expect(valuesOf(inside)).toEqual({ replicas: 1, default: true });
+  expect(bare).toMatchObject({ isCertain: true, message: expect.stringContaining('wants the chart in a folder') });
 });
 
 describe('values', () => {

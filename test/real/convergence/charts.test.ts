@@ -161,6 +161,20 @@ test('a kubeVersion is an error if no release of Kubernetes near the default has
   expect(await requiring('>=1.35.0-0')).toEqual(['warning chart-fails HelmRelease']);
 });
 
+test('a template that fails is no error in YAML if a newer Kubernetes would cure it', async () => {
+  const failing = (range: string) =>
+    verdicts(repository(`{{ if semverCompare "${range}" .Capabilities.KubeVersion.Version }}{{ fail "no" }}{{ end }}`));
+  expect(await failing('<1.36.0-0')).toEqual(['warning chart-fails HelmRelease']);
+  expect(await failing('>1.20.0-0')).toEqual(['error chart-fails HelmRelease']);
+});
+
+test('a field of a newer Kubernetes is no error in YAML', async () => {
+  const pod = (field: string) =>
+    `{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {${field}: {}, containers: [{name: a, image: a}]}}`;
+  expect(await verdicts(repository(pod('schedulingGroup')))).toEqual(['warning unknown-field Pod']);
+  expect(await verdicts(repository(pod('meshGroup')))).toEqual(['error unknown-field Pod']);
+});
+
 test("a custom resource is judged by the CRD of its cluster's chart, and a waiver on a release holds inside", async () => {
   const wrong = PROBE.replace('}}', ', namespace: default}, size: large}');
   expect(await verdicts(repository('', 'operator', { 'web/probe.yaml': wrong }))).toEqual([

@@ -4,10 +4,10 @@ import * as reach from '../../../src/analysis/changes/charts/reach';
 import { diff } from '../../../src/commands/diff/diff';
 import type { JsonObject } from '../../../src/core/json';
 import { Charts } from '../../../src/repository/charts/charts';
-import { chartIn, fromGit, release } from '../../support/charts';
+import { chartIn, fromGit, release, source } from '../../support/charts';
 import { tempDir, writeFiles } from '../../support/files';
 import { isolateHelm } from '../../support/helm';
-import { layer, yaml } from '../../support/repository';
+import { fluxObject, layer, yaml } from '../../support/repository';
 import { commitAll } from '../../support/run';
 import { object } from '../../unit/diff/clusters';
 
@@ -45,7 +45,22 @@ const valuesFrom = [
 const values = (more: JsonObject) =>
   loose('values', secret('values', { 'values.yaml': 'keeps: true', size: 'a', ...more }));
 
+const composite = (tag: string) => ({
+  'apps/composite.yaml': yaml(
+    source('OCIRepository', 'far', { url: 'oci://registry.example.com/far', ref: { tag } }),
+    fluxObject('source.extensions.fluxcd.io/v1beta1', 'ArtifactGenerator', 'composite', {
+      sources: [{ alias: 'far', kind: 'OCIRepository', name: 'far' }],
+      artifacts: [{ name: 'composite', copy: [{ from: '@far/', to: '@artifact/' }] }],
+    }),
+    release('composite', { chartRef: { kind: 'ExternalArtifact', name: 'composite' } }),
+  ),
+});
+const dependencies = [{ name: 'far', version: '1.0.0', repository: 'https://charts.example.com' }];
+
 const BASE = {
+  ...composite('1.0.0'),
+  ...chartIn('umbrella', { 'values.yaml': 'keeps: true' }, { dependencies }),
+  ...loose('umbrella', release('umbrella', fromGit('./umbrella'))),
   ...CHARTS,
   'clusters/a/apps.yaml': yaml(layer('apps', { postBuild: { substituteFrom: [{ kind: 'Secret', name: 'vars' }] } })),
   ...variables('gold'),
@@ -115,7 +130,14 @@ test.each<[string, Record<string, string>, string[]]>([
   expect(notCompared.map((each) => each.release?.name)).toEqual(names);
 });
 
-test('the rest of such a release is still compared', async () => {
+test.each<[string, Record<string, string>]>([
+  ['composite', composite('2.0.0')],
+  ['umbrella', { 'umbrella/values.yaml': 'keeps: false' }],
+])('a change to the chart of %s, which is only in part here, is not compared', async (name, files) => {
+  expect((await edit(files)).notCompared).toMatchObject([{ release: { name } }]);
+});
+
+test('the rest of a release with other secret values is still compared', async () => {
   const files = {
     ...variables('silver'),
     ...holding('variable', [], { values: { tier: '${TIER}', objects: [service('new', { port: 1 })] } }),

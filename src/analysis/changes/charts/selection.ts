@@ -1,5 +1,5 @@
 import type { PreparedChart } from '../../../core/fleet';
-import { CRD } from '../../../core/identity';
+import { CRD, type ObjectId } from '../../../core/identity';
 import { jsonEquals, textsIn, valueAt, type JsonValue } from '../../../core/json';
 import type { Manifest } from '../../../core/manifest';
 import { HELM_RELEASE } from '../../../flux/kinds';
@@ -15,17 +15,20 @@ import { hiddenInputsOf } from './hidden-inputs';
 export type Versions = readonly [before: Version | undefined, after: Version | undefined];
 export type Version = Subject & ReadCluster;
 
-const REFERENCES = new Set(['chart', 'chartRef', 'valuesFrom', 'sourceRef']);
+const REFERENCES = new Set(['chart', 'chartRef', 'valuesFrom', 'sourceRef', 'sources', 'include']);
 /** What counts for a render, of a release and of its sources. */
 const SPEC =
-  'chart chartRef values valuesFrom postRenderers commonMetadata releaseName targetNamespace url ref version valuesFiles';
+  'chart chartRef values valuesFrom postRenderers commonMetadata releaseName targetNamespace url ref version valuesFiles ' +
+  'layerSelector bucketName endpoint prefix include artifacts';
 
 /** An object, and those that it takes a chart or values from. */
 function withSources(object: Manifest, cluster: Subject): Manifest[] {
   const all = new Set([object]);
+  // That gives its generator for an artifact.
+  const find = (id: ObjectId) => cluster.objects.get(id) ?? cluster.provenance?.charts.context.lookup(id);
   for (const each of all) {
     for (const { field, target } of referencesOf(each))
-      all.add((REFERENCES.has(String(field[1])) && cluster.objects.get(target)) || each);
+      all.add((REFERENCES.has(String(field[1])) && find(target)) || each);
   }
   return [...all];
 }
@@ -41,7 +44,7 @@ function inputsOf(release: Manifest, cluster: Subject): JsonValue {
       (part) => part ?? null,
     ),
   );
-  return [written, pins.map(({ digest }) => digest ?? null)];
+  return [written, pins.map(({ digest }) => digest ?? null), charts?.digestOfPart(release) ?? null];
 }
 
 export interface ChangedReleases {

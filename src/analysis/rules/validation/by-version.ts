@@ -9,7 +9,7 @@ import type { Manifest } from '../../../core/manifest';
 import { compareReleases } from '../../../core/version';
 import { fluxKindsOf } from '../../../kubernetes/bundled';
 import type { Catalog } from '../../../kubernetes/catalog';
-import { BUNDLED_KUBERNETES, isNewerKubernetes } from '../../../kubernetes/releases';
+import { BUNDLED_KUBERNETES, isNewerKubernetes, releaseWithField } from '../../../kubernetes/releases';
 import { suggest } from '../../../kubernetes/suggest';
 import { validateObject, type Violation } from '../../../kubernetes/validate';
 import { error, warning, type Problem } from '../rule';
@@ -74,6 +74,15 @@ export function problemOf(violation: ObjectViolation, cluster: ClusterModel, cat
     });
 
   if (definition.builtIn) {
+    const release = isBundled && type === 'unknown-field' ? releaseWithField(field) : undefined;
+    // An app's Cluster runs the default unless it names another, while YAML may be meant for any.
+    if (release !== undefined && cluster.kubernetes === undefined && !object.declared) {
+      const doubt = `Nothing shows which Kubernetes gets it. It may need ${release} or later, and a feature gate.`;
+      return warning(object, `${message} That is by the schema of Kubernetes ${BUNDLED_KUBERNETES}.`, {
+        field,
+        hint: doubt,
+      });
+    }
     const isDoubt = isBundled && isNewerKubernetes(cluster) && isAddition && !isSlip(violation, catalog);
     return isDoubt ? unknown(`${cluster.kubernetes}`, `Kubernetes ${BUNDLED_KUBERNETES}`, 'cluster') : plain;
   }
