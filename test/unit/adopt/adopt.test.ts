@@ -173,3 +173,16 @@ test('a cluster with a capital in its name gets the folders that synth would giv
     Object.entries(project).filter(([name, text]) => name.endsWith('.ts') && /layersPath|\bpath:/.test(text)),
   ).toEqual([]);
 });
+
+test('of three clusters, only the one that differs passes a value', async () => {
+  const levels = { east: 'info', lab: 'debug', west: 'info' };
+  const { project } = await adoptFiles(
+    Object.fromEntries(
+      Object.entries(levels).map(([name, level]) => [`clusters/${name}/map.yaml`, yaml(configMap('log', { level }))]),
+    ),
+  );
+  expect(project['src/layers/entry.ts']).toContain("level: props.level ?? 'info'");
+  expect(project['main.ts']).toContain(
+    "addCluster(app, 'east');\naddCluster(app, 'lab', { entry: { level: 'debug' } });\naddCluster(app, 'west');",
+  );
+});

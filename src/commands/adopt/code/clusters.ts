@@ -158,11 +158,12 @@ export function writeFamily({ members, base }: Family, context: ClusterContext):
       return `readonly ${key}${hasOnlyOptions(routine) ? '?' : ''}: ${type};`;
     }),
   ];
+  const isOptional = [common, ...inBase].every(hasOnlyOptions);
   const type = fields.length > 0 && file.declare('Settings');
   const setUp = close(
     file,
     names.claim('addCluster', `addClusterLike${pascalCase(first.plan.model.name)}`),
-    ['name: string', ...(type ? [`props: ${type}`] : [])],
+    ['name: string', ...(type ? [`props: ${type}${isOptional ? ' = {}' : ''}`] : [])],
     [
       creation(file, 'name', props.value, waivers),
       printCalls(base, results, shared, file, (step) => keys.has(step) && `props.${keys.get(step)}`),
@@ -180,7 +181,7 @@ export function writeFamily({ members, base }: Family, context: ClusterContext):
       ...[...keys].map(([{ routine }, key]) => named(key, settingsOf(routine, unitOf(routine)).entries)),
     ]);
     const call = (from: SourceFile): string =>
-      `${from.use(setUp)}(app, ${literal(member.plan.model.name)}${type ? `, ${print(settings, from)}` : ''});`;
+      `${from.use(setUp)}(app, ${literal(member.plan.model.name)}${isEmpty(settings) ? '' : `, ${print(settings, from)}`});`;
     const [rest, more] = [restOf(member), [...member.plan.waivers].filter(([rule]) => !waivers.has(rule))];
     const isAll = rest.length + more.length === 0;
     if (isAll && call(new SourceFile('')).length < INLINE) return call(main);

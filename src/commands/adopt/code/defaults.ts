@@ -1,5 +1,4 @@
-import { groupBy } from '../../../core/object-set';
-import { at, entriesOf, fingerprint, hasRemarks, isEmpty, mapOf, named, remarksIn } from './expression';
+import { at, entriesOf, hasRemarks, isEmpty, mapOf, mostUsual, named, remarksIn } from './expression';
 import type { Entry, Expression } from './expression';
 import type { Line, Routine } from './module';
 
@@ -45,10 +44,7 @@ export function takeDefaults(routines: readonly Routine[]): Expression {
 function takeField(users: readonly User[], path: readonly string[]): Entry | undefined {
   const key = path.at(-1);
   const entryOf = ({ line }: User): Entry | undefined => at(line.props, ...path);
-  const candidates = users.filter((user) => isConstant(entryOf(user)?.value));
-  const [most = []] = [...groupBy(candidates, (user) => fingerprint(entryOf(user)?.value)).values()].sort(
-    (a, b) => b.length - a.length,
-  );
+  const most = mostUsual(users, (user) => entryOf(user)?.value);
   const same = most.filter((user) => {
     const entry = entryOf(user) as Entry;
     // The default `wait` gives way to health checks.
@@ -62,16 +58,11 @@ function takeField(users: readonly User[], path: readonly string[]): Entry | und
   return usual;
 }
 
-function isConstant(value: Expression | undefined): boolean {
-  if (value?.is === 'scalar') return true;
-  return value !== undefined && 'entries' in value && value.entries.every((entry) => isConstant(entry.value));
-}
-
 /** Whether a value that is merged over the default stays as it is. */
 function overrides(value: Expression | undefined, usual: Expression, routine: Routine): boolean {
   if (value?.is === 'setting') {
     const setting = routine.settings.find(({ name }) => name === value.name);
-    return usual.is !== 'map' && setting?.values.size === routine.module.units.length;
+    return usual.is !== 'map' && (value.otherwise !== undefined || setting?.values.size === routine.module.units.length);
   }
   if (value?.is !== 'map' || usual.is !== 'map') return value !== undefined;
   return usual.entries.every((entry) => overrides(at(value, entry.key ?? '')?.value, entry.value, routine));

@@ -1,4 +1,5 @@
 import { escapeInvisible, literal } from '../../import/text';
+import { groupBy } from '../../../core/object-set';
 import type { Remarks } from '../comments';
 import type { Slot } from './slots';
 
@@ -42,7 +43,7 @@ export type Expression = {
     }
   /** Texts with the cluster's name between them. */
   | { readonly is: 'template'; readonly parts: readonly string[] }
-  | { readonly is: 'setting'; readonly name: string; readonly isSpread?: boolean }
+  | { readonly is: 'setting'; readonly name: string; readonly isSpread?: boolean; readonly otherwise?: Expression }
 );
 
 export interface Scope {
@@ -97,6 +98,19 @@ export function isEmpty(expression: Expression): boolean {
   return 'entries' in expression && expression.entries.length === 0;
 }
 
+/** Whether it is the same wherever it is written. */
+function isConstant(value: Expression | undefined): boolean {
+  if (value?.is === 'scalar') return true;
+  return value !== undefined && 'entries' in value && value.entries.every((entry) => isConstant(entry.value));
+}
+
+/** The items that have the most usual of the constants, if that is more than one. */
+export function mostUsual<Item>(items: readonly Item[], valueOf: (item: Item) => Expression | undefined): Item[] {
+  const groups = groupBy(items.filter((item) => isConstant(valueOf(item))), (item) => fingerprint(valueOf(item)));
+  const [most = []] = [...groups.values()].sort((a, b) => b.length - a.length);
+  return most.length > 1 ? most : [];
+}
+
 export function print(expression: Expression, scope: Scope): string {
   switch (expression.is) {
     case 'scalar':
@@ -109,7 +123,7 @@ export function print(expression: Expression, scope: Scope): string {
       if (!expression.args) return scope.use(expression.callee);
       return `${scope.use(expression.callee)}(${expression.args.map((arg) => print(arg, scope)).join(', ')})`;
     case 'setting':
-      return `${expression.isSpread ? '...' : ''}props.${expression.name}`;
+      return `${expression.isSpread ? '...' : ''}props.${expression.name}${expression.otherwise ? ` ?? ${print(expression.otherwise, scope)}` : ''}`;
     case 'template':
       if (expression.parts.length === 2 && expression.parts.join('') === '') return scope.clusterName();
       return `\`${expression.parts.map(templateText).join(`\${${scope.clusterName()}}`)}\``;
@@ -176,7 +190,8 @@ export function fingerprint(expression: Expression | undefined): string {
   if (!expression) return '';
   if (expression.is === 'link') return `<${expression.target.serial}>${fingerprint(expression.fields)}`;
   if (expression.is === 'call') return `${expression.callee.name}(${expression.args?.map(fingerprint).join()})`;
-  if (expression.is === 'setting' || expression.is === 'template') return JSON.stringify(expression);
+  if (expression.is === 'setting') return `props.${expression.name}`;
+  if (expression.is === 'template') return JSON.stringify(expression);
   if (expression.is === 'scalar')
     return typeof expression.value === 'string' ? JSON.stringify(expression.value) : String(expression.value);
   const parts = expression.entries.map(({ key, value }) => `${JSON.stringify(key ?? '')}:${fingerprint(value)}`);

@@ -101,7 +101,8 @@ function direct({ props }: Line, ownSource: (slot: Slot) => Line | undefined): P
     const version = stringAt(ref, first?.key ?? '');
     return version !== undefined && jsonEquals(ociRef(version) as JsonObject, ref);
   };
-  const version = first?.value.is !== 'call' && holdsFor(source, isVersion) ? renamed('version', first) : undefined;
+  const isMarked = [...source.slot.forms.values()].some(({ objects }) => objects[0].written.markers?.length);
+  const version = !isMarked && holdsFor(source, isVersion) ? renamed('version', first) : undefined;
   const rest = omit(spec, 'url', 'layerSelector', ...(version ? ['ref'] : []));
   return { entries: [renamed('chart', at(spec, 'url')), version, named('source', rest)], source };
 }

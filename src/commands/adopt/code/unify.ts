@@ -5,6 +5,7 @@ import {
   entriesOf,
   fingerprint,
   hasRemarks,
+  mostUsual,
   unlink,
   type Entry,
   type Export,
@@ -97,7 +98,7 @@ export class Unifier {
       return { ...remarks, value: { ...model, entries: items } };
     }
     if (model.is !== 'map' || !values.every((value) => value.is === 'map' && !value.isWhole))
-      return this.setting(variants, place);
+      return this.setting(variants, place, usualOf(variants));
 
     const keys = new Set(values.flatMap(entriesOf).map(({ key = '' }) => key));
     const byKey = [...keys].map((key) => ({ key, found: inner((entry) => entry.key === key) }));
@@ -139,7 +140,8 @@ export class Unifier {
     return this.names.claim(...wishes.filter(isOwn), endOf(steps, 2));
   }
 
-  private setting(variants: Variants, { owner, props, field, words = field.map(String) }: Place): Entry {
+  /** @param usual The units whose value is written in the function, so that only the others pass theirs. */
+  private setting(variants: Variants, { owner, props, field, words = field.map(String) }: Place, usual: readonly Unit[] = []): Entry {
     // The caller cannot refer to what the function has yet to make.
     const values = new Map(
       [...variants].map(([unit, entry]) => [
@@ -153,22 +155,31 @@ export class Unifier {
     const isText = types.join() === 'string' && ![...values.values()].some(hasRemarks);
     const signature =
       isText && values.size > 1
-        ? JSON.stringify([key, ...this.module.units.map((unit) => fingerprint(values.get(unit)?.value))])
+        ? JSON.stringify([key, usual.length, ...this.module.units.map((unit) => fingerprint(values.get(unit)?.value))])
         : undefined;
     let name = signature && this.shared.get(signature);
     if (!name) {
       name = this.nameOf([owner, ...words.filter((word) => word !== 'spec' && word !== 'metadata')]);
       const named = types.includes('unknown') ? 'unknown' : types.join(' | ');
       const type = (scope: Scope): string => (types.includes(undefined) ? indexedType(scope, props, field) : named);
+      for (const unit of usual) values.delete(unit);
       this.settings.push({ name, type, values });
       if (signature) this.shared.set(signature, name);
     }
-    return { value: { is: 'setting', name } };
+    const otherwise = usual[0] && variants.get(usual[0]);
+    return { ...otherwise, value: { is: 'setting', name, otherwise: otherwise?.value } };
   }
 }
 
 function isSame(values: readonly Expression[]): boolean {
   return new Set(values.map(fingerprint)).size === 1;
+}
+
+/** The units that agree, if they are the majority. A null cannot be passed in their value's place. */
+function usualOf(variants: Variants): Unit[] {
+  const most = mostUsual([...variants.keys()], (unit) => variants.get(unit)?.value);
+  const hasNull = [...variants.values()].some(({ value }) => value.is === 'scalar' && value.value === null);
+  return most.length * 2 > variants.size && !hasNull ? most : [];
 }
 
 /** Texts that differ only in the name of their cluster are one text. */
