@@ -84,6 +84,7 @@ export async function adoptRepository(options: AdoptOptions): Promise<AdoptResul
     keepInGit(tree, root, repository);
     // Clusters that are not being adopted may share folders with those that are.
     const otherEntries = findEntries(repository).filter((entry) => !entries.includes(entry));
+    if (otherEntries.length > 0) onProgress('Finding the files that other clusters read');
     const others = new Set(otherEntries.length > 0 ? filesRead(await readClusters(otherEntries)) : []);
     const isReplaced = ([file, content]: [string, string | Uint8Array]): boolean =>
       typeOf(repository, file) === 'file' && !Buffer.from(content).equals(repository.read(file));

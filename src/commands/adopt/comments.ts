@@ -39,9 +39,13 @@ function remarksOf({ before, inline }: FieldComments): Remarks {
   return { before: before.filter(isProse), ...(inline && isProse(inline) && { inline }) };
 }
 
-function remarksAt(content: Uint8Array | undefined, line: number | undefined): Remarks | undefined {
+function remarksAt(content: Uint8Array | undefined, line: number | undefined, keys?: FieldPath): Remarks | undefined {
   for (const { document, comments } of content ? documentsIn(content) : []) {
-    const found = comments.fields.filter(({ field }) => document.origin.locate(field)?.line === line).map(remarksOf);
+    const found = comments.fields
+      .filter(
+        ({ field }) => (keys?.includes(field.at(-1) ?? '') ?? true) && document.origin.locate(field)?.line === line,
+      )
+      .map(remarksOf);
     if (found.length > 0) return { before: found.flatMap(({ before }) => before), inline: found.at(-1)?.inline };
   }
   return undefined;
@@ -79,7 +83,9 @@ export function commentsOn(object: Manifest, read: (file: string) => Uint8Array 
     else if (isObject(value)) for (const [key, item] of Object.entries(value)) visit(item, [...field, key]);
     else if (value !== valueAt(original?.body, ...field)) {
       const patch = object.origin.locate(field);
-      const remarks = patch && patch.file !== place?.file ? remarksAt(read(patch.file), patch.line) : undefined;
+      // A comment on a whole patch is not about each of its values.
+      const keys = [...field.slice(-1), 'value'];
+      const remarks = patch && patch.file !== place?.file ? remarksAt(read(patch.file), patch.line, keys) : undefined;
       if (remarks) fields.set(formatField(field), remarks);
     }
   };

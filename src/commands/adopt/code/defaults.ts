@@ -62,7 +62,9 @@ function takeField(users: readonly User[], path: readonly string[]): Entry | und
 function overrides(value: Expression | undefined, usual: Expression, routine: Routine): boolean {
   if (value?.is === 'setting') {
     const setting = routine.settings.find(({ name }) => name === value.name);
-    return usual.is !== 'map' && (value.otherwise !== undefined || setting?.values.size === routine.module.units.length);
+    return (
+      usual.is !== 'map' && (value.otherwise !== undefined || setting?.values.size === routine.module.units.length)
+    );
   }
   if (value?.is !== 'map' || usual.is !== 'map') return value !== undefined;
   return usual.entries.every((entry) => overrides(at(value, entry.key ?? '')?.value, entry.value, routine));

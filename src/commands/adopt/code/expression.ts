@@ -106,7 +106,10 @@ function isConstant(value: Expression | undefined): boolean {
 
 /** The items that have the most usual of the constants, if that is more than one. */
 export function mostUsual<Item>(items: readonly Item[], valueOf: (item: Item) => Expression | undefined): Item[] {
-  const groups = groupBy(items.filter((item) => isConstant(valueOf(item))), (item) => fingerprint(valueOf(item)));
+  const groups = groupBy(
+    items.filter((item) => isConstant(valueOf(item))),
+    (item) => fingerprint(valueOf(item)),
+  );
   const [most = []] = [...groups.values()].sort((a, b) => b.length - a.length);
   return most.length > 1 ? most : [];
 }

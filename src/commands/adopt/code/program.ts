@@ -43,7 +43,11 @@ export function writeProgram(
   const modules = modulesOf([...units.values()].flat());
   const moduleOf = new Map(modules.flatMap((module) => module.units.map((unit) => [unit, module] as const)));
   const [names, paths] = [new NameScope(), new NameScope([])];
-  const places = new Map(modules.map((module) => [module, placeOf(module, folder, names, paths)]));
+  // A layer has the first claim to its name.
+  const isPart = ({ units: [{ part }] }: Module): number => Number(part !== undefined);
+  const places = new Map(
+    modules.toSorted((a, b) => isPart(a) - isPart(b)).map((module) => [module, placeOf(module, folder, names, paths)]),
+  );
 
   const assets = new Map<string, string | Uint8Array>();
   const store: StatementContext['store'] = ({ module }, name, content) => {

@@ -141,7 +141,11 @@ export class Unifier {
   }
 
   /** @param usual The units whose value is written in the function, so that only the others pass theirs. */
-  private setting(variants: Variants, { owner, props, field, words = field.map(String) }: Place, usual: readonly Unit[] = []): Entry {
+  private setting(
+    variants: Variants,
+    { owner, props, field, words = field.map(String) }: Place,
+    usual: readonly Unit[] = [],
+  ): Entry {
     // The caller cannot refer to what the function has yet to make.
     const values = new Map(
       [...variants].map(([unit, entry]) => [
