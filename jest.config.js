@@ -19,8 +19,9 @@ module.exports = {
   globalSetup: '<rootDir>/test/support/prepare-run.js',
   // Only a hang should reach this: speed is the benchmark's business.
   testTimeout: 600_000,
-  // Many tests wait for a server, so even two cores keep two workers busy.
-  maxWorkers: Math.max(2, Math.floor(availableParallelism() / 2)),
+  // Many tests wait for a server, so it takes more workers than cores to keep those busy.
+  maxWorkers: Math.min(availableParallelism() + 2, 8),
+  testSequencer: '<rootDir>/test/support/sequencer.js',
   projects: [
     { ...common, displayName: 'unit', testMatch: ['<rootDir>/test/unit/**/*.test.ts'] },
     { ...withTools, displayName: 'real', testMatch: ['<rootDir>/test/real/**/*.test.ts'] },

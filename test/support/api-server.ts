@@ -43,7 +43,12 @@ export function kubeconfigFor(server: string, token: string): string {
 }
 
 /** Starts an empty etcd and kube-apiserver on loopback. */
-export async function startApiServer(flags: string[] = []): Promise<ApiServer> {
+export function startApiServer(flags: string[] = []): Promise<ApiServer> {
+  // Another test may take a free port first, and on a busy machine the server gives up on its own start.
+  return startOnce(flags).catch(() => startOnce(flags));
+}
+
+async function startOnce(flags: string[]): Promise<ApiServer> {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'fluxcdk-server-'));
   const file = (name: string) => path.join(folder, name);
   const [client, peer, secure] = await freePorts(3);

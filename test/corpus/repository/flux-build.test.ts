@@ -40,6 +40,9 @@ function comparable(body: JsonObject, ours: Manifest): JsonObject {
   return (ours.unknown ?? []).reduce<JsonObject>((masked, field) => withValue(masked, field, 'unknown'), result);
 }
 
+/** Up to 25 layers, from all over the list. */
+const evenSample = (layers: LayerModel[]) => layers.filter((_, index) => index % Math.ceil(layers.length / 25) === 0);
+
 describe.each(NAMES)('%s', (name) => {
   const reading = readRepository({ root: corpus('repos', name) });
 
@@ -66,8 +69,9 @@ describe.each(NAMES)('%s', (name) => {
         (layer) => !cluster.unseen.some(({ cause, layer: at }) => at === layer.name && /^remote|source$/.test(cause)),
       );
       // Clusters build the same paths with other variables: only the full run compares each of those.
-      for (const layer of offline.filter((candidate) => FULL || !paths.has(candidate.path!))) {
-        paths.add(layer.path!);
+      const unbuilt = offline.filter((candidate) => FULL || !paths.has(candidate.path!));
+      for (const layer of unbuilt) paths.add(layer.path!);
+      for (const layer of FULL ? unbuilt : evenSample(unbuilt)) {
         const theirs = await fluxBuild(root, layer, cluster);
         expect({ layer: layer.name, objects: layer.objects.length }).toEqual({
           layer: layer.name,

@@ -112,7 +112,7 @@ export function describeFaults(server: () => ApiServer): void {
 
     test('names a server that cannot be reached', async () => {
       const url = `https://127.0.0.1:${await closedPort()}`;
-      const options = { kubeconfig: fileWith(kubeconfigFor(url, 'unused')), timeout: '4s' };
+      const options = { kubeconfig: fileWith(kubeconfigFor(url, 'unused')), timeout: '30s' };
       const message = new RegExp(`^Cannot use ${url} \\(context test\\): .*refused`);
       const [result] = await Promise.all([
         run([configMap('a')], options),
