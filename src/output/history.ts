@@ -2,9 +2,10 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { FluxcdkError } from '../core/errors';
 import { memoize } from '../core/memoize';
+import { once } from '../core/stored-kind';
 import { commitFiles } from '../core/system/commit';
 import { hasConflictMarkers, sidesOf, type Sides } from '../core/system/conflict-markers';
-import { gitRootOf, runGit } from '../core/system/git';
+import { gitRootOf, runGit, unmergedFiles } from '../core/system/git';
 import { readFileText } from '../core/system/read';
 import { STATE_FILE, filesOf, mergeStates, readState, type State } from '../repository/state-file';
 import type { Disk } from './disk';
@@ -112,15 +113,17 @@ export class History {
 
   /** `git stash pop` and `git am` name no commit, and leave their sides only in the index. */
   private unmerged(): Merge | undefined {
-    const entries = [...(this.ask('ls-files', '--unmerged', '-z') ?? '').matchAll(/\d+ (\w+) (\d)\t([^\0]*)\0/g)];
-    if (entries.length === 0) return undefined;
-    const side = (stage: string): Revision =>
-      new Revision((file) => {
-        const own = entries.filter((entry) => entry[3] === file);
-        const id = own.find((entry) => entry[2] === stage)?.[1];
-        return own.length === 0 ? this.work.read(file) : id && this.ask('cat-file', 'blob', id);
-      });
-    return { base: side('1'), ours: side('2'), theirs: side('3') };
+    const files = this.conflicts();
+    if (files.size === 0) return undefined;
+    const side = (stage: 1 | 2 | 3): Revision =>
+      new Revision((file) => (files.has(file) ? files.get(file)!(stage) : this.work.read(file)));
+    return { base: side(1), ours: side(2), theirs: side(3) };
+  }
+
+  private readonly conflicts = once((): ReturnType<typeof unmergedFiles> => (this.isInGit() ? unmergedFiles(this.disk.root) : new Map()));
+
+  private isInGit(): boolean {
+    return fs.existsSync(this.disk.root) && gitRootOf(this.disk.root) !== undefined;
   }
 
   /** A merge that was committed with its markers, or with a generated file from one side only. */
@@ -169,7 +172,7 @@ export class History {
   private readonly ask = (...args: string[]): string | undefined => this.answerTo(JSON.stringify(args));
 
   private readonly answerTo = memoize((question) => {
-    if (!fs.existsSync(this.disk.root) || gitRootOf(this.disk.root) === undefined) return undefined;
+    if (!this.isInGit()) return undefined;
     try {
       const result = runGit(this.disk.root, ['--literal-pathspecs', ...(JSON.parse(question) as string[])]);
       return result.status === 0 ? result.stdout.toString() : undefined;

@@ -55,11 +55,14 @@ export function formatRecord(record: ImportRecord): string {
   return formatJson({ version: 1, sources });
 }
 
-/** One that is damaged, as by a merge, gives `null`. It vouches for nothing, and the next import writes it anew. */
+/** One that is damaged gives `null`. It vouches for nothing, and the next import writes it anew. */
 function readRecord(folder: string): ImportRecord | null | undefined {
   const file = path.join(folder, IMPORT_RECORD);
-  if (!fs.existsSync(file)) return undefined;
-  const value = parseJson(readFileText(file));
+  return fs.existsSync(file) ? parseRecord(readFileText(file), file) : undefined;
+}
+
+export function parseRecord(text: string, file: string): ImportRecord | null {
+  const value = parseJson(text);
   const version = valueAt(value, 'version');
   if (typeof version === 'number' && version > 1)
     throw new FluxcdkError(`${displayPath(file)} has format ${version}, from a newer fluxcdk. Upgrade fluxcdk.`);

@@ -8,6 +8,7 @@ import { replaceAll } from '../../core/system/replace-all';
 import { SynthError } from '../../output/synth-error';
 import { IMPORT, clusterOfUser, formatLock, readLock, type Pin } from '../../repository/charts/lock';
 import { relock, type ChartNote, type ClusterPins, type RelockOptions } from '../../repository/charts/relock';
+import { finishMerges } from '../../repository/finish-merges';
 import { provenanceOf } from '../../repository/provenance';
 import { readRepository } from '../../repository/read';
 import { loadSettings } from '../../repository/settings/settings';
@@ -103,6 +104,7 @@ export function planLocks(clusters: readonly ClusterPins[]): PlannedLock[] {
 }
 
 export async function lock(options: LockOptions = {}): Promise<LockResult> {
+  if (!options.check) finishMerges(loadSettings(options.root));
   const clusters = await resolveCharts(options, { network: !options.check || options.network === true });
   const notes = (list: 'missing' | 'leftOut'): ChartNote[] => notesOf(clusters, list);
   const locks = planLocks(clusters).map(({ file, before, after }) => {

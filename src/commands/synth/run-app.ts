@@ -1,6 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { SETTINGS_FILE, loadSettings, type Settings } from '../../repository/settings/settings';
+import { finishMerges } from '../../repository/finish-merges';
 import { staleImports } from '../../repository/import-record';
 import { applyLevels } from '../../repository/settings/levels';
 import { FluxcdkError, UsageError } from '../../core/errors';
@@ -30,6 +31,8 @@ export async function runApp(
     );
   }
 
+  const writes = mode === 'write' && !trial;
+  const merged = writes ? finishMerges(settings) : [];
   const stale = applyLevels(staleImports(settings, mode === 'check' ? 'error' : 'warning'), settings.rules);
   // The app would be checked against schemas that no longer hold.
   if (hasErrors(stale)) return { ...combine([], settings.folder), findings: stale };
@@ -47,7 +50,6 @@ export async function runApp(
       replies: path.join(scratch.path, 'replies'),
     };
     if (request.trial) fs.writeFileSync(request.trial, JSON.stringify(trial));
-    const writes = mode === 'write' && !trial;
     // A plain cdk8s App knows nothing of the request, so keep it from writing when nothing may be written.
     const shared = {
       [REQUEST_VARIABLE]: JSON.stringify(request),
@@ -69,7 +71,8 @@ export async function runApp(
     const lines = fs.existsSync(request.replies) ? fs.readFileSync(request.replies, 'utf8').trimEnd().split('\n') : [];
     const replies = lines.map((line) => JSON.parse(line) as SynthReply);
     const combined = combine(replies, settings.folder);
-    const reply = { ...combined, findings: [...stale, ...combined.findings] };
+    const settled = merged.map((file) => ({ path: displayPath(file), change: 'changed' as const }));
+    const reply = { ...combined, findings: [...stale, ...combined.findings], changes: [...settled, ...combined.changes] };
     if (hasErrors(reply.findings)) return reply;
     if (status !== 0) throw new FluxcdkError(`The app, \`${settings.app}\`, failed.`);
     if (lines.length === 0) {
@@ -100,7 +103,9 @@ function combine(replies: readonly SynthReply[], folder: string): SynthReply {
   const placed = <Item extends { file?: string }>(item: Item): Item =>
     item.file ? { ...item, file: here(item.file) } : item;
   return {
-    findings: replies.flatMap(({ findings }) => findings.map(placed)),
+    findings: replies.flatMap(({ findings }) =>
+      findings.map((finding) => ({ ...placed(finding), ...(finding.others && { others: finding.others.map(placed) }) })),
+    ),
     notChecked: replies.flatMap(({ notChecked }) => notChecked.map(placed)),
     changes: replies.flatMap(({ changes }) => changes.map((change) => ({ ...change, path: here(change.path) }))),
     outputs: replies.flatMap(({ outputs }) => outputs),

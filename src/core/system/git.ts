@@ -43,6 +43,27 @@ export function askGit(cwd: string, args: readonly string[], input?: string): st
   throw gitFailure(cwd, result);
 }
 
+/** The files with a conflict, each with its text in the base (1), on our side (2) and on theirs (3). */
+export function unmergedFiles(cwd: string): Map<string, (stage: 1 | 2 | 3) => string | undefined> {
+  let listed = '';
+  try {
+    listed = askGit(cwd, ['ls-files', '--unmerged', '-z']);
+  } catch (error) {
+    // Where git cannot be run, nothing is being merged either.
+    if (!(error instanceof FluxcdkError)) throw error;
+  }
+  const entries = listed.matchAll(/\d+ (\w+) (\d)\t([^\0]*)\0/g);
+  return new Map(
+    [...groupBy([...entries], (entry) => entry[3]!)].map(([file, own]) => [
+      file,
+      (stage) => {
+        const id = own.find((entry) => Number(entry[2]) === stage)?.[1];
+        return id && askGit(cwd, ['cat-file', 'blob', id]);
+      },
+    ]),
+  );
+}
+
 /** Whether the last commit has this file. When git cannot say, the cautious answer is yes. */
 export function isCommitted(file: string): boolean {
   const cwd = gitRootOf(path.dirname(file));
