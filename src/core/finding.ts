@@ -24,8 +24,9 @@ export interface Finding {
   readonly object?: ObjectId;
   /** The HelmRelease whose chart holds `object`. */
   readonly release?: ObjectId;
-  /** Further objects that the same cause affects. */
-  readonly others?: readonly ObjectId[];
+  /** Further objects that the same cause affects, each with its place. */
+  readonly others?: readonly (ObjectId &
+    Pick<Finding, 'file' | 'line' | 'field' | 'layer' | 'release' | 'construct'>)[];
   readonly cluster?: string;
   readonly layer?: string;
   /** The object's path in the construct tree. */

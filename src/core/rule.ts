@@ -2,6 +2,7 @@ import { wordsOf, type Finding, type Severity } from './finding';
 import { SECRET, isKind } from './identity';
 import { formatField, valueAt, type FieldPath } from './json';
 import type { Manifest } from './manifest';
+import { uniqueBy } from './object-set';
 import { hideValues, isStrayValue } from './secret-values';
 import { waiversOf } from './waivers';
 
@@ -64,15 +65,30 @@ export function findingOf(problem: Problem, rule: RuleInfo, cluster?: string): F
   return fileFinding(rule, message, {
     severity,
     hint,
-    ...object.origin.locate(problem.field),
-    ...(field.length > 0 ? { field: formatField(isStray ? field.slice(0, 1) : field) } : {}),
+    ...placeOf(problem),
+    ...(isStray && { field: formatField(field.slice(0, 1)) }),
     object: object.id,
-    ...(object.helm && { release: object.helm.release }),
     ...(cluster && { cluster }),
-    ...(object.layer && { layer: object.layer }),
-    ...(object.origin.construct && { construct: object.origin.construct }),
     ...problem.facts,
   });
+}
+
+type Spot = Pick<Problem, 'object' | 'field'>;
+
+function placeOf({ object, field }: Spot) {
+  return {
+    ...object.origin.locate(field),
+    ...(field?.length ? { field: formatField(field) } : {}),
+    ...(object.helm && { release: object.helm.release }),
+    ...(object.layer && { layer: object.layer }),
+    ...(object.origin.construct && { construct: object.origin.construct }),
+  };
+}
+
+/** For a problem that is told at the first of these spots, the other objects. */
+export function othersOf(spots: readonly Spot[]): Pick<Finding, 'others'> {
+  const rest = uniqueBy(spots, ({ object }) => object.key).slice(1);
+  return rest.length > 0 ? { others: rest.map((spot) => ({ ...spot.object.id, ...placeOf(spot) })) } : {};
 }
 
 /** A finding that is about a file rather than an object. It is an error unless it says otherwise. */

@@ -120,7 +120,9 @@ export class History {
     return { base: side(1), ours: side(2), theirs: side(3) };
   }
 
-  private readonly conflicts = once((): ReturnType<typeof unmergedFiles> => (this.isInGit() ? unmergedFiles(this.disk.root) : new Map()));
+  private readonly conflicts = once((): ReturnType<typeof unmergedFiles> =>
+    this.isInGit() ? unmergedFiles(this.disk.root) : new Map(),
+  );
 
   private isInGit(): boolean {
     return fs.existsSync(this.disk.root) && gitRootOf(this.disk.root) !== undefined;

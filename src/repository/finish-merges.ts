@@ -15,7 +15,7 @@ function mergeEntries<Entry>(
   sides: readonly Iterable<readonly [string, Entry]>[],
   choose: (ours: Entry, theirs: Entry) => Entry,
 ): [string, Entry][] {
-  const [base, ours, theirs] = [new Map(sides[0]), new Map(sides[1]), new Map(sides[2])] ;
+  const [base, ours, theirs] = [new Map(sides[0]), new Map(sides[1]), new Map(sides[2])];
   return [...new Set([...ours.keys(), ...theirs.keys()])].flatMap((key): [string, Entry][] => {
     const [our, their] = [ours.get(key), theirs.get(key)];
     const isOld = (entry?: Entry): boolean => jsonEquals(entry as JsonValue, base.get(key) as JsonValue);
@@ -31,7 +31,7 @@ const mergeLocks: Merger = (texts, file) => {
   const sides = texts.map((text) => (text === undefined ? [] : parseLock(Buffer.from(text), displayPath(file))));
   const pins = mergeEntries(
     sides.map((side) => side.map((pin) => [`${pin.chart} ${pin.user}`, pin] as const)),
-    (ours, theirs) => ((compareTagVersions(ours.version ?? '', theirs.version ?? '') < 0) ? theirs : ours),
+    (ours, theirs) => (compareTagVersions(ours.version ?? '', theirs.version ?? '') < 0 ? theirs : ours),
   );
   return formatLock(pins.map(([, pin]) => pin));
 };

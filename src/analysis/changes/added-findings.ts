@@ -35,16 +35,24 @@ export function addedFindings(before: readonly Finding[], after: readonly Findin
     ({ subject }) => subject,
   );
   const doubts = new Set(before.flatMap((old) => doubtOf(old) ?? []));
-  return after.filter((finding) => {
-    if (doubts.has(doubtOf(finding) ?? '')) return false;
-    const subjects = subjectsOf(finding);
-    const wasShared = (subject: string): boolean => (shared.get(subject) ?? []).some(({ old }) => covers(old, finding));
-    if (subjects.length > 0 && subjects.every(wasShared)) return false;
+  const files = new Set(before.map((old) => `${keyOf(old)} ${old.file}`));
+  const hasMoved = (finding: Finding): number => Number(!files.has(`${keyOf(finding)} ${finding.file}`));
+  // Of findings that look alike, the old one is the one that is still in its file.
+  const added = after
+    .toSorted((a, b) => hasMoved(a) - hasMoved(b))
+    .filter((finding) => {
+      if (doubts.has(doubtOf(finding) ?? '')) return false;
+      const subjects = subjectsOf(finding);
+      const wasShared = (subject: string): boolean =>
+        (shared.get(subject) ?? []).some(({ old }) => covers(old, finding));
+      if (subjects.length > 0 && subjects.every(wasShared)) return false;
 
-    const candidates = unclaimed.get(keyOf(finding)) ?? [];
-    const index = candidates.findIndex((old) => covers(old, finding));
-    const [old] = index < 0 ? [] : candidates.splice(index, 1);
-    const known = new Set(old?.others?.map(formatId));
-    return !old || (finding.others ?? []).some((id) => !known.has(formatId(id)));
-  });
+      const candidates = unclaimed.get(keyOf(finding)) ?? [];
+      const index = candidates.findIndex((old) => covers(old, finding));
+      const [old] = index < 0 ? [] : candidates.splice(index, 1);
+      const known = new Set(old?.others?.map(formatId));
+      return !old || (finding.others ?? []).some((id) => !known.has(formatId(id)));
+    });
+  const isAdded = new Set(added);
+  return after.filter((finding) => isAdded.has(finding));
 }

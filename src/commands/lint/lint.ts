@@ -3,6 +3,7 @@ import { analyze, atLevels } from '../../analysis/analyze';
 import { addedFindings } from '../../analysis/changes/added-findings';
 import { wantedSchemas, withSchemas } from '../../analysis/rules/catalogue-mismatch';
 import { renderRepository } from '../../analysis/releases/render';
+import { FluxcdkError } from '../../core/errors';
 import { groupFindings } from '../../core/report/group';
 import { isSchemaless } from '../../core/report/not-checked';
 import { readBase } from '../../repository/base';
@@ -16,6 +17,11 @@ import { sizeOf } from '../../core/fleet';
 import { fluxOf } from '../../flux/releases';
 import { kubernetesOf } from '../../kubernetes/releases';
 import type { LintOptions, LintResult } from './types';
+
+function noneIfUnreadable(error: unknown): never[] {
+  if (error instanceof FluxcdkError) return [];
+  throw error;
+}
 
 /** Checks a whole Flux repository: each object, whether a fresh cluster converges, and every other rule. */
 export async function lint(options: LintOptions = {}): Promise<LintResult> {
@@ -35,7 +41,9 @@ export async function lint(options: LintOptions = {}): Promise<LintResult> {
   const old = entries.filter((entry) => typeOf(base.files, entry) === 'folder');
   const names = old.map((entry) => result.clusters[entries.indexOf(entry)]!.name);
   const reading = { ...shared, root, files: base.files, entries: old.map((entry) => path.join(root, entry)), names };
-  const before = old.length > 0 ? (await lintRepository(await read(reading), crds, options)).findings : [];
+  const ofBase = async () => (await lintRepository(await read(reading), crds, options)).findings;
+  // A base that cannot be read excuses nothing, and must not stop the change that mends it.
+  const before = old.length > 0 ? await ofBase().catch(noneIfUnreadable) : [];
   const findings = addedFindings(before, result.findings);
   const added = new Set(findings);
   const leftOut = groupFindings(result.findings.filter((finding) => !added.has(finding) && !isSchemaless(finding)));

@@ -72,7 +72,11 @@ export async function runApp(
     const replies = lines.map((line) => JSON.parse(line) as SynthReply);
     const combined = combine(replies, settings.folder);
     const settled = merged.map((file) => ({ path: displayPath(file), change: 'changed' as const }));
-    const reply = { ...combined, findings: [...stale, ...combined.findings], changes: [...settled, ...combined.changes] };
+    const reply = {
+      ...combined,
+      findings: [...stale, ...combined.findings],
+      changes: [...settled, ...combined.changes],
+    };
     if (hasErrors(reply.findings)) return reply;
     if (status !== 0) throw new FluxcdkError(`The app, \`${settings.app}\`, failed.`);
     if (lines.length === 0) {
@@ -104,7 +108,10 @@ function combine(replies: readonly SynthReply[], folder: string): SynthReply {
     item.file ? { ...item, file: here(item.file) } : item;
   return {
     findings: replies.flatMap(({ findings }) =>
-      findings.map((finding) => ({ ...placed(finding), ...(finding.others && { others: finding.others.map(placed) }) })),
+      findings.map((finding) => ({
+        ...placed(finding),
+        ...(finding.others && { others: finding.others.map(placed) }),
+      })),
     ),
     notChecked: replies.flatMap(({ notChecked }) => notChecked.map(placed)),
     changes: replies.flatMap(({ changes }) => changes.map((change) => ({ ...change, path: here(change.path) }))),

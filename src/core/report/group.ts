@@ -65,10 +65,25 @@ export function mergeFindings(findings: readonly Finding[]): object[] {
   });
 }
 
+/** A finding, and a copy of it at each of its `others`. */
+function withOthers(finding: Finding): Finding[] {
+  const copies = (finding.others ?? []).map(({ file, line, field, layer, release, construct, ...object }) => ({
+    ...finding,
+    file,
+    line,
+    field,
+    layer,
+    release,
+    construct,
+    object,
+  }));
+  return [finding, ...copies];
+}
+
 /** Groups repeats, with the worst first and then by file and line. With `verbatim`, only those in the same words. */
 export function groupFindings(findings: readonly Finding[], verbatim = false): FindingGroup[] {
   const words = sharedWords(verbatim ? [] : findings);
-  const worded = findings.map((finding) => ({ ...finding, ...words.get(finding) }));
+  const worded = findings.map((finding) => ({ ...finding, ...words.get(finding) })).flatMap(withOthers);
   const places = [...groupBy(worded.sort(compareFindings), placeOf).values()].map((same) => ({
     finding: same[0],
     clusters: [...new Set(same.flatMap(({ cluster }) => cluster ?? []))],

@@ -81,7 +81,8 @@ function walkList(input: JsonValue[], node: SchemaNode, report: Report): JsonVal
 }
 
 function walkObject(input: JsonObject, node: SchemaNode, report: Report): JsonObject {
-  if (node.isEmbedded && input.kind === 'Secret') report.isSecret = true;
+  // A schema need not say that it embeds an object. Without values, it is only a reference.
+  if (input.kind === 'Secret' && (node.isEmbedded || (input.data ?? input.stringData))) report.isSecret = true;
 
   let object = input;
   let size = 0;

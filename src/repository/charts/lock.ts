@@ -101,7 +101,9 @@ export function parseLock(content: Uint8Array, name: string): Pin[] {
   const broken = (problem: string): FluxcdkError =>
     new FluxcdkError(`${name} ${problem}. Mend it or restore it from git, or delete it and run \`fluxcdk lock\`.`);
   if (hasConflictMarkers(textOf(content))) {
-    throw new FluxcdkError(`${name} has merge conflict markers. \`fluxcdk synth\` or \`fluxcdk lock\` finishes a merge in progress. After it, keep the entries of both sides.`);
+    throw new FluxcdkError(
+      `${name} has merge conflict markers. \`fluxcdk synth\` or \`fluxcdk lock\` finishes a merge in progress. After it, keep the entries of both sides.`,
+    );
   }
   const { documents, findings } = parseYaml(content, name);
   if (findings[0])

@@ -22,10 +22,10 @@ test('a deadlock is reported once, at its root, however much lies behind it', ()
       rule: 'crd-not-ready',
       severity: 'error',
       object: { name: 'main' },
+      others: [{ kind: 'Issuer', name: 'own', layer: 'controllers' }],
       message: [
         'Its CRD comes from HelmRelease.helm.toolkit.fluxcd.io default/cert-manager in the same layer.',
         'Flux dry-runs a layer as a whole, so neither would ever be applied.',
-        'The same goes for Issuer.cert-manager.io default/own.',
         'Layers apps, controllers and child never become ready.',
       ].join('\n'),
       hint: 'Move it to another Layer; dependsOn is added for you.',

@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { lint } from '../../../src/commands/lint/lint';
 import { summarize } from '../../../src/commands/lint/report';
+import { formatFindings } from '../../../src/core/report/findings';
 import { runGit } from '../../../src/core/system/git';
 import { tempDir } from '../../support/files';
 import { configMap, fluxObject, layer, yaml } from '../../support/repository';
@@ -66,4 +67,26 @@ test('a doubt about where CRDs come from is new for a new API group, and not for
   };
   expect(await added('example.com')).toEqual([]);
   expect(await added('example.org')).toEqual(['missing-crd']);
+});
+
+test('of two broken files, the new one is reported', async () => {
+  const { findings } = await lintChange({ 'apps/a.yaml': 'a: [' }, 'HEAD', {
+    'clusters/prod/apps.yaml': yaml(layer('apps')),
+    'apps/z.yaml': 'a: [',
+  });
+  expect(findings).toMatchObject([{ rule: 'yaml-syntax', file: expect.stringMatching(/a\.yaml$/) }]);
+});
+
+test('a base that cannot be read excuses nothing, and does not stop its own repair', async () => {
+  const mended = { '.fluxcdk.json': '{ "version": 1, "clusters": {} }' };
+  const result = await lintChange(mended, 'HEAD', { ...BASE, '.fluxcdk.json': '{' });
+  expect(result.findings.map(({ rule }) => rule)).toContain('unknown-field');
+  expect(result.base).toEqual({ ref: 'HEAD', findings: 0 });
+});
+
+test('each object of one cause is reported at its own line', async () => {
+  const { findings } = await lintChange({ 'apps/z.yaml': `# new\n${yaml(lost('z'))}` });
+  expect(findings[0]?.others).toMatchObject([{ name: 'n' }, { name: 'z', file: expect.stringMatching(/z\.yaml$/) }]);
+  const place = `z.yaml:${findings[0]!.others![1]!.line}  ConfigMap gone/z (cluster prod, layer apps)`;
+  for (const format of ['text', 'github'] as const) expect(formatFindings(findings, { format })).toContain(place);
 });

@@ -61,6 +61,14 @@ test.each<[string, JsonObject, string[]]>([
   expect(brief(validate([fileOf(object)], { schemas: [tempDir({ [FILE]: SCHEMA })] }))).toEqual(expected);
 });
 
+test('a Secret inside a custom resource is judged without being quoted', () => {
+  const template = { properties: { data: { additionalProperties: { type: 'string', pattern: '^[A-Z]+$' } } } };
+  const schemas = [tempDir({ [FILE]: JSON.stringify({ properties: { spec: template } }) })];
+  const { findings } = validate([fileOf(pool({ kind: 'Secret', data: { key: 'hunter2' } }))], { schemas });
+  expect(findings).toMatchObject([{ field: 'spec.data.key' }]);
+  expect(JSON.stringify(findings)).not.toContain('hunter2');
+});
+
 test('a faulty schema does not pass in silence', () => {
   const schemas = [tempDir({ [FILE]: JSON.stringify({ properties: { spec: { type: 'Object' } } }) })];
   expect(validate([fileOf(pool({}))], { schemas }).findings).toMatchObject([

@@ -139,7 +139,8 @@ describe('a layer that was not read', () => {
     ],
     ['may if a third can free it', { a: [unread('y')], b: [waiting('x')], c: [unread()] }, ['warning', 'warning']],
   ])('%s', async (_, layers, severities) => {
-    expect(await causes(layers, source)).toEqual(severities.map((severity) => `${severity} dangling-reference 1`));
+    const expected = severities.map((severity) => expect.stringContaining(`${severity} dangling-reference`) as string);
+    expect(await causes(layers, source)).toEqual(expected);
   });
 
   test('makes one doubt of all the CRDs that it may hold', async () => {

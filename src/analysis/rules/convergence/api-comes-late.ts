@@ -1,6 +1,7 @@
 import { groupBy } from '../../../core/object-set';
+import { othersOf } from '../../../core/rule';
 import { neverWaits } from '../../facts/layer-waits';
-import { describeApi, listOf, nameOf } from '../../facts/wording';
+import { describeApi, nameOf } from '../../facts/wording';
 import { warning, type Rule } from '../rule';
 import { fixFor, rivalOf } from './converges-after-retries';
 
@@ -14,18 +15,17 @@ export const apiComesLate: Rule = {
     for (const [race, ...rest] of causes.values()) {
       const { need, layer } = race;
       const provider = rivalOf(race);
-      const others = rest.map((each) => each.need.object.id);
+      const facts = othersOf([race, ...rest].map((each) => ({ object: each.need.object })));
       const lines = [
         `The chart makes it only if the cluster serves ${describeApi(need.target)}, which comes from ${provider.object.key} in layer ${provider.layer.name}.`,
         'Nothing makes the release wait for that. Installed first, it turns ready without this object, until its next upgrade.',
-        ...(others.length > 0 ? [`The same goes for ${listOf(others.map(nameOf), 2)}.`] : []),
       ];
       const isImpossible = timeline.follows(timeline.mustPrecede(need, provider), race.attempt);
       const hint =
         isImpossible || neverWaits(layer, provider.layer)
           ? 'That cannot come first as it is. Install its CRDs in an earlier layer, or write this object in a later one.'
           : fixFor(race, provider, timeline);
-      yield { ...warning(need.object, lines.join('\n'), { hint }), ...(others.length > 0 && { facts: { others } }) };
+      yield { ...warning(need.object, lines.join('\n'), { hint }), facts };
     }
   },
 };

@@ -6,10 +6,10 @@ import { isOfChart, type Need } from '../../facts/needs';
 import type { Provider } from '../../facts/provider-index';
 import type { Simulation } from '../../convergence/simulate';
 import type { Timeline } from '../../convergence/timeline';
-import { listOf, nameOf } from '../../facts/wording';
+import { listOf } from '../../facts/wording';
 import type { Problem, Rule } from '../rule';
 import { installWording } from './cycles';
-import { isWaived } from '../../../core/rule';
+import { isWaived, othersOf } from '../../../core/rule';
 
 export interface Wording {
   readonly lines: readonly string[];
@@ -86,11 +86,9 @@ function problemOf(
   const wording = need && word(need);
   if (!need || !wording) return [];
 
-  const others = [...new Map(open.map(({ object }) => [object.key, object.id])).values()].slice(1);
-  const also = others.length > 0 ? [`The same goes for ${listOf(others.map(nameOf), 2)}.`] : [];
-  const message = [...wording.lines, ...also, ...consequences(simulation, causes)].join('\n');
+  const message = [...wording.lines, ...consequences(simulation, causes)].join('\n');
   const summary = summaryOf(causes[0], need);
-  const facts = { ...(others.length > 0 && { others }), ...(summary && { summary }) };
+  const facts = { ...othersOf(open), ...(summary && { summary }) };
   return [{ severity, object: need.object, field: need.field, message, hint: wording.hint, facts }];
 }
 

@@ -1,3 +1,4 @@
+import type { Finding } from '../../../core/finding';
 import { groupBy } from '../../../core/object-set';
 import type { ClusterDiff, RepositoryDiff } from '../../../analysis/changes/result';
 
@@ -22,13 +23,11 @@ const LISTS = [
 
 /** An app gives each cluster files of its own, so these differ where the change does not. */
 function keyOf(item: object | string): string {
-  const {
-    cluster: _cluster,
-    file: _file,
-    line: _line,
-    ...rest
-  } = typeof item === 'string' ? { item } : (item as Record<string, unknown>);
-  return JSON.stringify(rest, (_, value: unknown) => (typeof value === 'bigint' ? [String(value)] : value));
+  const unplaced = ({ cluster: _cluster, file: _file, line: _line, ...rest }: Partial<Finding>) => rest;
+  const { others, ...rest } = unplaced(typeof item === 'string' ? { message: item } : item);
+  return JSON.stringify([rest, others?.map(unplaced)], (_, value: unknown) =>
+    typeof value === 'bigint' ? [String(value)] : value,
+  );
 }
 
 /** A diff as it is shown: each item once, under the clusters that have it. Those with nothing to show come last. */
