@@ -24,7 +24,12 @@ function valuesOf(name, replicaCount) {
   };
 }
 
-const sourceOf = (name) => ({ interval: '10m', url: `oci://ghcr.io/example/charts/${name}`, ref: { tag: '1.2.3' } });
+const sourceOf = (name) => ({
+  interval: '10m',
+  url: `oci://ghcr.io/example/charts/${name}`,
+  ref: { tag: '1.2.3' },
+  layerSelector: { mediaType: 'application/vnd.cncf.helm.chart.content.v1.tar+gzip', operation: 'copy' },
+});
 const releaseOf = (name, chartRef, replicas = 2) => ({ interval: '10m', chartRef, values: valuesOf(name, replicas) });
 const dataOf = (name) => ({ name, region: 'eu-west-1' });
 
