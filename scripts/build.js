@@ -53,6 +53,9 @@ async function main() {
     packages: 'external',
     plugins: [schemasApart],
     sourcesContent: false,
+    // Every start has Node scan all of it. Names stay, and lines stay short enough for Node to print one.
+    minifyWhitespace: true,
+    lineLimit: 120,
     write: false,
   };
   const bundles = await Promise.all([
@@ -62,9 +65,6 @@ async function main() {
       stdin: { contents: ENTRY, resolveDir: ROOT },
       outfile: path.join(LIB, BUNDLE),
       sourcemap: 'external',
-      // Every app has Node scan all of it. Names stay, and lines stay short enough for Node to print one.
-      minifyWhitespace: true,
-      lineLimit: 120,
     }),
     // The command does, so `node --enable-source-maps` gives its stack traces in src/.
     esbuild.build({

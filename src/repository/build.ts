@@ -1,7 +1,7 @@
 import { withRetentions } from '../flux/retention';
 import { withExemptions } from '../flux/substitution-exempt';
 import { hasErrors, type Finding } from '../core/finding';
-import { isObject, listAt, objectAt, stringAt, valueAt, withValue, type JsonObject } from '../core/json';
+import { listAt, objectAt, stringAt, valueAt, withValue, type JsonObject } from '../core/json';
 import type { Manifest } from '../core/manifest';
 import type { Origin } from '../core/origin';
 import { hasPlainValue } from '../core/secret-values';
@@ -107,7 +107,7 @@ export function startBuild(kustomization: Manifest, options: InputOptions): Pend
   const keepsOrigins = listAt(top, 'buildMetadata').includes(NOTE_ORIGINS);
   const finish = (output: BuildOutput = { status: 'unavailable' }): Build => {
     if (output.status === 'built') {
-      const fault = output.parsed.findings.find(isRefusal);
+      const fault = output.findings.find(isRefusal);
       if (fault) {
         const message = `What kustomize built cannot be read. ${fault.message}`;
         return failed([findingAt(origin, buildLimit, 'error', message)]);
@@ -192,8 +192,7 @@ interface BuiltObject {
 }
 
 function parseOutput(output: BuildOutput & { status: 'built' }, keepsOrigins: boolean): BuiltObject[] {
-  const bodies = output.parsed.documents.map(({ value }) => value).filter(isObject);
-  return bodies.map((body) => {
+  return output.bodies.map((body) => {
     const { annotations: _, ...metadata } = objectAt(body, 'metadata') ?? {};
     const { [ORIGIN_ANNOTATION]: note, ...annotations } = objectAt(body, 'metadata', 'annotations') ?? {};
     if (typeof note !== 'string') return { body, from: undefined };

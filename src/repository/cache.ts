@@ -2,6 +2,7 @@ import { createCipheriv, createDecipheriv, createHash, randomBytes } from 'node:
 import * as fs from 'node:fs';
 import * as os from 'node:os';
 import * as path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { FluxcdkError, codeOf } from '../core/errors';
 import { parseJson, type JsonValue } from '../core/json';
 import { replaceFile } from '../core/system/write';
@@ -133,7 +134,10 @@ function prune(folder: string): void {
   }
 }
 
-export const cachedRender = (key: string): unknown => decode(cachedResult('renders', key)?.toString() ?? '');
+export const cachedJson = (kind: Results, key: string): unknown => decode(cachedResult(kind, key)?.toString() ?? '');
 
-export const cacheRender = (key: string, render: unknown): void =>
-  cacheResult('renders', key, Buffer.from(encode(render)));
+export const cacheJson = (kind: Results, key: string, value: unknown): void =>
+  cacheResult(kind, key, Buffer.from(encode(value)));
+
+/** Whether it comes back as it is, which `-0` does not. */
+export const survivesCache = (value: unknown): boolean => isDeepStrictEqual(decode(encode(value)), value);

@@ -1,9 +1,11 @@
 import * as path from 'node:path';
+import type { Finding } from '../core/finding';
+import { isObject, type JsonObject } from '../core/json';
 import { PROGRAM_SECONDS } from '../core/system/limits';
 import { toPosix } from '../core/system/paths';
 import { whenIdle } from '../core/system/pool';
 import { MissingToolError, ProgramLimitError, runProgram, runProgramSync, type RunResult } from '../core/system/run';
-import { parseYaml, type YamlFile } from '../core/yaml/read';
+import { parseYaml } from '../core/yaml/read';
 import { cachedBuild, cacheBuild, storedKeyOf } from './stored-builds';
 import { Workbench } from './workbench';
 
@@ -19,7 +21,7 @@ export interface BuildJob {
 }
 
 export type BuildOutput =
-  | { readonly status: 'built'; readonly yaml: Uint8Array; readonly parsed: YamlFile }
+  | { readonly status: 'built'; readonly bodies: readonly JsonObject[]; readonly findings: readonly Finding[] }
   | { readonly status: 'failed'; readonly message: string }
   | { readonly status: 'unavailable' };
 
@@ -109,9 +111,9 @@ export class Kustomize {
       if (this.missing.has(program)) continue;
       const storedKey = job.mayKeep && storedKeyOf(key, versions.get(program) ?? '');
       const stored = storedKey && cachedBuild(storedKey);
-      if (stored) return built(stored);
+      if (stored) return { status: 'built', bodies: stored, findings: [] };
       const output = yield* this.buildWith(job, program, verb);
-      if (storedKey && output?.status === 'built' && job.mayKeep()) cacheBuild(storedKey, output);
+      if (storedKey && output?.status === 'built' && output.findings.length === 0 && job.mayKeep()) cacheBuild(storedKey, output.bodies);
       if (output) return output;
     }
     return { status: 'unavailable' };
@@ -148,7 +150,10 @@ export class Kustomize {
   }
 }
 
-const built = (yaml: Uint8Array): BuildOutput => ({ status: 'built', yaml, parsed: parseYaml(yaml, '') });
+function built(yaml: Uint8Array): BuildOutput {
+  const { documents, findings } = parseYaml(yaml, '');
+  return { status: 'built', bodies: documents.map(({ value }) => value).filter(isObject), findings };
+}
 
 type Calls<Result> = Generator<Call, Result, RunResult | Error>;
 type Call = Parameters<typeof runProgram>;

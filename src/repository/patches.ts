@@ -11,7 +11,7 @@ import {
 } from '../core/json';
 import type { ImageMarker } from '../core/manifest';
 import type { Origin } from '../core/origin';
-import { parseYaml } from '../core/yaml/read';
+import { parsePatch } from '../core/yaml/secret-patches';
 import type { BuildInputs } from './inputs';
 import { resolveEntry } from './paths';
 
@@ -42,7 +42,7 @@ export function patchesOf({ settings, opened }: Pick<BuildInputs, 'settings' | '
         const text = name ?? stringAt(entry, 'patch');
         // Old Flux Kustomizations hold their patches as values, not as text.
         const values = text
-          ? parseYaml(text, '').documents.map(({ value }) => value)
+          ? parsePatch(text).documents.map(({ value }) => value)
           : [valueAt(entry, 'patch') ?? entry];
         return values.map((value) => ({ value, target, origin: inline }));
       }),

@@ -3,6 +3,7 @@ import * as path from 'node:path';
 import { UsageError } from '../core/errors';
 import type { Finding } from '../core/finding';
 import type { ClusterModel, Fleet } from '../core/fleet';
+import { memoize } from '../core/memoize';
 import { displayPath, isInside, toPosix } from '../core/system/paths';
 import { MissingToolError } from '../core/system/run';
 import { Builder } from './builder';
@@ -20,7 +21,7 @@ import { unusedFolders } from './other-sources/unused';
 import { filesRead, provenanceOf } from './provenance';
 import { recordedClusters } from './recorded';
 import { loadSettings, treeRootOf, type Settings } from './settings/settings';
-import { SourceFiles } from './source-file';
+import { SourceFiles, type SourceFile } from './source-file';
 import { Sources } from './sources';
 
 export interface ReadOptions {
@@ -127,6 +128,15 @@ export function rootOf({ root, entries = [], files }: ReadOptions): string {
   throw new UsageError(`The root ${root} is not a folder.`);
 }
 
+const opened = new WeakMap<BuildCache, (root: string) => Map<string, SourceFile>>();
+
+/** Readings that share their builds, as the two sides of a diff do, also parse an unchanged file once. */
+function openedBy(root: string, builds: BuildCache = new Map()): Map<string, SourceFile> {
+  const byRoot = opened.get(builds) ?? memoize(() => new Map<string, SourceFile>());
+  opened.set(builds, byRoot);
+  return byRoot(root);
+}
+
 function clustersOf(root: string, files: Files, options: ReadOptions, remotes?: Remotes): Steps<ClusterReading>[] {
   const cwd = options.root === undefined ? homeFolder() : root;
   const start = isInside(root, cwd) ? toPosix(path.relative(root, cwd)) : '';
@@ -141,7 +151,8 @@ function clustersOf(root: string, files: Files, options: ReadOptions, remotes?: 
       `Found no cluster in ${displayPath(root)}: there is no clusters/<name> folder. Name the folder that Flux syncs, which is the --path of \`flux bootstrap\`.`,
     );
   }
-  const builder = new Builder(new SourceFiles((file) => path.resolve(root, file), files), { network: options.network });
+  const sourceFiles = new SourceFiles((file) => path.resolve(root, file), files, openedBy(root, options.builds));
+  const builder = new Builder(sourceFiles, { network: options.network });
   const records = entries.map((entry) => recordedClusters(files, root, entry).find((each) => each.path === entry));
   const settings = settingsAt(root, records.find((record) => record !== undefined)?.root);
   const folders = new SourceFolders(sourceFolders(settings, options.sources), root, files);

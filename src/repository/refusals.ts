@@ -1,6 +1,6 @@
 import type { Finding } from '../core/finding';
 import { listAt, stringAt } from '../core/json';
-import { parseYaml } from '../core/yaml/read';
+import { parsePatch } from '../core/yaml/secret-patches';
 import { unreadableFile, yamlLimit } from '../core/yaml/rules';
 import type { BuildInputs } from './inputs';
 import { PATCH_FIELDS } from './patches';
@@ -17,7 +17,7 @@ export function refusedYaml({ resources, configurations, settings }: BuildInputs
     [...PATCH_FIELDS, 'generators', 'transformers', 'validators'].flatMap((field) =>
       listAt(body, field).flatMap((entry, index) => {
         const text = typeof entry === 'string' ? entry : (stringAt(entry, 'patch') ?? '');
-        const refusals = parseYaml(text, '').findings.filter(isRefusal);
+        const refusals = parsePatch(text).findings.filter(isRefusal);
         return refusals.map((finding) => ({ ...finding, ...origin.locate([field, index]) }));
       }),
     ),

@@ -1,11 +1,10 @@
 import { SECRET } from '../core/identity';
-import { isObject, type JsonValue } from '../core/json';
+import { isObject, type JsonObject, type JsonValue } from '../core/json';
 import { hasPlainValue } from '../core/secret-values';
 import { once } from '../core/stored-kind';
 import { ownPackage } from '../core/system/own-package';
-import type { YamlFile } from '../core/yaml/read';
 import { patchedSecrets } from '../core/yaml/secret-patches';
-import { cachedResult, cacheResult, keyOf } from './cache';
+import { cachedJson, cacheJson, keyOf, survivesCache } from './cache';
 
 /** Before version 5, a generator could take a value from the environment. */
 const STEADY_VERSION = /\bv(?:[5-9]|[1-9]\d+)\.\d+\.\d+/;
@@ -19,7 +18,7 @@ export function storedKeyOf(job: string, version: string): string | undefined {
   return STEADY_VERSION.test(version) ? keyOf(ownVersion(), version, label, job) : undefined;
 }
 
-export const cachedBuild = (key: string): Buffer | undefined => cachedResult('builds', key);
+export const cachedBuild = (key: string) => cachedJson('builds', key) as JsonObject[] | undefined;
 
 /** At any depth, since a ResourceSet or a release's values may hold one. */
 function holdsSecret(value: JsonValue): boolean {
@@ -29,9 +28,8 @@ function holdsSecret(value: JsonValue): boolean {
   );
 }
 
-export function cacheBuild(key: string, { yaml, parsed }: { yaml: Uint8Array; parsed: YamlFile }): void {
-  const isPrivate = parsed.documents.some(
-    ({ value }) => holdsSecret(value) || patchedSecrets(value, () => true).some(({ secret }) => hasPlainValue(secret)),
-  );
-  if (!isPrivate && parsed.findings.length === 0) cacheResult('builds', key, yaml);
+export function cacheBuild(key: string, bodies: readonly JsonObject[]): void {
+  const isPrivate = (body: JsonObject): boolean =>
+    holdsSecret(body) || patchedSecrets(body, () => true).some(({ secret }) => hasPlainValue(secret));
+  if (!bodies.some(isPrivate) && survivesCache(bodies)) cacheJson('builds', key, bodies);
 }

@@ -1,3 +1,4 @@
+import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { FluxcdkError } from '../errors';
 import { memoize } from '../memoize';
@@ -84,13 +85,23 @@ export function isCommitted(file: string): boolean {
  * A tracked file never is. Each is judged by the repository nearest to it, with one process for each repository.
  */
 export function ignoredByGit(folder: string, files: readonly string[]): string[] {
+  // Synth asks about thousands of files, often in folders that it has yet to make.
+  const folderAt: (place: string) => { real: string; root: string; exists: boolean } = memoize((place) => {
+    const above = path.dirname(place) === place ? undefined : folderAt(path.dirname(place));
+    if (above && !(above.exists && fs.existsSync(place)))
+      return { real: path.join(above.real, path.basename(place)), root: above.root, exists: false };
+    const real = realPathOf(place);
+    return { real, root: gitRootOf(real) ?? '', exists: true };
+  });
   const places = files.flatMap((file) => {
     const absolute = path.resolve(folder, file);
-    const own = path.join(realPathOf(path.dirname(absolute)), path.basename(absolute));
-    return [...new Set([own, realPathOf(own)])].map((place) => ({ file, place }));
+    const { real, root, exists } = folderAt(path.dirname(absolute));
+    const own = { file, place: path.join(real, path.basename(absolute)), root };
+    const target = exists ? realPathOf(own.place) : own.place;
+    return target === own.place ? own : [own, { file, place: target, root: folderAt(path.dirname(target)).root }];
   });
   const ignored = new Set<string>();
-  for (const [root, group] of groupBy(places, ({ place }) => gitRootOf(path.dirname(place)) ?? '')) {
+  for (const [root, group] of groupBy(places, (place) => place.root)) {
     if (root === '') continue;
     // With `./`, a name that starts with a colon is not taken for a pathspec's magic.
     const names = group.map(({ place }) => `./${toPosix(path.relative(root, place))}`);

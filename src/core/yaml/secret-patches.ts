@@ -1,7 +1,11 @@
 import { SECRET } from '../identity';
 import { isObject, listAt, stepsOfPointer, stringAt, valueAt } from '../json';
 import type { FieldPath, JsonObject, JsonValue } from '../json';
+import { memoize } from '../memoize';
 import { parseYaml } from './read';
+
+/** Reads a patch that is given as text. A parent often gives the same one to each of its layers. */
+export const parsePatch = memoize((text) => parseYaml(text, ''), 200);
 
 const DATA_FIELDS = ['data', 'stringData'];
 
@@ -28,7 +32,7 @@ export type Selects = (target: JsonValue | undefined) => boolean;
 
 /** The parts of Secrets that one patch sets: a strategic merge or a JSON patch, as text or as a value. */
 export function secretsInPatch(patch: JsonValue, target: JsonValue | undefined, selects: Selects): JsonObject[] {
-  const values = typeof patch === 'string' ? parseYaml(patch, '').documents.map(({ value }) => value) : [patch];
+  const values = typeof patch === 'string' ? parsePatch(patch).documents.map(({ value }) => value) : [patch];
   const merges = values.flatMap((value) => (Array.isArray(value) ? value.map(asMerge) : [value])).filter(isObject);
   return merges.flatMap((merge) => {
     const isSecret =

@@ -126,7 +126,22 @@ function isDurationPattern(pattern: Re2): boolean {
   return pattern.test('30s') && pattern.test('5m') && !pattern.test('5x') && !pattern.test('5');
 }
 
+/**
+ * Nearly every Flux object has one of these, and loading RE2 is a twentieth of a small synth. JavaScript matches them in
+ * linear time, and accepts nothing that Go does not.
+ */
+const EVERYDAY_PATTERNS = new Map(
+  [
+    '^([0-9]+(\\.[0-9]+)?(ms|s|m|h))+$',
+    '^([0-9]+(\\.[0-9]+)?(ms|s|m))+$',
+    '^(http|https|ssh)://.*$',
+    '^(http|https|oci)://.*$',
+    '^oci://.*$',
+  ].map((source) => [source, new RegExp(source)]),
+);
+
 function checkPattern(text: string, source: string, report: Report): void {
+  if (text.length < 1000 && EVERYDAY_PATTERNS.get(source)?.test(text)) return;
   const pattern = tryRe2(source);
   if (pattern instanceof SyntaxError) {
     report.add(

@@ -76,8 +76,7 @@ function* kustomize(
       ? objects.findIndex((each) => manifestOf(each.body, NO_ORIGIN).key === key)
       : Number(noted);
   };
-  const bodies = output!.parsed.documents.map(({ value }) => value).filter(isObject);
-  return bodies
+  return output!.bodies
     .toSorted((a, b) => indexOf(a) - indexOf(b))
     .map((patched) => {
       const before = objects[indexOf(patched)];

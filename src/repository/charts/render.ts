@@ -8,7 +8,7 @@ import type { RunResult } from '../../core/system/run';
 import { emitDocument } from '../../core/yaml/emit';
 import type { Steps } from '../steps';
 import { readMap, type ChartFiles } from './archive';
-import { cacheRender, cachedRender, keyOf } from '../cache';
+import { cacheJson, cachedJson, keyOf } from '../cache';
 import { copyOf, withCopies } from './copy';
 import { causeOf, helm } from './helm';
 import type { LoadedChart } from './load';
@@ -169,10 +169,10 @@ export function templateKey({ chart, ...rest }: TemplateRequest): string {
 
 /** What helm makes of a chart, with all masked that is random or not known. It is the same in every run, and is kept. */
 export function* template(request: TemplateRequest, key = templateKey(request)): Steps<Templated> {
-  const cached = cachedRender(key) as (Templated & { helm?: string }) | undefined;
+  const cached = cachedJson('renders', key) as (Templated & { helm?: string }) | undefined;
   // A newer helm may cure a failure.
   if (cached && ('objects' in cached || cached.helm === helmOnPath())) return cached;
   const result = yield* withCopies(run(request));
-  cacheRender(key, 'error' in result ? { ...result, helm: helmOnPath() } : result);
+  cacheJson('renders', key, 'error' in result ? { ...result, helm: helmOnPath() } : result);
   return result;
 }

@@ -99,6 +99,14 @@ test.each<[string, (text: string, other: string) => string]>([
   expect((await read(root)).builds).toBe(0);
 });
 
+test('gives numbers back as they were', async () => {
+  const numbers = '{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}, spec: [9007199254740993, 1e30, -0.0]}';
+  const root = repository({ 'base/web.yaml': numbers });
+  const { bodies } = await read(root);
+  expect(bodies.at(-1)!.spec).toContain(9007199254740993n);
+  expect((await read(root)).bodies).toEqual(bodies);
+});
+
 test('does without a cache that cannot be written', async () => {
   const root = repository();
   const cold = await read(root);
