@@ -3,7 +3,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { ApiObject, App, Chart, YamlOutputType } = require('cdk8s');
-const { dataOf, kustomizationOf, nameOf, plainObjectsOf, releaseOf, sourceOf } = require('./workload');
+const { declareApp, kustomizationOf, nameOf, plainObjectsOf } = require('./workload');
 
 const [side, shape, count, folder, changed] = process.argv.slice(2);
 const indexes = Array.from({ length: Number(count) }, (_, index) => index);
@@ -35,8 +35,7 @@ function declarePlain(app) {
 
 /** The same objects from typed classes. A Layer makes its own Kustomization. */
 function declareTyped(app) {
-  const { Cluster, HelmRelease, Kustomization, Layer, Namespace, OCIRepository } = require('fluxcdk');
-  const { ConfigMap } = require('fluxcdk/k8s');
+  const { Cluster, Kustomization, Layer } = require('fluxcdk');
   const cluster = new Cluster(app, 'main');
   // A Layer would add a Kustomization of its own, so one chart is the cluster's entry folder.
   const single = shape === 'single' ? cluster : undefined;
@@ -45,10 +44,7 @@ function declareTyped(app) {
     const name = nameOf(index);
     const layer = single ?? new Layer(cluster, name, { dependsOn: needsOf(index).map((at) => layers[at]) });
     layers.push(layer);
-    const namespace = new Namespace(layer, name);
-    const source = new OCIRepository(namespace, name, { spec: sourceOf(name) });
-    new HelmRelease(namespace, name, { spec: releaseOf(name, source, replicasOf(index)) });
-    new ConfigMap(namespace, name, { data: dataOf(name) });
+    declareApp(layer, name, replicasOf(index));
     if (single)
       new Kustomization(single, name, { metadata: { namespace: 'flux-system' }, spec: kustomizationOf(name, []) });
   }

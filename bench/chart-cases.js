@@ -1,9 +1,10 @@
-const { execFileSync, spawnSync } = require('node:child_process');
+const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const { measure } = require('./measure');
-const { within } = require('./targets');
+const { commitAll, fluxcdk, lacks } = require('./programs');
+const { faster, within } = require('./targets');
 
 const [RELEASES, CHARTS] = [50, 10];
 const indexes = (length) => Array.from({ length }, (_, index) => index);
@@ -43,9 +44,7 @@ function makeRepository(folder) {
     metadata: { name: 'apps', namespace: 'flux-system' },
     spec: { interval: '10m', path: './apps', prune: true, sourceRef },
   });
-  const identity = ['-c', 'user.name=bench', '-c', 'user.email=bench@example.com', '-c', 'commit.gpgsign=false'];
-  for (const args of [['init'], ['add', '--all'], ['commit', '--message=base']])
-    execFileSync('git', [...identity, ...args], { cwd: root, stdio: 'pipe' });
+  commitAll(root);
 
   const helm = execFileSync('sh', ['-c', 'command -v helm'], { encoding: 'utf8' }).trim();
   fs.mkdirSync(path.join(folder, 'bin'));
@@ -54,20 +53,19 @@ function makeRepository(folder) {
   return root;
 }
 
-function inFolder(folder, ...command) {
-  const homes = ['XDG_CACHE_HOME', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME'].map((name) => `${name}=${folder}/home`);
-  const env = [...homes, `KUBECONFIG=${folder}/none`, `PATH=${folder}/bin:${process.env.PATH}`];
-  return { program: 'env', args: [...env, ...command] };
+/** Keeps a command to the folder's own helm, settings and cache. */
+function inFolder(folder, command) {
+  const homes = ['XDG_CONFIG_HOME', 'XDG_DATA_HOME'].map((name) => [name, `${folder}/home`]);
+  const env = { ...Object.fromEntries(homes), KUBECONFIG: `${folder}/none`, PATH: `${folder}/bin:${process.env.PATH}` };
+  return { ...command, env };
 }
 
-function fluxcdk(folder, name, prints) {
-  const bin = path.join(__dirname, '..', require('../package.json').bin.fluxcdk);
-  return { ...inFolder(folder, process.execPath, bin, name, '--root', 'repository'), prints };
-}
+const onRepository = (folder, name, prints) => inFolder(folder, { ...fluxcdk(name, '--root', 'repository'), prints });
 
 function chartsCase() {
   const title = `${RELEASES} releases of ${CHARTS} charts, against as many runs of helm template, ${os.availableParallelism()} at a time`;
-  if (spawnSync('helm', ['version']).error) return { title, skipped: 'helm is not on PATH' };
+  const skipped = lacks('helm');
+  if (skipped) return { title, skipped };
   const counts = {};
   const side = (name, commandOf) => ({
     maxRuns: 3,
@@ -79,11 +77,13 @@ function chartsCase() {
     verify: (folder) => (counts[name] = fs.statSync(path.join(folder, 'bin/helm.log')).size),
   });
   const processes = (name, expected) => () => ({
-    text: `${name}: ${counts[name]} helm processes (${expected} are needed)`,
+    what: `helm processes of ${name}`,
+    result: `${counts[name]}`,
+    target: `${expected}`,
     met: counts[name] === expected,
   });
   // Each release has five objects, so a lint that rendered none would not pass for a fast one.
-  const lint = (folder) => fluxcdk(folder, 'lint', new RegExp(`Checked ${RELEASES * 6 + 1} objects`));
+  const lint = (folder) => onRepository(folder, 'lint', new RegExp(`Checked ${RELEASES * 6 + 1} objects`));
   const commands = {
     helm(folder) {
       for (const index of indexes(RELEASES)) write(folder, `values/${index}.json`, valuesOf(index));
@@ -91,16 +91,18 @@ function chartsCase() {
         (index) => `app-${index} repository/${chartOf(index)} -f values/${index}.json\n`,
       );
       write(folder, 'calls', lines.join(''));
-      return inFolder(folder, 'xargs', '-a', 'calls', '-L1', `-P${os.availableParallelism()}`, 'helm', 'template');
+      const args = ['-a', 'calls', '-L1', `-P${os.availableParallelism()}`, 'helm', 'template'];
+      return inFolder(folder, { program: 'xargs', args });
     },
     'lint-cold': lint,
-    'lint-warm'(folder) {
+    'lint-edit'(folder, root) {
       measure([lint(folder)], folder);
+      writeRelease(root, 0, valuesOf(0, 3));
       return lint(folder);
     },
     'diff-cold'(folder, root) {
       writeRelease(root, 0, valuesOf(0, 3));
-      return fluxcdk(folder, 'diff', / spec\.replicas: 2 -> 3/);
+      return onRepository(folder, 'diff', / spec\.replicas: 2 -> 3/);
     },
   };
   return {
@@ -109,8 +111,9 @@ function chartsCase() {
     targets: [
       within('lint-cold', 'helm', 1.3),
       within('lint-cold', 'helm', 1.3, 'wall'),
+      faster('lint-edit', 'lint-cold', 5),
       processes('lint-cold', RELEASES),
-      processes('lint-warm', 0),
+      processes('lint-edit', 1),
       processes('diff-cold', 2),
     ],
   };

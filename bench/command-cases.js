@@ -1,18 +1,16 @@
 const assert = require('node:assert');
-const { execFileSync, spawnSync } = require('node:child_process');
+const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
+const { measure } = require('./measure');
 const { assertSameObjects, filesIn } = require('./objects');
-const { faster, within } = require('./targets');
+const { PROJECT, commitAll, fluxcdk, git, lacks, node } = require('./programs');
+const { faster } = require('./targets');
 const { plainObjectsOf } = require('./workload');
 
-const PROJECT = path.dirname(__dirname);
 const MODULES = path.join(PROJECT, 'node_modules');
 
-const node = (script, ...args) => ({ program: process.execPath, args: [script, ...args] });
-const fluxcdk = (...args) => node(path.join(PROJECT, require('../package.json').bin.fluxcdk), ...args);
 const cdk8s = (...args) => node(path.join(MODULES, 'cdk8s-cli/bin/cdk8s'), ...args, '--no-check-upgrade');
-const lacks = (program) => (spawnSync(program, ['--help']).error ? `${program} is not on PATH` : undefined);
 
 /** A project in which fluxcdk is installed as its package has it. */
 function makeProject(folder, files) {
@@ -64,7 +62,7 @@ function synthCase() {
         ['cdk8s-ts-node', 'fluxcdk'].map((side) => path.join(folderOf(side), 'dist')),
         20,
       ),
-    targets: [faster('fluxcdk', 'cdk8s-ts-node', 5)],
+    targets: [faster('fluxcdk', 'cdk8s-ts-node', 5), faster('fluxcdk', 'cdk8s-tsx')],
   };
 }
 
@@ -101,37 +99,35 @@ function importCase() {
   };
 }
 
-/** The folders that the repository's layers build, once for each cluster, but for those that need the network. */
-async function builtFolders(root) {
-  const { graph, lint } = require('fluxcdk');
-  const [{ clusters }, { notChecked }] = [await graph({ root }), await lint({ root })];
-  const remote = notChecked.filter(({ cause }) => cause.startsWith('remote-'));
-  return clusters.flatMap(({ cluster, layers }) =>
-    layers
-      .filter((layer) => layer.path && !remote.some((gap) => gap.cluster === cluster && gap.layer === layer.name))
-      .map((layer) => path.join(root, layer.path))
-      .filter((folder) => fs.existsSync(path.join(folder, 'kustomization.yaml'))),
-  );
-}
+const [CLUSTERS, LAYERS] = [20, 200];
 
-async function lintCase() {
-  const corpus = process.env.FLUXCDK_CORPUS;
-  const skipped = corpus ? lacks('kustomize') : 'FLUXCDK_CORPUS is not set';
-  if (skipped) return { title: 'lint', skipped };
-  const repositories = fs.readdirSync(path.join(corpus, 'repos')).map((name) => path.resolve(corpus, 'repos', name));
-  const [root] = repositories.sort((a, b) => filesIn(b).length - filesIn(a).length);
-  const folders = await builtFolders(root);
-  const build = (folder) => ({
-    program: 'kustomize',
-    args: ['build', '--load-restrictor', 'LoadRestrictionsNone', folder],
+/** A committed project, synthesized as it is and after a change to one app that all its clusters run. */
+function clusterCase(scratch) {
+  const cwd = path.join(scratch, 'project');
+  const app = `node ${JSON.stringify(require.resolve('./fleet'))} ${CLUSTERS} ${LAYERS}`;
+  fs.mkdirSync(cwd);
+  fs.writeFileSync(path.join(cwd, 'cdk8s.yaml'), JSON.stringify({ language: 'typescript', app }));
+  fs.writeFileSync(path.join(cwd, '.gitignore'), 'dist\n');
+  measure([fluxcdk('synth')], cwd);
+  commitAll(cwd);
+  const side = (replicas, changed, ...args) => ({
+    prepare() {
+      git(cwd, 'checkout', '--', '.');
+      return [{ ...fluxcdk('synth', ...args), cwd, env: { BENCH_REPLICAS: replicas } }];
+    },
+    verify: () => assert.strictEqual(git(cwd, 'diff', '--name-only', '--', 'layers').split('\n').length - 1, changed),
   });
-  // Status 1 means findings, or a crash. Only a lint that ran to its end prints this summary.
-  const command = { ...fluxcdk('lint', '--root', root, '--format', 'json'), statuses: [0, 1], prints: /"notChecked"/ };
+  const one = ['--cluster', 'cluster-0'];
   return {
-    title: `lint on ${path.basename(root)}, against ${folders.length} runs of kustomize build`,
-    sides: { kustomize: { prepare: () => folders.map(build) }, lint: { prepare: () => [command] } },
-    targets: [within('lint', 'kustomize', 1.5)],
+    title: `synth --cluster for 1 of ${CLUSTERS} clusters of ${LAYERS} layers, against all`,
+    sides: {
+      all: side('2', 0),
+      one: side('2', 0, ...one),
+      'all-edit': side('3', CLUSTERS),
+      'one-edit': side('3', 1, ...one),
+    },
+    targets: [faster('one', 'all', 4), faster('one-edit', 'all-edit', 4)],
   };
 }
 
-module.exports = { command: synthCase, import: importCase, lint: lintCase };
+module.exports = { cluster: clusterCase, command: synthCase, import: importCase };

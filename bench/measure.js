@@ -15,9 +15,11 @@ function measure(commands, cwd) {
   const peaks = path.join(os.tmpdir(), `fluxcdk-bench-peaks.${process.pid}`);
   fs.writeFileSync(peaks, '');
   const probe = { NODE_OPTIONS: `--require ${JSON.stringify(require.resolve('./peak'))}`, BENCH_PEAKS: peaks };
-  const options = { cwd, env: { ...process.env, ...probe }, encoding: 'utf8', maxBuffer: Infinity };
+  // Each run has a folder of its own, so its cache is cold unless the command names another.
+  const shared = { ...process.env, ...probe, XDG_CACHE_HOME: path.join(cwd, 'cache') };
   const [cpuBefore, wallBefore] = [childSeconds(), performance.now()];
-  for (const { program, args, statuses = [0], prints = /^/ } of commands) {
+  for (const { program, args, statuses = [0], prints = /^/, ...own } of commands) {
+    const options = { cwd: own.cwd ?? cwd, env: { ...shared, ...own.env }, encoding: 'utf8', maxBuffer: Infinity };
     const { status, signal, error, stdout, stderr } = spawnSync(program, args, options);
     if (statuses.includes(status) && prints.test(stdout + stderr)) continue;
     throw new Error(`${program} ${args.join(' ')} failed (${error?.message ?? signal ?? status}).\n${stderr ?? ''}`);
@@ -49,7 +51,7 @@ function compare(sides, runs, scratch) {
   }
   const summaryOf = (taken) => {
     const [cpu, wall, memory] = ['cpu', 'wall', 'memory'].map((key) => median(taken.map((sample) => sample[key])));
-    return { cpu, wall, memory, runs: taken.length };
+    return { cpu, wall, memory };
   };
   return Object.fromEntries([...samples].map(([name, taken]) => [name, summaryOf(taken)]));
 }

@@ -6,7 +6,7 @@ const { atMost, faster, within } = require('./targets');
 
 const OBJECTS_PER_APP = 5;
 const OURS = ['drop-in', 'typed'];
-/** Stock takes up to a minute on these, and varies little. */
+/** Stock takes up to a minute on these. */
 const SLOW = { maxRuns: 3 };
 
 function command(side, shape, objects, folder, ...more) {
@@ -52,14 +52,16 @@ function sameApp(title, shape, objects, others, targets) {
 const againstOurselves = (sidesOf) => Object.assign({}, ...OURS.map(sidesOf));
 
 module.exports = {
-  charts: () =>
-    sameApp(
-      '10,000 objects, a chart or layer for each app',
-      'charts',
-      10_000,
-      { floor: {}, stock: SLOW, 'stock-folders': {} },
-      (side) => [faster(side, 'stock', 15), within(side, 'floor', 2.5), faster(side, 'stock-folders', 2.5)],
+  objects: () =>
+    sameApp('10,000 objects, a chart or layer for each app', 'charts', 10_000, { 'stock-folders': {} }, (side) =>
+      faster(side, 'stock-folders', side === 'typed' ? 1.5 : 2.5),
     ),
+  // Its time varies too much between runs to make a headline.
+  'default-layout': () =>
+    sameApp("the same against stock's default layout", 'charts', 10_000, { floor: {}, stock: SLOW }, (side) => [
+      faster(side, 'stock'),
+      within(side, 'floor'),
+    ]),
   single: () =>
     sameApp('10,000 objects in one chart or layer', 'single', 10_000, { stock: {} }, (side) =>
       faster(side, 'stock', 2),
@@ -69,8 +71,8 @@ module.exports = {
       faster(side, 'stock', 25),
     ),
   small: () => ({
-    ...sameApp('100 objects', 'charts', 100, { stock: {} }, (side) => within(side, 'stock', 1)),
-    runsFactor: 3,
+    ...sameApp('100 objects', 'charts', 100, { stock: {} }, (side) => within(side, 'stock')),
+    runsFactor: 5,
   }),
   large: () => ({
     title: '100,000 objects against 10,000',

@@ -65,4 +65,17 @@ function plainObjectsOf(index, needs, replicas) {
   ];
 }
 
-module.exports = { dataOf, kustomizationOf, nameOf, plainObjectsOf, releaseOf, sourceOf };
+let typed;
+
+/** The same from typed classes, but for the Kustomization, which a Layer makes. */
+function declareApp(scope, name, replicas) {
+  // Stock's side must not pay for loading these.
+  typed ??= { ...require('fluxcdk'), ConfigMap: require('fluxcdk/k8s').ConfigMap };
+  const { ConfigMap, HelmRelease, Namespace, OCIRepository } = typed;
+  const namespace = new Namespace(scope, name);
+  const source = new OCIRepository(namespace, name, { spec: sourceOf(name) });
+  new HelmRelease(namespace, name, { spec: releaseOf(name, source, replicas) });
+  new ConfigMap(namespace, name, { data: dataOf(name) });
+}
+
+module.exports = { declareApp, kustomizationOf, nameOf, plainObjectsOf };
