@@ -35,7 +35,9 @@ async function lintCase(scratch) {
     args: ['build', '--load-restrictor', 'LoadRestrictionsNone', folder],
   });
 
-  const release = filesIn(root).sort().find((file) => file.endsWith('/helmrelease.yaml'));
+  const release = filesIn(root)
+    .sort()
+    .find((file) => file.endsWith('/helmrelease.yaml'));
   const text = fs.readFileSync(path.join(root, release), 'utf8');
   assert.match(text, INTERVAL);
   const warm = { XDG_CACHE_HOME: path.join(scratch, 'warm') };

@@ -9,7 +9,9 @@ const CASES = Object.assign({}, ...['synth', 'lint', 'chart', 'command'].map((na
 const DEFAULT = ['lint', 'charts', 'small', 'objects', 'cluster', 'command', 'import'];
 const USAGE = `Usage: npm run bench -- [--runs N] [case...]
 By default: ${DEFAULT.join(', ')}
-Only by name: ${Object.keys(CASES).filter((name) => !DEFAULT.includes(name)).join(', ')}`;
+Only by name: ${Object.keys(CASES)
+  .filter((name) => !DEFAULT.includes(name))
+  .join(', ')}`;
 
 function parseOptions() {
   const options = { runs: { type: 'string', default: '3' }, help: { type: 'boolean' } };
@@ -23,7 +25,11 @@ function parseOptions() {
 
 function table(rows) {
   const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
-  const lines = rows.toSpliced(1, 0, widths.map((width) => '-'.repeat(width)));
+  const lines = rows.toSpliced(
+    1,
+    0,
+    widths.map((width) => '-'.repeat(width)),
+  );
   return lines.map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`).join('\n');
 }
 

@@ -113,7 +113,8 @@ export class Kustomize {
       const stored = storedKey && cachedBuild(storedKey);
       if (stored) return { status: 'built', bodies: stored, findings: [] };
       const output = yield* this.buildWith(job, program, verb);
-      if (storedKey && output?.status === 'built' && output.findings.length === 0 && job.mayKeep()) cacheBuild(storedKey, output.bodies);
+      if (storedKey && output?.status === 'built' && output.findings.length === 0 && job.mayKeep())
+        cacheBuild(storedKey, output.bodies);
       if (output) return output;
     }
     return { status: 'unavailable' };

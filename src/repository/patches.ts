@@ -41,9 +41,7 @@ export function patchesOf({ settings, opened }: Pick<BuildInputs, 'settings' | '
         const inline = { locate: () => origin.locate([field, index, 'patch']) };
         const text = name ?? stringAt(entry, 'patch');
         // Old Flux Kustomizations hold their patches as values, not as text.
-        const values = text
-          ? parsePatch(text).documents.map(({ value }) => value)
-          : [valueAt(entry, 'patch') ?? entry];
+        const values = text ? parsePatch(text).documents.map(({ value }) => value) : [valueAt(entry, 'patch') ?? entry];
         return values.map((value) => ({ value, target, origin: inline }));
       }),
     ),

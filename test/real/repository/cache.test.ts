@@ -6,7 +6,7 @@ import { diff } from '../../../src/commands/diff/diff';
 import { lint } from '../../../src/commands/lint/lint';
 import type { JsonObject } from '../../../src/core/json';
 import { readRepository, readRepositorySync } from '../../../src/repository/read';
-import * as results from '../../../src/repository/cache';
+import { cacheFolder } from '../../../src/repository/cache';
 import { readFiles, tempDir, writeFiles } from '../../support/files';
 import { isolateHelm } from '../../support/helm';
 import { configMap, fluxObject, layer, yaml } from '../../support/repository';
@@ -39,15 +39,6 @@ async function read(root: string, options = {}) {
   const { fleet } = await readRepository({ root, ...options });
   const bodies = fleet.clusters.flatMap(({ objects }) => objects.all.map(({ body }) => body));
   return { bodies, builds: fs.statSync(path.join(tools, 'kustomize.log')).size };
-}
-
-/** What some work hands to the cache. On disk that is encrypted. */
-async function keptBy(work: () => Promise<unknown>): Promise<string> {
-  const spy = jest.spyOn(results, 'cacheResult');
-  await work();
-  const kept = spy.mock.calls.map(([, , content]) => Buffer.from(content).toString());
-  spy.mockRestore();
-  return kept.join('\n');
 }
 
 const overlay = (settings: JsonObject = {}) => yaml({ resources: ['../base'], namePrefix: 'a-', ...settings });
@@ -91,7 +82,7 @@ test.each<[string, (text: string, other: string) => string]>([
 ])('mends builds that are %s', async (_, damage) => {
   const root = repository();
   const cold = await read(root);
-  const folder = path.join(results.cacheFolder(), 'builds');
+  const folder = path.join(cacheFolder(), 'builds');
   const files = fs.readdirSync(folder).map((name) => path.join(folder, name));
   const texts = files.map((file) => fs.readFileSync(file, 'latin1'));
   files.forEach((file, index) => fs.writeFileSync(file, damage(texts[index]!, texts[1 - index]!), 'latin1'));
@@ -100,7 +91,8 @@ test.each<[string, (text: string, other: string) => string]>([
 });
 
 test('gives numbers back as they were', async () => {
-  const numbers = '{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}, spec: [9007199254740993, 1e30, -0.0]}';
+  const numbers =
+    '{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}, spec: [9007199254740993, 1e30, -0.0]}';
   const root = repository({ 'base/web.yaml': numbers });
   const { bodies } = await read(root);
   expect(bodies.at(-1)!.spec).toContain(9007199254740993n);
@@ -143,13 +135,20 @@ describe("keeps no Secret's value", () => {
         replacements: [copy],
       }),
     ],
-    ['in the patch of another layer', holding(layer('other', { patches: [{ patch: yaml(secret('hunter2')) }] }))],
+    [
+      'in the patch of another layer',
+      holding(
+        layer('other', { sourceRef: { kind: 'Bucket', name: 'b' }, patches: [{ patch: yaml(secret('hunter2')) }] }),
+      ),
+    ],
     ['inside another object', holding(release({ extraObjects: [secret('hunter2')] }))],
   ])('%s', async (_, files) => {
     const value = new RegExp(`hunter2|${btoa('hunter2')}`);
     const root = repository(files);
-    expect(await keptBy(() => read(root))).not.toMatch(value);
-    const { bodies } = await read(root);
+    await read(root);
+    const { bodies, builds } = await read(root);
+    // That of `apps`, and not that of `more`.
+    expect(builds).toBe(1);
     expect(JSON.stringify(bodies.filter(({ metadata }) => (metadata as JsonObject).name !== 'login'))).toMatch(value);
   });
 
@@ -160,7 +159,8 @@ describe("keeps no Secret's value", () => {
       'clusters/prod/layers.yaml': yaml(secret('hunter2'), outer),
       'outer/apps.yaml': yaml(layer('apps', { patches: [{ patch }] })),
     };
-    expect(await keptBy(() => read(repository(files)))).toContain('colour: ${PASSWORD}');
+    const { bodies } = await read(repository(files));
+    expect(bodies).toContainEqual(configMap('a-web', { colour: '${PASSWORD}' }));
   });
 
   test('but keeps what SOPS has encrypted', async () => {
