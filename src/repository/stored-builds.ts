@@ -18,7 +18,8 @@ export function storedKeyOf(job: string, version: string): string | undefined {
   return STEADY_VERSION.test(version) ? keyOf(ownVersion(), version, label, job) : undefined;
 }
 
-export const cachedBuild = (key: string) => cachedJson('builds', key) as JsonObject[] | undefined;
+export const cachedBuild = (key: string): JsonObject[] | undefined =>
+  cachedJson('builds', key) as JsonObject[] | undefined;
 
 /** At any depth, since a ResourceSet or a release's values may hold one. */
 function holdsSecret(value: JsonValue): boolean {
