@@ -15,8 +15,27 @@ export type Past = (object: Manifest) => Iterable<Manifest | 'created'>;
 const SWITCH = String.raw`kustomize\.toolkit\.fluxcd\.io/`;
 const MAX_COMMITS = 50;
 
+/** The files of a commit that hold each of these words. One search spares a process for each file of a large change. */
+function filesWith(root: string, commit: string, ...words: string[]): Set<string> {
+  const options = ['-l', '-z', '-F', '--all-match', '--no-full-name', '--no-color', '--no-recurse-submodules'];
+  const { stdout } = runGit(root, ['grep', ...options, ...words.flatMap((word) => ['-e', word]), commit, '--', '.']);
+  return new Set(
+    stdout
+      .toString()
+      .split('\0')
+      .map((name) => name.slice(commit.length + 1)),
+  );
+}
+
 /** The past of the objects that a commit has below `root`, along the branch that Flux followed. */
 export function pastOf(root: string, base: string): Past {
+  // The objects that one component gives many layers all have the same past.
+  const answers = new Map<string, string>();
+  const ask = (...args: string[]): string => {
+    const key = JSON.stringify(args);
+    if (!answers.has(key)) answers.set(key, askGit(root, args));
+    return answers.get(key)!;
+  };
   return function* (object) {
     const { id } = object.written ?? object;
     const inFile = (commit: string, file: string): Manifest[] => {
@@ -37,15 +56,17 @@ export function pastOf(root: string, base: string): Past {
 
       const options = ['-1', '-m', '-s', '--first-parent', '--no-follow', '--no-textconv', '--no-show-signature'];
       const log = ['log', ...options, `-G${SWITCH}`, '--format=%H', commit, '--', `:(literal)${file}`];
-      const change = askGit(root, log).trim();
+      const change = ask(...log).trim();
       if (!change) return;
       const parent = commitOf(root, `${change}^`);
       if (!parent && askGit(root, ['rev-parse', '--is-shallow-repository']).trim() !== 'false') return;
       // It may have come from another file.
-      const changed = parent
-        ? askGit(root, ['diff-tree', '-r', '-z', '--name-only', '--relative', parent, change])
-        : '';
-      const files = [file, ...changed.split('\0').filter((name) => /\.(?:ya?ml|json)$/.test(name))];
+      const changed = parent ? ask('diff-tree', '-r', '-z', '--name-only', '--relative', parent, change) : '';
+      const likely = parent ? filesWith(root, parent, id.kind, id.name) : undefined;
+      const files = [
+        file,
+        ...changed.split('\0').filter((name) => /\.(?:ya?ml|json)$/.test(name) && likely?.has(name)),
+      ];
       const earlier = parent && files.find((name) => inFile(parent, name).length > 0);
       if (!earlier) return yield 'created';
       [commit, file] = [parent, earlier];
