@@ -1,5 +1,5 @@
 import * as path from 'node:path';
-import { UsageError } from '../../core/errors';
+import { FluxcdkError, UsageError } from '../../core/errors';
 import type { ClusterModel, Unseen } from '../../core/fleet';
 import { folderOf } from '../../repository/build';
 import { clusterNames, resolveEntry } from '../../repository/entries';
@@ -57,7 +57,10 @@ export async function readVersions(
   let complaint: unknown;
   const discover = (files: Files) =>
     readRepository({ ...shared, files }).then(clustersOf, (error: unknown) => {
-      if (!(error instanceof UsageError)) throw error;
+      if (!(error instanceof FluxcdkError)) throw error;
+      // Its message names a file, which may be sound in the working tree.
+      if (!(error instanceof UsageError))
+        throw files === sides[0] ? new FluxcdkError(`In the base, ${error.message}`) : error;
       complaint = error;
       return none;
     });

@@ -8,6 +8,7 @@ import { didYouMean } from '../../kubernetes/suggest';
 import { displayPath, findUp } from '../../core/system/paths';
 import { readFileText } from '../../core/system/read';
 import { parseYaml, type YamlDocument } from '../../core/yaml/read';
+import { STATE_FILE } from '../state-file';
 import type { RuleLevel, RuleLevels } from './levels';
 import { readReferences } from './references';
 
@@ -82,9 +83,14 @@ export function treeRootOf({ folder, file, root }: Settings): string {
   if (root === undefined) return folder;
   const tree = path.resolve(folder, root);
   // To make it would hide a checkout that is missing, and with it all that git knows of the tree.
-  if (fs.statSync(tree, { throwIfNoEntry: false })?.isDirectory()) return tree;
-  throw new FluxcdkError(
-    `${displayPath(file!)}: fluxcdk.root is ${root}, which is not a folder. Clone or make it first.`,
+  const refuse = (problem: string) => new FluxcdkError(`${displayPath(file!)}: fluxcdk.root is ${root}, ${problem}`);
+  if (!fs.statSync(tree, { throwIfNoEntry: false })?.isDirectory())
+    throw refuse('which is not a folder. Clone or make it first.');
+  const hasTree = (place: string): boolean => fs.existsSync(path.join(place, STATE_FILE));
+  if (hasTree(tree) || !hasTree(folder)) return tree;
+  throw refuse(
+    `but the tree is still beside ${SETTINGS_FILE}. A new one would lose the image tags that Flux committed.\n` +
+      `Move ${STATE_FILE} and the folders that it lists there.`,
   );
 }
 

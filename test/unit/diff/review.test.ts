@@ -216,3 +216,18 @@ describe.each(['text', 'markdown'] as const)('%s', (format) => {
     expect(format === 'markdown' ? open : '').not.toMatch(/<b>|@team|`/);
   });
 });
+
+test('a label that passes rules on to a bound role is a grant to its holders', () => {
+  const reader = (labels: Record<string, string>) => ({
+    apiVersion: `${RBAC}/v1`,
+    kind: 'ClusterRole',
+    metadata: { name: 'reader', labels },
+    rules: [{ apiGroups: [''], resources: ['secrets'], verbs: ['get'] }],
+  });
+  const viewers = binding('viewers', 'view', 'ann');
+  const [plain, gathered] = [reader({}), reader({ [`${RBAC}/aggregate-to-view`]: 'true' })];
+  const grant = { subjects: ['ann'], role: { name: 'view' }, rights: ['get on secrets'], sensitive: true };
+  expect(edit([plain, viewers], [gathered, viewers]).rights).toMatchObject([grant]);
+  expect(edit([viewers], [gathered, viewers]).rights).toMatchObject([grant]);
+  expect(edit([gathered, viewers], [reader({ team: 'a' }), viewers]).rights).toEqual([]);
+});

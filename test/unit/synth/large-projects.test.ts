@@ -127,6 +127,15 @@ describe('fluxcdk.root', () => {
     expect((await diff()).clusters).toMatchObject([{ destructive: [{ cause: 'pruned', severity: 'error' }] }]);
   });
 
+  test('does not start a new tree while the old one is beside the code', () => {
+    const top = setUp('../gitops/fleet');
+    const state = '{ "version": 1, "clusters": {} }';
+    writeFiles(top, { 'code/.fluxcdk.json': state });
+    expect(() => new FluxApp()).toThrow('the tree is still beside cdk8s.yaml');
+    writeFiles(top, { 'gitops/fleet/.fluxcdk.json': state });
+    expect(new FluxApp().root).toBe(path.join(top, 'gitops/fleet'));
+  });
+
   test('has to exist', () => {
     setUp('../missing');
     expect(() => new FluxApp()).toThrow('fluxcdk.root is ../missing, which is not a folder');

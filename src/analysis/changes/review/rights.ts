@@ -57,8 +57,21 @@ export function newRights(edits: readonly Edit[], sides: readonly [Side, Side]):
     (grantsTo.get(subject) ?? []).filter((grant) => grant.scope === undefined || grant.scope === scope);
   const had = ({ subject, role, scope }: (typeof after.grants)[number]): boolean =>
     held(subject, scope).some((grant) => formatId(grant.role) === formatId(role));
+  const edited = new Set(own.map(({ next }) => next.key));
+  /** A label is enough to pass a ClusterRole's rules on to the holders of a role that gathers them. */
+  const passedOn = ({ next, place }: Edit): NewRights[] =>
+    [...grantsOf].flatMap(([key, grants]) => {
+      const { role } = grants[0];
+      if (next.id.kind !== 'ClusterRole' || edited.has(key) || !after.roles.grantOf(role).aggregates) return [];
+      const [was, is] = [before.roles.grantOf(role).rules, after.roles.grantOf(role).rules];
+      const offered = [...permissionsOf(after.roles.grantOf(next.id).rules)];
+      const gained = offered.filter((each) => allows(is, each) && !allows(was, each));
+      const subjects = [...new Set(grants.filter(had).map(({ subject }) => subject))];
+      return gained.length > 0 && subjects.length > 0 ? { ...place, subjects, role, ...phrased(gained) } : [];
+    });
 
-  return own.flatMap(({ old, next, place }): NewRights | [] => {
+  return own.flatMap((edit): NewRights | NewRights[] => {
+    const { old, next, place } = edit;
     const namespace = scopeOf(next);
     const where = { ...place, ...(namespace !== undefined && { namespace }) };
     if (!isBinding(next)) {
@@ -68,8 +81,10 @@ export function newRights(edits: readonly Edit[], sides: readonly [Side, Side]):
       const rules = next.body.aggregationRule ? after.roles.grantOf(role).rules : rulesOf(next.body);
       const oldRules = old ? before.roles.grantOf(role).rules : [];
       const gained = [...permissionsOf(rules)].filter((each) => !allows(oldRules, each));
-      const isToldByBindings = grants.length > 0 && subjects.length === 0;
-      return gained.length === 0 || isToldByBindings ? [] : { ...where, subjects, role, ...phrased(gained) };
+      const further = passedOn(edit);
+      const isToldOtherwise = grants.length + further.length > 0 && subjects.length === 0;
+      if (gained.length === 0 || isToldOtherwise) return further;
+      return [{ ...where, subjects, role, ...phrased(gained) }, ...further];
     }
     const role = roleBoundBy(next);
     const { rules, isPartial } = after.roles.grantOf(role);

@@ -93,7 +93,9 @@ function rights(part: Part): Remark[] {
         : ['rights that the repository does not show']),
       ...(gain.namespace === undefined ? [' cluster-wide'] : [' in namespace ', { code: gain.namespace }]),
       ', through ',
-      ...(gain.object.kind === gain.role.kind ? [] : [{ code: `${gain.role.kind} ${gain.role.name}` }, ' and ']),
+      ...(gain.object.kind === gain.role.kind && gain.object.name === gain.role.name
+        ? []
+        : [{ code: `${gain.role.kind} ${gain.role.name}` }, ' and ']),
       ...placeOf(gain),
     ]);
 }
