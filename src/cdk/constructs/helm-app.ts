@@ -22,7 +22,7 @@ export interface HelmAppProps<Values extends object = object> extends Pick<
 > {
   /**
    * An `oci://` URL, a folder of this repository such as `./charts/web` (from the app's root), `{ repository, name }`,
-   * `{ git, path }`, a source construct, or an imported chart.
+   * `{ git, path }`, a source as a construct or as `{ kind, name }`, or an imported chart.
    */
   readonly chart: ChartSource | ChartDefinition<Values>;
   /**
@@ -145,10 +145,12 @@ export class HelmApp<Values extends object = object> extends Construct {
     });
   }
 
-  /** The source of its chart. A chart of this repository has none but the cluster's own, so there this throws. */
+  /** The source of its chart. It throws for a chart of this repository and for a named source, which have no construct. */
   get source(): ApiObject {
-    if (this.chartSource) return this.chartSource;
-    throw new FluxcdkError(`HelmApp ${this.node.id} reads its chart from the cluster's source, which is no construct.`);
+    if (Construct.isConstruct(this.chartSource)) return this.chartSource;
+    throw new FluxcdkError(
+      `HelmApp ${this.node.id} reads its chart from the cluster's source or a named one, which is no construct.`,
+    );
   }
 }
 
@@ -169,5 +171,5 @@ function hasRef(source: SourceSpec | undefined): boolean {
 
 function takesVersion(location: ChartSource | undefined): boolean {
   if (typeof location !== 'object') return !location?.startsWith('.');
-  return 'node' in location ? location.kind === 'HelmRepository' : 'repository' in location;
+  return 'kind' in location ? location.kind === 'HelmRepository' : 'repository' in location;
 }

@@ -19,12 +19,24 @@ import { defaultsAt, nearest } from './parts';
 
 export type SourceOf<Kind extends string> = ConstructOf<'source.toolkit.fluxcd.io', Kind>;
 
-/** Where a chart comes from. A URL makes a source beside the release; a construct is used as it is. */
+/** A source that is made elsewhere, as Flux names it. */
+export interface NamedSource<Kind extends string> {
+  readonly apiVersion?: string;
+  readonly kind: Kind;
+  readonly name: string;
+  /** @default that of the release */
+  readonly namespace?: string;
+  readonly node?: never;
+}
+
+type Given<Kind extends string> = SourceOf<Kind> | NamedSource<Kind>;
+
+/** Where a chart comes from. A URL makes a source beside the release; any other source is used as it is. */
 export type ChartSource =
   | string
-  | { readonly repository: string | SourceOf<'HelmRepository'>; readonly name: string }
-  | { readonly git: string | SourceOf<'GitRepository' | 'Bucket'>; readonly path: string; readonly branch?: string }
-  | SourceOf<'OCIRepository' | 'HelmChart' | 'ExternalArtifact' | 'HelmRepository'>;
+  | { readonly repository: string | Given<'HelmRepository'>; readonly name: string }
+  | { readonly git: string | Given<'GitRepository' | 'Bucket'>; readonly path: string; readonly branch?: string }
+  | Given<'OCIRepository' | 'HelmChart' | 'ExternalArtifact' | 'HelmRepository'>;
 
 /** More fields for the source that a HelmApp makes, such as `secretRef` or `verify`. */
 export type SourceSpec = Partial<
@@ -63,7 +75,8 @@ export function pointToChart(scope: Construct, request: SourceRequest): ChartPoi
   const specOf = <Spec extends object>(own: Partial<Spec>): Spec =>
     merge({ ...own, ...defaultsAt(scope).source }, request.spec) as Spec;
   const given = (source: unknown, takesVersion: boolean): ApiObject => {
-    if (!Construct.isConstruct(source)) refuse('its chart needs a URL or a source construct.');
+    const isNamed = typeof (source as Partial<NamedSource<string>> | undefined)?.kind === 'string';
+    if (!isNamed && !Construct.isConstruct(source)) refuse('its chart needs a URL or a source construct.');
     if (request.spec) refuse('`source` is for the source that it makes itself. Set those fields on your own source.');
     if (version !== undefined && !takesVersion) refuse('its source decides the version. Set it there.');
     return source as ApiObject;
@@ -92,7 +105,7 @@ export function pointToChart(scope: Construct, request: SourceRequest): ChartPoi
     return direct(new OCIRepository(scope, metadata.name, { metadata, spec: { ...spec, ref } }));
   }
   if (typeof chart !== 'object' || chart === null) return refuse('it needs a `chart`.');
-  if ('node' in chart) {
+  if ('node' in chart || 'kind' in chart) {
     const isRepository = chart.kind === 'HelmRepository';
     const source = given(chart, isRepository);
     return isRepository ? templated(source, { chart: request.name, version }) : direct(source);

@@ -46,6 +46,7 @@ const filesOf = (name: string, isLive: boolean) => ({
       reconcileStrategy: 'Revision',
       sourceRef: { kind: 'GitRepository', name: 'flux-system', namespace: 'flux-system' },
     }),
+    fromChart('named', { sourceRef: { kind: 'HelmRepository', name: 'cache', namespace: 'flux-system' } }),
     fromChart('versioned', { sourceRef: { kind: 'GitRepository', name: 'team' } }),
   ).replace(/tag: "?1.2.3"?/, '$& # renovate: pinned'),
   [`maps/${name}/kustomization.yaml`]: yaml({
@@ -88,6 +89,7 @@ test.each([
   "'exact', { chart: 'oci://example.invalid/exact', source: { ref: { semver: '1.0.0' } } }",
   "'bare', { chart: bareRepository }",
   "'cache', { chart: { repository: 'https://example.invalid', name: 'cache' }, version: '7.0.0', spec: { chart: { spec: { interval: '1m' } } }, }",
+  "'named', { chart: { repository: { kind: 'HelmRepository', name: 'cache', namespace: 'flux-system' }, name: 'named' }, }",
   "'local', { chart: './charts/local' }",
 ])('a release becomes the HelmApp %s', (props) => {
   expect(flat('src/layers/releases.ts')).toContain(`new HelmApp(layer, ${props})`);

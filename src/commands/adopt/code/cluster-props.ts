@@ -58,7 +58,7 @@ export function clusterProps(plan: ClusterPlan, namespace: string | undefined, d
   return mapOf([shared, ...entriesOf(plain(props, true))]);
 }
 
-function plain(value: JsonValue, hasRemarks = false): Expression {
+function plain(value: JsonValue, hasRemarks = false, isDictionary = false): Expression {
   if (Array.isArray(value)) {
     const type = value.every((item) => typeof item === 'string') ? 'string[]' : undefined;
     return { ...list(value.map((item) => plain(item))), type };
@@ -68,12 +68,12 @@ function plain(value: JsonValue, hasRemarks = false): Expression {
     key,
     // These take only certain texts.
     value: {
-      ...plain(item, key === 'existing'),
+      ...plain(item, key === 'existing', key === 'substitute'),
       ...(/^(kind|provider|extraComponents)$/.test(key) && { type: undefined }),
     },
     before: hasRemarks && Object.hasOwn(REMARKS, key) ? [REMARKS[key] as string] : [],
   }));
-  return { is: 'map', entries };
+  return { is: 'map', entries, isDictionary };
 }
 
 /** A YAML repository need not say where a Secret, a namespace or a CRD comes from. An app has to. */

@@ -81,6 +81,9 @@ function linkIn(entry: Entry | undefined): Slot | undefined {
   return entry?.value.is === 'link' && !entry.value.fields && !entry.value.needsRef ? entry.value.target : undefined;
 }
 
+/** Whether a HelmApp takes this reference: a construct, or its name. */
+const isTaken = (entry: Entry | undefined): boolean => entry?.value.is === 'map' || linkIn(entry) !== undefined;
+
 const renamed = (key: string, entry: Entry | undefined): Entry | undefined => entry && { ...entry, key };
 const isOci = ({ url }: JsonObject): boolean => stringAt(url)?.startsWith('oci://') ?? false;
 
@@ -88,8 +91,8 @@ const isOci = ({ url }: JsonObject): boolean => stringAt(url)?.startsWith('oci:/
 function direct({ props }: Line, ownSource: (slot: Slot) => Line | undefined): Pointer | undefined {
   const reference = at(props, 'spec', 'chartRef');
   const target = linkIn(reference);
-  if (!target || at(props, 'spec', 'chart')) return undefined;
-  const source = ownSource(target);
+  if (!isTaken(reference) || at(props, 'spec', 'chart')) return undefined;
+  const source = target && ownSource(target);
   const isChart = (spec: JsonObject): boolean =>
     isOci(spec) && spec.ref !== undefined && jsonEquals(spec.layerSelector, CHART_LAYER);
   if (!source || !isPlain(source, 'OCIRepository') || !holdsFor(source, isChart))
@@ -118,8 +121,9 @@ function templated(line: Line, ownSource: (slot: Slot) => Line | undefined): Poi
   const chartIs = (test: (spec: JsonObject, layer?: LayerPlan) => boolean): boolean =>
     holdsFor(line, (release, layer) => test(objectAt(release, 'chart', 'spec') ?? {}, layer));
 
-  if (target && chartIs(({ sourceRef }) => valueAt(sourceRef, 'kind') === 'HelmRepository')) {
-    const twin = ownSource(target);
+  if (!isTaken(reference)) return undefined;
+  if (chartIs(({ sourceRef }) => valueAt(sourceRef, 'kind') === 'HelmRepository')) {
+    const twin = target && ownSource(target);
     const source = twin && isPlain(twin, 'HelmRepository') && holdsFor(twin, (each) => !isOci(each)) ? twin : undefined;
     const own = at(source?.props, 'spec')?.value;
     const chart = named('chart', [renamed('repository', at(own, 'url') ?? reference), renamed('name', name)]);
@@ -130,7 +134,7 @@ function templated(line: Line, ownSource: (slot: Slot) => Line | undefined): Poi
   if (version || !chartIs(({ reconcileStrategy }) => reconcileStrategy === 'Revision')) return undefined;
   const others = rest.filter(({ key }) => key !== 'reconcileStrategy');
   if (chartIs(isInRepository)) return { entries: [name], rest: others };
-  return target && { entries: [named('chart', [renamed('git', reference), renamed('path', name)])], rest: others };
+  return { entries: [named('chart', [renamed('git', reference), renamed('path', name)])], rest: others };
 }
 
 function isInRepository(spec: JsonObject, layer: LayerPlan | undefined): boolean {
