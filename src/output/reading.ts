@@ -26,7 +26,11 @@ export function readBack(
 
   const edges = new Map(model.layers.map((layer) => [layer.name, layer.edges]));
   const layers = reading.cluster.layers.map((layer) => ({ ...layer, edges: edges.get(layer.name) }));
-  const inferred = isAsDeclared(reading.cluster, cluster.build) && { catalog, timeline: model.timeline };
+  const { timeline } = model;
+  const inferred = isAsDeclared(reading.cluster, cluster.build) && {
+    catalog: timeline?.index.catalog ?? catalog,
+    timeline,
+  };
   return { subject: { ...reading.cluster, layers, kinds, ...inferred }, findings: reading.findings };
 }
 

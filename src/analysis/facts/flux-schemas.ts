@@ -36,7 +36,10 @@ export function asServedBy(catalog: Catalog, cluster: Pick<ClusterModel, 'flux' 
     const versions = kind.versions.filter(({ name }) => !isTooEarly({ id: kind, version: name }, cluster));
     return versions.length === kind.versions.length ? kind : { ...kind, versions };
   };
-  return new Catalog(catalog.all().map(served));
+  const kinds = catalog.all();
+  const own = kinds.map(served);
+  // With the same catalog, the proof can use the timeline that inference has built.
+  return own.every((kind, index) => kind === kinds[index]) ? catalog : new Catalog(own);
 }
 
 /**

@@ -17,6 +17,7 @@ import { valueAt, withValue } from '../../core/json';
 import { amended, isEncrypted, type Manifest } from '../../core/manifest';
 import { NO_ORIGIN, type Origin } from '../../core/origin';
 import { prepare, withModels } from '../../analysis/analyze';
+import { asServedBy } from '../../analysis/facts/flux-schemas';
 import { inferDependencies } from '../../analysis/convergence/infer';
 import { localObjects } from '../../flux/installation';
 import { OPERATOR_GROUP } from '../../flux/kinds';
@@ -127,7 +128,7 @@ export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildS
   // What Helm installs decides the waits, and is in no file.
   const model = releases
     ? withModels(inferDependencies(rendered, prepare(rendered).catalog, { keep }), undefined)
-    : inferDependencies(given, catalog, { keep });
+    : inferDependencies(given, asServedBy(catalog, given), { keep });
 
   const isSplit = (layer: LayerModel): boolean => (groupOf(layer).part as Partial<LayerPart>).files === 'per-object';
   const copies = new Map<Origin, CopiedFile>();
