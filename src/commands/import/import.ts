@@ -9,7 +9,7 @@ import { IMPORT_RECORD, MACHINE_SOURCES, nextRecord, staleImports } from '../../
 import { formatLock, lockFileFor, readLock, withPins, type Pin } from '../../repository/charts/lock';
 import { treeRootOf, loadSettings } from '../../repository/settings/settings';
 import { latestKinds, planModules } from './plan';
-import { listedAs, placeOf, planSettings } from './save-source';
+import { listedAs, placeOf, planSettings, widened } from './save-source';
 import { chosenKinds } from './select';
 import { readSource } from './sources';
 import type { ReadSource } from './sources/context';
@@ -102,6 +102,7 @@ export async function planImport(
   if (only && !isGiven) throw new UsageError('--only needs the source that it applies to.');
   const configured = path.resolve(settings.folder, settings.importDirectory);
   const output = options.output === undefined ? configured : path.resolve(cwd, options.output);
+  const saves = options.save !== false && output === configured;
   const kubeconfig = options.kubeconfig && path.resolve(cwd, options.kubeconfig);
   const lockFile = lockFileFor(treeRootOf(settings));
   const lock = once(() => pins ?? readLock(lockFile));
@@ -124,7 +125,8 @@ export async function planImport(
     });
     if (!found) continue;
     const place = isGiven ? found.entry && placeOf(settings, found.entry) : source;
-    const chosen = only ?? settings.importOnly?.get(place ?? '');
+    const earlier = settings.importOnly?.get(place ?? '');
+    const chosen = saves ? widened(earlier, only) : (only ?? earlier);
     read.set(source, chosen ? { ...found, kinds: chosenKinds(found.kinds, chosen, displayUrl(source)) } : found);
   }
   const findings = [...read.values()].flatMap((source) => source.findings);
@@ -144,9 +146,9 @@ export async function planImport(
     for (const { file, code, changed } of planned) if (changed) files.push([file, code]);
     if (output === configured) {
       const entries = isGiven ? [...read.values()].flatMap(({ entry }) => entry ?? []) : [];
-      const next = planSettings(settings, options.save === false ? [] : entries, only);
+      const next = planSettings(settings, saves ? entries : [], only);
       const fresh = (isGiven ? entries.flatMap((entry) => listedAs(next.settings, entry) ?? []) : wanted).filter(
-        (source) => !only || String(only) === String(next.settings.importOnly?.get(source)),
+        (source) => !only || saves || String(only) === String(next.settings.importOnly?.get(source)),
       );
       const record = nextRecord(next.settings, fresh);
       if (next.text !== undefined) files.push([settings.file!, next.text]);

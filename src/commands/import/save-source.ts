@@ -21,6 +21,11 @@ export function placeOf(settings: Listing, entry: string): string | undefined {
   return listedAs(settings, entry) ?? settings.imports.findLast((listed) => isSameChartSource(listed, entry));
 }
 
+/** A later choice adds to a saved one, whose modules stay and have to be kept up to date. */
+export function widened(earlier?: readonly string[], only?: readonly string[]): readonly string[] | undefined {
+  return only ? [...new Set([...(earlier ?? []), ...only])] : earlier;
+}
+
 /** The settings with these entries, those that they lacked, and the text of `cdk8s.yaml` with them. */
 export function planSettings(
   settings: Settings,
@@ -34,7 +39,7 @@ export function planSettings(
   for (const entry of settings.file === undefined ? [] : entries) {
     const [listed, place] = [listedAs(next, entry), placeOf(next, entry)];
     const earlier = place === undefined ? undefined : importOnly.get(place);
-    const chosen = only ?? earlier;
+    const chosen = widened(earlier, only);
     if (listed !== undefined && String(chosen) === String(earlier)) continue;
     const [source, index] = [listed ?? entry, place === undefined ? imports.length : imports.lastIndexOf(place)];
     const value = chosen ? { source, only: chosen } : source;

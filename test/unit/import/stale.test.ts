@@ -98,3 +98,12 @@ test('a project with no record passes, and one with a damaged record is mended b
   await importSources([], { cwd });
   expect(staleIn(cwd)).toEqual([]);
 });
+
+test('a second choice adds to the first, so that both stay checked', async () => {
+  const cwd = project();
+  await importSources(['crds'], { cwd, only: ['Tool'] });
+  await importSources(['crds'], { cwd, only: ['Widget'] });
+  expect(staleIn(cwd)).toEqual([]);
+  const { modules } = await importSources([], { cwd, check: true });
+  expect(modules.flatMap(({ kinds }) => kinds).sort()).toEqual(['Tool', 'Widget']);
+});
