@@ -1,5 +1,6 @@
 import { HELM_RELEASE } from '../../flux/kinds';
 import { CRD, NAMESPACE, SECRET, isKind, type GroupKind } from '../../core/identity';
+import { stringAt } from '../../core/json';
 import type { Manifest } from '../../core/manifest';
 import { isBuiltIn, isFluxKind } from '../facts/kinds';
 import type { Destruction } from './result';
@@ -15,15 +16,16 @@ export function holdsData(kind: GroupKind): boolean {
 /** Custom kinds that only configure something else, such as ServiceMonitor. */
 const CONFIGURATION = /(?:Monitor|Rule|Policy|Probe|Dashboard|Middleware)$/;
 /** What keeps running or takes requests. A Job is left out, since charts rename theirs to run them again. */
-const SERVING = /^(?:Deployment|StatefulSet|DaemonSet|ReplicaSet|CronJob|Service|Ingress)$/;
+const SERVING = /^(?:Deployment|StatefulSet|DaemonSet|ReplicaSet|CronJob|Ingress)$/;
 
 /** Charts drop and rename their settings and rights all the time. That is a loss only if data goes, or a service stops. */
-export function isWorthNaming({ helm, id, unknown = [] }: Manifest): boolean {
+export function isWorthNaming({ helm, id, body, unknown = [] }: Manifest): boolean {
   return (
     !helm ||
     (holdsData(id) && !CONFIGURATION.test(id.kind)) ||
     SERVING.test(id.kind) ||
-    (isKind(id, SECRET) && unknown.length > 0)
+    (isKind(id, SECRET) && unknown.length > 0) ||
+    (id.kind === 'Service' && stringAt(body, 'spec', 'type') === 'LoadBalancer')
   );
 }
 

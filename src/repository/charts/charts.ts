@@ -193,6 +193,7 @@ function templateFailure(
   const named = /at <\$?\.Values\.([\w.]+)>/.exec(cause)?.[1]?.split('.') ?? [];
   const field = ['spec', 'values', ...named];
   while (field.length > 1 && valueAt(release.body, ...field) === undefined) field.pop();
-  const isCertain = !isUncertain && !looksUp(chart.files, cause);
+  // Helm parses every template before it looks at a value.
+  const isCertain = cause.startsWith('parse error') || (!isUncertain && !looksUp(chart.files, cause));
   return failure('template', message, { isCertain, ...(field.length > 1 && { field }) });
 }

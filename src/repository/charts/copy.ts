@@ -27,18 +27,25 @@ function withoutRetiredApis(action: string, served: readonly string[]): string {
 
 /** A comment or an action, which a `}}` within a string does not end. */
 const ACTION = new RegExp(`\\{\\{-?\\s*/\\*.*?\\*/|\\{\\{(?:${STRING.source}|'"'|[^"\`])*?\\}\\}`, 'gs');
-const TOKEN = new RegExp(`${STRING.source}|(?<![\\w.$])(?:keys|now)\\b|[()|]|\\s*-?\\}\\}$`, 'g');
+const TOKEN = new RegExp(`${STRING.source}|(?<![\\w.$])(?:keys|now|randInt)\\b|[()|]|\\s*-?\\}\\}$`, 'g');
 
-/** `keys` gives any order, and the sorted one is as good as another. */
+/** `keys` gives any order, and the sorted one is as good as another. Two random numbers may agree, but not the two ends. */
 function steadied(action: string, isLater: boolean): string {
   let depth = 0;
-  const unsorted = new Set<number>();
+  /** What the command at each depth is piped through when it ends. */
+  const pipes = new Map<number, string>();
   return action.replace(TOKEN, (token) => {
     if (token === 'now') return isLater ? '(dateModify "9697h1m1s" now)' : token;
-    if (token === 'keys') unsorted.add(depth);
+    if (token === 'keys') pipes.set(depth, 'sortAlpha');
+    if (token === 'randInt') {
+      pipes.set(depth, isLater ? 'add -1 | int' : 'int');
+      return isLater ? 'max' : 'min';
+    }
     if (token === '(') depth++;
     if (!/^(?:[)|]|\s*-?\}\})$/.test(token)) return token;
-    return unsorted.delete(token === ')' ? depth-- : depth) ? ` | sortAlpha ${token}` : token;
+    const pipe = pipes.get(depth);
+    pipes.delete(token === ')' ? depth-- : depth);
+    return pipe === undefined ? token : ` | ${pipe} ${token}`;
   });
 }
 
@@ -54,7 +61,7 @@ function filesOf({ files, isFolder }: LoadedChart, options: CopyOptions): [strin
     // helm would fetch what a schema refers to, so a rule checks the values instead.
     if (/^(?:charts\/[^/]+\/)*values\.schema\.json$/.test(file) || (file === '.helmignore' && !isFolder)) return [];
     const mayChange =
-      isTemplate(file) && ['APIVersions', 'keys', 'now', 'required'].some((word) => content.includes(word));
+      isTemplate(file) && ['APIVersions', 'keys', 'now', 'randInt', 'required'].some((word) => content.includes(word));
     return [[file, mayChange ? content.toString().replace(ACTION, change) : content]];
   });
 }
@@ -77,7 +84,9 @@ export function* withCopies<Result>(steps: Steps<Result>): Steps<Result> {
 
 /** The folder of a copy, for work within `withCopies`. */
 export function copyOf(chart: LoadedChart, options: CopyOptions): string {
-  const isLater = options.isLater && [...chart.files].some(([file, text]) => isTemplate(file) && text.includes('now'));
+  const isLater =
+    options.isLater &&
+    [...chart.files].some(([file, text]) => isTemplate(file) && (text.includes('now') || text.includes('randInt')));
   const key = [chart.digest, chart.isFolder, options.kubeVersion, isLater, options.standIn].join();
   const known = folders.get(key);
   if (known) return known.path;

@@ -5,6 +5,8 @@ import { PLACEHOLDER, UNKNOWN, mapScalars, type ReleaseValues } from './values';
 export interface StandIns {
   readonly values: readonly [JsonObject, JsonObject];
   readonly restore: (text: string) => string;
+  /** The two sets are the same, so whatever differs in their renders is random. */
+  readonly areEqual: boolean;
 }
 
 /** A plain word passes through any template. Number 0 stands for `UNKNOWN`. */
@@ -28,6 +30,7 @@ export function standInsFor({ values, unknown }: ReleaseValues, defaults: () => 
     }) as JsonObject;
   return {
     values: unknown.length === 0 ? [values, values] : [variant(false), variant(true)],
+    areEqual: unknown.length === 0,
     restore: (text) => text.replace(/unknown(\d+)z[ab]/g, (all, index: string) => placeholders[Number(index)] ?? all),
   };
 }
@@ -43,7 +46,7 @@ function maskName(first: string, second: string): string {
 export function mask(
   first: JsonObject,
   second: JsonObject,
-  { restore }: StandIns,
+  { restore, areEqual }: StandIns,
 ): { body: JsonObject; unknown: FieldPath[] } {
   const unknown: FieldPath[] = [];
   const restored = (value: JsonValue): JsonValue =>
@@ -55,6 +58,12 @@ export function mask(
       return a.map((item, index) => visit(item, b[index], [...field, index]));
     }
     if (isObject(a) && isObject(b)) {
+      const isShared = (key: string): boolean => Object.hasOwn(a, key) && Object.hasOwn(b, key);
+      if (areEqual && field.length > 0 && ![...Object.keys(a), ...Object.keys(b)].every(isShared)) {
+        unknown.push(field);
+        const steady = Object.keys(a).filter(isShared);
+        return Object.fromEntries(steady.map((key) => [key, visit(a[key]!, b[key], [...field, key])]));
+      }
       const others = new Map(Object.entries(b).map(([key, value]) => [restore(key), value]));
       const entries = Object.entries(a).map(([written, value]) => {
         const key = restore(written);
@@ -66,6 +75,7 @@ export function mask(
       return body;
     }
     unknown.push(field);
+    if (areEqual && Array.isArray(a) && b !== undefined) return [];
     if (typeof a === 'object' || b === undefined) return restored(a);
     if (typeof a !== 'string' || typeof b !== 'string') return UNKNOWN;
     if (restore(a) === restore(b)) return restore(a);

@@ -37,7 +37,7 @@ export type Templated = { readonly objects: readonly ChartObject[] } | { readonl
 export const ANY_PATCH = '.99';
 
 /** Change it whenever the same request would give another result. */
-const FORMAT = 2;
+const FORMAT = 3;
 
 /** Neither the user's cluster nor helm's plugins and settings have a say. */
 function environment(isSecond: boolean): Call['env'] {

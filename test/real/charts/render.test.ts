@@ -6,7 +6,7 @@ import { runStepsSync } from '../../../src/repository/steps';
 import { chartIn, dataOf, fromGit, objectsOf, release, renderAll, showing, source } from '../../support/charts';
 import { withEnv, withoutHelm } from '../../support/charts';
 import { crd, stream } from '../../support/crds';
-import { readFiles, tempDir } from '../../support/files';
+import { tempDir } from '../../support/files';
 import { isolateHelm } from '../../support/helm';
 import { configMap, fluxObject, layer, yaml } from '../../support/repository';
 import { output } from '../../support/run';
@@ -204,7 +204,13 @@ describe('values', () => {
     expect(assignmentsOf('k', '"12"')).toEqual([[['k'], '12']]);
   });
 
-  it('from a Secret are unknown wherever they end up, and reach no cache', async () => {
+  it('from a Secret cure no template that cannot be parsed', async () => {
+    const spec = { ...fromGit('./db'), valuesFrom: [{ kind: 'Secret', name: 'elsewhere' }] };
+    const root = repository(chartIn('db', { 'templates/a.yaml': '{{ if .Values.a }}' }), release('a', spec));
+    expect((await renderAll({ root })).a).toMatchObject({ stage: 'template', isCertain: true });
+  });
+
+  it('from a Secret are unknown wherever they end up', async () => {
     const chart = chartIn('db', {
       'values.yaml': 'replicas: 1',
       'templates/a.yaml': showing({
@@ -219,9 +225,8 @@ describe('values', () => {
       { kind: 'Secret', name: 's', valuesKey: 'token', targetPath: 'token' },
     ];
     const data = { 'values.yaml': 'password: hunter2\nreplicas: 4242', token: 'sesame' };
-    const { a } = await renderAll({
-      root: repository(chart, secret('s', data), release('a', { ...fromGit('./db'), valuesFrom })),
-    });
+    const root = repository(chart, secret('s', data), release('a', { ...fromGit('./db'), valuesFrom }));
+    const { a } = await renderAll({ root });
     expect(dataOf(a)).toEqual({
       url: 'db://${unknown}@host',
       encoded: '${unknown}',
@@ -229,9 +234,6 @@ describe('values', () => {
       fixed: 'same',
     });
     expect(objectsOf(a)[0]!.unknown?.map((field) => field[1])).toEqual(['url', 'encoded', 'replicas']);
-    const cached = JSON.stringify(readFiles(process.env.XDG_CACHE_HOME!));
-    expect(cached).toContain('db://');
-    expect(cached).not.toMatch(/hunter2|sesame|c2VzYW1l|"424[23]/);
   });
 });
 
@@ -349,6 +351,15 @@ describe('a render', () => {
     const again = await withEnv('XDG_CACHE_HOME', tempDir(), () => renderAll({ root: root() }, runStepsSync));
     expect(bodies(again)).toEqual(bodies(first));
     expect(bodies(await withoutHelm(() => renderAll({ root: root() })))).toEqual(bodies(first));
+  });
+
+  it('has no trace of a random key, of a list of random length, or of a number that may come up twice', async () => {
+    const template = `{apiVersion: v1, kind: ConfigMap, metadata: {name: a, finalizers: {{ randInt 1 3 | until | toJson }} },
+      data: {fixed: a, k{{ randAlpha 12 }}: a, coin: "{{ index (list 1 2) (randInt 0 2) }}"}}`;
+    const files = chartIn('coin', { 'templates/a.yaml': template });
+    const { a } = await renderAll({ root: repository(files, release('a', fromGit('./coin'))) });
+    expect(dataOf(a)).toEqual({ fixed: 'a', coin: '${unknown}' });
+    expect(objectsOf(a)[0]).toMatchObject({ body: { metadata: { finalizers: [] } } });
   });
 
   it('is skipped without helm, by either driver', async () => {

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import * as reach from '../../../src/analysis/changes/charts/reach';
 import { diff } from '../../../src/commands/diff/diff';
+import { lint } from '../../../src/commands/lint/lint';
 import type { JsonObject } from '../../../src/core/json';
 import { Charts } from '../../../src/repository/charts/charts';
 import { chartIn, fromGit, release, source } from '../../support/charts';
@@ -105,8 +105,9 @@ test.each<[string, string, Record<string, string>]>([
 ])('diff finds what only an unchanged chart shows: %s', async (_, rule, files) => {
   const found = await edit(files);
   expect(found.findings?.map((each) => each.rule)).toContain(rule);
-  jest.spyOn(reach, 'needsAllCharts').mockReturnValue(true);
-  expect(await edit(files)).toEqual(found);
+  // lint renders every chart.
+  const { findings } = await lint({ root, base: 'HEAD' });
+  expect(found.findings?.map(({ message }) => message)).toEqual(findings.map(({ message }) => message));
 });
 
 test('a new object that no other chart can name leaves those unrendered', async () => {

@@ -142,19 +142,34 @@ describe('an upgrade', () => {
     expect(diff.destructive[0]?.hint).not.toContain('kustomize.toolkit');
   });
 
+  it('makes an object with a random name anew', () => {
+    const job = (name: string, image: string) =>
+      object('batch/v1', 'Job', `shop/${name}`, {
+        spec: { template: { spec: { containers: [{ name: 'a', image }] } } },
+      });
+    const refused = (name: string) =>
+      destruction(upgrade({ templates: [job(name, 'a')] }, { templates: [job(name, 'b')] }));
+    expect(refused('migrate')).toEqual(['immutable-field: reject Job shop/migrate']);
+    expect(refused('migrate-${unknown}')).toEqual([]);
+  });
+
+  it('deletes nothing for a new kubeConfig', () => {
+    const spec = { kubeConfig: { secretRef: { name: 'other' } } };
+    expect(upgrade({ templates: [data] }, { spec, templates: [data], hook: [web({})] }).destructive).toEqual([]);
+  });
+
   it('makes a hook anew, so nothing of it is immutable', () => {
     expect(upgrade({ hook: [web({ v: 'a' })] }, { hook: [web({ v: 'b' })] }).destructive).toEqual([]);
   });
 
-  it('counts a workload, a Service or a route that goes, as when a layer prunes it', () => {
+  it('counts a workload or a route that goes, as when a layer prunes it', () => {
     const gone = [
       web({}),
-      object('v1', 'Service', 'shop/web'),
       object('gateway.networking.k8s.io/v1', 'HTTPRoute', 'shop/web'),
       object('batch/v1', 'Job', 'shop/migrate-1'),
     ];
     expect(destruction(upgrade({ templates: gone }, {})).sort()).toEqual(
-      ['Deployment', 'HTTPRoute', 'Service'].map((kind) => `release-pruned: delete ${kind} shop/web`),
+      ['Deployment', 'HTTPRoute'].map((kind) => `release-pruned: delete ${kind} shop/web`),
     );
   });
 

@@ -94,11 +94,12 @@ export function compareCharts(pairing: Pairing, sides: Sides, cascade: Cascade, 
 
 function compareContents(release: Pair, sides: Sides, report: Report, upgrade: Upgrade, isReplaced: boolean): void {
   const charts = [sides[0].modelOf(release.before)!.chart, sides[1].modelOf(release.after)!.chart] as const;
-  const fresh = new Map(sides[1].contentsOf(release.after)!.map((object) => [object.key, object]));
-  const old = new Map(sides[0].contentsOf(release.before)!.map((object) => [object.key, object]));
+  // A new kubeConfig may lead to the same cluster. If it does not, Helm deletes nothing in the old one.
+  const fresh = new Map(sides[1].contentsOf(release.after)!.map((object) => [object.manifest.key, object]));
+  const old = new Map(sides[0].contentsOf(release.before)!.map((object) => [object.manifest.key, object]));
   // What holds other objects comes first, so that those are listed under it.
   for (const before of [...old.values()].sort((a, b) => Number(upgrade.holds(b)) - Number(upgrade.holds(a)))) {
-    const after = fresh.get(before.key);
+    const after = fresh.get(before.manifest.key);
     const destruction = isReplaced
       ? undefined
       : (upgrade.lossOf(before, after) ?? (after && upgrade.refusalOf({ before, after })));

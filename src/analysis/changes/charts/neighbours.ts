@@ -23,6 +23,9 @@ const SETS_RULES =
 /** The fields of a HelmRelease that show in its own render, or nowhere. */
 const OWN_BUSINESS = /^spec\.(?:values|valuesFrom|chart|chartRef|postRenderers|commonMetadata|interval|timeout)\b/;
 
+/** To look for more in every chart would take longer than to render them. */
+const MAX_NAMES = 200;
+
 function bearsOnAll({ change, object, release, movedFrom, fields }: ObjectChange, next?: Manifest): boolean {
   if (movedFrom !== undefined) return true;
   if (isKind(object, HELM_RELEASE)) return !fields.every(({ field }) => OWN_BUSINESS.test(field));
@@ -88,6 +91,7 @@ export function neighboursOf({ changes }: ClusterDiff, versions: Versions, proje
     ({ change, object }) => change !== 'changed' || /^(?:Service|Secret|Certificate)$/.test(object.kind),
   );
   const names = [...new Set(named.flatMap(({ object }) => (isFluxKind(object) ? [] : object.name)))];
+  if (names.length > MAX_NAMES) return releaseKeys(versions);
   // A quota counts all the Pods of its namespace, and a chart may bring the quota or the namespace.
   const hasPods = edits.some(([, next]) => next && podOf(next));
   const isCounted = hasPods && after.objects.ofKind({ group: '', kind: 'ResourceQuota' }).length > 0;

@@ -1,6 +1,7 @@
 import { CRD, isKind } from '../../../core/identity';
 import { jsonEquals, listAt } from '../../../core/json';
 import { amended } from '../../../core/manifest';
+import { UNKNOWN } from '../../../repository/charts/values';
 import type { Cascade } from '../deletions';
 import { consequenceOf, destructionOf, lossesOf } from '../destruction';
 import type { Pair } from '../pairs';
@@ -70,7 +71,9 @@ export class Upgrade {
   refusalOf(pair: Pair): Destruction | undefined {
     const { before: live, after: next } = pair;
     const from = next.manifest.helm?.from;
-    const isSkipped = from === 'hook' || (from === 'crds' && this.noteOn(next, true) !== this.held);
+    // With a random name, each upgrade makes another object.
+    const isFresh = next.id.name.includes(UNKNOWN) && !this.sides[1].modelOf(this.release.after)?.isUncertain;
+    const isSkipped = isFresh || from === 'hook' || (from === 'crds' && this.noteOn(next, true) !== this.held);
     const refusal =
       isSkipped || jsonEquals(live.manifest.body, next.manifest.body) ? undefined : refusalOf(pair, this.sides[1]);
     if (!refusal) return undefined;
