@@ -89,7 +89,7 @@ test.each([
   "'exact', { chart: 'oci://example.invalid/exact', source: { ref: { semver: '1.0.0' } } }",
   "'bare', { chart: bareRepository }",
   "'cache', { chart: { repository: 'https://example.invalid', name: 'cache' }, version: '7.0.0', spec: { chart: { spec: { interval: '1m' } } }, }",
-  "'named', { chart: { repository: { kind: 'HelmRepository', name: 'cache', namespace: 'flux-system' }, name: 'named' }, }",
+  "'named', { chart: { repository: { kind: 'HelmRepository', name: 'cache', namespace: 'flux-system' }, name: 'named', }, }",
   "'local', { chart: './charts/local' }",
 ])('a release becomes the HelmApp %s', (props) => {
   expect(flat('src/layers/releases.ts')).toContain(`new HelmApp(layer, ${props})`);

@@ -204,7 +204,7 @@ function isOneItem(variants: Variants): boolean {
       ? fingerprint(value)
       : fingerprint(at(value, 'name')?.value) ||
         value.entries
-          .map(({ key }) => key)
+          .map(({ key = '' }) => key)
           .sort()
           .join();
   return new Set(values.map(identity)).size === 1 || templateOf(variants) !== undefined;
