@@ -36,7 +36,7 @@ async function lintCase(scratch) {
   });
 
   const release = filesIn(root)
-    .sort()
+    .sort((a, b) => a.localeCompare(b))
     .find((file) => file.endsWith('/helmrelease.yaml'));
   const text = fs.readFileSync(path.join(root, release), 'utf8');
   assert.match(text, INTERVAL);
