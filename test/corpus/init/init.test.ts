@@ -8,15 +8,15 @@ const INIT = ['init', '--fluxcdk', '1'];
 const CLEAN = { status: 0, stdout: '', stderr: '' };
 
 test.each([
-  ['flux-2.0', 'kind: Namespace'],
-  ['flux-2.9', 'kind: HelmRelease'],
-])('with %s on PATH, the sample synthesizes', async (version, sample) => {
+  ['flux-2.0', 'kind: Namespace', /^$/],
+  ['flux-2.9', 'kind: HelmRelease', /^warning {2}unpinned-chart [^]*\n0 errors, 1 warning\n$/],
+])('with %s on PATH, the sample synthesizes', async (version, sample, printed) => {
   const exported = Object.values(readFiles(corpus('crds', version))).join('\n---\n');
   const tools = tempDir({ flux: '#!/bin/sh\ncat "$0.yaml"\n', 'flux.yaml': exported });
   fs.chmodSync(path.join(tools, 'flux'), 0o755);
   const cwd = tempDir();
   await fluxcdk(INIT, { cwd, env: { PATH: tools + path.delimiter + process.env.PATH } });
-  expect(await runTypeScript('main.ts', [], { cwd })).toEqual(CLEAN);
+  expect(await runTypeScript('main.ts', [], { cwd })).toEqual({ ...CLEAN, stderr: expect.stringMatching(printed) });
   expect(readFiles(cwd)).toMatchObject({
     'schemas.ts': expect.stringContaining('Kustomization'),
     'layers/staging/apps/manifests.yaml': expect.stringContaining(sample),
