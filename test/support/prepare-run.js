@@ -36,4 +36,6 @@ module.exports = function prepareRun() {
     HELM_CONFIG_HOME: path.join(home, 'helm'),
     HELM_DATA_HOME: path.join(home, 'helm'),
   });
+  // The real tools are written in Go, and most runs of them are too short for collecting garbage to pay.
+  process.env.GOGC ??= '400';
 };

@@ -1,12 +1,13 @@
 const { default: Sequencer } = require('@jest/test-sequencer');
 
-/** These take long, and much of it waiting. */
-const LONG = /test.(real.kube|package|corpus)./;
+/** The files that take longest, much of it waiting, and then the corpus, whose files are short but slow. */
+const ORDER = [/test.(real.kube.cluster|package)\W/, /test.corpus\W/, /./];
 
-/** On a new machine jest knows no durations and starts the largest file first, which would leave these for last. */
+const rankOf = ({ path }) => ORDER.findIndex((pattern) => pattern.test(path));
+
+/** On a new machine jest knows no durations and starts the largest file first, which would leave those for last. */
 module.exports = class extends Sequencer {
   async sort(tests) {
-    const rankOf = ({ path }) => (LONG.test(path) ? 0 : 1);
     return (await super.sort(tests)).sort((a, b) => rankOf(a) - rankOf(b));
   }
 };
