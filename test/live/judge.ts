@@ -65,7 +65,9 @@ function* onFreshCluster({ about }: Recording, observed: Observed, { findings }:
 }
 
 function* onChange({ tries, safe }: Recording, observed: Observed, { clusters }: DiffReport): Generator<Disagreement> {
-  const losses = lossesOf(observed);
+  const withRelease = Object.entries(observed.lostWithRelease ?? {});
+  const losses = new Map([...withRelease, ...lossesOf(observed)]);
+  const claims = withRelease.map(([name]) => name).filter((name) => name.startsWith('PersistentVolumeClaim '));
   const foretold = clusters
     .flatMap(({ destructive }) => destructive)
     .flatMap((cause) =>
@@ -76,7 +78,7 @@ function* onChange({ tries, safe }: Recording, observed: Observed, { clusters }:
     );
   const tally = (name: string) => `${name} (lost in ${losses.get(name) ?? 0} of ${tries})`;
 
-  for (const lost of dataLost(observed)) {
+  for (const lost of [...dataLost(observed), ...claims]) {
     if (!foretold.some(({ name }) => name === lost)) yield { fault: 'unnamed deletion', detail: tally(lost) };
   }
   for (const { name, certain } of foretold) {
