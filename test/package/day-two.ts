@@ -8,7 +8,7 @@ const PODINFO = 'https://stefanprodan.github.io/podinfo';
 const PAGE = fs.readFileSync(path.join(PROJECT, 'docs', 'day-two.md'), 'utf8');
 
 const IDENTITY = { NAME: 'test', EMAIL: 'test@example.com' };
-/** npx must find the installed command, and git must not look at the developer's settings. */
+/** npx must find the installed command, and neither git nor bash may read the developer's settings. */
 export const SHELL = {
   ...Object.fromEntries(
     Object.entries(IDENTITY).flatMap(([key, value]) =>
@@ -16,13 +16,14 @@ export const SHELL = {
     ),
   ),
   GIT_CONFIG_GLOBAL: '/dev/null',
+  BASH_ENV: undefined,
   npm_config_offline: 'true',
   npm_config_yes: 'false',
   NO_COLOR: '1',
 };
 
 export const shell = (cwd: string, script: string, env = {}): Promise<string> =>
-  output('bash', ['-ec', `exec 2>&1\n${script}`], { cwd, env: { ...SHELL, ...env } });
+  output('bash', ['--norc', '-ec', `exec 2>&1\n${script}`], { cwd, env: { ...SHELL, ...env } });
 
 /** Makes a folder a repository that uses the packages of an installed project. */
 export async function withPackages(project: string, modules: string): Promise<string> {

@@ -32,9 +32,18 @@ export async function installRenovate(): Promise<string> {
  */
 async function renovate(program: string, remote: string, registry: Registry): Promise<string[]> {
   const strays: string[] = [];
-  const repository = { id: 1, default_branch: 'main', ssh_url: remote, allow_rebase: true, permissions: {} };
+  const user = { id: 1, login: 'renovate', username: 'renovate', full_name: 'Renovate', email: 'renovate@example.com' };
+  const repository = {
+    id: 1,
+    full_name: 'team/platform',
+    owner: user,
+    default_branch: 'main',
+    ssh_url: remote,
+    allow_rebase: true,
+    permissions: { admin: false, pull: true, push: true },
+  };
   const answers = new Map<string, object>([
-    ['user', { id: 1, username: 'renovate', email: 'renovate@example.com' }],
+    ['user', user],
     ['version', { version: '1.22.0' }],
     ['platform', repository],
     ['status', { state: 'pending', statuses: [] }],
