@@ -37,6 +37,7 @@ export interface SynthOptions {
   readonly overwrite?: boolean;
 }
 
+/** @internal */
 export interface SynthRequest extends Omit<SynthOptions, 'cwd'> {
   readonly mode: NonNullable<SynthOptions['mode']>;
   readonly outdir: string;
@@ -66,6 +67,7 @@ export interface SynthResult {
   readonly streams: readonly { readonly cluster?: string; readonly text: string }[];
 }
 
+/** @internal */
 export interface SynthReply extends SynthResult {
   /** The absolute paths of the files that belong in the output folder. */
   readonly outputs: readonly string[];
@@ -77,11 +79,13 @@ export interface SynthReply extends SynthResult {
   readonly clusters: readonly string[];
 }
 
+/** @internal */
 export function currentRequest(): SynthRequest | undefined {
   const text = process.env[REQUEST_VARIABLE];
   return text ? (JSON.parse(text) as SynthRequest) : undefined;
 }
 
+/** @internal */
 export function sendReply(request: SynthRequest, reply: SynthReply): void {
   fs.appendFileSync(request.replies, `${JSON.stringify(reply)}\n`);
 }
