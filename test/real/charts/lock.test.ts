@@ -186,7 +186,9 @@ it('locks a moving tag, a filtered range and an artifact from flux, and fetches 
   const push = (name: string, folder: string) =>
     output('flux', ['push', 'artifact', `${url}-${name}:1.0.0`, `--path=${folder}`, '--source=a', '--revision=b']);
   const files = tempDir({ ...charts('web'), [`web/${'long/'.repeat(60)}notes.txt`]: 'a' });
-  await Promise.all([tag('1.0.0'), push('flux', files), push('bare', path.join(files, 'web'))]);
+  await Promise.all([tag('1.0.0'), push('flux', files)]);
+  // Not at the same time: flux makes a temporary file beside the folder that it packs.
+  await push('bare', path.join(files, 'web'));
   const from = (name: string, address: string, ref: JsonObject) => [
     source('OCIRepository', name, { url: address, insecure: true, ref }),
     release(name, { chartRef: { kind: 'OCIRepository', name } }),
