@@ -48,6 +48,19 @@ const external = (template?: object, target?: object, name = 'auth') => ({
   metadata: { name, namespace: 'shop' },
   spec: { target: { template: { data: { TOKEN: '{{ .token }}' }, ...template }, ...target } },
 });
+const beside = (apiVersion: string, kind: string, more: object, name = 'other') => ({
+  apiVersion,
+  kind,
+  metadata: { name, ...(!kind.startsWith('Cluster') && { namespace: 'shop' }) },
+  ...more,
+});
+const rights = (rule: object, scope = '', namespace = 'shop') => [
+  beside('rbac.authorization.k8s.io/v1', `${scope}Role`, { rules: [{ apiGroups: [''], resources: ['secrets'], ...rule }] }),
+  beside('rbac.authorization.k8s.io/v1', `${scope}RoleBinding`, {
+    roleRef: { kind: `${scope}Role`, name: 'other' },
+    subjects: [{ kind: 'ServiceAccount', name: 'filler', namespace }],
+  }),
+];
 const generated = layer({ sourceRef: { kind: 'ExternalArtifact' } });
 
 // prettier-ignore
@@ -123,6 +136,10 @@ const FAULTS: [finding: string, says: string, ...objects: object[]][] = [
   ['error missing-key spec.valuesFrom[0]', 'It has "values.yml"', release({ valuesFrom: [{ kind: 'ConfigMap', name: 'auth' }] }), secret(['values.yml'], {}, 'ConfigMap')],
   ['error missing-key spec.containers[0].env[0].valueFrom.secretKeyRef', 'It has "Token"', reader(), secret(['Token'])],
   ['error missing-key spec.containers[0].env[0].valueFrom.secretKeyRef', 'the Secret of ExternalSecret', reader(), external()],
+  ['error missing-key spec.containers[0].env[0].valueFrom.secretKeyRef', '"token"', reader(), secret(['a']), ...rights({ verbs: ['get'] })],
+  ['error missing-key spec.containers[0].env[0].valueFrom.secretKeyRef', '"token"', reader(), secret(['a']), ...rights({ verbs: ['patch'], resourceNames: ['b'] })],
+  ['error missing-key spec.containers[0].env[0].valueFrom.secretKeyRef', '"token"', reader(), secret(['a']), ...rights({ verbs: ['*'] }, 'Cluster', 'elsewhere')],
+  ['error missing-key spec.containers[0].env[0].valueFrom.secretKeyRef', '"token"', reader(), secret(['a']), beside('example.org/v1', 'Database', { spec: { output: 'b' } })],
   ['error missing-key spec.volumes[0].configMap.items[1]', '"b"', pod({ volumeMounts: [{ name: 'a' }] }, [{ name: 'a', configMap: { name: 'auth', items: [{ key: 'a' }, { key: 'b' }] } }]), secret(['a'], {}, 'ConfigMap')],
   ['error missing-key spec.secretRef', '"token"', receiver({}, { secretRef }), external({}, { name: 'auth' }, 'hook')],
   ['error invalid-ref spec.ref.digest', 'sha256:', oci({ ref: { digest: HASH, tag: '1.0.0' } })],
@@ -158,6 +175,16 @@ const SOUND: [title: string, ...objects: object[]][] = [
   ['a template whose keys are templates', reader(), external({ data: { '{{ .name }}': 'a' } })],
   ['a Secret that an ExternalSecret adds to', reader(), secret(['a']), external({}, { creationPolicy: 'Merge' })],
   ['an ExternalSecret that adds to a Secret from elsewhere', reader(), external({}, { creationPolicy: 'Merge' })],
+  ['a key whose being optional is a variable', reader({ optional: '${OPTIONAL}' }), secret(['a'])],
+  ['an ExternalSecret that fetches all keys', reader(), beside('external-secrets.io/v1', 'ExternalSecret', { spec: { dataFrom: [{}] } }, 'auth')],
+  ['an ExternalSecret that makes another kind', reader(), external({}, { manifest: { apiVersion: 'v1', kind: 'ConfigMap' } })],
+  ['a template that a generator adds to', reader(), external({ metadata: { annotations: { 'example.org/autogenerate': 'token' } } })],
+  ['a Secret that Flux only seeds', reader(), secret(['a'], { annotations: { 'kustomize.toolkit.fluxcd.io/ssa': 'IfNotPresent' } })],
+  ['a Secret that a Job may patch', reader(), secret(['a']), ...rights({ verbs: ['patch'], resourceNames: ['auth'] })],
+  ['a Secret that a controller beside it may update', reader(), secret(['a']), ...rights({ verbs: ['update'] }, 'Cluster')],
+  ['a Secret that cert-manager adds to', reader(), secret(['a']), beside('cert-manager.io/v1', 'Certificate', { spec: { secretName: 'auth' } })],
+  ['a Secret that an unknown operator is pointed at', reader(), secret(['a']), beside('example.org/v1', 'Database', { spec: { output: 'auth' } })],
+  ['a Secret that a ClusterExternalSecret adds to', reader(), secret(['a']), beside('external-secrets.io/v1', 'ClusterExternalSecret', {}, 'auth')],
   ['an empty Secret', ssh(), secret([])],
   ['a user in the URL', git({ url: 'https://me@example.org/a', secretRef }), secret(['password'])],
   ['optional values', release({ valuesFrom: [{ kind: 'Secret', name: 'auth', optional: true }] }), secret(['a'])],

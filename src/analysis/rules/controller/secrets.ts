@@ -1,10 +1,11 @@
 import type { ClusterModel } from '../../../core/fleet';
-import { RBAC_GROUP, SECRET, isKind, type GroupKind, type ObjectId } from '../../../core/identity';
+import { RBAC_GROUP, SECRET, type GroupKind, type ObjectId } from '../../../core/identity';
 import { objectAt, stringAt, type FieldPath } from '../../../core/json';
-import type { Manifest } from '../../../core/manifest';
+import { isUnknown, type Manifest } from '../../../core/manifest';
 import { isOpaque } from '../../../kubernetes/opaque';
 import { modelAround } from '../../facts/chart-contents';
 import { has, knownText, knownTextOr } from './values';
+import { EXTERNAL_SECRET, hasOperator } from './writers';
 
 /** A Secret or ConfigMap whose keys are all in view. */
 export interface Visible {
@@ -14,9 +15,7 @@ export interface Visible {
 }
 
 /** The marks of an object that something else fills in or has filled: a replicator, a generator, a person. */
-const FILLED_ELSEWHERE = /replicat|reflect|generat|inject|service-account\.name$|\/(ssa|reconcile)$/i;
-
-const EXTERNAL_SECRET = { group: 'external-secrets.io', kind: 'ExternalSecret' };
+const FILLED_ELSEWHERE = /replicat|reflect|generat|inject|sealedsecrets|service-account\.name$|\/(ssa|reconcile)$/i;
 
 const keysIn = ({ body }: Manifest, ...path: string[]): string[] => Object.keys(objectAt(body, ...path) ?? {});
 
@@ -33,24 +32,31 @@ export function visibleAt(
 }
 
 export function visible(cluster: ClusterModel, id: ObjectId): Visible | undefined {
-  const writers = isKind(id, SECRET)
-    ? cluster.objects.ofKind(EXTERNAL_SECRET).filter((each) => mayWrite(each, id))
-    : [];
+  const writers = cluster.objects.ofKind(EXTERNAL_SECRET).filter((each) => mayWrite(each, id));
   const [source, ...others] = [cluster.objects.get(id) ?? [], writers].flat();
   if (!source || others.length > 0 || mayBeAmended(source, cluster)) return undefined;
   const keys = writers.length > 0 ? templatedKeys(source) : ownKeys(source);
   if (keys.length === 0 || keys.some((key) => isOpaque(key) || key.includes('{{'))) return undefined;
+  if (hasOperator(cluster, id)) return undefined;
   return { key: writers.length > 0 ? `the Secret of ${source.key}` : source.key, keys: new Set(keys) };
 }
 
+const isMarked = (object: Manifest, ...path: string[]): boolean =>
+  ['annotations', 'labels']
+    .flatMap((marks) => keysIn(object, ...path, 'metadata', marks))
+    .some((mark) => FILLED_ELSEWHERE.test(mark));
+
 function ownKeys(target: Manifest): string[] {
-  const marks = [...keysIn(target, 'metadata', 'annotations'), ...keysIn(target, 'metadata', 'labels')];
-  if (target.unknown?.some((path) => path.length < 2) || marks.some((mark) => FILLED_ELSEWHERE.test(mark))) return [];
+  if (target.unknown?.some((path) => path.length < 2) || isMarked(target)) return [];
   return [...keysIn(target, 'data'), ...keysIn(target, 'stringData'), ...keysIn(target, 'binaryData')];
 }
 
-function mayWrite({ id, body }: Manifest, secret: ObjectId): boolean {
-  return id.namespace === secret.namespace && (stringAt(body, 'spec', 'target', 'name') ?? id.name) === secret.name;
+function mayWrite(writer: Manifest, target: ObjectId): boolean {
+  const { id, body } = writer;
+  const kind = stringAt(body, 'spec', 'target', 'manifest', 'kind') ?? SECRET.kind;
+  if (id.namespace !== target.namespace || kind !== target.kind) return false;
+  if ((stringAt(body, 'spec', 'target', 'name') ?? id.name) === target.name) return true;
+  return isUnknown(writer, ['spec', 'target', 'name']) && knownText(writer, 'spec', 'target', 'creationPolicy') === 'Merge';
 }
 
 // A template's `data` is all that the Secret gets, unless one of these says otherwise.
@@ -60,7 +66,9 @@ function templatedKeys(writer: Manifest): string[] {
   const isWhole =
     ['Owner', 'Orphan'].includes(knownTextOr('Owner', writer, ...target, 'creationPolicy') ?? '') &&
     knownTextOr('Replace', writer, ...target, 'template', 'mergePolicy') === 'Replace' &&
-    !has(writer, ...target, 'template', 'templateFrom');
+    !has(writer, ...target, 'template', 'templateFrom') &&
+    !has(writer, ...target, 'manifest') &&
+    !isMarked(writer, ...target, 'template');
   return isWhole ? keysIn(writer, ...target, 'template', 'data') : [];
 }
 
