@@ -185,6 +185,7 @@ const SOUND: [title: string, ...objects: object[]][] = [
   ['a Secret that cert-manager adds to', reader(), secret(['a']), beside('cert-manager.io/v1', 'Certificate', { spec: { secretName: 'auth' } })],
   ['a Secret that an unknown operator is pointed at', reader(), secret(['a']), beside('example.org/v1', 'Database', { spec: { output: 'auth' } })],
   ['a Secret that a ClusterExternalSecret adds to', reader(), secret(['a']), beside('external-secrets.io/v1', 'ClusterExternalSecret', {}, 'auth')],
+  ['a Secret that a chart which was not rendered is given', reader(), secret(['a']), release({ values: { tls: { secret: 'auth' } } })],
   ['an empty Secret', ssh(), secret([])],
   ['a user in the URL', git({ url: 'https://me@example.org/a', secretRef }), secret(['password'])],
   ['optional values', release({ valuesFrom: [{ kind: 'Secret', name: 'auth', optional: true }] }), secret(['a'])],

@@ -1,15 +1,19 @@
 import type { ClusterModel } from '../../../core/fleet';
 import { CONFIG_MAP, RBAC_GROUP, formatId, isKind, type ObjectId } from '../../../core/identity';
-import { listAt, stringAt, textsIn } from '../../../core/json';
+import { listAt, stringAt, textsIn, valueAt, type JsonValue } from '../../../core/json';
 import type { Manifest } from '../../../core/manifest';
 import type { ObjectSet } from '../../../core/object-set';
+import { HELM_RELEASE } from '../../../flux/kinds';
 import { isKnownGroup } from '../../../flux/reference-fields';
+import { releaseOf } from '../../../flux/release';
 import { allows } from '../../../kubernetes/admission/rbac';
 import { isBuiltIn, isFluxKind } from '../../facts/kinds';
 import { objectsMadeBy } from '../../facts/provisions';
 import { Roles } from '../../facts/roles';
 
 export const EXTERNAL_SECRET = { group: 'external-secrets.io', kind: 'ExternalSecret' };
+
+const mentions = (value: JsonValue, { name }: ObjectId): boolean => textsIn(value, (text) => text === name).length > 0;
 
 const resources = new WeakMap<ObjectSet, Manifest[]>();
 
@@ -24,12 +28,19 @@ export function hasOperator({ objects }: ClusterModel, target: ObjectId): boolea
     if (!isNear) return false;
     if (objectsMadeBy(object).some((made) => formatId(made) === formatId(target))) return true;
     if (isKnownGroup(id.group) && id.kind !== 'ClusterExternalSecret') return false;
-    return id.name === target.name || [...textsIn(body, (text) => text === target.name)].length > 0;
+    return id.name === target.name || mentions(body, target);
   });
 }
 
 /** Whether an account of its namespace may change a Secret or ConfigMap, as a Job does that stores a certificate. */
-export function isWritable({ objects }: ClusterModel, target: ObjectId): boolean {
+export function isWritable({ objects, releases }: ClusterModel, target: ObjectId): boolean {
+  // The roles of a chart that was not rendered are not in view.
+  const isHandedIt = (release: Manifest): boolean =>
+    !releases?.has(release.key) &&
+    releaseOf(release).targetNamespace === target.namespace &&
+    mentions(valueAt(release.body, 'spec', 'values') ?? {}, target);
+  if (objects.ofKind(HELM_RELEASE).some(isHandedIt)) return true;
+
   const rbac = objects.all.filter(({ id }) => id.group === RBAC_GROUP);
   const isNear = ({ id, body }: Manifest): boolean =>
     id.kind === 'RoleBinding'
