@@ -21,7 +21,10 @@ export interface Surroundings {
 export function providersOf(set: Manifest, { lookup, providers }: Surroundings): Manifest[] {
   const { namespace } = set.id;
   if (isUnknown(set, ['spec', 'inputsFrom'])) inexact('providers that depend on a variable');
-  const found = listAt(set.body, 'spec', 'inputsFrom').flatMap((entry) => {
+  const entries = listAt(set.body, 'spec', 'inputsFrom');
+  if (entries.some((entry) => (stringAt(entry, 'kind') ?? INPUT_PROVIDER.kind) !== INPUT_PROVIDER.kind))
+    fail(`An entry of inputsFrom has another kind than ${INPUT_PROVIDER.kind}, which is the only one.`);
+  const found = entries.flatMap((entry) => {
     const name = stringAt(entry, 'name');
     if (name !== undefined) {
       const id = { ...INPUT_PROVIDER, namespace, name };

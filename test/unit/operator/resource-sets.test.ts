@@ -131,6 +131,7 @@ describe('lint', () => {
 
   test.each<[string, JsonObject, string[]]>([
     ['a missing key', { inputs: [{ team: 'a' }, {}], resources: [each] }, ['error build-failed teams']],
+    ['a provider of another kind', { inputsFrom: [{ kind: 'ConfigMap', selector: {} }] }, ['error build-failed teams']],
     ['inputs that are no list', { inputs: { team: 'a' } }, ['error build-failed teams']],
     [
       'a copyFrom without a namespace',

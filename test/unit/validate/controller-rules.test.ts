@@ -55,7 +55,9 @@ const beside = (apiVersion: string, kind: string, more: object, name = 'other') 
   ...more,
 });
 const rights = (rule: object, scope = '', namespace = 'shop') => [
-  beside('rbac.authorization.k8s.io/v1', `${scope}Role`, { rules: [{ apiGroups: [''], resources: ['secrets'], ...rule }] }),
+  beside('rbac.authorization.k8s.io/v1', `${scope}Role`, {
+    rules: [{ apiGroups: [''], resources: ['secrets'], ...rule }],
+  }),
   beside('rbac.authorization.k8s.io/v1', `${scope}RoleBinding`, {
     roleRef: { kind: `${scope}Role`, name: 'other' },
     subjects: [{ kind: 'ServiceAccount', name: 'filler', namespace }],

@@ -101,11 +101,15 @@ function* checkValues(cluster: ClusterModel, release: Manifest): Iterable<Proble
 function* checkPods(cluster: ClusterModel, workload: Manifest): Iterable<Problem> {
   for (const { purpose, target, field = [] } of workloadNeeds(workload)) {
     const reference = field.slice(0, -1);
-    const places = purpose === 'workload' && !valueAt(workload.body, ...reference, 'optional') ? [reference, ...itemsAt(workload, ...reference, 'items')] : [];
+    const places =
+      purpose === 'workload' && !valueAt(workload.body, ...reference, 'optional')
+        ? [reference, ...itemsAt(workload, ...reference, 'items')]
+        : [];
     for (const place of places) {
       const key = knownText(workload, ...place, 'key');
       const source = key !== undefined && knownText(workload, ...field) && visible(cluster, target);
-      if (source && !source.keys.has(key) && !isWritable(cluster, target)) yield* unmet(workload, place, source, [[key]]);
+      if (source && !source.keys.has(key) && !isWritable(cluster, target))
+        yield* unmet(workload, place, source, [[key]]);
     }
   }
 }

@@ -56,7 +56,9 @@ function mayWrite(writer: Manifest, target: ObjectId): boolean {
   const kind = stringAt(body, 'spec', 'target', 'manifest', 'kind') ?? SECRET.kind;
   if (id.namespace !== target.namespace || kind !== target.kind) return false;
   if ((stringAt(body, 'spec', 'target', 'name') ?? id.name) === target.name) return true;
-  return isUnknown(writer, ['spec', 'target', 'name']) && knownText(writer, 'spec', 'target', 'creationPolicy') === 'Merge';
+  return (
+    isUnknown(writer, ['spec', 'target', 'name']) && knownText(writer, 'spec', 'target', 'creationPolicy') === 'Merge'
+  );
 }
 
 // A template's `data` is all that the Secret gets, unless one of these says otherwise.
