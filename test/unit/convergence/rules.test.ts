@@ -52,13 +52,6 @@ describe("Flux's facts", () => {
   });
 });
 
-test('a health check needs a namespace', () => {
-  const healthChecks = [{ kind: 'Deployment', name: 'web' }];
-  expect(app([layer('a', [f.deployment('default/web', {})], { wait: false, healthChecks })])).toEqual([
-    'error namespace-not-set a',
-  ]);
-});
-
 test('a dangling reference suggests what was meant', () => {
   const hintFor = (other: string) =>
     check(cluster([f.namespace('ops'), layer('a', [], f.dependsOn('database')), layer(other)]))[0]?.hint;

@@ -87,6 +87,11 @@ describe('a health check', () => {
     expect(await causes({ a: [spec, configMap('own')], b: [{}, configMap('other')] })).toEqual(expected);
   });
 
+  test('without the namespace of its Deployment is one error', async () => {
+    const spec = { healthChecks: [{ apiVersion: 'apps/v1', kind: 'Deployment', name: 'web' }] };
+    expect(await causes({ a: [spec, configMap('own')] })).toEqual(['error invalid-health-check 1']);
+  });
+
   test('without the namespace of its custom resource is a doubt', async () => {
     const spec = { healthChecks: [{ apiVersion: 'example.com/v1', kind: 'Pool', name: 'p' }] };
     expect(await causes({ a: [spec, custom('example.com', 'Pool', 'p')] })).toContain('warning invalid-health-check 1');

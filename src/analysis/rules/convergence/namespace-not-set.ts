@@ -1,8 +1,5 @@
-import { KUSTOMIZATION } from '../../../flux/kinds';
-import { referencesOf } from '../../../flux/references';
-import { formatKind, isKind, type GroupKind } from '../../../core/identity';
+import type { GroupKind } from '../../../core/identity';
 import { isUnknown } from '../../../core/manifest';
-import { waitsForAll } from '../../facts/kinds';
 import { error, warning, type Rule } from '../rule';
 import { appliedTwice } from './nested-path';
 
@@ -10,7 +7,7 @@ const FIELD = ['metadata', 'namespace'];
 
 export const namespaceNotSet: Rule = {
   id: 'namespace-not-set',
-  summary: 'A namespaced object, or a health check on one, names no namespace.',
+  summary: 'A namespaced object names no namespace.',
   *check(cluster, { catalog, simulation, shared }) {
     const isNamespaced = (kind: GroupKind): boolean => catalog.get(kind)?.scope === 'Namespaced';
     const patched = new Set(cluster.unseen.filter(({ cause }) => cause === 'patches').map(({ layer }) => layer));
@@ -27,12 +24,6 @@ export const namespaceNotSet: Rule = {
           const report = patched.has(name) ? warning : error;
           if (!shared(appliedTwice).outerCopies.has(object))
             yield report(object, message, { field: ['metadata'], hint });
-        }
-        if (!isKind(id, KUSTOMIZATION) || waitsForAll(object)) continue;
-        for (const { field, target } of referencesOf(object)) {
-          if (field[1] !== 'healthChecks' || target.namespace !== undefined || !isNamespaced(target)) continue;
-          const message = `The health check on ${formatKind(target)} ${target.name} names no namespace, and there is no default.`;
-          yield error(object, message, { field, hint: 'Add namespace to it.' });
         }
       }
     }
