@@ -108,8 +108,10 @@ function* checkPods(cluster: ClusterModel, workload: Manifest): Iterable<Problem
     for (const place of places) {
       const key = knownText(workload, ...place, 'key');
       const source = key !== undefined && knownText(workload, ...field) && visible(cluster, target);
-      if (source && !source.keys.has(key) && !isWritable(cluster, target))
-        yield* unmet(workload, place, source, [[key]]);
+      for (const problem of source ? unmet(workload, place, source, [[key]]) : []) {
+        const message = `${problem.message}\nThis is not certain: a Pod or a chart in its namespace may add the key.`;
+        yield isWritable(cluster, target) ? { ...problem, severity: 'warning', message } : problem;
+      }
     }
   }
 }

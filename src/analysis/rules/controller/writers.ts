@@ -1,6 +1,6 @@
 import type { ClusterModel } from '../../../core/fleet';
 import { CONFIG_MAP, RBAC_GROUP, formatId, isKind, type ObjectId } from '../../../core/identity';
-import { listAt, stringAt, textsIn, valueAt, type JsonValue } from '../../../core/json';
+import { listAt, stringAt, textsIn, valueAt, type JsonValue, type Text } from '../../../core/json';
 import type { Manifest } from '../../../core/manifest';
 import type { ObjectSet } from '../../../core/object-set';
 import { HELM_RELEASE } from '../../../flux/kinds';
@@ -13,7 +13,11 @@ import { Roles } from '../../facts/roles';
 
 export const EXTERNAL_SECRET = { group: 'external-secrets.io', kind: 'ExternalSecret' };
 
-const mentions = (value: JsonValue, { name }: ObjectId): boolean => textsIn(value, (text) => text === name).length > 0;
+const mentionsIn = (value: JsonValue, { name }: ObjectId): Text[] => textsIn(value, (text) => text === name);
+
+/** Such as `existingSecret`. What a container takes its environment from is only read. */
+const isHandover = ({ field }: Text): boolean =>
+  /secret|configmap/i.test(field.slice(-2).join()) && !field.includes('envFrom') && !field.includes('valueFrom');
 
 const resources = new WeakMap<ObjectSet, Manifest[]>();
 
@@ -28,7 +32,7 @@ export function hasOperator({ objects }: ClusterModel, target: ObjectId): boolea
     if (!isNear) return false;
     if (objectsMadeBy(object).some((made) => formatId(made) === formatId(target))) return true;
     if (isKnownGroup(id.group) && id.kind !== 'ClusterExternalSecret') return false;
-    return id.name === target.name || mentions(body, target);
+    return id.name === target.name || mentionsIn(body, target).length > 0;
   });
 }
 
@@ -38,7 +42,7 @@ export function isWritable({ objects, releases }: ClusterModel, target: ObjectId
   const isHandedIt = (release: Manifest): boolean =>
     !releases?.has(release.key) &&
     releaseOf(release).targetNamespace === target.namespace &&
-    mentions(valueAt(release.body, 'spec', 'values') ?? {}, target);
+    mentionsIn(valueAt(release.body, 'spec', 'values') ?? {}, target).some(isHandover);
   if (objects.ofKind(HELM_RELEASE).some(isHandedIt)) return true;
 
   const rbac = objects.all.filter(({ id }) => id.group === RBAC_GROUP);
