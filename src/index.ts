@@ -17,7 +17,7 @@ export { FilesConfigMap, type FilesConfigMapProps } from './cdk/constructs/files
 export { FluxApp, type FluxAppProps, type Preview } from './cdk/constructs/flux-app';
 export { GenericResource, type GenericResourceProps } from './cdk/constructs/generic-resource';
 export { HelmApp, type HelmAppProps } from './cdk/constructs/helm-app';
-export type { ChartSource, NamedSource, SourceOf, SourceSpec } from './cdk/constructs/helm-source';
+export type { ChartSource, GivenSource, NamedSource, SourceOf, SourceSpec } from './cdk/constructs/helm-source';
 export { Layer, type LayerDependency, type LayerProps, type LayerSpec } from './cdk/constructs/layer';
 export { retain, retainAll, waive } from './cdk/constructs/markings';
 export { SopsFile, type SopsFileProps } from './cdk/constructs/sops-file';

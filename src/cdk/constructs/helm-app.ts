@@ -14,8 +14,6 @@ import { pointToChart, type ChartSource, type SourceSpec } from './helm-source';
 import { checkProps, freeId } from './known-props';
 import { defaultsAt } from './parts';
 
-type ChartTemplate = NonNullable<HelmReleaseSpec['chart']>;
-
 export interface HelmAppProps<Values extends object = object> extends Pick<
   HelmReleaseSpec,
   'dependsOn' | 'releaseName' | 'targetNamespace' | 'valuesFrom'
@@ -59,7 +57,9 @@ export interface HelmAppProps<Values extends object = object> extends Pick<
    */
   readonly spec?: Overrides<Omit<HelmReleaseSpec, 'chart' | 'chartRef' | 'values'>> & {
     /** More for the HelmChart of a chart in a Helm or Git repository, such as `interval` or `valuesFiles`. */
-    readonly chart?: { readonly spec: Omit<ChartTemplate['spec'], 'chart' | 'version' | 'sourceRef'> };
+    readonly chart?: {
+      readonly spec: Omit<NonNullable<HelmReleaseSpec['chart']>['spec'], 'chart' | 'version' | 'sourceRef'>;
+    };
   };
   /**
    * The rest of the source.

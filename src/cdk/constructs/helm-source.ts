@@ -29,14 +29,15 @@ export interface NamedSource<Kind extends string> {
   readonly node?: never;
 }
 
-type Given<Kind extends string> = SourceOf<Kind> | NamedSource<Kind>;
+/** A source that the release does not make itself. */
+export type GivenSource<Kind extends string> = SourceOf<Kind> | NamedSource<Kind>;
 
 /** Where a chart comes from. A URL makes a source beside the release; any other source is used as it is. */
 export type ChartSource =
   | string
-  | { readonly repository: string | Given<'HelmRepository'>; readonly name: string }
-  | { readonly git: string | Given<'GitRepository' | 'Bucket'>; readonly path: string; readonly branch?: string }
-  | Given<'OCIRepository' | 'HelmChart' | 'ExternalArtifact' | 'HelmRepository'>;
+  | { readonly repository: string | GivenSource<'HelmRepository'>; readonly name: string }
+  | { readonly git: string | GivenSource<'GitRepository' | 'Bucket'>; readonly path: string; readonly branch?: string }
+  | GivenSource<'OCIRepository' | 'HelmChart' | 'ExternalArtifact' | 'HelmRepository'>;
 
 /** More fields for the source that a HelmApp makes, such as `secretRef` or `verify`. */
 export type SourceSpec = Partial<
