@@ -141,7 +141,7 @@ const FAULTS: [finding: string, says: string, ...objects: object[]][] = [
   ['error missing-key spec.containers[0].env[0].valueFrom.secretKeyRef', '"token"', reader(), secret(['a']), ...rights({ verbs: ['get'] })],
   ['error missing-key spec.containers[0].env[0].valueFrom.secretKeyRef', '"token"', reader(), secret(['a']), ...rights({ verbs: ['patch'], resourceNames: ['b'] })],
   ['error missing-key spec.containers[0].env[0].valueFrom.secretKeyRef', '"token"', reader(), secret(['a']), ...rights({ verbs: ['*'] }, 'Cluster', 'elsewhere')],
-  ['error missing-key spec.containers[0].env[0].valueFrom.secretKeyRef', '"token"', reader(), secret(['a']), beside('example.org/v1', 'Database', { spec: { output: 'b' } })],
+  ['error missing-key spec.containers[0].env[0].valueFrom.secretKeyRef', '"token"', reader(), secret(['a']), beside('example.org/v1', 'Backup', { spec: { claim: 'auth', output: 'b' } }, 'auth')],
   ['warning missing-key spec.containers[0].env[0].valueFrom.secretKeyRef', 'may add the key', reader(), secret(['a']), ...rights({ verbs: ['patch'], resourceNames: ['auth'] })],
   ['warning missing-key spec.containers[0].env[0].valueFrom.secretKeyRef', 'may add the key', reader(), secret(['a']), ...rights({ verbs: ['update'] }, 'Cluster')],
   ['warning missing-key spec.containers[0].env[0].valueFrom.secretKeyRef', 'may add the key', reader(), secret(['a']), release({ values: { tls: { secret: 'auth' } } })],

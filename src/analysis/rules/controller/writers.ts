@@ -1,6 +1,6 @@
 import type { ClusterModel } from '../../../core/fleet';
 import { CONFIG_MAP, RBAC_GROUP, formatId, isKind, type ObjectId } from '../../../core/identity';
-import { listAt, stringAt, textsIn, valueAt, type JsonValue, type Text } from '../../../core/json';
+import { listAt, stringAt, textsIn, valueAt, type JsonValue } from '../../../core/json';
 import type { Manifest } from '../../../core/manifest';
 import type { ObjectSet } from '../../../core/object-set';
 import { HELM_RELEASE } from '../../../flux/kinds';
@@ -13,11 +13,14 @@ import { Roles } from '../../facts/roles';
 
 export const EXTERNAL_SECRET = { group: 'external-secrets.io', kind: 'ExternalSecret' };
 
-const mentionsIn = (value: JsonValue, { name }: ObjectId): Text[] => textsIn(value, (text) => text === name);
+const STORE = /secret|configmap|bundle|output|destination/i;
 
-/** Such as `existingSecret`. What a container takes its environment from is only read. */
-const isHandover = ({ field }: Text): boolean =>
-  /secret|configmap/i.test(field.slice(-2).join()) && !field.includes('envFrom') && !field.includes('valueFrom');
+/** Whether a field such as `existingSecret` names it. What a container takes its environment from is only read. */
+function handsOver(settings: JsonValue | undefined, { name }: ObjectId): boolean {
+  return textsIn(settings ?? {}, (text) => text === name).some(
+    ({ field }) => STORE.test(field.slice(-2).join()) && !field.includes('envFrom') && !field.includes('valueFrom'),
+  );
+}
 
 const resources = new WeakMap<ObjectSet, Manifest[]>();
 
@@ -32,7 +35,7 @@ export function hasOperator({ objects }: ClusterModel, target: ObjectId): boolea
     if (!isNear) return false;
     if (objectsMadeBy(object).some((made) => formatId(made) === formatId(target))) return true;
     if (isKnownGroup(id.group) && id.kind !== 'ClusterExternalSecret') return false;
-    return id.name === target.name || mentionsIn(body, target).length > 0;
+    return (id.name === target.name && STORE.test(id.kind)) || handsOver(body.spec, target);
   });
 }
 
@@ -42,7 +45,7 @@ export function isWritable({ objects, releases }: ClusterModel, target: ObjectId
   const isHandedIt = (release: Manifest): boolean =>
     !releases?.has(release.key) &&
     releaseOf(release).targetNamespace === target.namespace &&
-    mentionsIn(valueAt(release.body, 'spec', 'values') ?? {}, target).some(isHandover);
+    handsOver(valueAt(release.body, 'spec', 'values'), target);
   if (objects.ofKind(HELM_RELEASE).some(isHandedIt)) return true;
 
   const rbac = objects.all.filter(({ id }) => id.group === RBAC_GROUP);
