@@ -40,6 +40,8 @@ export function readFiles(folder: string): Record<string, string> {
 /** A path in the corpus of third-party CRDs, charts and repositories. */
 export function corpus(...parts: string[]): string {
   const root = process.env.FLUXCDK_CORPUS;
-  if (!root || !fs.existsSync(root)) throw new Error('Set FLUXCDK_CORPUS to the corpus folder (see CONTRIBUTING.md).');
-  return path.resolve(root, ...parts);
+  // From the project, since some tests change the working folder.
+  if (!root || !fs.existsSync(path.resolve(PROJECT, root)))
+    throw new Error('Set FLUXCDK_CORPUS to the corpus folder (see CONTRIBUTING.md).');
+  return path.resolve(PROJECT, root, ...parts);
 }

@@ -6,12 +6,13 @@ import { startApiServer } from '../../support/api-server';
 import { typeErrors } from '../../support/compile';
 import { corpus, readFiles, tempDir } from '../../support/files';
 import { output } from '../../support/run';
+import { FULL } from '../repository/repositories';
 import { builtByFlux, offlineCopy } from './flux-build';
 
 const inClusters = (...names: string[]): string[] => names.map((name) => `clusters/${name}`);
 const EQUINOR = inClusters('development', 'monitoring', 'playground', 'production', 'c2-production', 'c3');
 
-const REPOSITORIES = [
+const ALL = [
   {
     name: 'flux2-kustomize-helm-example',
     entries: inClusters('staging', 'production'),
@@ -40,6 +41,11 @@ const REPOSITORIES = [
   },
 ];
 
+// Each large one takes a minute or more, so a quick run has only one of them.
+const isRun = (name: string) => FULL || !['equinor-radix-flux', 'onedr0p-home-ops-2023'].includes(name);
+const REPOSITORIES = ALL.filter(({ name }) => isRun(name));
+const OLD = ['aws-flux-eks-gitops-config', 'onedr0p-home-ops-2023'].filter(isRun);
+
 const projects = tempDir();
 
 function adopted(name: string, folder: string, options: Partial<AdoptOptions>) {
@@ -58,7 +64,7 @@ test.each(REPOSITORIES)(
     // The state after both commits of the switch.
     const [before, after] = [offlineCopy(root), offlineCopy(root, result.output)];
     for (const file of result.files.obsolete) fs.rmSync(path.join(after, file));
-    for (const entry of process.env.FLUXCDK_FULL ? entries : entries.slice(0, 2)) {
+    for (const entry of FULL ? entries : entries.slice(0, 2)) {
       const [old, now] = await Promise.all([builtByFlux(before, entry), builtByFlux(after, entry)]);
       expect(now).toEqual(old);
       expect(Object.keys(old).length).toBeGreaterThan(3);
@@ -70,9 +76,9 @@ test.each(REPOSITORIES)(
   },
 );
 
-test("upgraded, the two with old APIs have Flux objects that a server with Flux 2.8's CRDs accepts", async () => {
+test("upgraded, those with old APIs have Flux objects that a server with Flux 2.8's CRDs accepts", async () => {
   const objects: any[] = [];
-  for (const name of ['aws-flux-eks-gitops-config', 'onedr0p-home-ops-2023']) {
+  for (const name of OLD) {
     const result = await adopted(name, `${name}-upgraded`, { upgrade: true });
     expect(result.differences).toEqual([]);
     expect(result.carried.filter(({ message }) => message.startsWith('As code'))).toEqual([]);
@@ -106,15 +112,16 @@ test("upgraded, the two with old APIs have Flux objects that a server with Flux 
       });
       if (reply.status !== 201) refused.push(`${object.kind} ${object.metadata.name}: ${JSON.stringify(reply.body)}`);
     }
-    // That repository patches Flux's CRDs to allow this kind in an Alert. The server has them as they come.
-    expect(refused).toEqual([expect.stringMatching(/^Alert alert-manager: .*Unsupported value: \\"Terraform/)]);
-    expect(objects.length).toBeGreaterThan(240);
+    // home-ops patches Flux's CRDs to allow this kind in an Alert. The server has them as they come.
+    const patched = expect.stringMatching(/^Alert alert-manager: .*Unsupported value: \\"Terraform/);
+    expect(refused).toEqual(FULL ? [patched] : []);
+    expect(objects.length).toBeGreaterThan(FULL ? 240 : 10);
   } finally {
     await server.stop();
   }
 });
 
 test('all that code compiles under strict', () => {
-  expect(fs.readdirSync(projects)).toHaveLength(REPOSITORIES.length + 2);
+  expect(fs.readdirSync(projects)).toHaveLength(REPOSITORIES.length + OLD.length);
   expect(typeErrors(projects)).toEqual([]);
 });

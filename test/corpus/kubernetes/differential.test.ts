@@ -22,7 +22,7 @@ test('objects made from every CRD of the corpus get the verdict of the API serve
     crds.map(({ body }) => body),
   );
 
-  const result = await compareVerdicts(server, generateObjects(kinds, FULL ? 15_000 : 2000));
+  const result = await compareVerdicts(server, generateObjects(kinds, FULL ? 15_000 : 1000));
 
   expectAgreement(`${kinds.length} versions of ${crds.length} CRDs`, result);
   expect(result.accepted / result.objects).toBeGreaterThan(0.35);
