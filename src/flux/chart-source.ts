@@ -4,6 +4,9 @@ import type { Manifest } from '../core/manifest';
 import { HELM_CHART, HELM_REPOSITORY, OCI_REPOSITORY } from './kinds';
 import { referencesOf } from './references';
 
+/** The media type of the layer in which `helm push` puts a chart. */
+export const CHART_CONTENT = 'application/vnd.cncf.helm.chart.content.v1.tar+gzip';
+
 export interface ChartSource {
   /** The last part of its name, path or address. Only in a HelmRepository is that sure to be what Chart.yaml says. */
   readonly name?: string;

@@ -11,6 +11,7 @@ import {
   type OCIRepositorySpec,
 } from '../../../imports/flux';
 import { FluxcdkError } from '../../core/errors';
+import { CHART_CONTENT } from '../../flux/chart-source';
 import type { ConstructOf } from '../resource/reference';
 import type { ObjectMeta } from '../resource/resource';
 import { merge } from './defaults';
@@ -59,7 +60,7 @@ export interface ChartPointer {
   readonly spec: Pick<HelmReleaseSpec, 'chart' | 'chartRef'>;
 }
 
-export const CHART_LAYER = { mediaType: 'application/vnd.cncf.helm.chart.content.v1.tar+gzip', operation: 'copy' };
+export const CHART_LAYER = { mediaType: CHART_CONTENT, operation: 'copy' };
 const EXACT_VERSION = /^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$/;
 // A hyphen makes a range only after a wildcard: `2024-01-02` is a tag.
 const RANGE = /^[\s<>=!~^*]|^v?(\d+|[xX])(\.(\d+|[xX*])){0,2}($|[\s,|]|(?<=[xX*])-)/;

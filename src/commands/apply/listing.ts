@@ -6,7 +6,7 @@ import { listAt, type FieldPath } from '../../core/json';
 import type { Manifest } from '../../core/manifest';
 import { fileFinding } from '../../core/rule';
 import { applyKustomize } from '../../analysis/rules/apply';
-import { displayPath } from '../../core/system/paths';
+import { displayPath, isFolder } from '../../core/system/paths';
 import { findFiles } from '../../core/yaml/files';
 import { readManifestPaths, type ReadManifests } from '../../core/yaml/manifests';
 
@@ -33,7 +33,6 @@ export function judgeKustomizeFile(file: Manifest): Finding[] {
 }
 
 const isEmptyList = (value: unknown): boolean => Array.isArray(value) && value.length === 0;
-const isFolder = (file: string): boolean => fs.existsSync(file) && fs.statSync(file).isDirectory();
 
 function kustomizationsIn(folder: string): string[] {
   return KUSTOMIZATION_FILES.map((name) => path.join(folder, name)).filter((file) => fs.existsSync(file));

@@ -20,6 +20,8 @@ export function displayPath(file: string): string {
   return toPosix(staysInside(relative) ? relative || '.' : path.resolve(file));
 }
 
+export const isFolder = (file: string): boolean => fs.existsSync(file) && fs.statSync(file).isDirectory();
+
 /** The nearest folder, from `start` upwards, that holds `name`. */
 export function findUp(start: string, name: string): string | undefined {
   for (let folder = path.resolve(start); ; folder = path.dirname(folder)) {

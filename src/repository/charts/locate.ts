@@ -1,3 +1,4 @@
+import { CHART_CONTENT } from '../../flux/chart-source';
 import { HELM_CHART, HELM_REPOSITORY, OCI_REPOSITORY } from '../../flux/kinds';
 import { isSemverRange } from '../../flux/semver';
 import type { Lookup } from '../../flux/substitution-variables';
@@ -37,8 +38,6 @@ export interface ChartPlace {
   /** Where the version of a remote chart is asked for. */
   readonly asker?: { readonly object: Manifest; readonly field: FieldPath };
 }
-
-const CHART_LAYER = 'application/vnd.cncf.helm.chart.content.v1.tar+gzip';
 
 function known(object: Manifest, ...field: FieldPath): string | undefined {
   if (!isUnknown(object, field)) return stringAt(object.body, ...field);
@@ -122,8 +121,8 @@ export function locateChart(release: Manifest, surroundings: Surroundings): Char
     return { from: { ...whole, path }, object: release, at, isDirect: true };
   }
   const source = find(id);
-  const layer = known(source, 'spec', 'layerSelector', 'mediaType') ?? CHART_LAYER;
-  if (layer !== CHART_LAYER && layer !== FLUX_CONTENT)
+  const layer = known(source, 'spec', 'layerSelector', 'mediaType') ?? CHART_CONTENT;
+  if (layer !== CHART_CONTENT && layer !== FLUX_CONTENT)
     throw skip('other-source', `${source.key} selects a layer that neither helm nor flux can fetch.`);
   const asker = { object: source, field: ['spec', 'ref'] };
   return { from: remoteOf(source, { wanted: wantedOf(source) }), object: release, at, isDirect: true, asker };

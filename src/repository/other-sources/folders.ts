@@ -1,11 +1,10 @@
-import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { hideCredentials } from '../../core/credentials';
 import { UsageError } from '../../core/errors';
 import type { ObjectId } from '../../core/identity';
 import { memoize } from '../../core/memoize';
 import { gitRootOf, ignoreTest } from '../../core/system/git';
-import { isInside, realPathOf, toPosix } from '../../core/system/paths';
+import { isFolder, isInside, realPathOf, toPosix } from '../../core/system/paths';
 import { artifactAt, type Artifact } from '../artifact';
 import { workTreeFiles } from '../checkout';
 import { filesOnDisk, subtree, typeOf, type Files } from '../files';
@@ -34,7 +33,6 @@ export function sourceFolders(settings: Settings, given: Readonly<Record<string,
   return [...named, ...set];
 }
 
-const isFolder = (folder: string): boolean => fs.existsSync(folder) && fs.statSync(folder).isDirectory();
 export const selectorOf = ({ kind, namespace, name }: ObjectId): string => `${kind}/${namespace}/${name}`;
 
 /** How well a selector fits a source, if it does: by its name, by its very URL, or by another spelling of that. */

@@ -1,3 +1,4 @@
+import { CHART_CONTENT } from '../../../flux/chart-source';
 import { HELM_RELEASE, OCI_REPOSITORY } from '../../../flux/kinds';
 import { stringAt } from '../../../core/json';
 import { warning, type Rule } from '../rule';
@@ -18,7 +19,7 @@ export const chartLayer: Rule = {
         "With no layerSelector, Flux takes the artifact's first layer. In a signed chart that may be the provenance file, so any new version may fail.";
       const problem = warning(source, message, {
         field: ['spec'],
-        hint: 'For a chart from `helm push`, set spec.layerSelector to { mediaType: application/vnd.cncf.helm.chart.content.v1.tar+gzip, operation: copy }.',
+        hint: `For a chart from \`helm push\`, set spec.layerSelector to { mediaType: ${CHART_CONTENT}, operation: copy }.`,
       });
       yield { ...problem, facts: { converges: true } };
     }
