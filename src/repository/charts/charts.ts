@@ -25,6 +25,7 @@ import { valuesOf } from './values';
 export interface ChartsContext extends Surroundings {
   readonly cluster: ClusterModel;
   readonly store: ChartStore;
+  readonly helmVersion: () => Steps<string>;
   /** Where its lock is or would be: below the root, and on disk. */
   readonly lockFile: string;
   readonly lockPath: string;
@@ -161,7 +162,8 @@ export class Charts {
       kubeVersion: /^v?\d+\.\d+$/.test(kubeVersion) ? kubeVersion + ANY_PATCH : kubeVersion,
     };
     const key = templateKey(request);
-    if (!this.templated.has(key)) this.templated.set(key, shared(template(request, key)));
+    const helmVersion = yield* this.context.helmVersion();
+    if (!this.templated.has(key)) this.templated.set(key, shared(template(request, key, helmVersion)));
     const result = yield* this.templated.get(key)!();
     const isUncertain = inputs.isOpen || inputs.unknown.length > 0;
     if ('error' in result) throw templateFailure(result.error, request, release, isUncertain);

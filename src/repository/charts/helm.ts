@@ -16,6 +16,13 @@ export function* helm(...calls: Omit<Call, 'program'>[]): Steps<RunResult[]> {
   });
 }
 
+/** helm is asked, since a version manager's stub is one file for all versions. */
+export function* helmVersion(): Steps<string> {
+  const [result] = yield* helm({ args: ['version'], label: 'Asking helm for its version' });
+  if (result!.status !== 0) throw skip('missing-tool', `\`helm\` does not run: ${causeOf(result!)}`, 'helm');
+  return result!.stdout.toString();
+}
+
 /** Why helm failed, without the advice on its own flags, or the query of a URL, which may be a signature. */
 export function causeOf({ stderr }: RunResult): string {
   const cause = stderr.slice(Math.max(stderr.indexOf('Error: '), 0)).replace(/^Error: |\s*Use --debug flag.*/gs, '');

@@ -1,6 +1,4 @@
-import * as fs from 'node:fs';
 import * as os from 'node:os';
-import * as path from 'node:path';
 import { formatApiVersion } from '../../core/identity';
 import { jsonEquals, listAt, stringAt, valueAt, type FieldPath, type JsonObject } from '../../core/json';
 import type { Call } from '../../core/system/pool';
@@ -154,25 +152,16 @@ function* run(given: TemplateRequest, knownCrds?: readonly ChartObject[]): Steps
   };
 }
 
-/** Tells one installed helm from another, without running it. */
-function helmOnPath(): string {
-  const files = (process.env.PATH ?? '')
-    .split(path.delimiter)
-    .flatMap((folder) => ['helm', 'helm.exe'].map((name) => path.join(folder, name)));
-  const found = files.find((file) => fs.existsSync(file));
-  return found === undefined ? '' : String(fs.statSync(found).size);
-}
-
 export function templateKey({ chart, ...rest }: TemplateRequest): string {
   return keyOf(FORMAT, chart.digest, chart.isFolder, rest);
 }
 
-/** What helm makes of a chart, with all masked that is random or not known. It is the same in every run, and is kept. */
-export function* template(request: TemplateRequest, key = templateKey(request)): Steps<Templated> {
-  const cached = cachedJson('renders', key) as (Templated & { helm?: string }) | undefined;
-  // A newer helm may cure a failure.
-  if (cached && ('objects' in cached || cached.helm === helmOnPath())) return cached;
+/** What this helm makes of a chart, with all masked that is random or not known. It is the same in every run, and is kept. */
+export function* template(request: TemplateRequest, requestKey: string, helmVersion: string): Steps<Templated> {
+  const key = keyOf(requestKey, helmVersion);
+  const cached = cachedJson('renders', key) as Templated | undefined;
+  if (cached) return cached;
   const result = yield* withCopies(run(request));
-  cacheJson('renders', key, 'error' in result ? { ...result, helm: helmOnPath() } : result);
+  cacheJson('renders', key, result);
   return result;
 }

@@ -1,3 +1,4 @@
+import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { build } from '../../../src/commands/build/build';
 import type { JsonObject } from '../../../src/core/json';
@@ -6,7 +7,7 @@ import { runStepsSync } from '../../../src/repository/steps';
 import { chartIn, dataOf, fromGit, objectsOf, release, renderAll, showing, source } from '../../support/charts';
 import { withEnv, withoutHelm } from '../../support/charts';
 import { crd, stream } from '../../support/crds';
-import { tempDir } from '../../support/files';
+import { tempDir, writeFiles } from '../../support/files';
 import { isolateHelm } from '../../support/helm';
 import { configMap, fluxObject, layer, yaml } from '../../support/repository';
 import { output } from '../../support/run';
@@ -342,7 +343,7 @@ describe('a render', () => {
       .flatMap(objectsOf)
       .map(({ body }) => body);
 
-  it('is the same each time and with either driver, and needs no helm once it is cached', async () => {
+  it('is the same each time and with either driver', async () => {
     const first = await renderAll({ root: root() });
     expect(objectsOf(first.a)[0]).toMatchObject({
       id: { name: 'job-${unknown}' },
@@ -350,7 +351,22 @@ describe('a render', () => {
     });
     const again = await withEnv('XDG_CACHE_HOME', tempDir(), () => renderAll({ root: root() }, runStepsSync));
     expect(bodies(again)).toEqual(bodies(first));
-    expect(bodies(await withoutHelm(() => renderAll({ root: root() })))).toEqual(bodies(first));
+  });
+
+  it('is kept for the version of helm that made it, which is asked once', async () => {
+    const real = (await output('sh', ['-c', 'command -v helm'])).trim();
+    const bin = tempDir();
+    const stub = `#!/bin/sh\necho $1 >>"$0.log"\n[ $1 = version ] && exec cat "$0.version"\nexec '${real}' "$@"\n`;
+    fs.writeFileSync(path.join(bin, 'helm'), stub, { mode: 0o755 });
+    const both = repository(ECHO, release('a', fromGit('./echo')), release('b', fromGit('./echo')));
+    const callsWith = async (version: string): Promise<string> => {
+      writeFiles(bin, { 'helm.version': version, 'helm.log': '' });
+      await withEnv('PATH', bin + path.delimiter + process.env.PATH!, () => renderAll({ root: both }));
+      return fs.readFileSync(path.join(bin, 'helm.log'), 'utf8').trim().replaceAll('\n', ' ');
+    };
+    expect(await callsWith('v4.0.0')).toBe('version template template');
+    expect(await callsWith('v4.0.0')).toBe('version');
+    expect(await callsWith('v4.0.1')).toBe('version template template');
   });
 
   it('has no trace of a random key, of a list of random length, or of a number that may come up twice', async () => {
@@ -362,11 +378,10 @@ describe('a render', () => {
     expect(objectsOf(a)[0]).toMatchObject({ body: { metadata: { finalizers: [] } } });
   });
 
-  it('is skipped without helm, by either driver', async () => {
+  it('is skipped without helm, by either driver and whatever the cache holds', async () => {
+    await renderAll({ root: root() });
     for (const run of [undefined, runStepsSync]) {
-      const { a } = await withEnv('XDG_CACHE_HOME', tempDir(), () =>
-        withoutHelm(() => renderAll({ root: root() }, run)),
-      );
+      const { a } = await withoutHelm(() => renderAll({ root: root() }, run));
       expect(a).toMatchObject({
         status: 'skipped',
         missingTool: 'helm',
