@@ -18,7 +18,10 @@ const CHARTS = {
     'templates/a.yaml': `
 {apiVersion: v1, kind: Service, metadata: {name: {{ .Release.Name }}-http}, spec: {type: NodePort, ports: [{port: 80, nodePort: 30080}]}}
 ---
-{apiVersion: v1, kind: Pod, metadata: {name: {{ .Release.Name }} }, spec: {hostPID: true, containers: [{name: a, image: a}]}}`,
+{apiVersion: v1, kind: Pod, metadata: {name: {{ .Release.Name }} }, spec: {hostPID: true, containers: [{name: a, image: a,
+  envFrom: [{configMapRef: {name: {{ print "shared" "-knobs" }} }}]}]}}
+---
+{apiVersion: v1, kind: ServiceAccount, metadata: {name: {{ print "made" "-up" }} }}`,
   }),
   ...chartIn('any', { 'templates/a.yaml': '{{ range .Values.objects }}\n---\n{{ toJson . }}\n{{ end }}' }),
 };
@@ -28,6 +31,7 @@ const ingress = (name: string, backend: string, number: number) =>
   object('networking.k8s.io/v1', 'Ingress', `shop/${name}`, {
     spec: { defaultBackend: { service: { name: backend, port: { number } } } },
   });
+const settings = (value: string) => object('v1', 'ConfigMap', 'shop/shared-knobs', { data: { value } });
 const secret = (name: string, stringData: JsonObject) => object('v1', 'Secret', `flux-system/${name}`, { stringData });
 const holding = (name: string, objects: JsonObject[], spec: JsonObject = {}) => ({
   [`apps/${name}.yaml`]: yaml(
@@ -70,7 +74,7 @@ const BASE = {
   ...loose('route', ingress('route', 'front-http', 80)),
   ...loose('db', service('db', { port: 5432 })),
   ...holding('edge', [ingress('edge', 'db', 5432), ingress('inner', 'store', 9000)]),
-  ...holding('other', [service('store', { port: 9000 })]),
+  ...holding('other', [service('store', { port: 9000 }), settings('a')]),
   ...holding('private', [], { valuesFrom }),
   ...holding('variable', [], { values: { tier: '${TIER}' } }),
 };
@@ -93,14 +97,15 @@ const restricted = { metadata: { labels: { 'pod-security.kubernetes.io/enforce':
 test.each<[string, string, Record<string, string>]>([
   ["a route to another port of a chart's Service", 'missing-port', loose('route', ingress('route', 'front-http', 81))],
   ["another port on a Service that a chart's route names", 'missing-port', loose('db', service('db', { port: 1 }))],
-  ['the same between two charts', 'missing-port', holding('other', [service('store', { port: 1 })])],
+  ['the same between two charts', 'missing-port', holding('other', [service('store', { port: 1 }), settings('a')])],
   ['an object that a chart has too', 'duplicate-owner', loose('new', service('front-http', { port: 80 }))],
+  ['one whose name the chart computes', 'duplicate-owner', loose('new', object('v1', 'ServiceAccount', 'shop/made-up'))],
   ["a chart's node port", 'duplicate-node-port', loose('db', service('db', { port: 5432, nodePort: 30080 }))],
   ['a stricter namespace', 'pod-security', loose('namespace', object('v1', 'Namespace', 'shop', restricted))],
   [
     'a new object in one chart that another has',
     'duplicate-owner',
-    holding('other', [service('store', { port: 9000 }), service('front-http', { port: 80 })]),
+    holding('other', [service('store', { port: 9000 }), settings('a'), service('front-http', { port: 80 })]),
   ],
 ])('diff finds what only an unchanged chart shows: %s', async (_, rule, files) => {
   const found = await edit(files);
@@ -110,15 +115,17 @@ test.each<[string, string, Record<string, string>]>([
   expect(found.findings?.map(({ message }) => message)).toEqual(findings.map(({ message }) => message));
 });
 
-test('a new object that no other chart can name leaves those unrendered', async () => {
+test('an edit that nothing else can rely on leaves the other charts unrendered', async () => {
   const render = jest.spyOn(Charts.prototype, 'render');
-  const settings = (name: string) => object('v1', 'ConfigMap', `shop/${name}`);
-  await edit({
-    ...holding('other', [service('store', { port: 9000 }), settings('knobs')]),
-    ...loose('new', settings('dials')),
-  });
+  await edit(holding('other', [service('store', { port: 9000 }), settings('b')]));
   const rendered = render.mock.calls.flatMap(([requests]) => requests.map((each) => each.release.id.name));
   expect([...new Set(rendered)]).toEqual(['other']);
+});
+
+test('it is destructive to drop what an unchanged chart names, even by a computed name', async () => {
+  expect((await edit(holding('other', [service('store', { port: 9000 })]))).destructive).toMatchObject([
+    { object: { name: 'shared-knobs' }, message: expect.stringContaining('shop/front still names it') },
+  ]);
 });
 
 test.each<[string, Record<string, string>, string[]]>([

@@ -5,7 +5,7 @@ import { together, type Steps } from '../../../repository/steps';
 import type { Project } from '../../analyze';
 import { withReleases } from '../../releases/render';
 import type { ClusterDiff } from '../result';
-import { editedGroups, redefinedGroups, releaseKeys, releasesAtStake } from './reach';
+import { editedGroups, editsPods, mayConcernAny, mayTakeFromAny, releaseKeys } from './reach';
 import type { ChangedReleases, Version, Versions } from './selection';
 
 function* render(versions: Versions, project: Project, keys: ReadonlySet<string>): Steps<Versions> {
@@ -49,8 +49,7 @@ export function* compareRendered(
   // Flux prunes nothing when the cluster is gone.
   if (!versions[1] || all.length === 0) return { diff: compare(versions), sides: versions };
 
-  const { changedReleases, usersOf, withProviders } = require('./selection') as typeof import('./selection');
-  const { neighboursOf } = require('./neighbours') as typeof import('./neighbours');
+  const { changedReleases, limitersOfPods, withProviders } = require('./selection') as typeof import('./selection');
   const prepared = yield* render(versions, project, new Set());
   const changes = changedReleases(prepared);
   let chosen = withProviders(extent === 'all' ? new Set(all) : changes.changed, editedGroups(prepared), prepared);
@@ -58,8 +57,8 @@ export function* compareRendered(
     const keys = chosen;
     const rendered = yield* render(versions, project, keys);
     const diff = compare(both(rendered, (cluster) => withGaps(cluster, changes)));
-    const reached = [...releasesAtStake(diff, versions), ...usersOf(redefinedGroups(diff), prepared)];
-    if (extent === 'findings') reached.push(...neighboursOf(diff, rendered, project));
+    const isFar = mayTakeFromAny(diff) || (extent === 'findings' && mayConcernAny(diff, rendered, project));
+    const reached = isFar ? all : extent === 'findings' && editsPods(diff, rendered) ? limitersOfPods(prepared) : [];
     chosen = withProviders(new Set([...keys, ...reached]), editedGroups(rendered), prepared);
     if (chosen.size > keys.size) continue;
     // The values of the others need no second look.

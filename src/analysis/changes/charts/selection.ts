@@ -1,7 +1,9 @@
 import type { PreparedChart } from '../../../core/fleet';
 import { CRD, type ObjectId } from '../../../core/identity';
-import { jsonEquals, textsIn, valueAt, type JsonValue } from '../../../core/json';
+import { jsonEquals, valueAt, type JsonValue } from '../../../core/json';
 import type { Manifest } from '../../../core/manifest';
+import { memoize } from '../../../core/memoize';
+import { emitDocument } from '../../../core/yaml/emit';
 import { HELM_RELEASE } from '../../../flux/kinds';
 import { referencesOf } from '../../../flux/references';
 import type { Prepared } from '../../../repository/charts/rendered';
@@ -69,27 +71,35 @@ export function changedReleases(versions: Versions): ChangedReleases {
   return { changed, hidden };
 }
 
-/** The API groups that a chart may define, as far as its text shows. `''` stands for one that it computes. */
-function groupsOf({ chart }: PreparedChart): string[] {
-  const texts = [CRD, API_SERVICE].flatMap(({ kind }) => textsWith(chart, kind));
-  const definitions = texts.filter((text) => /\bkind"?: *"?(?:CustomResourceDefinition|APIService)\b/.test(text));
-  return definitions.flatMap((text) => {
+/** The files of a release's chart, and its values, if they name one of these kinds as a template would take it. */
+function textsOfKinds({ chart, values }: PreparedChart, kinds: readonly string[]): string[] {
+  const named = new RegExp(`(?:kind["']?:\\s*["']?|")(?:${kinds.join('|')})\\b(?!"?:)`, 'i');
+  const texts = [...kinds.flatMap((kind) => textsWith(chart, kind)), emitDocument(values)];
+  return texts.filter((text) => named.test(text));
+}
+
+/** The API groups that a release may define, as far as its text shows. `''` stands for one that it computes. */
+function groupsOf(prepared: PreparedChart): string[] {
+  return textsOfKinds(prepared, [CRD.kind, API_SERVICE.kind]).flatMap((text) => {
     const named = [...text.matchAll(/\bgroup"?: *["']?([a-z0-9-]+\.[a-z0-9.-]+)["',\s]/g)].map(([, group]) => group!);
-    return named.length > 0 ? [...new Set(named)] : [''];
+    return named.length === 0 || /\bgroup"?:[^\n,]*\{\{/.test(text) ? [''] : [...new Set(named)];
   });
+}
+
+/** The releases that may bring a namespace, or limits for the Pods in one. */
+export function limitersOfPods([, after]: Versions): string[] {
+  return [...(after?.charts ?? [])].flatMap(([key, prepared]) =>
+    textsOfKinds(prepared, ['Namespace', 'ResourceQuota', 'LimitRange']).length > 0 ? key : [],
+  );
 }
 
 /** These releases, and those whose CRDs they may ask for or that may define one of the `groups`. */
 export function withProviders(keys: ReadonlySet<string>, groups: ReadonlySet<string>, versions: Versions): Set<string> {
   const all = new Set(keys);
   const charts = versions.flatMap((cluster) => [...((cluster?.charts as ReadonlyMap<string, Prepared>) ?? [])]);
-  const known = new Map<string, string[]>();
+  const groupsOnce = memoize(groupsOf);
   const add = (isWanted: (group: string) => boolean): void => {
-    for (const [key, prepared] of charts) {
-      const { digest } = prepared.chart;
-      if (!known.has(digest)) known.set(digest, groupsOf(prepared));
-      if (known.get(digest)!.some(isWanted)) all.add(key);
-    }
+    for (const [key, prepared] of charts) if (groupsOnce(prepared).some(isWanted)) all.add(key);
   };
   if (groups.size > 0) add((group) => group === '' || groups.has(group));
   // A set's iterator also visits what is added on the way.
@@ -98,13 +108,4 @@ export function withProviders(keys: ReadonlySet<string>, groups: ReadonlySet<str
       if (key === asker && prepared.asksFor('')) add((group) => prepared.asksFor(group));
   }
   return all;
-}
-
-/** The releases that may hold resources of these API groups. */
-export function usersOf(groups: readonly string[], [, after]: Versions): string[] {
-  const mentions = ({ chart, values }: PreparedChart, group: string): boolean =>
-    textsWith(chart, `${group}/`).length > 0 || textsIn(values, (text) => text.includes(`${group}/`)).length > 0;
-  return [...(after?.charts ?? [])].flatMap(([key, prepared]) =>
-    groups.some((group) => mentions(prepared, group)) ? key : [],
-  );
 }
