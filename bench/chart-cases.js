@@ -49,7 +49,11 @@ function makeRepository(folder) {
   const helm = execFileSync('sh', ['-c', 'command -v helm'], { encoding: 'utf8' }).trim();
   fs.mkdirSync(path.join(folder, 'bin'));
   fs.symlinkSync(helm, path.join(folder, 'bin/helm.real'));
-  fs.writeFileSync(path.join(folder, 'bin/helm'), '#!/bin/sh\n[ "$1" = version ] || echo >>"$0.log"\nexec "$0.real" "$@"\n', { mode: 0o755 });
+  fs.writeFileSync(
+    path.join(folder, 'bin/helm'),
+    '#!/bin/sh\n[ "$1" = version ] || echo >>"$0.log"\nexec "$0.real" "$@"\n',
+    { mode: 0o755 },
+  );
   return root;
 }
 

@@ -1,10 +1,11 @@
 import { hideCredentials } from '../../core/credentials';
 import { SECRET, isKind } from '../../core/identity';
-import { isObject, objectAt, setKey, valueAt, type JsonObject, type JsonValue } from '../../core/json';
+import { isObject, objectAt, setKey, stringAt, valueAt, type JsonObject, type JsonValue } from '../../core/json';
 import { CIPHERTEXT, isEncrypted, type Manifest } from '../../core/manifest';
 import { groupBy } from '../../core/object-set';
 import { isStrayValue } from '../../core/secret-values';
 import { secretsInPatch, targetsSecret } from '../../core/yaml/secret-patches';
+import { HELM_RELEASE } from '../../flux/kinds';
 
 /** Stands for a secret inside a larger value. */
 export const MASK = '(masked)';
@@ -20,6 +21,16 @@ function holdsSecret(text: string): boolean {
 
 /** The rest of a Secret is masked whatever it is called, since a misspelt `stringData` is as secret. */
 const OPEN_FIELDS = new Set(['apiVersion', 'kind', 'metadata', 'type', 'immutable']);
+
+/** What a chart puts into Secrets shows only in its render, and not every chart is rendered. So the key tells too. */
+const PASSWORD_KEY =
+  /(?:pass(?:word|wd|phrase)|token|(?:api|private|license|secret_?access)[-_]?key|client[-_]?secret)$/i;
+
+/** An environment variable has its name beside its value. A variable or a template is no password. */
+function isPassword(map: JsonObject, key: string): boolean {
+  const [name, value] = [key === 'value' ? stringAt(map, 'name') : key, map[key]];
+  return typeof value === 'string' && PASSWORD_KEY.test(name ?? '') && !/^(?:\$\{\w+\})?$|\{\{/.test(value);
+}
 
 /** Shorter values turn up by chance, alone or within other text. */
 const [SHORTEST_COPY, SHORTEST_PART] = [6, 12];
@@ -63,17 +74,21 @@ export function masked(body: JsonObject, isCopy: (text: string) => boolean): Jso
     isObject(value) && !Object.entries(value).some((entry) => isStrayValue(...entry))
       ? mapValues(value, () => MASK)
       : MASK;
-  const visit = (value: JsonValue): JsonValue => {
+  const values = body.kind === HELM_RELEASE.kind ? objectAt(body, 'spec', 'values') : undefined;
+  const visit = (value: JsonValue, isHelmValue = false): JsonValue => {
     if (typeof value === 'string') return holdsSecret(value) || isCopy(value) ? MASK : hideCredentials(value);
-    if (Array.isArray(value)) return value.map(visit);
+    if (Array.isArray(value)) return value.map((item) => visit(item, isHelmValue));
     if (!isObject(value)) return value;
     const isSecret = value.kind === SECRET.kind;
     return mapValues(value, (item, key) => {
       if (isSecret && (value === body ? !OPEN_FIELDS.has(key) : key === 'data' || key === 'stringData'))
         return hideValues(item);
+      if (isHelmValue && isPassword(value, key)) return MASK;
       const isSecretPatch =
         key === 'patch' && (targetsSecret(value.target) || secretsInPatch(item, value.target, () => true).length > 0);
-      return isSecretPatch || (key === LAST_APPLIED && body.kind === SECRET.kind) ? MASK : visit(item);
+      return isSecretPatch || (key === LAST_APPLIED && body.kind === SECRET.kind)
+        ? MASK
+        : visit(item, isHelmValue || item === values);
     });
   };
   return visit(body);

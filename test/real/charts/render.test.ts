@@ -418,9 +418,19 @@ describe('build', () => {
     expect([await shown(false), await shown(true)]).toEqual([null, ['in-the-file', 'from-the-chart']]);
   });
 
+  it("masks a password among a release's values, with or without its chart", async () => {
+    const values = {
+      auth: { adminPassword: 'hush', existingSecret: 'shown', passwordKey: 'shown', token: '${shown}' },
+      env: [{ name: 'API_KEY', value: 'hush' }],
+    };
+    const root = repository(chartIn('db', {}), release('db', { ...fromGit('./db'), values }));
+    for (const charts of [false, true])
+      expect(JSON.stringify(await build({ root, charts })).match(/hush|shown/g)).toEqual(['shown', 'shown', 'shown']);
+  });
+
   it("masks a release's value that its chart puts into a Secret", async () => {
-    const template = JSON.stringify(secret('inner', { key: '{{ .Values.password }}' }));
-    const values = { password: 'written-inline', size: 'not-secret' };
+    const template = JSON.stringify(secret('inner', { key: '{{ .Values.dsn }}' }));
+    const values = { dsn: 'written-inline', size: 'not-secret' };
     const root = repository(
       {
         ...chartIn('db', { 'templates/a.yaml': template }),

@@ -99,7 +99,11 @@ test.each<[string, string, Record<string, string>]>([
   ["another port on a Service that a chart's route names", 'missing-port', loose('db', service('db', { port: 1 }))],
   ['the same between two charts', 'missing-port', holding('other', [service('store', { port: 1 }), settings('a')])],
   ['an object that a chart has too', 'duplicate-owner', loose('new', service('front-http', { port: 80 }))],
-  ['one whose name the chart computes', 'duplicate-owner', loose('new', object('v1', 'ServiceAccount', 'shop/made-up'))],
+  [
+    'one whose name the chart computes',
+    'duplicate-owner',
+    loose('new', object('v1', 'ServiceAccount', 'shop/made-up')),
+  ],
   ["a chart's node port", 'duplicate-node-port', loose('db', service('db', { port: 5432, nodePort: 30080 }))],
   ['a stricter namespace', 'pod-security', loose('namespace', object('v1', 'Namespace', 'shop', restricted))],
   [
