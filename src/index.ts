@@ -42,7 +42,7 @@ export type { ClusterFlux } from './cdk/constructs/platform';
 export type { ClusterModel, Existing, LayerEdge, LayerModel, Unseen } from './core/fleet';
 export type { GroupKind, ObjectId } from './core/identity';
 export { listAt, valueAt, type FieldPath } from './core/json';
-export type { HelmPart, Manifest, Provision } from './core/manifest';
+export type { HelmPart, Manifest, ObjectSelection, Provision } from './core/manifest';
 export type { ObjectSet } from './core/object-set';
 export type { Origin, SourceLocation } from './core/origin';
 export type { ProblemDetails, RuleInfo } from './core/rule';

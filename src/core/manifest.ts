@@ -8,6 +8,14 @@ export interface Waiver {
   readonly reason: string;
 }
 
+/** Objects of one kind, wherever a cluster gets them from. A field that is left out fits any. */
+export type ObjectSelection = Partial<ObjectId> & Pick<ObjectId, 'kind'>;
+
+/** A cluster's waiver for the objects that it names. */
+export interface NamedWaiver extends Waiver {
+  readonly only: ObjectSelection;
+}
+
 /** Something that a chart or an operator installs, which its manifest does not show. */
 export interface Provision {
   readonly group: string;

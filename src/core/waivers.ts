@@ -1,5 +1,6 @@
+import type { ObjectId } from './identity';
 import { objectAt, type JsonObject } from './json';
-import type { Manifest, Waiver } from './manifest';
+import type { Manifest, ObjectSelection, Waiver } from './manifest';
 
 /** The annotation `waive.fluxcdk/<rule>: <reason>` waives a rule for an object that is written as YAML. */
 export const WAIVER_PREFIX = 'waive.fluxcdk/';
@@ -19,4 +20,8 @@ export function requestedWaivers(body: JsonObject): Waiver[] {
 /** The waivers that count: those of an app, and the annotations that give a reason. */
 export function waiversOf({ body, waivers = [] }: Pick<Manifest, 'body' | 'waivers'>): Waiver[] {
   return [...waivers, ...requestedWaivers(body).filter(({ reason }) => reason !== '')];
+}
+
+export function isSelected(id: ObjectId, only: ObjectSelection): boolean {
+  return (['group', 'kind', 'namespace', 'name'] as const).every((key) => (only[key] ?? id[key]) === id[key]);
 }

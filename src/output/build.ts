@@ -2,7 +2,7 @@ import type { Finding } from '../core/finding';
 import type { InferredCluster } from '../analysis/convergence/simulate';
 import type { JsonObject } from '../core/json';
 import type { KindDefinition } from '../core/kind';
-import type { Manifest } from '../core/manifest';
+import type { Manifest, NamedWaiver } from '../core/manifest';
 import type { Origin } from '../core/origin';
 import type { DeclaredFlux } from '../core/platform';
 import type { Catalog } from '../kubernetes/catalog';
@@ -32,6 +32,7 @@ export interface ClusterBuild {
   readonly sync?: JsonObject;
   /** What the app says of its Flux. */
   readonly flux?: DeclaredFlux;
+  readonly waivers?: readonly NamedWaiver[];
   /** The objects that are not written but copied, with their file. */
   readonly copies: ReadonlyMap<Origin, { readonly name: string; readonly content: Uint8Array }>;
 }

@@ -142,7 +142,7 @@ function isCurrent({ path, content, objects }: OutputFile, disk: Disk): boolean 
 
 /** The part of a cluster's record that is not about single objects. */
 export function treeOf({ build, files }: ClusterFiles): ClusterState {
-  const { model, path, sync, flux, isPushed, pathPrefix } = build;
+  const { model, path, sync, flux, isPushed, pathPrefix, waivers } = build;
   const otherLayers = model.layers.flatMap((layer) => (layer.path === undefined ? layer.name : [])).sort();
   return {
     path,
@@ -157,6 +157,7 @@ export function treeOf({ build, files }: ClusterFiles): ClusterState {
     ...(model.kubernetes !== undefined && { kubernetes: model.kubernetes }),
     ...(flux && { flux }),
     ...(sync && { sync }),
+    ...(waivers && { waivers }),
   };
 }
 

@@ -1,6 +1,7 @@
 import * as path from 'node:path';
 import { clusterOf, type ClusterModel } from '../core/fleet';
 import { amended, type Manifest } from '../core/manifest';
+import { isSelected } from '../core/waivers';
 import { lockedDown } from '../flux/flags';
 import { isResourceSet } from '../flux/kinds';
 import { STATE_FILE, parseState, sortedRecord, type ClusterState } from './state-file';
@@ -41,7 +42,7 @@ export function withRecorded(cluster: ClusterModel, recorded: RecordedCluster): 
     const own = isResourceSet(kustomization) ? waivers : undefined;
     if (own ?? inherited.has(parent)) inherited.set(name, own ?? inherited.get(parent));
   }
-  const { layers } = mapObjects(cluster, (object) => {
+  const withFacts = (object: Manifest): Manifest => {
     // An object that comes straight from the app knows all this.
     if (object.declared) return object;
     const {
@@ -55,7 +56,12 @@ export function withRecorded(cluster: ClusterModel, recorded: RecordedCluster): 
     const isDeclared = file === undefined ? object === cluster.layers[0]?.kustomization : owned.has(file);
     const facts = { ...(provides && { provides }), ...(waivers && { waivers }), ...(variables && { variables }) };
     return amended(object, { ...facts, neverWaitsFor, ...(isDeclared && { declared: true }) });
-  });
+  };
+  const withWaivers = (object: Manifest): Manifest => {
+    const named = recorded.waivers?.filter(({ only }) => isSelected(object.id, only));
+    return named?.length ? amended(object, { waivers: [...(object.waivers ?? []), ...named] }) : object;
+  };
+  const { layers } = mapObjects(cluster, (object) => withWaivers(withFacts(object)));
   return clusterOf(cluster.name, layers, {
     ...cluster,
     kubernetes: recorded.kubernetes,

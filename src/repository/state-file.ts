@@ -4,7 +4,7 @@ import { FluxcdkError } from '../core/errors';
 import type { Existing } from '../core/fleet';
 import { compareText } from '../core/identity';
 import { isObject, listAt, objectAt, stringAt, valueAt, type JsonObject, type JsonValue } from '../core/json';
-import type { Manifest } from '../core/manifest';
+import type { Manifest, NamedWaiver } from '../core/manifest';
 import type { DeclaredFlux } from '../core/platform';
 import { hasConflictMarkers, sidesOf } from '../core/system/conflict-markers';
 import { displayPath, isTreePath } from '../core/system/paths';
@@ -43,6 +43,7 @@ export interface ClusterState {
   readonly flux?: DeclaredFlux;
   /** Settings of the Kustomization that syncs the entry. The first release wrote none. */
   readonly sync?: JsonObject;
+  readonly waivers?: readonly NamedWaiver[];
   /** By the object's identity, as `formatId` gives it. */
   readonly objects?: { readonly [key: string]: ObjectFacts };
   /** The first release wrote none. */
@@ -165,6 +166,9 @@ function faultOf(cluster: JsonValue): string | undefined {
   const versions = [valueAt(cluster, 'kubernetes'), valueAt(cluster, 'flux', 'version')];
   if (!versions.every(isVersion) || !isList(valueAt(cluster, 'flux', 'extraComponents')))
     return 'has a malformed `kubernetes` or `flux`';
+  const waivers = valueAt(cluster, 'waivers') ?? [];
+  if (!Array.isArray(waivers) || !waivers.every((waiver) => stringAt(waiver, 'only', 'kind')))
+    return 'has malformed `waivers`';
   const facts = [
     valueAt(cluster, 'existing') ?? {},
     ...['objects', 'digests'].flatMap((key) => Object.values(objectAt(cluster, key) ?? {})),

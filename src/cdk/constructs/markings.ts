@@ -1,17 +1,30 @@
 import type { IConstruct } from 'constructs';
 import { PRUNE_ANNOTATION } from '../../flux/retention';
 import { FluxcdkError } from '../../core/errors';
+import type { ObjectSelection } from '../../core/manifest';
 import { isApiObject } from '../resource/own-type';
 import { addTraits, traitsOf } from '../resource/traits';
+import { checkProps } from './known-props';
 import { partOf } from './parts';
 
-/** Turns a rule off for an object, or for all that is inside a construct. A Namespace stands for itself alone. */
-export function waive(construct: IConstruct, ruleId: string, reason: string): void {
+/**
+ * Turns a rule off for an object, or for all that is inside a construct. A Namespace stands for itself alone.
+ * @param only For a Cluster: just these objects, which may also be in YAML that the app does not write.
+ */
+export function waive(construct: IConstruct, ruleId: string, reason: string, only?: ObjectSelection): void {
   if (!construct?.node) throw new FluxcdkError('waive() takes (construct, ruleId, reason).');
   if (typeof reason !== 'string' || reason.trim() === '') {
     throw new FluxcdkError(`Waiving ${ruleId} on ${construct.node.path} needs a reason, for whoever reads it next.`);
   }
   const part = partOf(construct);
+  if (only !== undefined) {
+    if (part?.is !== 'cluster')
+      throw new FluxcdkError(`Only a Cluster's waiver names objects, and ${construct.node.path} is no Cluster.`);
+    const forms = { group: 'text', kind: 'text', namespace: 'text', name: 'text' } as const;
+    checkProps(`The waiver of ${ruleId}`, only, forms, { required: ['kind'] });
+    const earlier = traitsOf(construct).namedWaivers ?? [];
+    return addTraits(construct, { namedWaivers: [...earlier, { rule: ruleId, reason, only: { ...only } }] });
+  }
   for (const target of part?.is === 'layer' ? [construct, part.kustomization] : [construct]) {
     addTraits(target, { waivers: [...(traitsOf(target).waivers ?? []), { rule: ruleId, reason }] });
   }

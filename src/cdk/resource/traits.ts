@@ -1,7 +1,7 @@
 import type { IConstruct } from 'constructs';
 import type { ObjectId } from '../../core/identity';
 import type { KindDefinition } from '../../core/kind';
-import type { ChartValues, ImageMarker, Waiver } from '../../core/manifest';
+import type { ChartValues, ImageMarker, NamedWaiver, Waiver } from '../../core/manifest';
 import type { Origin } from '../../core/origin';
 import type { ReferenceTable } from '../../core/reference-field';
 import type { Provided } from './provided';
@@ -26,6 +26,7 @@ export interface Traits {
   /** On the release of an imported chart: its version, how many of `provides` it gave, and the CRDs among those. */
   readonly imported?: { readonly version: string; readonly apis: number; readonly kinds: readonly KindDefinition[] };
   readonly waivers?: readonly Waiver[];
+  readonly namedWaivers?: readonly NamedWaiver[];
   readonly retained?: boolean;
   readonly retainsAll?: boolean;
   /** On the app, a Cluster or a Layer: what it is, and the variables that were declared for it. */

@@ -147,6 +147,7 @@ export function buildCluster(cluster: ClusterGroups, tree: Tree, options: BuildS
     resources: new Map(layers.map((layer) => [layer.name, resourcesOf(groupOf(layer))])),
     sync: part.sync,
     flux: part.flux,
+    waivers: traitsOf(groups[0].chart).namedWaivers,
     copies,
     findings: inCluster(part.name, findings),
     drafts,

@@ -124,7 +124,6 @@ export async function adoptRepository(options: AdoptOptions): Promise<AdoptResul
       files,
       upgrades,
       inTheWay,
-      lowered: [...writer.lowered],
     });
     return {
       proven: differences.length === 0,

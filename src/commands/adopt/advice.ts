@@ -57,8 +57,6 @@ export interface Switch extends Pick<AdoptResult, 'files' | 'upgrades'> {
   readonly layers: string;
   /** Files of an entry that the project does not replace, and that are in its way. */
   readonly inTheWay: readonly string[];
-  /** The rules that the settings make warnings. */
-  readonly lowered: readonly string[];
 }
 
 export const OBSOLETE_FILE = 'obsolete-files.txt';
@@ -71,7 +69,7 @@ function mayReadHere({ cause, isElsewhere }: Unseen): boolean {
 
 export function stepsOf(
   plans: readonly ClusterPlan[],
-  { output, root, layers, files, upgrades, inTheWay, lowered }: Switch,
+  { output, root, layers, files, upgrades, inTheWay }: Switch,
 ): string[] {
   const objects = plans.flatMap(({ model }) => model.objects.all);
   const limited = objects.filter(
@@ -98,8 +96,6 @@ export function stepsOf(
     'Wait until `flux get kustomizations --all-namespaces` shows each one ready at that commit, in every cluster.',
     files.obsolete.length > 0 &&
       `In a second commit, delete the ${count(files.obsolete.length, 'file')} that nothing reads any more: \`git rm --pathspec-from-file=${OBSOLETE_FILE}\`, and then that list.${caution}`,
-    lowered.length > 0 &&
-      `YAML that stays breaks ${lowered.join(', ')}, so \`fluxcdk.rules\` in cdk8s.yaml lets that pass with a warning. Mend it, and take that out.`,
   ];
   return steps.filter((step) => typeof step === 'string');
 }

@@ -15,7 +15,6 @@ import { definitionOfCrd } from '../../kubernetes/crd';
 import { toPosix } from '../../core/system/paths';
 import { emitDocument, emitManifests } from '../../core/yaml/emit';
 import { parseYaml } from '../../core/yaml/read';
-import { merge } from '../../cdk/constructs/defaults';
 import { SETTINGS_FILE } from '../../repository/settings/settings';
 import { Classes } from './code/classes';
 import { writeProgram } from './code/program';
@@ -66,14 +65,10 @@ export function definitionsOf(crds: readonly Manifest[]): Map<KindDefinition, Ma
 }
 
 /** The project's settings, with those that the repository had for lint. */
-function withSettings(existing: Uint8Array | undefined, wanted: string, lowered: ReadonlySet<string>): string {
+function withSettings(existing: Uint8Array | undefined, wanted: string): string {
   const [before, after] = [existing ?? '', wanted].map(readSettings) as [JsonObject, JsonObject];
   const imports = [before, after].flatMap((each) => listAt(each, 'fluxcdk', 'imports'));
-  const rules = Object.fromEntries([...lowered].map((rule) => [rule, 'warning']));
-  const fluxcdk = merge(objectAt(before, 'fluxcdk') ?? {}, {
-    ...(imports.length > 0 && { imports }),
-    ...(lowered.size > 0 && { rules }),
-  });
+  const fluxcdk = { ...objectAt(before, 'fluxcdk'), ...(imports.length > 0 && { imports }) };
   return emitDocument({ ...before, ...after, ...(Object.keys(fluxcdk).length > 0 && { fluxcdk }) });
 }
 
@@ -83,8 +78,6 @@ export function readSettings(content: string | Uint8Array): JsonObject {
 
 /** Gives a project's files. It is asked again once the waivers are known, so it remembers what takes time. */
 export class ProjectWriter {
-  /** The rules that YAML which stays has broken. Code cannot waive them, so the settings make them warnings. */
-  readonly lowered = new Set<string>();
   private readonly formatted = new Map<string, string>();
   private readonly modules = new Map<string, string>();
   private readonly definitions: Map<KindDefinition, Manifest>;
@@ -120,7 +113,7 @@ export class ProjectWriter {
     const scaffold = projectFiles({ name: path.basename(root), fluxcdk, imports: imports.sort() });
     for (const [file, text] of Object.entries(scaffold)) {
       const existing = contentOf(file);
-      if (file === SETTINGS_FILE) tree.set(file, withSettings(existing, text, this.lowered));
+      if (file === SETTINGS_FILE) tree.set(file, withSettings(existing, text));
       else if (existing && file === 'package.json') tree.set(file, withPackageFields(textOf(existing), text, file));
       else if (existing && /^\.git[^/]*$/.test(file)) tree.set(file, withLines(textOf(existing), text));
       else tree.set(file, text);

@@ -119,26 +119,43 @@ test('the set-up is written once, and a cluster adds its own layer to it', () =>
   expect(project['main.ts']).toContain("addCluster(app, 'test', {");
 });
 
-test("the repository's settings are kept, and let the fault in Flux's own folder pass", () => {
-  expect(flat('cdk8s.yaml')).toMatch(/rules: plain-secret: "?off"? unknown-field: warning/);
-  expect(result.steps.at(-1)).toContain('unknown-field');
+test("the repository's settings are kept", () => {
+  expect(flat('cdk8s.yaml')).toMatch(/rules: plain-secret: "?off"? language/);
 });
 
-test("an edit of a generated ConfigMap's file changes its name, and the Pod that uses it", async () => {
+/** Runs the project with some files changed. */
+async function synthWith(edits: Record<string, string>) {
   const rehearsal = new Rehearsal(filesOnDisk(result.output), result.output);
   try {
-    const edit = { 'cdk8s.yaml': project['cdk8s.yaml']!, 'src/layers/maps/site.conf': 'listen 81;\n' };
-    const { written } = await rehearsal.run(new Map(Object.entries(edit)), []);
-    const file = 'layers/live/maps/manifests.yaml';
-    const [before, after] = [project[file], Buffer.from(written.get(file)!)].map((text) =>
-      String(text).match(/site-\w{10}/g),
-    );
-    expect(after).toEqual([after?.[0], after?.[0]]);
-    expect(before).toHaveLength(2);
-    expect(before).not.toContain(after?.[0]);
+    return await rehearsal.run(new Map(Object.entries({ 'cdk8s.yaml': project['cdk8s.yaml']!, ...edits })), []);
   } finally {
     rehearsal.close();
   }
+}
+
+test("the fault in Flux's own folder is waived, and a new one of its rule is still an error", async () => {
+  expect(result.waived.map(({ rule, object }) => [rule, object?.name])).toEqual([['unknown-field', 'broken']]);
+  const [own, code] = ['clusters/live/flux-system/gotk-components.yaml', 'src/layers/pager.ts'];
+  const { findings } = await synthWith({
+    [own]: `${project[own]}---\n${yaml({ ...configMap('beside'), dat: {} })}`,
+    [code]: project[code]!.replace(/(new ConfigMap\(layer, 'pager').*;/, '$1, { dat: {} });'),
+  });
+  const errors = findings.filter(({ severity }) => severity === 'error');
+  expect(errors.map(({ rule, object }) => `${rule} ${object?.name}`).sort()).toEqual([
+    'unknown-field beside',
+    'unknown-field pager',
+  ]);
+});
+
+test("an edit of a generated ConfigMap's file changes its name, and the Pod that uses it", async () => {
+  const { written } = await synthWith({ 'src/layers/maps/site.conf': 'listen 81;\n' });
+  const file = 'layers/live/maps/manifests.yaml';
+  const [before, after] = [project[file], Buffer.from(written.get(file)!)].map((text) =>
+    String(text).match(/site-\w{10}/g),
+  );
+  expect(after).toEqual([after?.[0], after?.[0]]);
+  expect(before).toHaveLength(2);
+  expect(before).not.toContain(after?.[0]);
 });
 
 test('a name that has to be passed as text does not change', () => {

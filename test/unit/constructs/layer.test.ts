@@ -321,6 +321,17 @@ test("the user's rules run beside ours, and a waiver needs a reason", () => {
   expect(() => waive(layer, 'needs-owner', ' ')).toThrow('needs a reason');
 });
 
+test("a cluster's waiver that names objects holds for those alone", () => {
+  const { app, cluster } = newCluster();
+  const layer = new Layer(cluster, 'main', { namespace: 'default' });
+  for (const name of ['a', 'b']) new ConfigMap(layer, name, { dat: {} } as object);
+  waive(cluster, 'unknown-field', 'It is old.', { kind: 'ConfigMap', name: 'a' });
+  waive(cluster, 'unknown-field', 'It is old.', { kind: 'ConfigMap', namespace: 'other' });
+  expect(errorsOf(app)).toMatchObject([{ rule: 'unknown-field', object: { name: 'b' } }]);
+  expect(() => waive(layer, 'unknown-field', 'It is old.', { kind: 'ConfigMap' })).toThrow('is no Cluster');
+  expect(() => waive(cluster, 'unknown-field', 'It is old.', {} as any)).toThrow('needs `kind`');
+});
+
 test('a layer outside a cluster, and a cluster inside one, are refused at once', () => {
   expect(() => new Layer(newApp(), 'a')).toThrow('has to be inside a Cluster');
   expect(() => new Cluster(newCluster().cluster, 'a')).toThrow('inside another Cluster');

@@ -112,10 +112,10 @@ export function writeFamily({ members, base }: Family, context: ClusterContext):
   };
   const propsOf = ({ plan, steps }: Member): Expression =>
     clusterProps(plan, steps.find(({ unit }) => !unit.layer?.parent)?.unit.namespace, context.defaults);
-  const creation = (file: SourceFile, name: string, props: Expression, waivers: Iterable<[string, string]>): string =>
+  const creation = (file: SourceFile, name: string, props: Expression, waivers: ClusterPlan['waivers']): string =>
     [
       `const cluster = new ${file.use(own('Cluster'))}(app, ${name}, ${print(props, file)});`,
-      ...printWaivers('cluster', waivers, file),
+      ...printWaivers('cluster', waivers.values(), file),
     ].join('\n');
 
   const [first] = members;
@@ -144,7 +144,7 @@ export function writeFamily({ members, base }: Family, context: ClusterContext):
   const takenBy = (steps: readonly Step[]): Slot[] =>
     [...new Set(inputsOf(steps))].filter((slot) => base.some(({ routine }) => routine.module === slot.module));
   const waivers = new Map(
-    [...first.plan.waivers].filter(([rule]) => members.every(({ plan }) => plan.waivers.has(rule))),
+    [...first.plan.waivers].filter(([key]) => members.every(({ plan }) => plan.waivers.has(key))),
   );
   const results = takenBy(members.flatMap(restOf));
   const pattern = (slots: readonly Slot[]): string =>
@@ -182,7 +182,8 @@ export function writeFamily({ members, base }: Family, context: ClusterContext):
     ]);
     const call = (from: SourceFile): string =>
       `${from.use(setUp)}(app, ${literal(member.plan.model.name)}${isEmpty(settings) ? '' : `, ${print(settings, from)}`});`;
-    const [rest, more] = [restOf(member), [...member.plan.waivers].filter(([rule]) => !waivers.has(rule))];
+    const rest = restOf(member);
+    const more = [...member.plan.waivers].flatMap(([key, waiver]) => (waivers.has(key) ? [] : waiver));
     const isAll = rest.length + more.length === 0;
     if (isAll && call(new SourceFile('')).length < INLINE) return call(main);
     return ownFile(member, (from) => [

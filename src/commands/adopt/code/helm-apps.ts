@@ -73,7 +73,7 @@ function isTwin(source: Line, release: Line): boolean {
     identity(source) === identity(release) &&
     scopeOf(source.slot) === scopeOf(release.slot) &&
     release.flag === undefined &&
-    waiversOf(source.slot).size === 0
+    waiversOf(source.slot).length === 0
   );
 }
 

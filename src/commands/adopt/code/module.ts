@@ -1,6 +1,7 @@
 import { escapePathComponent } from 'fast-json-patch';
 import { literal, pascalCase } from '../../import/text';
 import { objectAt, type FieldPath, type JsonObject } from '../../../core/json';
+import type { NamedWaiver, Waiver } from '../../../core/manifest';
 import { groupBy } from '../../../core/object-set';
 import type { LayerPlan } from '../plan/model';
 import { entriesOf, isEmpty, linksIn, mapOf, own, print, printComments, type Expression } from './expression';
@@ -88,10 +89,13 @@ export function printMembers({ settings, module }: Parameters, file: SourceFile)
   );
 }
 
-export function printWaivers(target: string, waivers: Iterable<[string, string]>, file: SourceFile): string[] {
-  return [...waivers].map(
-    ([rule, reason]) => `${file.use(own('waive'))}(${target}, ${literal(rule)}, ${literal(reason)});`,
-  );
+type AnyWaiver = Waiver & Partial<NamedWaiver>;
+
+export function printWaivers(target: string, waivers: Iterable<AnyWaiver>, file: SourceFile): string[] {
+  return [...waivers].map(({ rule, reason, only }) => {
+    const args = [target, literal(rule), literal(reason), ...(only ? [JSON.stringify(only)] : [])];
+    return `${file.use(own('waive'))}(${args.join(', ')});`;
+  });
 }
 
 export const layerSlotOf = ({ slots }: Module): Slot | undefined =>
@@ -129,13 +133,14 @@ function variablesOf({ module, lines }: Routine, { shared }: Naming): Map<Slot, 
     );
     if (form.is === 'layer') variables.set(slot, 'layer');
     else if (shared.has(slot)) variables.set(slot, shared.get(slot) as string);
-    else if (used.has(slot) || patches.length + waiversOf(slot).size > 0) variables.set(slot, names.claim(...wishes));
+    else if (used.has(slot) || patches.length + waiversOf(slot).length > 0) variables.set(slot, names.claim(...wishes));
   }
   return variables;
 }
 
-export function waiversOf({ forms }: Slot): Map<string, string> {
-  return new Map([...forms.values()].flatMap(({ objects }) => objects.flatMap(({ waivers }) => [...waivers])));
+export function waiversOf({ forms }: Slot): Waiver[] {
+  const reasons = new Map([...forms.values()].flatMap(({ objects }) => objects.flatMap(({ waivers }) => [...waivers])));
+  return [...reasons].map(([rule, reason]) => ({ rule, reason }));
 }
 
 /** What the function gives back. */

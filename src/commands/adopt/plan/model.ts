@@ -1,6 +1,6 @@
 import type { ClusterModel, LayerModel } from '../../../core/fleet';
 import type { ObjectId } from '../../../core/identity';
-import type { Manifest } from '../../../core/manifest';
+import type { Manifest, NamedWaiver } from '../../../core/manifest';
 import type { AdoptNote, UpgradeNotes } from '../types';
 
 /** An object that the program is to make. */
@@ -51,8 +51,8 @@ export interface ClusterPlan {
   readonly upgrades: UpgradeNotes;
   /** The ArtifactGenerators whose copy paths have changed, by their keys. */
   readonly generators: ReadonlySet<string>;
-  /** Rules that are waived for the whole cluster. */
-  readonly waivers: Map<string, string>;
+  /** For YAML that stays, and for the kinds of an older Flux. */
+  readonly waivers: Map<string, NamedWaiver>;
 }
 
 /** Says why a layer has to stay as it is. */

@@ -8,7 +8,7 @@ import type { ProjectWriter, Tree } from '../project';
 import type { AdoptNote } from '../types';
 import { compareCluster, type Comparison } from './compare';
 import type { Rehearsal } from './rehearsal';
-import { addWaiver, isInYaml } from './waivers';
+import { addWaiver } from './waivers';
 
 export interface AttemptContext extends PlanOptions {
   readonly writer: ProjectWriter;
@@ -56,16 +56,12 @@ export async function attemptSwitch(
     const project = await writer.files(plans);
     const { findings, written } = await rehearsal.run(project, entries);
     const errors = findings.filter(({ severity }) => severity === 'error');
-    const isNew = errors.map((error) => addWaiver(error, plans));
-    if (isNew.includes(true)) {
-      waived.push(...errors.filter((error, index) => isNew[index] || !isInYaml(error)));
+    if (errors.filter((error) => addWaiver(error, plans)).length > 0) {
+      waived.push(...errors);
       continue;
     }
     if (keep(errors, ({ message }) => `Synth refuses it: ${message.split('\n')[0]}`))
       return attemptSwitch(clusters, context, kept);
-    const lowered = errors.filter((error) => isInYaml(error) && !writer.lowered.has(error.rule));
-    for (const { rule } of lowered) writer.lowered.add(rule);
-    if (lowered.length > 0) continue;
     if (errors.length > 0)
       throw new FluxcdkError(
         `The generated program does not synthesize, so nothing was written.\n\n${formatFindings(errors)}`,

@@ -1,55 +1,42 @@
 import { isFluxGroup } from '../../../flux/api-versions';
-import { isResourceSet } from '../../../flux/kinds';
 import type { Finding } from '../../../core/finding';
-import type { ClusterModel } from '../../../core/fleet';
-import type { Manifest } from '../../../core/manifest';
-import { compareIds, isKind } from '../../../core/identity';
+import { formatId, formatKind, isKind } from '../../../core/identity';
 import { crdNotReady } from '../../../analysis/rules/convergence/crd-not-ready';
 import { missingCrd } from '../../../analysis/rules/convergence/missing-crd';
 import { isFixed } from '../../../analysis/rules/registry';
 import { wrongApiVersion } from '../../../analysis/rules/validation/wrong-api-version';
-import type { ClusterPlan } from '../plan/model';
+import { adoptedIn, type ClusterPlan } from '../plan/model';
 
-const OLDER_FLUX = 'This cluster runs an older Flux. Remove this once its objects use the newest API versions.';
+const OLDER_FLUX = 'This cluster runs an older Flux. Remove this once these objects use the newest API version.';
 
 /** A cluster on an older Flux has this for nearly every object. */
 export const isOldFluxApi = ({ rule, object }: Finding): boolean =>
   rule === wrongApiVersion.id && isFluxGroup(object?.group ?? '');
 
-/** Whether an error is that of an object in YAML, which a rule's level can let pass. */
-export const isInYaml = ({ rule, object, file = '' }: Finding): boolean =>
-  object !== undefined && !file.endsWith('.ts') && !isFixed(rule);
-
-/** The ResourceSet that brings a layer. Only that becomes code, and its waivers count for all below it. */
-function outermostSet(model: ClusterModel, name: string | undefined): Manifest | undefined {
-  const layer = model.layers.find((each) => each.name === name);
-  if (!layer) return undefined;
-  return outermostSet(model, layer.parent) ?? (isResourceSet(layer.kustomization) ? layer.kustomization : undefined);
-}
-
-/** Waives an error of the first synth where it arose. Gives whether that is news, so that another synth may pass. */
+/** Waives an error of the first synth for just its objects. Gives whether that is news, so that another synth may pass. */
 export function addWaiver(finding: Finding, clusters: readonly ClusterPlan[]): boolean {
-  const { rule, message } = finding;
+  const { rule, release, object } = finding;
   const cluster = clusters.find(({ model }) => model.name === finding.cluster);
-  if (!cluster || !finding.object || isFixed(rule)) return false;
-  const set = outermostSet(cluster.model, finding.layer);
-  const object = set?.id ?? finding.object;
-  const add = (waivers: Map<string, string>, reason: string): boolean =>
-    !waivers.has(rule) && Boolean(waivers.set(rule, reason));
-  if (isOldFluxApi(finding) && !isInYaml(finding)) return add(cluster.waivers, OLDER_FLUX);
+  if (!cluster || !object || isFixed(rule)) return false;
+  const add = <Value>(waivers: Map<string, Value>, key: string, value: Value): boolean =>
+    !waivers.has(key) && Boolean(waivers.set(key, value));
+  if (isOldFluxApi(finding) && !release) {
+    const only = { group: object.group, kind: object.kind };
+    return add(cluster.waivers, formatKind(only), { rule, reason: OLDER_FLUX, only });
+  }
 
-  // To synth the entry is always flux-system.
-  const layer = cluster.layers.find(({ model }) => model.name === (set ?? finding).layer) ?? cluster.layers[0];
-  const named = layer.objects.filter(
-    ({ id, written }) => isKind(id, object) && [id.name, written.id.name].includes(object.name),
-  );
-  const exact = named.filter(({ id }) => id.namespace === object.namespace);
+  const reason = `As it was before adoption: ${finding.message.split('\n')[0]}`;
   // Synth reports one cause once, so the many objects that share a CRD would come up one by one.
   const others = rule === missingCrd.id || rule === crdNotReady.id ? (finding.others ?? []) : [];
-  const alike = layer.objects.filter(({ id }) => others.some((other) => compareIds(other, id) === 0));
-  const targets = [...(exact.length > 0 ? exact : named), ...alike];
-  const reason = `As it was before adoption: ${message.split('\n')[0]}`;
-  return targets.length === 0
-    ? !isInYaml(finding) && add(cluster.waivers, reason)
-    : targets.map(({ waivers }) => add(waivers, reason)).includes(true);
+  const news = [{ ...object, release }, ...others].flatMap((each) => {
+    const { group, kind, namespace, name } = each.release ?? each;
+    const only = { group, kind, namespace, name };
+    // A finding from before the variables are filled in has the name as it is written.
+    const inCode = adoptedIn(cluster).filter(
+      ({ id, written }) => isKind(id, only) && id.namespace === namespace && [id.name, written.id.name].includes(name),
+    );
+    if (inCode.length > 0) return inCode.map(({ waivers }) => add(waivers, rule, reason));
+    return add(cluster.waivers, `${rule} ${formatId(only)}`, { rule, reason, only });
+  });
+  return news.includes(true);
 }
