@@ -116,7 +116,7 @@ export class Charts {
     }
     const values = valuesOf(release, this.context.lookup);
     if (!this.traits.has(chart.digest)) this.traits.set(chart.digest, traitsOfChart(chart.files));
-    const texts = [this.traits.get(chart.digest)!, traitsOf(emitDocument(values.values))];
+    const texts = [this.traits.get(chart.digest)!, traitsOf([emitDocument(values.values)])];
     const asksFor = (api: string): boolean => couldAskFor(texts, api);
     const { name, targetNamespace } = releaseOf(release);
     const request = {

@@ -1,10 +1,11 @@
 import { codeOf } from '../../core/errors';
 import { temporaryFolder, writeFiles, type TemporaryFolder } from '../../core/system/write';
+import { helmActions } from '../../flux/go-template';
 import { servedApis } from '../../kubernetes/releases';
 import type { Steps } from '../steps';
 import type { LoadedChart } from './load';
 import { failure } from './rendered';
-import { STRING, isTemplate } from './templates';
+import { isTemplate } from './templates';
 
 // helm reads a copy of each chart, which is changed where helm would answer otherwise here than in a cluster, or
 // otherwise each time.
@@ -18,51 +19,54 @@ export interface CopyOptions {
 }
 
 /** Offline, helm claims every version that Kubernetes ever had, such as policy/v1beta1. */
-function withoutRetiredApis(action: string, served: readonly string[]): string {
-  const isOwn = (group: string): boolean => group === 'extensions' || served.some((api) => api.startsWith(`${group}/`));
-  return action.replace(/(?<=APIVersions\.Has\s+")([a-z\d.]+)\/v\w+(?=")/g, (api, group: string) =>
-    isOwn(group) && !served.includes(api) ? `retired/${api}` : api,
-  );
+function withoutRetiredApi(token: string, served: readonly string[]): string {
+  const [, api = '', group] = /^"(([a-z\d.]+)\/v\w+)"$/.exec(token) ?? [];
+  const isOwn = group === 'extensions' || served.some((each) => each.startsWith(`${group}/`));
+  return isOwn && !served.includes(api) ? `"retired/${api}"` : token;
 }
 
-/** A comment or an action, which a `}}` within a string does not end. */
-const ACTION = new RegExp(`\\{\\{-?\\s*/\\*.*?\\*/|\\{\\{(?:${STRING.source}|'"'|[^"\`])*?\\}\\}`, 'gs');
-const TOKEN = new RegExp(`${STRING.source}|(?<![\\w.$])(?:keys|now|randInt)\\b|[()|]|\\s*-?\\}\\}$`, 'g');
-
-/** `keys` gives any order, and the sorted one is as good as another. Two random numbers may agree, but not the two ends. */
-function steadied(action: string, isLater: boolean): string {
-  let depth = 0;
+/**
+ * What stands for each token of an action. `keys` gives any order, and the sorted one is as good as another. Two random
+ * numbers may agree, but not the two ends.
+ */
+function changed(tokens: readonly string[], { isLater, standIn }: CopyOptions, served: readonly string[]): string[] {
+  const result = [...tokens];
   /** What the command at each depth is piped through when it ends. */
-  const pipes = new Map<number, string>();
-  return action.replace(TOKEN, (token) => {
-    if (token === 'now') return isLater ? '(dateModify "9697h1m1s" now)' : token;
-    if (token === 'keys') pipes.set(depth, 'sortAlpha');
-    if (token === 'randInt') {
-      pipes.set(depth, isLater ? 'add -1 | int' : 'int');
-      return isLater ? 'max' : 'min';
-    }
-    if (token === '(') depth++;
-    if (!/^(?:[)|]|\s*-?\}\})$/.test(token)) return token;
-    const pipe = pipes.get(depth);
-    pipes.delete(token === ')' ? depth-- : depth);
-    return pipe === undefined ? token : ` | ${pipe} ${token}`;
-  });
+  const pipes = [''];
+  const pipe = (text: string): string => pipes.splice(-1, 1, text)[0] ?? '';
+  for (const [at, token] of [...tokens, ')'].entries()) {
+    if (token === '(') pipes.push('');
+    else if (at > 0 && /^[|)]/.test(token)) result[at - 1] += token === '|' ? pipe('') : (pipes.pop() ?? '');
+    else if (token === 'keys') pipe(' | sortAlpha ');
+    else if (token === 'randInt') {
+      result[at] = isLater ? 'max' : 'min';
+      pipe(isLater ? ' | add -1 | int ' : ' | int ');
+    } else if (isLater && /^now\b/.test(token)) result[at] = token.replace('now', '(dateModify "9697h1m1s" now)');
+    else if (tokens[at - 1]?.endsWith('APIVersions.Has')) result[at] = withoutRetiredApi(token, served);
+    else if (standIn && tokens[at - 1] === 'required' && token.startsWith('"')) result.splice(at - 1, 2, 'default', `"${standIn}"`);
+  }
+  return result;
 }
 
 function filesOf({ files, isFolder }: LoadedChart, options: CopyOptions): [string, string | Buffer][] {
-  const { isLater, standIn } = options;
   const served = servedApis(options.kubeVersion);
-  const change = (action: string): string => {
-    if (/^\{\{-?\s*\/\*/.test(action)) return action;
-    const steady = steadied(withoutRetiredApis(action, served), isLater);
-    return standIn ? steady.replace(/(?<![\w.$])required\s+"(?:\\.|[^"\\])*"/g, `default "${standIn}"`) : steady;
+  const rewrite = (text: string): string => {
+    let [result, from] = ['', 0];
+    for (const { tokens, offsets } of helmActions(text)) {
+      for (const [at, token] of changed(tokens, options, served).entries()) {
+        if (token === tokens[at]) continue;
+        result += text.slice(from, offsets[at]) + token;
+        from = offsets[at]! + tokens[at]!.length;
+      }
+    }
+    return result + text.slice(from);
   };
   return [...files].flatMap(([file, content]): [string, string | Buffer][] => {
     // helm would fetch what a schema refers to, so a rule checks the values instead.
     if (/^(?:charts\/[^/]+\/)*values\.schema\.json$/.test(file) || (file === '.helmignore' && !isFolder)) return [];
     const mayChange =
       isTemplate(file) && ['APIVersions', 'keys', 'now', 'randInt', 'required'].some((word) => content.includes(word));
-    return [[file, mayChange ? content.toString().replace(ACTION, change) : content]];
+    return [[file, mayChange ? rewrite(content.toString()) : content]];
   });
 }
 

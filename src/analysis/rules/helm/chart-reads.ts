@@ -1,7 +1,7 @@
 import { textsIn, type JsonValue } from '../../../core/json';
+import { helmActions, literalOf } from '../../../flux/go-template';
 import type { Chart } from '../../../repository/charts/description';
 import { textOf } from '../../../repository/files';
-import { actionsOf, literalOf } from './actions';
 import { Cell, Flow, Reads } from './flow';
 import { TemplateWalk, type Call, type Templates } from './template-walk';
 
@@ -11,6 +11,8 @@ export interface ChartReads {
   /** Set if it runs `tpl`: what the texts that it brings along mention. */
   readonly mentions?: ReadonlySet<string>;
 }
+
+const actionsOf = (text: string) => helmActions(text).flatMap(({ tokens }) => (tokens.length > 0 ? [tokens] : []));
 
 /**
  * The keys that texts may read once `tpl` renders them, and the chains that they end at, such as `.Values.a.b`. Which

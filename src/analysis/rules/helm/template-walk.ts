@@ -1,4 +1,4 @@
-import { literalOf, type Action } from './actions';
+import { literalOf } from '../../../flux/go-template';
 import { ANY, Cell, type Flow, type Key } from './flow';
 
 /** An argument of a function, and its text if it is a string. */
@@ -38,7 +38,7 @@ const RELISTS = words('concat compact uniq rest initial reverse without slice va
 export class TemplateWalk {
   private readonly flow: Flow;
   private readonly scopes: Scope[];
-  private tokens: Action = [];
+  private tokens: string[] = [];
 
   constructor(
     private readonly templates: Templates,
@@ -48,7 +48,7 @@ export class TemplateWalk {
     this.scopes = [{ dot, variables: new Map([['$', dot]]) }];
   }
 
-  step(action: Action): void {
+  step(action: readonly string[]): void {
     this.tokens = action.toReversed();
     const isElse = this.take('else');
     // What the `if` declared is still there in its `else`, but not its dot.

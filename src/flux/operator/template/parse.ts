@@ -1,4 +1,5 @@
 // Go's template syntax between `<<` and `>>`: https://pkg.go.dev/text/template
+import { scannerFor } from '../../go-template';
 import { fail, inexact } from './faults';
 import type { Value } from './values';
 
@@ -26,37 +27,29 @@ export interface Block {
 export type Node = string | Block | { readonly type: 'action'; readonly pipeline: Pipeline };
 
 const FIELDS = String.raw`(?:\.[A-Za-z_]\w*)`;
-// An operand has to be followed by a space, a mark or the end of the action.
-const OPERAND = String.raw`(?:"(?:[^"\\\n]|\\.)*"|\x60[^\x60]*\x60|-?\d+|(?:\$\w*|[A-Za-z_]\w*|\))${FIELDS}*|${FIELDS}+|\.)(?=[ \t\r\n|),]|>>|:=)`;
-const TOKEN = new RegExp(String.raw`[ \t\r\n]*(?:(${OPERAND}|:=|[=|(,])|((?<=[ \t\r\n])-)?>>)`, 'y');
-const COMMENT = /\/\*[^]*?\*\/([ \t\r\n]-)?>>/y;
+const OPERAND = new RegExp(String.raw`^(?:".*"|\x60.*\x60|-?\d+|(?:\$\w*|[A-Za-z_]\w*|\))${FIELDS}*|${FIELDS}+|\.)$`, 's');
+const MARK = /^(?::=|[=|(,])$/;
 const SPACE = ' \t\r\n';
 const WORDS: Readonly<Record<string, Value>> = { true: true, false: false };
 export const MAX_DEPTH = 100;
+
+const actionsIn = scannerFor('<<', '>>');
 
 /** Text as it is printed, and each action as its tokens. */
 function scan(source: string): (string | string[])[] {
   const pieces: (string | string[])[] = [];
   let at = 0;
-  for (let open = source.indexOf('<<'); open >= 0; open = source.indexOf('<<', at)) {
-    if (!source.includes('>>', open)) fail('A "<<" opens an action that no ">>" closes. As text, write it << "<<" >>.');
-    const trims = /^-[ \t\r\n]/.test(source.slice(open + 2, open + 4));
-    const kept = trims ? skipSpace(source, open - 1, -1) + 1 : open;
-    pieces.push(source.slice(at, Math.max(at, kept)));
-
-    const tokens: string[] = [];
-    at = COMMENT.lastIndex = open + (trims ? 4 : 2);
-    const comment = COMMENT.exec(source);
-    let trimsAfter = comment?.[1];
-    if (comment) at = COMMENT.lastIndex;
-    else pieces.push(tokens);
-    for (let isOpen = !comment; isOpen; at = TOKEN.lastIndex) {
-      TOKEN.lastIndex = at;
-      const [, token, dash] = TOKEN.exec(source) ?? inexact('syntax that is not supported');
-      if (token === undefined) [isOpen, trimsAfter] = [false, dash];
-      else tokens.push(token);
-    }
-    if (trimsAfter) at = skipSpace(source, at, 1);
+  for (const { start, end, tokens, offsets, isComment, isClosed, trims } of actionsIn(source)) {
+    if (!source.includes('>>', start)) fail('A "<<" opens an action that no ">>" closes. As text, write it << "<<" >>.');
+    // An operand has to be followed by a space, a mark or the end of the action.
+    const endsAt = (index: number): boolean => /^(?:[ \t\r\n|),]|>>|:=)/.test(source.slice(index, index + 2));
+    const isKnown = (token: string, i: number) =>
+      MARK.test(token) || (OPERAND.test(token) && endsAt(offsets[i]! + token.length));
+    const isRead = isComment ? /\*\/(?:[ \t\r\n]-)?>>$/.test(source.slice(start, end)) && tokens.length === 0 : tokens.every(isKnown);
+    if (!isClosed || !isRead) inexact('syntax that is not supported');
+    pieces.push(source.slice(at, Math.max(at, trims[0] ? skipSpace(source, start - 1, -1) + 1 : start)));
+    if (!isComment) pieces.push([...tokens]);
+    at = trims[1] ? skipSpace(source, end, 1) : end;
   }
   return [...pieces, source.slice(at)];
 }
