@@ -79,6 +79,7 @@ async function main() {
   fs.rmSync(LIB, { recursive: true, force: true });
   for (const { path: file, text } of outputFiles) write(path.relative(LIB, file), text);
   fs.cpSync(path.join(ROOT, 'imports', 'schemas'), path.join(LIB, 'schemas'), { recursive: true });
+  fs.cpSync(path.join(ROOT, 'src/core/system/pool-child.js'), path.join(LIB, 'bundle/pool-child.js'));
   for (const [module, text] of types) write(`${module}.d.ts`, text);
   write(`${COMMAND}.js`, `#!/usr/bin/env node\nrequire('../../bundle/command.js');\n`);
   for (const module of MODULES) {

@@ -1,4 +1,5 @@
 import * as os from 'node:os';
+import * as path from 'node:path';
 import { hideCredentials } from '../credentials';
 import { FluxcdkError } from '../errors';
 import { MAX_OUTPUT_BYTES } from './limits';
@@ -29,23 +30,17 @@ export async function whenIdle<Result>(work: () => Promise<Result>): Promise<Res
   }
 }
 
-// Code that cannot wait runs one program at a time, so that program is a Node that runs the others.
-const POOL = `
-const { calls, width, maxBuffer } = JSON.parse(fs.readFileSync(0, 'utf8'));
-const queue = calls.entries();
-const run = ({ program, args, env, input, timeout }) => new Promise((resolve) => {
-  const options = { env: { ...process.env, ...env }, timeout, maxBuffer, killSignal: 'SIGKILL' };
-  const child = child_process.execFile(program, args, options, (error, stdout, stderr) => {
-    const isCut = error?.code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER';
-    const code = isCut ? 'ENOBUFS' : error?.killed ? 'ETIMEDOUT' : error?.errno && error.code;
-    resolve({ status: child.exitCode, stdout, stderr, code });
-  });
-  child.stdin.on('error', () => {}).end(input);
-});
-const results = [];
-const work = async () => { for (const [index, call] of queue) results[index] = await run(call); };
-Promise.all(Array.from({ length: width }, work)).then(() => process.stdout.write(JSON.stringify(results)));
-`;
+export interface PoolRequest {
+  readonly calls: readonly (Call & { readonly timeout: number })[];
+  readonly width: number;
+  readonly maxBuffer: number;
+}
+
+export interface PoolAnswer extends Omit<RunResult, 'stdout'> {
+  readonly stdout: string;
+  /** That of the system error, if it did not run to its end. */
+  readonly code?: string;
+}
 
 /** Runs programs that print text, one for each core, for code that cannot wait. What would be thrown is a result. */
 export function runAllSync(calls: readonly Call[]): (RunResult | Error)[] {
@@ -60,11 +55,12 @@ export function runAllSync(calls: readonly Call[]): (RunResult | Error)[] {
     });
   }
   const timed = calls.map((call) => ({ ...call, timeout: secondsFor(call.program) * 1000 }));
-  const input = JSON.stringify({ calls: timed, width, maxBuffer: MAX_OUTPUT_BYTES });
-  const pool = runProgramSync(process.execPath, ['--eval', POOL], { input, env: { NODE_OPTIONS: undefined } });
+  const input = JSON.stringify({ calls: timed, width, maxBuffer: MAX_OUTPUT_BYTES } satisfies PoolRequest);
+  // Code that cannot wait runs one program at a time, so that program is a Node that runs the others.
+  const child = path.join(__dirname, 'pool-child.js');
+  const pool = runProgramSync(process.execPath, [child], { input, env: { NODE_OPTIONS: undefined } });
   if (pool.status !== 0) throw new FluxcdkError(`\`${calls[0]!.program}\` could not be run: ${pool.stderr.trim()}`);
-  type Answer = { status: number | null; stdout: string; stderr: string; code?: string };
-  return (JSON.parse(pool.stdout.toString()) as Answer[]).map(({ status, stdout, stderr, code }, index) => {
+  return (JSON.parse(pool.stdout.toString()) as PoolAnswer[]).map(({ status, stdout, stderr, code }, index) => {
     const { program } = calls[index]!;
     if (!code) return { status, stdout: Buffer.from(stdout), stderr: hideCredentials(stderr) };
     return failureOf(code, program, secondsFor(program)) ?? new FluxcdkError(`\`${program}\` cannot be run: ${code}.`);
