@@ -1,10 +1,14 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
+import { FluxcdkError } from '../../core/errors';
 import { parseJson, listAt, stringAt } from '../../core/json';
 import { UnreadableFileError, readFileBytes } from '../../core/system/read';
+import { MissingToolError } from '../../core/system/run';
 import { temporaryFolder } from '../../core/system/write';
+import { filesBelow, filesOnDisk } from '../files';
+import { findTag, pullArtifact, type Registry } from '../other-sources/flux-artifacts';
 import type { Steps } from '../steps';
-import { manifestFor, pullArtifact } from './flux-pull';
+import { packFiles } from './archive';
 import { causeOf, helm } from './helm';
 import { isMovingTag, type Wanted } from './lock';
 import { failure, skip } from './rendered';
@@ -69,17 +73,44 @@ function* fromRegistry(chart: RemoteChart): Steps<Fetched | string> {
   return typeof plain === 'string' && secure && !secure.includes('HTTP response') ? secure : plain;
 }
 
-/** helm takes only a version, a range or a digest, and only what helm has pushed. */
+/** The digest of the manifest that a tag or a range stands for now. */
+function* manifestFor(registry: Registry, { is, text, filter }: Wanted): Steps<string> {
+  if (is === 'digest') return text;
+  const found = yield* is === 'range' ? findTag(registry, text, filter) : findTag(registry, '', `^${text.replaceAll('.', '\\.')}$`);
+  if (found) return found.digest;
+  throw skip('fetch-failed', `${registry.url} has no tag ${is === 'range' ? `in the range ${text}` : text}.`);
+}
+
+/** An artifact from `flux push`. flux only unpacks it, so its files are packed again. */
+function* repacked(registry: Registry, manifest: string): Steps<Fetched> {
+  const scratch = temporaryFolder('chart');
+  try {
+    yield* pullArtifact(registry, manifest, scratch.path);
+    const files = filesOnDisk(scratch.path);
+    return { archive: packFiles([...filesBelow(files, '')].sort().map((file) => [file, files.read(file)])), manifest };
+  } finally {
+    scratch.remove();
+  }
+}
+
+/** helm takes only a version, a range or a digest, and only what helm has pushed. flux does the rest. */
 function* fromOci(chart: RemoteChart): Steps<Fetched | string> {
-  const { name, isInsecure } = chart;
-  const address = addressOf(chart);
+  const url = addressOf(chart);
+  const registry = { url, insecure: chart.isInsecure };
   let { wanted } = chart;
-  if (wanted && (wanted.filter !== undefined || isMovingTag(wanted)))
-    wanted = { is: 'digest', text: yield* manifestFor(address, wanted, isInsecure) };
-  const fetched = yield* fromRegistry({ ...chart, wanted });
-  // Only an OCIRepository, which has no `name`, takes any artifact.
-  const isPlain = typeof fetched === 'string' && name === undefined && /mediatype|descriptors/i.test(fetched);
-  return isPlain && wanted ? yield* pullArtifact(address, wanted, isInsecure) : fetched;
+  try {
+    if (wanted && (wanted.filter !== undefined || isMovingTag(wanted)))
+      wanted = { is: 'digest', text: yield* manifestFor(registry, wanted) };
+    const fetched = yield* fromRegistry({ ...chart, wanted });
+    // Only an OCIRepository, which has no `name`, takes any artifact.
+    const isPlain = typeof fetched === 'string' && chart.name === undefined && /mediatype|descriptors/i.test(fetched);
+    return isPlain && wanted ? yield* repacked(registry, yield* manifestFor(registry, wanted)) : fetched;
+  } catch (error) {
+    if (error instanceof MissingToolError) throw skip('other-source', `helm alone cannot fetch ${url}. ${error.message}`);
+    if (!(error instanceof FluxcdkError)) throw error;
+    const advice = /unauthorized|denied/i.test(error.message) ? '\nIf it is private, run `docker login` first.' : '';
+    throw skip('fetch-failed', `${url} cannot be fetched: ${error.message}${advice}`);
+  }
 }
 
 function* fromRepository({ url, name, wanted }: RemoteChart): Steps<Fetched | string> {

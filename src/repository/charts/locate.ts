@@ -7,7 +7,7 @@ import { formatField, objectAt, stringAt, valueAt, type FieldPath } from '../../
 import { isUnknown, type Manifest } from '../../core/manifest';
 import type { Artifact } from '../artifact';
 import { childOf, clampPath, typeOf } from '../files';
-import { FLUX_CONTENT } from '../other-sources/oci-tags';
+import { FLUX_CONTENT } from '../other-sources/flux-artifacts';
 import { describeElsewhere, sourceId, type ResolvedSource } from '../sources';
 import { outsideFolder } from './archive';
 import { plainUrl, type RemoteChart } from './fetch';
