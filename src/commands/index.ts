@@ -96,7 +96,7 @@ export function promote(options: PromoteOptions): Promise<MoveResult> {
 /** Runs the app of `cdk8s.yaml` in a process of its own. Unlike `cdk8s synth`, it wipes nothing first. */
 export async function synth(options: SynthOptions = {}): Promise<SynthResult> {
   const { findings, notChecked, changes, streams } = await (
-    require('./synth/run-app') as typeof import('./synth/run-app')
+    require('../output/app/run-app') as typeof import('../output/app/run-app')
   ).runApp(options);
   return { findings, notChecked, changes, streams };
 }

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { lock } from '../../commands/index';
-import type { LockChange, LockOptions } from '../../commands/lock/types';
+import type { LockOptions } from '../../commands/lock/types';
+import type { LockChange } from '../../repository/charts/lock-result';
 import { printable } from '../../core/report/terminal';
 import { withExamples } from '../examples';
 import { rootOption, sourceOption } from '../options';

@@ -67,7 +67,7 @@ async function synthOnce(
   { check, stdout, format, ...options }: Flags,
   nodeOption?: string,
 ): Promise<readonly string[]> {
-  const { runApp } = require('../../commands/synth/run-app') as typeof import('../../commands/synth/run-app');
+  const { runApp } = require('../../output/app/run-app') as typeof import('../../output/app/run-app');
   const result = await runApp({ ...options, mode: stdout ? 'print' : check ? 'check' : 'write' }, nodeOption);
   const { findings, changes } = result;
   const failed = hasErrors(findings);

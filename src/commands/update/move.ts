@@ -1,19 +1,19 @@
 import * as path from 'node:path';
+import { diffFiles } from '../../analysis/changes/diff-files';
 import type { RepositoryDiff } from '../../analysis/changes/result';
 import { hasErrors } from '../../core/finding';
 import { replaceAll } from '../../core/system/replace-all';
 import { decoded, writePlan, type WritePlan } from '../../output/write';
 import { formatLock, lockFileFor, versionsInUse } from '../../repository/charts/lock';
+import { changesOf, planLocks, type PlannedLock } from '../../repository/charts/plan-lock';
 import type { ClusterPins } from '../../repository/charts/relock';
 import { workTreeFiles } from '../../repository/checkout';
 import { withFiles } from '../../repository/files';
 import { rootOf } from '../../repository/read';
 import { loadSettings, treeRootOf, type Settings } from '../../repository/settings/settings';
 import { STATE_FILE } from '../../repository/state-file';
-import { diffFiles } from '../diff/diff';
 import { planImport } from '../import/import';
-import { changesOf, planLocks, type PlannedLock } from '../lock/lock';
-import { runApp } from '../synth/run-app';
+import { runApp } from '../../output/app/run-app';
 import type { MoveResult } from './types';
 
 type Written = [file: string, text: string][];

@@ -1,6 +1,6 @@
 import type { RepositoryDiff } from '../../analysis/changes/result';
 import type { Finding } from '../../core/finding';
-import type { LockChange, LockNote } from '../lock/types';
+import type { LockChange, LockNote } from '../../repository/charts/lock-result';
 
 export interface MoveOptions {
   /**

@@ -1,8 +1,8 @@
 import { FluxcdkError, UsageError } from '../../core/errors';
 import { isExact, isInRange, isNamed, isRemote, releaseOfUser, type Pin } from '../../repository/charts/lock';
 import { isCluster, type ClusterPins } from '../../repository/charts/relock';
-import { notesOf, resolveCharts } from '../lock/lock';
-import type { LockNote } from '../lock/types';
+import { notesOf, resolveCharts } from '../../output/app/resolve-charts';
+import type { LockNote } from '../../repository/charts/lock-result';
 import { moveTo } from './move';
 import type { MoveResult, PromoteOptions, UpdateOptions } from './types';
 

@@ -43,7 +43,8 @@ function changed(tokens: readonly string[], { isLater, standIn }: CopyOptions, s
       pipe(isLater ? ' | add -1 | int ' : ' | int ');
     } else if (isLater && /^now\b/.test(token)) result[at] = token.replace('now', '(dateModify "9697h1m1s" now)');
     else if (tokens[at - 1]?.endsWith('APIVersions.Has')) result[at] = withoutRetiredApi(token, served);
-    else if (standIn && tokens[at - 1] === 'required' && token.startsWith('"')) result.splice(at - 1, 2, 'default', `"${standIn}"`);
+    else if (standIn && tokens[at - 1] === 'required' && token.startsWith('"'))
+      result.splice(at - 1, 2, 'default', `"${standIn}"`);
   }
   return result;
 }

@@ -76,7 +76,9 @@ function* fromRegistry(chart: RemoteChart): Steps<Fetched | string> {
 /** The digest of the manifest that a tag or a range stands for now. */
 function* manifestFor(registry: Registry, { is, text, filter }: Wanted): Steps<string> {
   if (is === 'digest') return text;
-  const found = yield* is === 'range' ? findTag(registry, text, filter) : findTag(registry, '', `^${text.replaceAll('.', '\\.')}$`);
+  const found = yield* is === 'range'
+    ? findTag(registry, text, filter)
+    : findTag(registry, '', `^${text.replaceAll('.', '\\.')}$`);
   if (found) return found.digest;
   throw skip('fetch-failed', `${registry.url} has no tag ${is === 'range' ? `in the range ${text}` : text}.`);
 }
@@ -106,7 +108,8 @@ function* fromOci(chart: RemoteChart): Steps<Fetched | string> {
     const isPlain = typeof fetched === 'string' && chart.name === undefined && /mediatype|descriptors/i.test(fetched);
     return isPlain && wanted ? yield* repacked(registry, yield* manifestFor(registry, wanted)) : fetched;
   } catch (error) {
-    if (error instanceof MissingToolError) throw skip('other-source', `helm alone cannot fetch ${url}. ${error.message}`);
+    if (error instanceof MissingToolError)
+      throw skip('other-source', `helm alone cannot fetch ${url}. ${error.message}`);
     if (!(error instanceof FluxcdkError)) throw error;
     const advice = /unauthorized|denied/i.test(error.message) ? '\nIf it is private, run `docker login` first.' : '';
     throw skip('fetch-failed', `${url} cannot be fetched: ${error.message}${advice}`);

@@ -4,6 +4,7 @@ import { formatLocation } from '../../core/origin';
 import { together, type Steps } from '../steps';
 import type { Charts, Resolved } from './charts';
 import { clusterOfUser, isNamed, isRemote, type Pin } from './lock';
+import type { LockNote } from './lock-result';
 import { ChartStore } from './store';
 
 /** What one cluster needs of its lock. It is plain data, since an app sends it from its own process. */
@@ -18,24 +19,18 @@ export interface ClusterPins {
   readonly isPinned?: boolean;
   readonly pins: readonly Pin[];
   /** Why a chart cannot be read. The lock then stays as it is. */
-  readonly problems: readonly ChartNote[];
+  readonly problems: readonly LockNote[];
   /** The charts that are not in the lock, when none may be fetched. */
-  readonly missing: readonly ChartNote[];
+  readonly missing: readonly LockNote[];
   /** The charts that cannot be known or fetched from here. */
-  readonly leftOut: readonly ChartNote[];
-}
-
-export interface ChartNote {
-  /** A HelmRelease or a layer, and its place. */
-  readonly subject: string;
-  readonly message: string;
+  readonly leftOut: readonly LockNote[];
 }
 
 /** A cluster goes by its name or its folder. */
 export const isCluster = ({ name, cluster }: Pick<ClusterPins, 'name' | 'cluster'>, given: string): boolean =>
   given === name || given.replace(/^\.\/|\/$/g, '') === cluster;
 
-function noteOn({ id, origin }: Manifest, ...sentences: (string | undefined)[]): ChartNote {
+function noteOn({ id, origin }: Manifest, ...sentences: (string | undefined)[]): LockNote {
   const place = origin.locate();
   const subject = `HelmRelease ${id.namespace}/${id.name}${place ? ` (${formatLocation(place)})` : ''}`;
   return { subject, message: sentences.filter(Boolean).join('\n') };
@@ -74,7 +69,7 @@ export function relock(clusters: readonly Charts[], { network, move }: RelockOpt
     const { cluster, lock, lockPath, lockName } = charts.context;
     const releases = cluster.objects.ofKind(HELM_RELEASE).filter(({ helm }) => !helm);
     const results = yield* together(releases.map((release) => resolve(release, charts, store, move)));
-    const [problems, missing, leftOut]: [ChartNote[], ChartNote[], ChartNote[]] = [[], [], []];
+    const [problems, missing, leftOut]: [LockNote[], LockNote[], LockNote[]] = [[], [], []];
     const settled = new Set<string>();
     const unsettled = new Set<string>();
     for (const [index, { problem }] of results.entries()) {

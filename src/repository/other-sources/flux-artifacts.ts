@@ -21,8 +21,19 @@ function* flux({ url, insecure }: Registry, ...args: string[]): Steps<string> {
 }
 
 /** The tag that Flux would take in a range, among those that `filter` matches. Without a range, just one is to match. */
-export function* findTag(registry: Registry, range = '', filter = ''): Steps<{ tag: string; digest: string } | undefined> {
-  const table = yield* flux(registry, 'list', 'artifacts', registry.url, `--filter-semver=${range}`, `--filter-regex=${filter}`);
+export function* findTag(
+  registry: Registry,
+  range = '',
+  filter = '',
+): Steps<{ tag: string; digest: string } | undefined> {
+  const table = yield* flux(
+    registry,
+    'list',
+    'artifacts',
+    registry.url,
+    `--filter-semver=${range}`,
+    `--filter-regex=${filter}`,
+  );
   const digests = new Map([...table.matchAll(/^\S+:([^\s:]+)\s+(sha256:\w+)/gm)].map(([, tag, id]) => [tag!, id!]));
   const tags = [...digests.keys()];
   const tag = range ? highestVersion(range, tags) : tags[0];

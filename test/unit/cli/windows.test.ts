@@ -1,6 +1,6 @@
 import './windows-paths';
 import { formatFindings } from '../../../src/core/report/findings';
-import { parseAppCommand } from '../../../src/commands/synth/app-command';
+import { parseAppCommand } from '../../../src/output/app/app-command';
 import { displayPath, isInside, toPosix } from '../../../src/core/system/paths';
 import { fileFinding } from '../../../src/core/rule';
 

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import * as fs from 'node:fs';
-import { parseAppCommand } from '../../../src/commands/synth/app-command';
+import { parseAppCommand } from '../../../src/output/app/app-command';
 import { BUILT, PROJECT, readFiles, tempDir, writeFiles } from '../../support/files';
 import { FROM_SOURCE, newProject } from '../../support/project';
 import { COMMAND, fluxcdk, run, runTypeScript } from '../../support/run';

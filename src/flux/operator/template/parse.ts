@@ -27,7 +27,10 @@ export interface Block {
 export type Node = string | Block | { readonly type: 'action'; readonly pipeline: Pipeline };
 
 const FIELDS = String.raw`(?:\.[A-Za-z_]\w*)`;
-const OPERAND = new RegExp(String.raw`^(?:".*"|\x60.*\x60|-?\d+|(?:\$\w*|[A-Za-z_]\w*|\))${FIELDS}*|${FIELDS}+|\.)$`, 's');
+const OPERAND = new RegExp(
+  String.raw`^(?:".*"|\x60.*\x60|-?\d+|(?:\$\w*|[A-Za-z_]\w*|\))${FIELDS}*|${FIELDS}+|\.)$`,
+  's',
+);
 const MARK = /^(?::=|[=|(,])$/;
 const SPACE = ' \t\r\n';
 const WORDS: Readonly<Record<string, Value>> = { true: true, false: false };
@@ -40,12 +43,15 @@ function scan(source: string): (string | string[])[] {
   const pieces: (string | string[])[] = [];
   let at = 0;
   for (const { start, end, tokens, offsets, isComment, isClosed, trims } of actionsIn(source)) {
-    if (!source.includes('>>', start)) fail('A "<<" opens an action that no ">>" closes. As text, write it << "<<" >>.');
+    if (!source.includes('>>', start))
+      fail('A "<<" opens an action that no ">>" closes. As text, write it << "<<" >>.');
     // An operand has to be followed by a space, a mark or the end of the action.
     const endsAt = (index: number): boolean => /^(?:[ \t\r\n|),]|>>|:=)/.test(source.slice(index, index + 2));
     const isKnown = (token: string, i: number) =>
       MARK.test(token) || (OPERAND.test(token) && endsAt(offsets[i]! + token.length));
-    const isRead = isComment ? /\*\/(?:[ \t\r\n]-)?>>$/.test(source.slice(start, end)) && tokens.length === 0 : tokens.every(isKnown);
+    const isRead = isComment
+      ? /\*\/(?:[ \t\r\n]-)?>>$/.test(source.slice(start, end)) && tokens.length === 0
+      : tokens.every(isKnown);
     if (!isClosed || !isRead) inexact('syntax that is not supported');
     pieces.push(source.slice(at, Math.max(at, trims[0] ? skipSpace(source, start - 1, -1) + 1 : start)));
     if (!isComment) pieces.push([...tokens]);

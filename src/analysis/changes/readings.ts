@@ -5,8 +5,8 @@ import { folderOf } from '../../repository/build';
 import { clusterNames, resolveEntry } from '../../repository/entries';
 import { filesBelow, type Files } from '../../repository/files';
 import { readRepository, type ReadOptions, type Repository } from '../../repository/read';
-import type { Versions } from '../../analysis/changes/charts/selection';
-import { withFailuresExplained } from '../../analysis/changes/failures';
+import type { Versions } from './charts/selection';
+import { withFailuresExplained } from './failures';
 
 function entryOf({ layers: [entry] }: ClusterModel): string {
   return entry?.path === '.' ? '' : (entry?.path ?? '');

@@ -12,9 +12,9 @@ import { runProgram } from '../../core/system/run';
 import { STATE_FILE } from '../../repository/state-file';
 import { temporaryFolder } from '../../core/system/write';
 import { parseAppCommand } from './app-command';
-import { Disk, removeEmptyFolders } from '../../output/disk';
-import { REQUEST_VARIABLE, type SynthOptions, type SynthReply, type SynthRequest } from '../../output/protocol';
-import { HEADER } from '../../output/text';
+import { Disk, removeEmptyFolders } from '../disk';
+import { REQUEST_VARIABLE, type SynthOptions, type SynthReply, type SynthRequest } from '../protocol';
+import { HEADER } from '../text';
 
 /** Runs the app of cdk8s.yaml, and gives what its FluxApps replied. */
 export async function runApp(
