@@ -2,7 +2,7 @@ import type { FluxModel } from '../core/platform';
 import { compareReleases } from '../core/version';
 
 /** Where Flux's releases differ in more than their schemas: the first one that behaves so. */
-export const SINCE = {
+const SINCE = {
   // helm-controller runs Helm 4, and installs with server-side apply unless UseHelm3Defaults is on.
   // https://github.com/fluxcd/helm-controller/blob/v1.5.5/internal/action/install.go
   helmAppliesOnServer: '2.8.0',

@@ -15,7 +15,7 @@ const annotation = ({ body }: Manifest, key: string): string => stringAt(body, '
 const isSet = ({ body }: Manifest, option: string): boolean => valueAt(body, 'spec', 'install', option) === true;
 
 /** Whether a hook runs at an event, such as `pre-install`. */
-export function runsAt(hook: Manifest, event: string): boolean {
+function runsAt(hook: Manifest, event: string): boolean {
   const events = annotation(hook, 'helm.sh/hook').toLowerCase().split(',');
   return hook.helm?.from === 'hook' && events.some((each) => each.trim() === event);
 }

@@ -110,7 +110,7 @@ export function grafted(base: Artifact, to: string, part: Artifact, from = ''): 
   };
 }
 
-export function ignoreFilesOf(files: Files): IgnoreFiles {
+function ignoreFilesOf(files: Files): IgnoreFiles {
   return {
     textIn: (folder) =>
       files.list(folder).get(IGNORE_FILE) === 'file'

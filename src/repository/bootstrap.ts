@@ -86,7 +86,7 @@ function bootstrapPatches(inputs: BuildInputs | undefined): readonly JsonValue[]
 }
 
 /** The Kustomization among these objects that syncs the entry itself. */
-export function ownKustomization(entry: string, objects: readonly Manifest[]): Manifest | undefined {
+function ownKustomization(entry: string, objects: readonly Manifest[]): Manifest | undefined {
   const candidates = objects.filter(
     (object) => isKind(object.id, KUSTOMIZATION) && valueAt(object.body, 'spec', 'kubeConfig') === undefined,
   );

@@ -1,61 +1,39 @@
-import { HELM_RELEASE, KUSTOMIZATION, isResourceSet } from '../../flux/kinds';
+import { HELM_RELEASE } from '../../flux/kinds';
 import { isInCustomStage } from '../../flux/flags';
 import { releaseOf } from '../../flux/release';
-import { isSkipped, stageOf } from '../../flux/stages';
+import { stageOf } from '../../flux/stages';
 import { formatId, isKind } from '../../core/identity';
 import { listAt } from '../../core/json';
 import type { Manifest } from '../../core/manifest';
-import { EventGraph, type Event, type ResolvedNeed } from './events';
-import { Installation } from './installation';
-import { isFluxKind, isHealthyOnceApplied, isStatic, isSuspended, passesEarly, waitsForAll } from '../facts/kinds';
+import type { Event, ResolvedNeed } from './events';
+import type { Installation } from './installation';
+import { Milestones } from './milestones';
+import { isFluxKind, isHealthyOnceApplied, isStatic, isSuspended, passesEarly } from '../facts/kinds';
 import { isAwaited, isOfChart, needsOf, needsOnlyNamespace, type Need, type Purpose } from '../facts/needs';
 import { LOCAL_CLUSTER, targetClusterOf } from '../facts/provider-index';
-import type { Installed, Layer, Placed, Provider, ProviderIndex } from '../facts/provider-index';
+import type { Layer, Placed, Provider, ProviderIndex } from '../facts/provider-index';
 import { needsInside, webhookNeeds } from '../facts/release-needs';
 import { unboundClaims } from '../facts/volume-claims';
 import { isFromEarlierStep } from '../facts/operator-needs';
-
-/**
- * The steps of a Kustomization's first reconciliation.
- * Reconcile, reconcile in https://github.com/fluxcd/kustomize-controller/blob/v1.8.5/internal/controller/kustomization_controller.go
- */
-interface Reconciliation {
-  /** Its parent has applied it, and `checkDependencies` passes. */
-  readonly dependenciesReady: Event;
-  /** `getSource` and `build` are done: it has its artifact, decryption keys, variables and client. */
-  readonly built: Event;
-  /** When each stage of `apply` is done (see `stageOf`). Flux skips an empty stage: its event is the one before. */
-  readonly stages: readonly [Event, Event, Event];
-  /** `checkHealth` passes. */
-  readonly ready: Event;
-}
 
 /** What a Kustomization or a HelmRelease needs in the cluster of its `spec.kubeConfig`, rather than beside itself. */
 const ON_TARGET_CLUSTER = new Set<Purpose>(['namespace', 'serviceAccount', 'roleBinding', 'healthChecks']);
 /** These wait for the object of the repository, even if one of its name is there from the start. */
 const ORDERING = new Set<Purpose>(['order', 'healthChecks', 'dependsOn']);
 
-/** All that has to happen on a fresh cluster, and what waits for what. */
-export class Timeline {
-  readonly graph = new EventGraph();
+/** All that has to happen on a fresh cluster, and what waits for what: each need, for the milestone of its provider. */
+export class Timeline extends Milestones {
   readonly resolvedNeeds: ResolvedNeed[] = [];
   /** For each target without a provider, a `never` event and the needs that wait for it. */
   readonly missing = new Map<string, { readonly event: Event; readonly resolvedNeeds: ResolvedNeed[] }>();
-  /** For each object that Flux never reconciles, a `never` event that stands for `flux resume`. */
-  readonly suspended = new Map<Manifest, { readonly event: Event; readonly layer: Layer }>();
-  private readonly reconciliations = new Map<Layer, Reconciliation>();
-  private readonly byKustomization = new Map<string, Layer>();
-  private readonly health = new Map<Manifest, Event>();
   /** For a HelmRelease with `dependsOn`, when its `checkDependencies` passes. */
   private readonly releaseDependencies = new Map<Manifest, Event>();
-  private readonly installations = new Map<Installed | undefined, Installation>();
   private readonly pasts = new Map<Event, Set<Event>>();
   private readonly alternatives = new Map<string, Event>();
   private readonly shared = new Map<string, ResolvedNeed>();
 
-  constructor(readonly index: ProviderIndex) {
-    for (const layer of index.layers) this.addReconciliation(layer);
-    for (const release of index.installed.values()) this.addInstallation(release);
+  constructor(index: ProviderIndex) {
+    super(index);
     for (const layer of index.layers) this.addNeeds(layer);
     for (const release of index.installed.values())
       for (const need of needsInside(release, index)) this.addNeed(need, release.layer, release.layer);
@@ -67,43 +45,6 @@ export class Timeline {
       if (users.length > 0 || this.healthy({ object: need.object, layer }).waiters.length > 0)
         this.resolve(need, layer, layer, users, `${layer.targetCluster}users of ${need.object.key}`);
     }
-  }
-
-  reconciliationOf(layer: Layer): Reconciliation {
-    return this.reconciliations.get(layer) as Reconciliation;
-  }
-
-  /** The layer that an object defines, if it is a Kustomization that was followed. */
-  layerOf({ object, layer }: Placed): Layer | undefined {
-    const mayBeOne = isKind(object.id, KUSTOMIZATION) || isResourceSet(object);
-    return mayBeOne ? this.byKustomization.get(layer.targetCluster + object.key) : undefined;
-  }
-
-  /** The install of the rendered release that an object is, or is a part of. */
-  installationOf(object: Manifest): Installation | undefined {
-    return this.installations.get(this.index.releaseAround(object));
-  }
-
-  applied({ object, layer }: Placed): Event {
-    if (object.helm) return this.installationOf(object)!.applied(object);
-    return this.reconciliationOf(layer).stages[stageOf(object.id)];
-  }
-
-  /** When a release is installed, a source has its artifact, or a layer is ready. */
-  healthy(place: Placed): Event {
-    const { object, layer } = place;
-    if (object.helm) return this.installationOf(object)!.healthy(object);
-    if (isHealthyOnceApplied(object.id)) return this.applied(place);
-    const own = this.layerOf(place);
-    if (own) return this.reconciliationOf(own).ready;
-    let event = this.health.get(object);
-    if (!event) {
-      this.health.set(object, (event = this.graph.add()));
-      this.graph.addWait(event, this.applied(place), { type: 'applies', layer, object });
-      if (isSuspended(object)) this.suspend(event, object, layer);
-      if (!passesEarly(layer.kustomization, object)) this.await(layer, object, event);
-    }
-    return event;
   }
 
   /** What has to precede a need's first attempt. For a need that is awaited, the provider only has to exist. */
@@ -129,48 +70,6 @@ export class Timeline {
       for (const event of past) if (event.mode === 'all') for (const { on } of event.waits) past.add(on);
     }
     return past.has(first);
-  }
-
-  private addReconciliation(layer: Layer): void {
-    const { graph } = this;
-    const after = (previous: Event): Event => graph.addWait(graph.add(), previous).from;
-    const dependenciesReady = graph.add();
-    const built = after(dependenciesReady);
-    const has = (stage: number): boolean => layer.objects.some((object) => stageOf(object.id) === stage);
-    const definitions = has(0) ? after(built) : built;
-    const classes = has(1) ? after(definitions) : definitions;
-    const rest = has(2) ? after(classes) : classes;
-    this.reconciliations.set(layer, {
-      dependenciesReady,
-      built,
-      stages: [definitions, classes, rest],
-      ready: after(rest),
-    });
-
-    const { kustomization } = layer;
-    this.byKustomization.set((layer.parent?.targetCluster ?? LOCAL_CLUSTER) + kustomization.key, layer);
-    if (!layer.parent) return;
-    graph.addWait(dependenciesReady, this.reconciliationOf(layer.parent).stages[2], { type: 'creates', layer });
-    if (isSuspended(kustomization) || isSkipped(kustomization)) this.suspend(dependenciesReady, kustomization, layer);
-  }
-
-  private addInstallation(release: Installed): void {
-    const { graph } = this;
-    const { object, layer } = release;
-    const installation = new Installation(graph, release, this.applied(release));
-    this.installations.set(release, installation);
-    if (isSuspended(object)) this.suspend(installation.started, object, layer);
-    this.health.set(object, installation.done);
-    this.await(layer, object, installation.done);
-  }
-
-  private suspend(from: Event, object: Manifest, layer: Layer): void {
-    this.suspended.set(object, { event: this.graph.addWait(from, this.graph.add('never')).on, layer });
-  }
-
-  private await(layer: Layer, object: Manifest, event: Event): void {
-    if (!waitsForAll(layer.kustomization)) return;
-    this.graph.addWait(this.reconciliationOf(layer).ready, event, { type: 'awaits', layer, object });
   }
 
   private addNeeds(layer: Layer): void {

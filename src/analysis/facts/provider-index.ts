@@ -1,20 +1,18 @@
-import { GIT_REPOSITORY, HELM_RELEASE } from '../../flux/kinds';
+import { HELM_RELEASE } from '../../flux/kinds';
 import { installSteps } from '../../flux/helm-install';
-import { syncOf } from '../../flux/operator/instance';
-import { referencesOf } from '../../flux/references';
 import { skipsCrds } from '../../flux/release';
 import { isSkipped } from '../../flux/stages';
-import { FLUX_NAMESPACE, type ClusterModel, type LayerModel, type ReleaseModel } from '../../core/fleet';
-import { CONFIG_MAP, CRD, NAMESPACE, RBAC_GROUP, SECRET, SERVICE_ACCOUNT } from '../../core/identity';
+import type { ClusterModel, LayerModel, ReleaseModel } from '../../core/fleet';
+import { CRD, RBAC_GROUP } from '../../core/identity';
 import { compareText, formatId, formatKind, isKind, type ObjectId } from '../../core/identity';
 import { stringAt } from '../../core/json';
 import type { Manifest, Provision } from '../../core/manifest';
 import type { Catalog } from '../../kubernetes/catalog';
-import { instancesAmong } from '../../repository/instances';
 import { unusedCrdFile } from './chart-contents';
 import { STORAGE_CLASS, isSystemClass } from './classes';
 import { API_SERVICE, isBuiltIn, liveId } from './kinds';
 import type { Need } from './needs';
+import { isInEveryNamespace, preexistingObjects } from './preexisting';
 import { apisProvidedBy, fallbackApisOf, objectsMadeBy } from './provisions';
 import { subjectsOfAccount, subjectsOfBinding } from './service-accounts';
 
@@ -49,16 +47,6 @@ export const LOCAL_CLUSTER = '';
 
 const VOLUME = { group: '', kind: 'PersistentVolume' };
 const NONE: readonly Provider[] = [];
-export const NAMESPACES = [FLUX_NAMESPACE, 'default', 'kube-system', 'kube-public', 'kube-node-lease'];
-const CONTROLLERS = ['source', 'kustomize', 'helm', 'notification', 'image-reflector', 'image-automation'];
-
-// What Kubernetes and `flux bootstrap` put into every cluster.
-// Generate in https://github.com/fluxcd/flux2/blob/v2.8.8/pkg/manifestgen/sync/sync.go
-const BOOTSTRAPPED: readonly ObjectId[] = [
-  ...NAMESPACES.map((name) => ({ ...NAMESPACE, name })),
-  ...[GIT_REPOSITORY, SECRET].map((kind) => ({ ...kind, namespace: FLUX_NAMESPACE, name: FLUX_NAMESPACE })),
-  ...CONTROLLERS.map((name) => ({ ...SERVICE_ACCOUNT, namespace: FLUX_NAMESPACE, name: `${name}-controller` })),
-];
 
 /** The cluster on which a Kustomization or a HelmRelease acts, given the one that it lives in. */
 export function targetClusterOf({ id, body }: Manifest, livesIn: string): string {
@@ -87,22 +75,9 @@ export class ProviderIndex {
     for (const release of this.installed.values())
       for (const object of this.objectsIn(release)) this.register(object, release.layer);
 
-    const { namespaces, apis, objects } = cluster.existing;
-    const entry = cluster.layers[0]?.kustomization;
-    // The entry layer is being reconciled, so all that it refers to exists.
-    const running = entry ? [entry.id, ...referencesOf(entry).map(({ target }) => target)] : [];
-    // Flux Operator makes only the source that its instance describes.
-    const isOperated = instancesAmong(cluster.objects.all).some(syncOf);
-    const installed = BOOTSTRAPPED.filter((id) => !(isOperated && isKind(id, GIT_REPOSITORY)));
-    for (const id of [...installed, ...running, ...objects]) this.preexisting.add(this.keyOf(id));
-    for (const name of namespaces) this.preexisting.add(formatId({ ...NAMESPACE, name }));
-    // An existing object has a namespace. If a layer makes that, the object is added by hand once it is there.
-    for (const { namespace: name } of [...running, ...objects]) {
-      const key = name === undefined ? undefined : formatId({ ...NAMESPACE, name });
-      if (key !== undefined && !this.providers.has(key)) this.preexisting.add(key);
-    }
-    if (entry?.id.namespace !== undefined) this.preexisting.add(formatId({ ...NAMESPACE, name: entry.id.namespace }));
-    for (const api of apis) this.preexisting.add(apiKey(api));
+    const isProvided = (id: ObjectId): boolean => this.providers.has(formatId(id));
+    for (const id of preexistingObjects(cluster, isProvided)) this.preexisting.add(this.keyOf(id));
+    for (const api of cluster.existing.apis) this.preexisting.add(apiKey(api));
   }
 
   /** Every object that a fresh cluster gets: those of the layers, then those of the charts. */
@@ -252,12 +227,6 @@ const groupOfCrd = ({ name }: ObjectId): string => name.slice(name.indexOf('.') 
 
 function apiKey({ group, kind }: Provision): string {
   return `api ${formatKind({ group, kind: kind ?? '*' })}`;
-}
-
-// The ServiceAccount and the ConfigMap that the control plane keeps in each namespace.
-// https://kubernetes.io/docs/reference/access-authn-authz/service-accounts-admin/
-function isInEveryNamespace(id: ObjectId): boolean {
-  return id.name === 'default' ? isKind(id, SERVICE_ACCOUNT) : id.name === 'kube-root-ca.crt' && isKind(id, CONFIG_MAP);
 }
 
 function append<Value>(map: Map<string, Value[]>, key: string, value: Value): void {

@@ -76,7 +76,7 @@ function natureOf(message: string, fromServer: boolean, reason: string | undefin
 }
 
 /** kubectl's error output without its logs, warnings and advice. */
-export function errorLines(stderr: string): string[] {
+function errorLines(stderr: string): string[] {
   const lines = stderr.replaceAll('\r\n', '\n').replace(CONFLICT_ADVICE, '').split('\n');
   return lines.filter((line) => line.trim() !== '' && ![LOG_LINE, WARNING, ADVICE].some((noise) => noise.test(line)));
 }

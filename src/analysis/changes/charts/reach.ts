@@ -7,7 +7,7 @@ import { fluxOf } from '../../../flux/releases';
 import { prepare, type Project } from '../../analyze';
 import { isBuiltIn, isFluxKind } from '../../facts/kinds';
 import { needsOf } from '../../facts/needs';
-import { NAMESPACES } from '../../facts/provider-index';
+import { NAMESPACES } from '../../facts/preexisting';
 import { podOf } from '../../facts/workloads';
 import { objectRules } from '../../rules';
 import { chartFails } from '../../rules/helm/chart-fails';

@@ -12,7 +12,7 @@ import { grantsAccess, serviceAccountOf } from '../../facts/service-accounts';
 import type { RuleContext } from '../rule';
 import { surroundingsOf } from './surroundings';
 
-export const rbacKind = (kind: string): GroupKind => ({ group: RBAC_GROUP, kind });
+const rbacKind = (kind: string): GroupKind => ({ group: RBAC_GROUP, kind });
 
 export function rolesOf(_: ClusterModel, { shared }: RuleContext): Roles {
   const { Roles } = require('../../facts/roles') as typeof import('../../facts/roles');

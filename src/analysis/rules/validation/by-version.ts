@@ -26,7 +26,7 @@ export function isFluxKnown(cluster: ClusterModel, { declared, layer }: Manifest
 }
 
 /** How to get a cluster judged by a later Flux. */
-export function upgradeHint(cluster: ClusterModel, object: Manifest, minor: string): string {
+function upgradeHint(cluster: ClusterModel, object: Manifest, minor: string): string {
   if (!isFluxKnown(cluster, object)) return `Nothing shows which Flux gets it. It needs ${minor} or later.`;
   const { from } = fluxOf(cluster);
   const say = `flux: { version: '${minor}' }`;

@@ -9,7 +9,7 @@ import { partsOf, type Part } from './shared';
 import { actionOf, describeBase, ownerOf, groupDestructions, placeOf, routeOf, summarize, verdictOf } from './wording';
 
 /** GitHub takes 65,536 characters in a comment. The rest is room for what a workflow adds. */
-export const COMMENT_BYTES = 60_000;
+const COMMENT_BYTES = 60_000;
 const MAX_CLUSTERS = 20;
 
 /** How much is shown of each part of a report, in the order in which the parts give way, and down to what. */

@@ -1,5 +1,5 @@
 export const TAB = 9;
-export const NEWLINE = 10;
+const NEWLINE = 10;
 export const SPACE = 32;
 export const HASH = 35;
 export const COLON = 58;
