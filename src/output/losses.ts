@@ -72,7 +72,7 @@ export function checkLosses(
   const { commit } = 'ours' in from ? from.ours : from;
   const options = {
     fields: false,
-    judge: judgeFor(after),
+    judge: judgeFor(after, project),
     past: commit === undefined ? undefined : pastOf(disk.root, commit),
   };
   const steps = compareRendered([before, after], project, (sides) => diffClusters(...sides, options));

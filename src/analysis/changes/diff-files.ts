@@ -36,9 +36,9 @@ export async function diffFiles(
     versions.flat().flatMap((cluster) => cluster ?? []),
     options,
   );
-  const compare = ([before, after]: Versions) =>
-    atLevels(diffClusters(before, after, after && { judge: judgeFor(after), past }), settings.rules);
   const project = { ...settings, kinds: importedKinds(settings) };
+  const compare = ([before, after]: Versions) =>
+    atLevels(diffClusters(before, after, after && { judge: judgeFor(after, project), past }), settings.rules);
   const review = async (rendersAll: (index: number) => boolean): Promise<ClusterDiff[]> => {
     const steps = versions.map((each, index) =>
       compareRendered(each, project, compare, rendersAll(index) ? 'all' : 'findings'),

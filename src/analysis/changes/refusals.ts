@@ -1,9 +1,13 @@
-import { clusterOf, type ClusterModel } from '../../core/fleet';
+import { clusterOf } from '../../core/fleet';
 import { SECRET, isKind } from '../../core/identity';
 import { jsonEquals, valueAt } from '../../core/json';
 import { isEncrypted, type Manifest } from '../../core/manifest';
-import type { Catalog } from '../../kubernetes/catalog';
+import { once } from '../../core/stored-kind';
+import { prepare, type Project, type Subject } from '../analyze';
 import { runRules } from '../rules/run';
+import { failedRule } from '../rules/validation/failed-rule';
+import { invalidValue } from '../rules/validation/invalid-value';
+import { missingField } from '../rules/validation/missing-field';
 import { refusedChanges } from './immutable';
 import { ignoredBy, isCreatedOnce, isForced } from './policy';
 import type { Placed, Side } from './side';
@@ -11,22 +15,13 @@ import type { Placed, Side } from './side';
 /** Says why the API server would refuse an object, if it would. */
 export type Judge = (object: Manifest) => string | undefined;
 
-/** Validation is loaded only when it is first asked. */
-export function judgeFor(cluster: ClusterModel): Judge {
-  let catalog: Catalog | undefined;
+export function judgeFor(cluster: Subject, project: Project): Judge {
+  const catalog = once(() => prepare(cluster, project).catalog);
   return (object) => {
-    const { missingField } =
-      require('../rules/validation/missing-field') as typeof import('../rules/validation/missing-field');
-    const { invalidValue } =
-      require('../rules/validation/invalid-value') as typeof import('../rules/validation/invalid-value');
-    const { failedRule } =
-      require('../rules/validation/failed-rule') as typeof import('../rules/validation/failed-rule');
-    const { catalogFor } = require('../../kubernetes/catalog') as typeof import('../../kubernetes/catalog');
-    catalog ??= catalogFor(cluster.objects);
     // In a layer, the text of a variable is what the server gets.
     const alone = clusterOf(cluster.name, [{ ...cluster.layers[0]!, objects: [object] }]);
     // An unknown field or version is refused in another way, which does not set off force.
-    const findings = runRules([missingField, invalidValue, failedRule], alone, { catalog });
+    const findings = runRules([missingField, invalidValue, failedRule], alone, { catalog: catalog() });
     const fault = findings.find(({ severity }) => severity === 'error');
     return fault && (fault.field === undefined ? fault.rule : `${fault.rule} at ${fault.field}`);
   };
