@@ -23,6 +23,8 @@ export const CONTROLLERS: Readonly<Record<string, readonly GroupKind[]>> = {
 // The same with `flux bootstrap` and with Flux Operator.
 // MakeDefaultOptions in https://github.com/fluxcd/flux2/blob/v2.9.4/pkg/manifestgen/install/options.go
 export const DEFAULT_COMPONENTS = Object.keys(CONTROLLERS).slice(0, 4);
+/** Those that are taken to have an account in any cluster. */
+export const USUAL_COMPONENTS = Object.keys(CONTROLLERS).slice(0, 6);
 export const EXTRA_COMPONENTS = Object.keys(CONTROLLERS).slice(4);
 
 export function controllerOf(kind: GroupKind): string | undefined {

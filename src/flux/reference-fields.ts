@@ -1,4 +1,4 @@
-import { CONFIG_MAP, NAMESPACE, SECRET, SERVICE_ACCOUNT, formatKind, type GroupKind } from '../core/identity';
+import { CONFIG_MAP, NAMESPACE, SECRET, SERVICE, SERVICE_ACCOUNT, formatKind, type GroupKind } from '../core/identity';
 import { stringAt } from '../core/json';
 import { groupBy } from '../core/object-set';
 import type { Outcome, ReferenceField, ReferenceTable } from '../core/reference-field';
@@ -50,7 +50,6 @@ const GATEWAY_API = 'gateway.networking.k8s.io';
 const KEDA = 'keda.sh';
 const NETWORKING = 'networking.k8s.io';
 
-const SERVICE = { group: '', kind: 'Service' };
 const ISSUERS = kindsOf(CERT_MANAGER, 'Issuer', 'ClusterIssuer');
 const STORES = kindsOf(EXTERNAL_SECRETS, 'SecretStore', 'ClusterSecretStore');
 const GENERATORS = kindsOf(`generators.${EXTERNAL_SECRETS}`, 'Password', 'ClusterGenerator');

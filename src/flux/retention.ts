@@ -1,5 +1,6 @@
 import { jsonEquals, listAt, stringAt, withValue, type JsonObject, type JsonValue } from '../core/json';
 import { withBody, type Manifest } from '../core/manifest';
+import { escapeRegExp } from '../core/text';
 
 /** https://fluxcd.io/flux/components/kustomize/kustomizations/#prune */
 export const PRUNE_ANNOTATION = 'kustomize.toolkit.fluxcd.io/prune';
@@ -13,13 +14,12 @@ const PATCH = `apiVersion: v1\nkind: Any\nmetadata:\n  name: any\n  annotations:
  */
 export function retentionOf({ id: { group, kind, namespace, name } }: Manifest): JsonObject {
   // A target's fields are regular expressions.
-  const exact = (text: string): string => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
   return {
     target: {
-      ...(group && { group: exact(group) }),
+      ...(group && { group: escapeRegExp(group) }),
       kind,
-      name: exact(name),
-      ...(namespace && { namespace: exact(namespace) }),
+      name: escapeRegExp(name),
+      ...(namespace && { namespace: escapeRegExp(namespace) }),
     },
     patch: PATCH,
   };

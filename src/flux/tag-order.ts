@@ -1,3 +1,5 @@
+import { compareNumbers } from '../core/version';
+
 const PRERELEASE = /^-(dev|snapshot|pre|alpha|beta|rc)(?![a-z])/i;
 const STAGES = ['dev', 'snapshot', 'pre', 'alpha', 'beta', 'rc'];
 const HASH = /(?<![a-z\d])g?[a-f\d]{7,40}(?![a-z\d])/;
@@ -17,11 +19,6 @@ function versionOf(tag: string): { scheme: string; numbers: number[]; suffix: st
   // A commit's hash may happen to have no letter.
   if (length >= 7 && length !== 10 && length !== 13 && !DATE.test(digits)) return undefined;
   return { scheme: `${prefix} ${length > 7 ? length : Number(length >= 4)}`, numbers: parts.map(Number), suffix };
-}
-
-/** By the first place in which both have a number and they differ: `1.25` follows `1.25.3`, and is not below it. */
-function compareNumbers(a: readonly number[], b: readonly number[]): number {
-  return a.map((number, index) => number - (b[index] ?? number)).find((difference) => difference !== 0) ?? 0;
 }
 
 /** Above 0 if the first tag is the later version, below 0 if the second is, and 0 if that cannot be told. */

@@ -1,4 +1,4 @@
-import { CRD, NAMESPACE, RBAC_GROUP, isKind, type GroupKind, type ObjectId } from '../core/identity';
+import { API_SERVICE, CRD, NAMESPACE, RBAC_GROUP, isKind, type GroupKind, type ObjectId } from '../core/identity';
 import { stringAt, withValue, type FieldPath, type JsonObject } from '../core/json';
 import type { Manifest } from '../core/manifest';
 import { groupBy } from '../core/object-set';
@@ -26,7 +26,6 @@ const CLUSTER_SCOPED = new Map([
   ['scheduling.k8s.io', ['PriorityClass']],
   ['storage.k8s.io', ['CSIDriver', 'CSINode', 'StorageClass', 'VolumeAttachment']],
 ]);
-const API_SERVICE = { group: 'apiregistration.k8s.io', kind: 'APIService' };
 const CONVERSION_NAMESPACE = ['spec', 'conversion', 'webhook', 'clientConfig', 'service', 'namespace'];
 
 function isKnownClusterScoped({ group, kind }: GroupKind): boolean {

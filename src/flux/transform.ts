@@ -57,7 +57,8 @@ function finish(
   return applied.every((object, index) => object === objects[index]) ? (objects as Manifest[]) : applied;
 }
 
-function withCommonMetadata(body: JsonObject, common: JsonObject): JsonObject {
+/** `common` holds the `labels` and `annotations` to add. */
+export function withCommonMetadata(body: JsonObject, common: JsonObject): JsonObject {
   return ['labels', 'annotations'].reduce((result, map) => {
     const added = objectAt(common, map) ?? {};
     if (Object.keys(added).length === 0) return result;

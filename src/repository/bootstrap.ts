@@ -1,5 +1,5 @@
 import { readFlags } from '../flux/read-flags';
-import { installedFlux, settleFlux } from '../flux/installation';
+import { USUAL_COMPONENTS, installedFlux, settleFlux } from '../flux/installation';
 import { FLUX_INSTANCE, FLUX_KINDS, GIT_REPOSITORY, KUSTOMIZATION } from '../flux/kinds';
 import { syncKustomization, syncOf } from '../flux/operator/instance';
 import { FLUX_NAMESPACE, type Existing } from '../core/fleet';
@@ -18,7 +18,6 @@ import { patchesOf } from './patches';
 import type { Provenance } from './provenance';
 import { sourceIdOf } from './sources';
 
-const CONTROLLERS = ['source', 'kustomize', 'helm', 'notification', 'image-reflector', 'image-automation'];
 
 /** The Kustomization that starts a cluster, and what comes with it. */
 export interface Bootstrap {
@@ -143,7 +142,7 @@ export function bootstrapFacts(
   const holdsFlux = objects.some(({ id }) => id.name === `kustomizations.${KUSTOMIZATION.group}`);
   const groups = holdsFlux ? [] : [...new Set(FLUX_KINDS.map(({ group }) => group))];
   const operator = instancesAmong(objects).length > 0 ? [FLUX_INSTANCE.group] : [];
-  const accounts = [...CONTROLLERS.map((name) => `${name}-controller`), ...operator.map(() => 'flux-operator')];
+  const accounts = [...USUAL_COMPONENTS, ...operator.map(() => 'flux-operator')];
   return {
     namespaces: [namespace],
     apis: [...groups, ...operator].map((group) => ({ group })),

@@ -6,7 +6,7 @@ import { memoize } from '../core/memoize';
 import type { Origin } from '../core/origin';
 import { once } from '../core/stored-kind';
 import { isInside, toPosix } from '../core/system/paths';
-import { readFileBytes, utf8Of } from '../core/system/read';
+import { readFileBytes } from '../core/system/read';
 import { submodulesAt } from '../core/system/submodules';
 
 export type EntryType = 'file' | 'folder' | 'link';
@@ -72,9 +72,9 @@ export function* filesBelow(files: Files, folder: string, skip?: (name: string) 
   }
 }
 
-/** For searching a file. One that is not UTF-8 has no text, and is refused where it is parsed. */
+/** For searching a file. Bytes that are not UTF-8 are refused only where it is parsed. */
 export function textOf(content: Uint8Array): string {
-  return utf8Of(content) ?? '';
+  return Buffer.from(content.buffer, content.byteOffset, content.byteLength).toString();
 }
 
 /** How files on disk are seen, by their absolute paths. */

@@ -1,14 +1,12 @@
-const TOKENS = /\\.|(?<=^|\/)\*\*\/|\/\*\*$|^\*\*$|\[\^?[^\]]+\]|./gsu;
+import { escapeRegExp } from '../core/text';
 
-function literal(text: string): string {
-  return text.replace(/[$()*+./?[\\\]^{|}]/g, '\\$&');
-}
+const TOKENS = /\\.|(?<=^|\/)\*\*\/|\/\*\*$|^\*\*$|\[\^?[^\]]+\]|./gsu;
 
 /** A Go glob as a test of whole paths. `**` and `{a,b}` are special only when it is `extended`. */
 export function globMatcher(glob: string, extended: boolean): (file: string) => boolean {
   let depth = 0;
   const source = glob.replace(TOKENS, (token) => {
-    if (token.length > 1 && token.startsWith('\\')) return literal(token.slice(1));
+    if (token.length > 1 && token.startsWith('\\')) return escapeRegExp(token.slice(1));
     if (token.length > 2 && token.startsWith('[')) return extended ? token.replace(/^\[!/, '[^') : token;
     if (token === '?') return '[^/]';
     if (token === '*') return '[^/]*';
@@ -24,7 +22,7 @@ export function globMatcher(glob: string, extended: boolean): (file: string) => 
       depth--;
       return ')';
     }
-    return depth > 0 && token === ',' ? '|' : literal(token);
+    return depth > 0 && token === ',' ? '|' : escapeRegExp(token);
   });
   try {
     const pattern = new RegExp(`^(?:${source})$`, 's');

@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import type { KindDefinition } from '../core/kind';
 import { defineKind, linkComponents, type StoredKind } from '../core/stored-kind';
+import { isFolder } from '../core/system/paths';
 import { readFileText } from '../core/system/read';
 import type { Settings } from './settings/settings';
 
@@ -28,7 +29,7 @@ export function readStoredKinds(code: string): KindDefinition[] | undefined {
 /** The kinds that `fluxcdk import` has written into a project. */
 export function importedKinds({ file, folder, importDirectory }: Settings): KindDefinition[] {
   const imports = path.resolve(folder, importDirectory);
-  if (file === undefined || !fs.statSync(imports, { throwIfNoEntry: false })?.isDirectory()) return [];
+  if (file === undefined || !isFolder(imports)) return [];
   const modules = fs.readdirSync(imports, { withFileTypes: true }).filter((each) => each.isFile());
   const names = modules.map(({ name }) => name).filter((name) => name.endsWith('.ts'));
   return names.sort().flatMap((name) => readStoredKinds(readFileText(path.join(imports, name))) ?? []);

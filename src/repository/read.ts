@@ -4,7 +4,7 @@ import { UsageError } from '../core/errors';
 import type { Finding } from '../core/finding';
 import type { ClusterModel, Fleet } from '../core/fleet';
 import { memoize } from '../core/memoize';
-import { displayPath, isInside, toPosix } from '../core/system/paths';
+import { displayPath, isFolder, isInside, toPosix } from '../core/system/paths';
 import { MissingToolError } from '../core/system/run';
 import { Builder } from './builder';
 import { runSteps, runStepsSync, type Steps } from './steps';
@@ -124,7 +124,7 @@ export function rootOf({ root, entries = [], files }: ReadOptions): string {
   const folder = realPath(
     path.resolve(root ?? findRoot(first !== undefined && fs.existsSync(first) ? first : homeFolder())),
   );
-  if (files || fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return folder;
+  if (files || isFolder(folder)) return folder;
   throw new UsageError(`The root ${root} is not a folder.`);
 }
 

@@ -4,7 +4,7 @@ import { FluxcdkError, UsageError, messageOf } from '../core/errors';
 import { isObject, type JsonObject, type JsonValue } from '../core/json';
 import type { Manifest } from '../core/manifest';
 import { DownloadError, displayUrl, download, hasCredentials } from '../core/system/download';
-import { displayPath } from '../core/system/paths';
+import { displayPath, isFolder } from '../core/system/paths';
 import { decodeUtf8, readFileBytes } from '../core/system/read';
 import type { Settings } from './settings/settings';
 
@@ -37,7 +37,7 @@ export function cataloguesOf(given: readonly string[] = [], settings: Settings, 
     if (hasCredentials(location)) throw new UsageError(`The URL of ${name} holds credentials. Name a clone of it.`);
     if (isUrl(location)) return network ? [location] : [];
     const folder = path.resolve(from, location);
-    if (fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [folder];
+    if (isFolder(folder)) return [folder];
     throw new UsageError(`The catalogue of schemas ${name} is not a folder.`);
   };
   return [

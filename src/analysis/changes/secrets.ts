@@ -1,6 +1,6 @@
 import { hideCredentials } from '../../core/credentials';
 import { SECRET, isKind } from '../../core/identity';
-import { isObject, objectAt, setKey, stringAt, valueAt, type JsonObject, type JsonValue } from '../../core/json';
+import { isObject, objectAt, setKey, stringAt, valueAt, withoutValue, type JsonObject, type JsonValue } from '../../core/json';
 import { CIPHERTEXT, isEncrypted, type Manifest } from '../../core/manifest';
 import { groupBy } from '../../core/object-set';
 import { isStrayValue } from '../../core/secret-values';
@@ -99,7 +99,7 @@ export function masked(body: JsonObject, isCopy: (text: string) => boolean): Jso
  * Secret's `data` and `stringData`, where `other` makes that choice differently.
  */
 export function comparableBody({ id, body }: Manifest, other: Manifest): JsonObject {
-  if (isEncrypted(body)) return without(body, 'sops');
+  if (isEncrypted(body)) return withoutValue(body, ['sops']);
   const [own, others] = [objectAt(body, 'stringData'), objectAt(other.body, 'stringData')];
   const encoded = objectAt(body, 'data');
   if (!isKind(id, SECRET) || !encoded || !(own ?? others) || isEncrypted(other.body)) return body;
@@ -111,9 +111,5 @@ export function comparableBody({ id, body }: Manifest, other: Manifest): JsonObj
     else setKey(stringData, key, Buffer.from(value, 'base64').toString());
   }
   const filled = Object.entries({ data, stringData }).filter(([, map]) => Object.keys(map).length > 0);
-  return { ...without(body, 'data'), ...Object.fromEntries(filled) };
-}
-
-function without(body: JsonObject, key: string): JsonObject {
-  return Object.fromEntries(Object.entries(body).filter(([name]) => name !== key));
+  return { ...withoutValue(body, ['data']), ...Object.fromEntries(filled) };
 }

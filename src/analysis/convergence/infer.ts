@@ -1,6 +1,6 @@
 import { HELM_RELEASE, KUSTOMIZATION } from '../../flux/kinds';
 import type { ClusterModel } from '../../core/fleet';
-import { isKind, type ObjectId } from '../../core/identity';
+import { API_SERVICE, isKind, type ObjectId } from '../../core/identity';
 import { isEncrypted, type Manifest } from '../../core/manifest';
 import { groupBy } from '../../core/object-set';
 import type { Catalog } from '../../kubernetes/catalog';
@@ -10,7 +10,7 @@ import { findRaces, runToEnd } from './cycles';
 import { edgesOf } from './edges';
 import { resolvedNeedOf, type ResolvedNeed } from './events';
 import { outerOf } from '../facts/chart-contents';
-import { API_SERVICE, waitsForAll } from '../facts/kinds';
+import { waitsForAll } from '../facts/kinds';
 import { neverWaits } from '../facts/layer-waits';
 import { isAwaited, isOfChart, stallsIfLate } from '../facts/needs';
 import { ProviderIndex, areNested, type Layer, type Provider } from '../facts/provider-index';

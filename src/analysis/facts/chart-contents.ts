@@ -2,8 +2,10 @@ import type { ClusterModel, ReleaseModel } from '../../core/fleet';
 import { CRD, RBAC_GROUP, formatId, isKind, type GroupKind } from '../../core/identity';
 import { stringAt } from '../../core/json';
 import { definedKind, type Manifest, type Provision } from '../../core/manifest';
+import { escapeRegExp } from '../../core/text';
 import { allows } from '../../kubernetes/admission/rbac';
 import type { Catalog } from '../../kubernetes/catalog';
+import { textOf } from '../../repository/files';
 import type { Grant } from './roles';
 
 /** The release whose chart holds an object. */
@@ -33,10 +35,10 @@ export function groupsInstalledBy({ key }: Manifest, { releases }: ClusterModel)
 export function unusedCrdFile(model: ReleaseModel, api: Provision): string | undefined {
   if (definesApi(model, api)) return undefined;
   const line = (key: string, value: string): RegExp =>
-    new RegExp(`(?:^|[{,])\\s*${key}: ["']?${value.replace(/\W/g, '\\$&')}["']?\\s*(?:$|[,}])`, 'm');
+    new RegExp(`(?:^|[{,])\\s*${key}: ["']?${escapeRegExp(value)}["']?\\s*(?:$|[,}])`, 'm');
   const signs = [line('kind', CRD.kind), line('group', api.group), ...(api.kind ? [line('kind', api.kind)] : [])];
   for (const [file, bytes] of model.chart.files()) {
-    const text = /(?:^|\/)(?:templates|crds)\/.*\.(?:ya?ml|tpl)$/.test(file) ? Buffer.from(bytes).toString() : '';
+    const text = /(?:^|\/)(?:templates|crds)\/.*\.(?:ya?ml|tpl)$/.test(file) ? textOf(bytes) : '';
     if (signs.every((sign) => sign.test(text))) return file;
   }
   return undefined;

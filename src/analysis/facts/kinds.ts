@@ -1,12 +1,11 @@
 import { isFluxGroup } from '../../flux/api-versions';
 import { HELM_REPOSITORY, ALERT, PROVIDER, isResourceSet } from '../../flux/kinds';
 import { isPaused } from '../../flux/operator/switches';
-import { isKind, parseApiVersion, type GroupKind, type ObjectId } from '../../core/identity';
+import { API_SERVICE, isKind, parseApiVersion, type GroupKind, type ObjectId } from '../../core/identity';
 import { listAt, stringAt, valueAt } from '../../core/json';
 import type { Manifest } from '../../core/manifest';
 import type { Catalog } from '../../kubernetes/catalog';
 
-export const API_SERVICE = { group: 'apiregistration.k8s.io', kind: 'APIService' };
 
 // Other groups below k8s.io, such as Gateway API's, come from CRDs. These are listed rather than taken from a catalog,
 // so that importing a schema never reorders a file.

@@ -1,3 +1,4 @@
+import { USUAL_COMPONENTS } from '../../flux/installation';
 import { GIT_REPOSITORY } from '../../flux/kinds';
 import { syncOf } from '../../flux/operator/instance';
 import { referencesOf } from '../../flux/references';
@@ -7,14 +8,13 @@ import { isKind, type ObjectId } from '../../core/identity';
 import { instancesAmong } from '../../repository/instances';
 
 export const NAMESPACES = [FLUX_NAMESPACE, 'default', 'kube-system', 'kube-public', 'kube-node-lease'];
-const CONTROLLERS = ['source', 'kustomize', 'helm', 'notification', 'image-reflector', 'image-automation'];
 
 // What Kubernetes and `flux bootstrap` put into every cluster.
 // Generate in https://github.com/fluxcd/flux2/blob/v2.8.8/pkg/manifestgen/sync/sync.go
 const BOOTSTRAPPED: readonly ObjectId[] = [
   ...NAMESPACES.map((name) => ({ ...NAMESPACE, name })),
   ...[GIT_REPOSITORY, SECRET].map((kind) => ({ ...kind, namespace: FLUX_NAMESPACE, name: FLUX_NAMESPACE })),
-  ...CONTROLLERS.map((name) => ({ ...SERVICE_ACCOUNT, namespace: FLUX_NAMESPACE, name: `${name}-controller` })),
+  ...USUAL_COMPONENTS.map((name) => ({ ...SERVICE_ACCOUNT, namespace: FLUX_NAMESPACE, name })),
 ];
 
 // The ServiceAccount and the ConfigMap that the control plane keeps in each namespace.

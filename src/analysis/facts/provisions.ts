@@ -1,11 +1,11 @@
 import { artifactsOf } from '../../flux/generated-artifacts';
 import { ARTIFACT_GENERATOR, EXTERNAL_ARTIFACT, HELM_RELEASE } from '../../flux/kinds';
 import { namespaceCreatedBy, skipsCrds } from '../../flux/release';
-import { CONFIG_MAP, CRD, NAMESPACE, SECRET, formatKind, isKind } from '../../core/identity';
+import { API_SERVICE, CONFIG_MAP, CRD, NAMESPACE, SECRET, formatKind, isKind } from '../../core/identity';
 import type { GroupKind, ObjectId } from '../../core/identity';
 import { stringAt, valueAt, type JsonObject } from '../../core/json';
 import { definedKind, type Manifest, type Provision } from '../../core/manifest';
-import { API_SERVICE, healthExpressionOf } from './kinds';
+import { healthExpressionOf } from './kinds';
 
 /** A well-known custom resource whose controller makes Secrets or ConfigMaps beside it. */
 interface SecretProducer {

@@ -1,3 +1,4 @@
+import { joinWords } from '../../core/text';
 import { KUSTOMIZATION } from '../../flux/kinds';
 import { layerName } from '../../core/fleet';
 import { formatId, formatKind, isKind, type ObjectId } from '../../core/identity';
@@ -51,5 +52,5 @@ export function describeNeed(need: Need, provider?: Provider): string {
 /** `a, b and c`, or `a, b, c and 4 more`. */
 export function listOf(names: readonly string[], limit = 3): string {
   const shown = names.length > limit + 1 ? [...names.slice(0, limit), `${names.length - limit} more`] : names;
-  return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
+  return joinWords(shown, 'and');
 }

@@ -1,12 +1,12 @@
 import type { ReleaseModel } from '../../core/fleet';
-import { CRD, isKind, type GroupKind } from '../../core/identity';
+import { API_SERVICE, CRD, isKind, type GroupKind } from '../../core/identity';
 import { listAt, stringAt, valueAt } from '../../core/json';
 import { definedKind, type Manifest } from '../../core/manifest';
 import { groupBy } from '../../core/object-set';
 import { fluxOf } from '../../flux/releases';
 import { DEFAULT_COMPONENTS, controllerOf } from '../../flux/installation';
 import type { Timeline } from '../convergence/timeline';
-import { API_SERVICE, isBuiltIn, isFluxKind } from '../facts/kinds';
+import { isBuiltIn, isFluxKind } from '../facts/kinds';
 import type { Need } from '../facts/needs';
 import { LOCAL_CLUSTER } from '../facts/provider-index';
 

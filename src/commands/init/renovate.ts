@@ -1,4 +1,5 @@
 import { formatJson } from '../../core/json';
+import { escapeRegExp } from '../../core/text';
 import { LOCK_FILE } from '../../repository/charts/lock';
 import { SETTINGS_FILE } from '../../repository/settings/settings';
 
@@ -98,7 +99,7 @@ function managersFor(project: string): object[] {
 
 /** For a project in this folder of its repository. `generated` are globs from the repository's top. */
 export function renovateConfig(folder: string, generated: readonly string[]): string {
-  const project = folder === '' ? '' : `${folder.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}/`;
+  const project = folder === '' ? '' : `${escapeRegExp(folder)}/`;
   const yaml = { fileMatch: [raw`\.ya?ml$`] };
   return formatJson({
     $schema: 'https://docs.renovatebot.com/renovate-schema.json',

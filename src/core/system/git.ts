@@ -3,6 +3,7 @@ import * as path from 'node:path';
 import { FluxcdkError } from '../errors';
 import { memoize } from '../memoize';
 import { groupBy } from '../object-set';
+import { withLineFeeds } from '../text';
 import { displayPath, findUp, isInside, realPathOf, toPosix } from './paths';
 import { readFileBytes } from './read';
 import { runProgram, runProgramSync, type RunResult } from './run';
@@ -155,6 +156,6 @@ export function storedReader(scope: string): (file: string) => Buffer {
     const real = realPathOf(path.resolve(file));
     const root = gitRootOf(path.dirname(real));
     if (root === undefined || !convertedIn(root).has(real.normalize())) return bytes;
-    return Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1');
+    return withLineFeeds(bytes);
   };
 }

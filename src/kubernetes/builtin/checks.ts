@@ -1,4 +1,5 @@
 import { isObject } from '../../core/json';
+import { joinWords } from '../../core/text';
 import { isOpaque } from '../opaque';
 import { didYouMean } from '../suggest';
 import { quote, type Field } from './field';
@@ -8,11 +9,6 @@ export type Check = (field: Field) => void;
 
 /** What a text fails to be, as `must …`; nothing if it is fine. */
 export type TextRule = (text: string) => string | undefined;
-
-/** `a, b or c`. */
-export function listOf(words: readonly string[], conjunction = 'or'): string {
-  return words.length < 2 ? words.join('') : `${words.slice(0, -1).join(', ')} ${conjunction} ${words.at(-1)}`;
-}
 
 export function all(...checks: Check[]): Check {
   return (field) => {
@@ -72,7 +68,7 @@ export function needs(...names: string[]): Check {
 export function oneOf(...allowed: string[]): Check {
   return (field) => {
     if (field.text === undefined || allowed.includes(field.text)) return;
-    field.invalid(`must be ${listOf(allowed.map(quote))}`, didYouMean(field.text, allowed));
+    field.invalid(`must be ${joinWords(allowed.map(quote), 'or')}`, didYouMean(field.text, allowed));
   };
 }
 
@@ -103,7 +99,7 @@ export function atMostOne(...names: string[]): Check {
 
 export function someOf(...names: string[]): Check {
   return (field) => {
-    if (names.every((name) => field.at(name).isEmpty)) field.report('missing-field', `needs one of ${listOf(names)}`);
+    if (names.every((name) => field.at(name).isEmpty)) field.report('missing-field', `needs one of ${joinWords(names, 'or')}`);
   };
 }
 

@@ -1,7 +1,8 @@
 import { formatField, isObject, type JsonValue } from '../../core/json';
+import { joinWords } from '../../core/text';
 import type { Violation } from '../violation';
 import type { SchemaNode } from './node';
-import { joinWords, type Report } from './report';
+import { type Report } from './report';
 
 type Walk = (value: JsonValue, node: SchemaNode, report: Report) => unknown;
 

@@ -1,10 +1,11 @@
+import { joinWords } from '../../core/text';
 import { suggestDuration } from '../duration';
 import { isObject, jsonEquals, type JsonValue } from '../../core/json';
 import { tryRe2, type Re2 } from '../regex';
 import { didYouMean } from '../suggest';
 import { unquoteHint } from './go-types';
 import type { SchemaNode } from './node';
-import { joinWords, show, type Report } from './report';
+import { show, type Report } from './report';
 
 const MAX_LISTED = 20;
 const TYPE_NAMES: Readonly<Record<string, string>> = {

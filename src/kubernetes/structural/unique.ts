@@ -1,8 +1,9 @@
 import { compareText } from '../../core/identity';
 import { isObject, valueAt, type JsonValue } from '../../core/json';
+import { joinWords } from '../../core/text';
 import { holdsUnknown } from '../unknown';
 import type { SchemaNode } from './node';
-import { joinWords, show, type Report } from './report';
+import { show, type Report } from './report';
 
 /** Text that is the same for two values exactly when they are equal. */
 function canonical(value: JsonValue | undefined): string {

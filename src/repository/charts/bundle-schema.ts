@@ -1,7 +1,6 @@
 import { hideCredentials } from '../../core/credentials';
 import { messageOf } from '../../core/errors';
 import { isObject, setKey, stepsOfPointer, stringAt, valueAt, type JsonObject, type JsonValue } from '../../core/json';
-import { textOf } from '../files';
 
 const ROOT_FILE = 'values.schema.json';
 const LOCAL_BASE = `chart://chart/${ROOT_FILE}`;
@@ -167,7 +166,7 @@ export function bundleSchema(
   warn: (file: string, message: string) => void,
 ): JsonObject | undefined {
   const load = (file: string): JsonValue | undefined => {
-    const text = textOf(read(file) ?? new Uint8Array()).replace(/^\uFEFF/, '');
+    const text = new TextDecoder().decode(read(file));
     try {
       return text ? (JSON.parse(text) as JsonValue) : undefined;
     } catch (error) {

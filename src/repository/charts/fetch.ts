@@ -5,6 +5,7 @@ import { parseJson, listAt, stringAt } from '../../core/json';
 import { UnreadableFileError, readFileBytes } from '../../core/system/read';
 import { MissingToolError } from '../../core/system/run';
 import { temporaryFolder } from '../../core/system/write';
+import { escapeRegExp } from '../../core/text';
 import { filesBelow, filesOnDisk } from '../files';
 import { findTag, pullArtifact, type Registry } from '../other-sources/flux-artifacts';
 import type { Steps } from '../steps';
@@ -78,7 +79,7 @@ function* manifestFor(registry: Registry, { is, text, filter }: Wanted): Steps<s
   if (is === 'digest') return text;
   const found = yield* is === 'range'
     ? findTag(registry, text, filter)
-    : findTag(registry, '', `^${text.replaceAll('.', '\\.')}$`);
+    : findTag(registry, '', `^${escapeRegExp(text)}$`);
   if (found) return found.digest;
   throw skip('fetch-failed', `${registry.url} has no tag ${is === 'range' ? `in the range ${text}` : text}.`);
 }

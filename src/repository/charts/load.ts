@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { withLineFeeds } from '../../core/text';
 import { overlay } from '../../flux/chart-values';
 import { listAt, scalarText, stringAt, valueAt, type FieldPath, type JsonObject } from '../../core/json';
 import { isUnknown, type Manifest } from '../../core/manifest';
@@ -138,12 +139,7 @@ export class ChartLoader {
 
 /** git may check text out with CRLF, and the lock has to hold on every machine. */
 const withPlainLineEnds = (files: ChartFiles): ChartFiles =>
-  new Map(
-    [...files].map(([name, content]) => [
-      name,
-      Buffer.from(content.toString('latin1').replaceAll('\r\n', '\n'), 'latin1'),
-    ]),
-  );
+  new Map([...files].map(([name, content]) => [name, withLineFeeds(content)]));
 
 // The values that take the place of the chart's own. In a source of files their paths start at the source's root.
 // mergeFileValues in https://github.com/fluxcd/source-controller/blob/v1.8.5/internal/helm/chart/builder_local.go

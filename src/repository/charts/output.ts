@@ -4,6 +4,7 @@ import { groupBy } from '../../core/object-set';
 import { readManifests } from '../../core/yaml/manifests';
 import { duplicateKey } from '../../core/yaml/rules';
 import { mask, type StandIns } from './mask';
+import { isInCrds } from './templates';
 import { mapScalars } from './values';
 
 /** An object of a chart, as plain data. */
@@ -36,11 +37,10 @@ export function readOutput(text: string, parsed = new Map<string, HelmOutput>())
 
 function readPart(text: string): HelmOutput {
   const file = /^# Source: [^/\n]*\/(.*)$/m.exec(text)?.[1] ?? '';
-  const isCrd = /^(?:charts\/[^/]+\/)*crds\//.test(file);
   let { manifests, findings } = readManifests(text, file);
   const objects = manifests.flatMap(({ body, id }): ChartObject[] => {
     // Flux takes nothing else from that folder.
-    if (isCrd) return id.kind === 'CustomResourceDefinition' ? [{ body, file, from: 'crds' }] : [];
+    if (isInCrds(file)) return id.kind === 'CustomResourceDefinition' ? [{ body, file, from: 'crds' }] : [];
     const from = partOf(body);
     return from ? [{ body, file, from }] : [];
   });

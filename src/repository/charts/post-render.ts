@@ -9,6 +9,7 @@ import { hideValues, secretValues } from '../../core/secret-values';
 import { secretsInPatch } from '../../core/yaml/secret-patches';
 import { MissingToolError } from '../../core/system/run';
 import { emitDocument, emitManifests } from '../../core/yaml/emit';
+import { withCommonMetadata } from '../../flux/transform';
 import { hasVariable } from '../../kubernetes/opaque';
 import { kustomized, together, type Steps } from '../steps';
 import { partOf, type ChartObject } from './output';
@@ -17,14 +18,7 @@ import { failure, skip } from './rendered';
 /** Tells which object was which, whatever a patch does to its name. */
 const INDEX = ['metadata', 'annotations', 'fluxcdk.dev/index'];
 
-function withMetadata(object: ChartObject, maps: Record<string, JsonObject | undefined>): ChartObject {
-  let { body } = object;
-  for (const [map, added = {}] of Object.entries(maps)) {
-    if (Object.keys(added).length > 0)
-      body = withValue(body, ['metadata', map], { ...objectAt(body, 'metadata', map), ...added });
-  }
-  return { ...object, body };
-}
+const withMetadata = (object: ChartObject, maps: JsonObject): ChartObject => ({ ...object, body: withCommonMetadata(object.body, maps) });
 
 function* kustomize(
   objects: readonly ChartObject[],
@@ -116,7 +110,7 @@ function* processed(given: readonly ChartObject[], release: Manifest, isCertain:
     const unknown = [...(object.unknown ?? []), ...hidden];
     const labels = { ...objectAt(common, 'labels'), ...originLabels(release) };
     return {
-      ...withMetadata(object, { labels, annotations: objectAt(common, 'annotations') }),
+      ...withMetadata(object, { ...common, labels }),
       ...(unknown.length > 0 && { unknown }),
     };
   });

@@ -12,6 +12,7 @@ import { causeOf, helm } from './helm';
 import type { LoadedChart } from './load';
 import { standIn, standInsFor } from './mask';
 import { masked, readOutput, withoutText, type ChartObject, type HelmOutput } from './output';
+import { isInCrds } from './templates';
 import { UNKNOWN, mapScalars, type ReleaseValues } from './values';
 
 /** All that `helm template` is given. */
@@ -103,7 +104,7 @@ function read({ files }: LoadedChart, text: string): HelmOutput {
 function likelyCrds({ chart, skipsCrds, asksFor }: TemplateRequest): ChartObject[] {
   const isAsked = (text: string): boolean =>
     [...text.matchAll(/\bgroup"?:\s*["']?([\w.-]+)/g)].some(([, group]) => asksFor(group!));
-  const files = [...chart.files].filter(([file]) => /^(?:charts\/[^/]+\/)*crds\/.*\.(?:ya?ml|json)$/.test(file));
+  const files = [...chart.files].filter(([file]) => isInCrds(file) && /\.(?:ya?ml|json)$/.test(file));
   return (skipsCrds ? [] : files)
     .map(([file, content]) => `# Source: ${chart.name}/${file}\n${content.toString()}\n`)
     .flatMap((text) => (isAsked(text) ? read(chart, text).objects : []));

@@ -6,6 +6,7 @@ import type { ChartFiles } from './archive';
 // What the text of a chart's templates tells without running them.
 
 export const isTemplate = (file: string): boolean => /^(?:charts\/[^/]+\/)*templates\//.test(file);
+export const isInCrds = (file: string): boolean => /^(?:charts\/[^/]+\/)*crds\//.test(file);
 
 /** Sprig's functions that give another result each time. `values` has no order, until it is sorted. */
 const RANDOM =
@@ -27,7 +28,7 @@ function templateTexts(files: ChartFiles): string[] {
   const mayRun = (file: string, content: Buffer): boolean =>
     isTemplate(file) || (!file.endsWith('.md') && (content.includes('{{') || posix.basename(file) === 'values.yaml'));
   const texts = [...files].flatMap(([file, content]) =>
-    !/^(?:charts\/[^/]+\/)*crds\//.test(file) && mayRun(file, content) ? content.toString() : [],
+    !isInCrds(file) && mayRun(file, content) ? content.toString() : [],
   );
   return texts.filter((text) => !isTest(text));
 }

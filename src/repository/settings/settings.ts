@@ -5,7 +5,7 @@ import { formatField, isObject, valueAt, type FieldPath, type JsonObject } from 
 import { formatLocation } from '../../core/origin';
 import type { ReferenceTable } from '../../core/reference-field';
 import { didYouMean } from '../../kubernetes/suggest';
-import { displayPath, findUp } from '../../core/system/paths';
+import { displayPath, findUp, isFolder } from '../../core/system/paths';
 import { readFileText } from '../../core/system/read';
 import { parseYaml, type YamlDocument } from '../../core/yaml/read';
 import { STATE_FILE } from '../state-file';
@@ -84,7 +84,7 @@ export function treeRootOf({ folder, file, root }: Settings): string {
   const tree = path.resolve(folder, root);
   // To make it would hide a checkout that is missing, and with it all that git knows of the tree.
   const refuse = (problem: string) => new FluxcdkError(`${displayPath(file!)}: fluxcdk.root is ${root}, ${problem}`);
-  if (!fs.statSync(tree, { throwIfNoEntry: false })?.isDirectory())
+  if (!isFolder(tree))
     throw refuse('which is not a folder. Clone or make it first.');
   const hasTree = (place: string): boolean => fs.existsSync(path.join(place, STATE_FILE));
   if (hasTree(tree) || !hasTree(folder)) return tree;

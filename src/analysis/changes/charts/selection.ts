@@ -1,5 +1,5 @@
 import type { PreparedChart } from '../../../core/fleet';
-import { CRD, type ObjectId } from '../../../core/identity';
+import { API_SERVICE, CRD, type ObjectId } from '../../../core/identity';
 import { jsonEquals, valueAt, type JsonValue } from '../../../core/json';
 import type { Manifest } from '../../../core/manifest';
 import { memoize } from '../../../core/memoize';
@@ -8,7 +8,6 @@ import { HELM_RELEASE } from '../../../flux/kinds';
 import { referencesOf } from '../../../flux/references';
 import type { Prepared } from '../../../repository/charts/rendered';
 import type { Subject } from '../../analyze';
-import { API_SERVICE } from '../../facts/kinds';
 import { textsWith } from '../../releases/capabilities';
 import type { ReadCluster } from '../failures';
 import { hiddenInputsOf } from './hidden-inputs';

@@ -1,8 +1,9 @@
+import { SERVICE } from '../../../core/identity';
 import { listAt, stringAt, valueAt, type FieldPath } from '../../../core/json';
 import { isUnknown, type Manifest } from '../../../core/manifest';
 import type { Placed } from '../../facts/provider-index';
 import { error, warning, type Rule } from '../rule';
-import { SERVICE, surroundingsOf } from './surroundings';
+import { surroundingsOf } from './surroundings';
 
 function nodePortsOf(service: Manifest): [port: number, field: FieldPath][] {
   const { body } = service;

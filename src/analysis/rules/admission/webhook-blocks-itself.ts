@@ -1,4 +1,4 @@
-import { NAMESPACE, isKind } from '../../../core/identity';
+import { NAMESPACE, SERVICE, isKind } from '../../../core/identity';
 import { listAt, objectAt, stringAt, type JsonObject, type JsonValue } from '../../../core/json';
 import { isUnknown } from '../../../core/manifest';
 import { podTemplateOf } from '../../../kubernetes/admission/pods';
@@ -6,7 +6,7 @@ import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS, seesCreationOf } from '../../..
 import { matchesSelector } from '../../../kubernetes/label-selector';
 import type { Placed } from '../../facts/provider-index';
 import { error, warning, type Rule } from '../rule';
-import { SERVICE, makesPods, surroundingsOf, type Surroundings } from './surroundings';
+import { makesPods, surroundingsOf, type Surroundings } from './surroundings';
 
 const KINDS = [MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS];
 const DECIDING = ['failurePolicy', 'namespaceSelector', 'objectSelector'];

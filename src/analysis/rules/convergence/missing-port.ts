@@ -1,5 +1,4 @@
-import { SERVICE } from '../admission/surroundings';
-import { isKind } from '../../../core/identity';
+import { SERVICE, isKind } from '../../../core/identity';
 import { listAt, scalarText, stringAt, valueAt } from '../../../core/json';
 import { isUnknown } from '../../../core/manifest';
 import { referenceFields } from '../../../flux/reference-fields';
