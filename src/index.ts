@@ -55,6 +55,7 @@ export * from './commands/index';
 export type { ImportedModule, ImportOptions, ImportResult } from './commands/import/import';
 export type { DownloadLimits } from './core/system/download';
 export type { RuleLevel, RuleLevels } from './repository/settings/levels';
+export type { RepositoryOptions } from './repository/options';
 export type { DiffOptions } from './commands/diff/diff';
 export type { DiffFormat, DiffFormatOptions } from './commands/diff/format';
 export type {

@@ -18,7 +18,6 @@ import { patchesOf } from './patches';
 import type { Provenance } from './provenance';
 import { sourceIdOf } from './sources';
 
-
 /** The Kustomization that starts a cluster, and what comes with it. */
 export interface Bootstrap {
   readonly kustomization: Manifest;

@@ -7,6 +7,7 @@ import { memoize } from '../core/memoize';
 import { displayPath, isFolder, isInside, toPosix } from '../core/system/paths';
 import { MissingToolError } from '../core/system/run';
 import { Builder } from './builder';
+import type { RepositoryOptions } from './options';
 import { runSteps, runStepsSync, type Steps } from './steps';
 import { checkoutAt, workTreeFiles } from './checkout';
 import { readCluster, type ClusterReading } from './cluster';
@@ -24,27 +25,7 @@ import { loadSettings, treeRootOf, type Settings } from './settings/settings';
 import { SourceFiles, type SourceFile } from './source-file';
 import { Sources } from './sources';
 
-export interface ReadOptions {
-  /**
-   * The root of Flux's source, against which each `spec.path` resolves.
-   * @default the top of the git work tree
-   */
-  readonly root?: string;
-  /**
-   * For each cluster, the folder that Flux syncs, from the working directory or from the root.
-   * @default each `clusters/*`
-   */
-  readonly entries?: readonly string[];
-  /**
-   * Fetches other sources and remote bases.
-   * @default false
-   */
-  readonly network?: boolean;
-  /**
-   * Folders that stand for other sources, by URL or by `Kind/namespace/name`.
-   * @default only `fluxcdk.sources` of the nearest `cdk8s.yaml`
-   */
-  readonly sources?: Readonly<Record<string, string>>;
+export interface ReadOptions extends RepositoryOptions {
   readonly signal?: AbortSignal;
   /**
    * Stands in for the folder at `root`.

@@ -1,6 +1,7 @@
 import type { Files } from '../../repository/files';
+import type { RepositoryOptions } from '../../repository/options';
 import type { RuleLevels } from '../../repository/settings/levels';
-import { settingsFor, unusedSources, type ReadOptions } from '../../repository/read';
+import { settingsFor, unusedSources } from '../../repository/read';
 import { runSteps, together } from '../../repository/steps';
 import { needsAllCharts } from './charts/reach';
 import { compareRendered } from './charts/rendered';
@@ -17,7 +18,7 @@ import type { ClusterDiff, Destruction, RepositoryDiff } from './result';
 export async function diffFiles(
   sides: readonly [before: Files, after: Files],
   root: string,
-  options: Pick<ReadOptions, 'root' | 'entries' | 'network' | 'sources'>,
+  options: RepositoryOptions,
   past?: Past,
 ): Promise<Omit<RepositoryDiff, 'base'>> {
   const { entries, network } = options;

@@ -1,6 +1,15 @@
 import { hideCredentials } from '../../core/credentials';
 import { SECRET, isKind } from '../../core/identity';
-import { isObject, objectAt, setKey, stringAt, valueAt, withoutValue, type JsonObject, type JsonValue } from '../../core/json';
+import {
+  isObject,
+  objectAt,
+  setKey,
+  stringAt,
+  valueAt,
+  withoutValue,
+  type JsonObject,
+  type JsonValue,
+} from '../../core/json';
 import { CIPHERTEXT, isEncrypted, type Manifest } from '../../core/manifest';
 import { groupBy } from '../../core/object-set';
 import { isStrayValue } from '../../core/secret-values';

@@ -6,7 +6,6 @@ import { listAt, stringAt, valueAt } from '../../core/json';
 import type { Manifest } from '../../core/manifest';
 import type { Catalog } from '../../kubernetes/catalog';
 
-
 // Other groups below k8s.io, such as Gateway API's, come from CRDs. These are listed rather than taken from a catalog,
 // so that importing a schema never reorders a file.
 const KUBERNETES_GROUPS = new Set(

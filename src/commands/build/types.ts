@@ -2,18 +2,9 @@ import type { Finding } from '../../core/finding';
 import type { NotChecked } from '../../core/fleet';
 import type { ObjectId } from '../../core/identity';
 import type { JsonObject } from '../../core/json';
+import type { RepositoryOptions } from '../../repository/options';
 
-export interface BuildOptions {
-  /**
-   * The root of Flux's source, against which each `spec.path` resolves.
-   * @default the top of the git work tree
-   */
-  readonly root?: string;
-  /**
-   * For each cluster, the folder that Flux syncs.
-   * @default each `clusters/*`
-   */
-  readonly entries?: readonly string[];
+export interface BuildOptions extends RepositoryOptions {
   /**
    * The one layer to give, as `name` or `namespace/name`.
    * @default all
@@ -29,16 +20,6 @@ export interface BuildOptions {
    * @default false
    */
   readonly showSecrets?: boolean;
-  /**
-   * Folders that stand for other sources, by URL or by `Kind/namespace/name`.
-   * @default only `fluxcdk.sources` of the nearest `cdk8s.yaml`
-   */
-  readonly sources?: Readonly<Record<string, string>>;
-  /**
-   * Fetches remote bases, other sources, and charts that are not in the lock or the cache.
-   * @default false
-   */
-  readonly network?: boolean;
 }
 
 export interface BuiltObject {

@@ -2,32 +2,12 @@ import { withFailuresExplained } from '../../analysis/changes/failures';
 import { prepare } from '../../analysis/analyze';
 import { renderRepository } from '../../analysis/releases/render';
 import { importedKinds } from '../../repository/imports';
+import type { RepositoryOptions } from '../../repository/options';
 import { readRepository, settingsFor, unusedSources } from '../../repository/read';
 import { clusterGraph } from './layers';
 import type { RepositoryGraph } from './result';
 
-export interface GraphOptions {
-  /**
-   * The root of Flux's source, against which each `spec.path` resolves.
-   * @default the top of the git work tree
-   */
-  readonly root?: string;
-  /**
-   * For each cluster, the folder that Flux syncs.
-   * @default each `clusters/*`
-   */
-  readonly entries?: readonly string[];
-  /**
-   * Fetches other sources and remote bases.
-   * @default false
-   */
-  readonly network?: boolean;
-  /**
-   * Folders that stand for other sources, by URL or by `Kind/namespace/name`.
-   * @default only `fluxcdk.sources` of the nearest `cdk8s.yaml`
-   */
-  readonly sources?: Readonly<Record<string, string>>;
-}
+export interface GraphOptions extends RepositoryOptions {}
 
 /** The layers of each cluster in a Flux repository, and why each waits for another. */
 export async function graph(options: GraphOptions = {}): Promise<RepositoryGraph> {

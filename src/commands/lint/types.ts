@@ -1,29 +1,10 @@
+import type { RepositoryOptions } from '../../repository/options';
 import type { RuleLevels } from '../../repository/settings/levels';
 import type { Finding } from '../../core/finding';
 import type { NotChecked } from '../../core/fleet';
 import type { ChartApis } from '../../analysis/facts/charts';
 
-export interface LintOptions {
-  /**
-   * The root of Flux's source, against which each `spec.path` resolves.
-   * @default - the top of the git work tree
-   */
-  readonly root?: string;
-  /**
-   * For each cluster, the folder that Flux syncs, from the working directory or from the root.
-   * @default - each `clusters/*`
-   */
-  readonly entries?: readonly string[];
-  /**
-   * Fetches other sources and remote bases.
-   * @default false
-   */
-  readonly network?: boolean;
-  /**
-   * Folders that stand for other sources, by URL or by `Kind/namespace/name`.
-   * @default only `fluxcdk.sources` of the nearest `cdk8s.yaml`
-   */
-  readonly sources?: Readonly<Record<string, string>>;
+export interface LintOptions extends RepositoryOptions {
   /**
    * Files and folders of CRDs to take schemas from.
    * @default - the project's imports, the CRDs in the repository, and the bundled Flux and Kubernetes schemas

@@ -1,21 +1,12 @@
 import type { LockChange, LockNote } from '../../repository/charts/lock-result';
+import type { RepositoryOptions } from '../../repository/options';
 
-export interface LockOptions {
-  /**
-   * The root of Flux's source, against which each `spec.path` resolves.
-   * @default the top of the git work tree
-   */
-  readonly root?: string;
+export interface LockOptions extends RepositoryOptions {
   /**
    * For each cluster, the folder that Flux syncs. The other clusters keep what the lock has for them.
    * @default the clusters of the app in `cdk8s.yaml`, or without one each `clusters/*`
    */
   readonly entries?: readonly string[];
-  /**
-   * Folders that stand for other sources, by URL or by `Kind/namespace/name`.
-   * @default only `fluxcdk.sources` of the nearest `cdk8s.yaml`
-   */
-  readonly sources?: Readonly<Record<string, string>>;
   /**
    * Also fetches remote bases and other sources, to find the releases in them.
    * @default false

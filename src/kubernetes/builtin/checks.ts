@@ -99,7 +99,8 @@ export function atMostOne(...names: string[]): Check {
 
 export function someOf(...names: string[]): Check {
   return (field) => {
-    if (names.every((name) => field.at(name).isEmpty)) field.report('missing-field', `needs one of ${joinWords(names, 'or')}`);
+    if (names.every((name) => field.at(name).isEmpty))
+      field.report('missing-field', `needs one of ${joinWords(names, 'or')}`);
   };
 }
 

@@ -18,7 +18,10 @@ import { failure, skip } from './rendered';
 /** Tells which object was which, whatever a patch does to its name. */
 const INDEX = ['metadata', 'annotations', 'fluxcdk.dev/index'];
 
-const withMetadata = (object: ChartObject, maps: JsonObject): ChartObject => ({ ...object, body: withCommonMetadata(object.body, maps) });
+const withMetadata = (object: ChartObject, maps: JsonObject): ChartObject => ({
+  ...object,
+  body: withCommonMetadata(object.body, maps),
+});
 
 function* kustomize(
   objects: readonly ChartObject[],

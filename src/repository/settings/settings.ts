@@ -84,8 +84,7 @@ export function treeRootOf({ folder, file, root }: Settings): string {
   const tree = path.resolve(folder, root);
   // To make it would hide a checkout that is missing, and with it all that git knows of the tree.
   const refuse = (problem: string) => new FluxcdkError(`${displayPath(file!)}: fluxcdk.root is ${root}, ${problem}`);
-  if (!isFolder(tree))
-    throw refuse('which is not a folder. Clone or make it first.');
+  if (!isFolder(tree)) throw refuse('which is not a folder. Clone or make it first.');
   const hasTree = (place: string): boolean => fs.existsSync(path.join(place, STATE_FILE));
   if (hasTree(tree) || !hasTree(folder)) return tree;
   throw refuse(

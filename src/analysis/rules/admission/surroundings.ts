@@ -13,7 +13,6 @@ import { waitsForAll } from '../../facts/kinds';
 import type { Layer, Placed } from '../../facts/provider-index';
 import type { RuleContext } from '../rule';
 
-
 export const surroundingsOf = (_: ClusterModel, { simulation }: RuleContext): Surroundings =>
   new Surroundings(simulation.timeline);
 

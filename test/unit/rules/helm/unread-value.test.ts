@@ -29,7 +29,10 @@ const unread = (...args: Parameters<typeof check>) =>
   check(...args).map(({ field }) => field?.replace('spec.values.', ''));
 
 it('reads a template that has a byte which is not UTF-8, as Helm does', () => {
-  const files = new Map([...chartOf({}).files(), ['templates/a.yaml', Buffer.from('# \xe9\n{{ .Values.a }}', 'latin1')]]);
+  const files = new Map([
+    ...chartOf({}).files(),
+    ['templates/a.yaml', Buffer.from('# \xe9\n{{ .Values.a }}', 'latin1')],
+  ]);
   expect(unread({}, { a: 1, z: 2 }, { chart: { ...chartOf({}), files: () => files } })).toEqual(['z']);
 });
 
