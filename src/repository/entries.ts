@@ -115,7 +115,9 @@ export function entriesFurtherDown(files: Files, start: string): string[] {
 export function findEntries(files: Files, start = ''): string[] {
   for (let folder = start; ; folder = parentOf(folder)) {
     const entries = clustersIn(files, folder);
-    if (entries.length > 0) return entries;
+    // A hub that is bootstrapped elsewhere may apply these folders, and they are then parts of it.
+    const hasOwnFlux = entries.some((entry) => bootstrapped(files, entry).length > 0);
+    if (entries.length > 0) return hasOwnFlux ? entries : [...entries, ...bootstrapped(files, folder)];
     if (folder === '') break;
   }
   const entries = bootstrapped(files, '');

@@ -51,6 +51,17 @@ describe('default entries', () => {
     expect(clustersIn(files)).toEqual(['00=clusters/prod/00', '01=clusters/prod/01', 'test=clusters/test']);
   });
 
+  test('are the hub that applies them, if only that is bootstrapped', () => {
+    const files = {
+      ...sync('hub'),
+      'hub/spokes.yaml': yaml(layer('east', { path: './clusters/east' })),
+      'clusters/east/a.yaml': yaml(configMap('a')),
+      'clusters/alone/a.yaml': '',
+    };
+    expect(clustersIn(files)).toEqual(['alone=clusters/alone', 'hub=hub']);
+    expect(clustersIn({ ...sync('clusters/a'), ...sync('templates/new') })).toEqual(['a=clusters/a']);
+  });
+
   test('may lie in a clusters folder further down', () => {
     expect(clustersIn({ 'deploy/flux/clusters/a/a.yaml': '' })).toEqual(['a=deploy/flux/clusters/a']);
   });
