@@ -1,11 +1,12 @@
 import { isObject, listAt, valueAt, type JsonObject, type JsonValue } from '../core/json';
-import type { Manifest } from '../core/manifest';
+import { manifestOf, type Manifest } from '../core/manifest';
 import type { Origin } from '../core/origin';
 import { MAX_BUILD_FOLDERS, MAX_BUILD_OBJECTS, MAX_NESTING } from '../core/system/limits';
-import { emitDocument } from '../core/yaml/emit';
+import { emitDocument, emitManifests } from '../core/yaml/emit';
 import { addPatch, loadSettingsIn, mapList, withFiles, type Settings } from './build-settings';
 import { childOf, isBelow, typeOf } from './files';
 import * as kustomization from './kustomization-file';
+import { patchesOf } from './patches';
 import { isRemote, kustomizationFilesIn, localEntry, resolveEntry, scanFolder } from './paths';
 import { addPlugins } from './plugins';
 import { buildLimit, findingAt, originOfField } from './problems';
@@ -29,6 +30,7 @@ export class BuildInputs extends Staging {
   readonly overlays: { folder: string; origin: Origin; resources: SourceFile[] }[] = [];
   /** As they are written, bases before their overlays. */
   readonly settings: Settings[] = [];
+  private readonly standIns: Manifest[] = [];
   private readonly ancestors: string[] = [];
   private readonly used = { folders: 0, objects: 0 };
   private isPastLimit = false;
@@ -84,6 +86,7 @@ export class BuildInputs extends Staging {
   /** Stages what a kustomization file names, and gives the file as kustomize is to see it. */
   private follow(settings: Settings): JsonObject {
     const { folder } = settings;
+    const blanks = this.blanks.length;
     this.isPlain &&= kustomization.isPlainList(settings.body);
     const body = withFiles(this, settings, kustomization.FILE_FIELDS);
     const replace = (fields: readonly string[], map: (entry: string, at: Origin) => string | undefined): void => {
@@ -93,7 +96,32 @@ export class BuildInputs extends Staging {
     replace(['patchesStrategicMerge'], (entry, at) => addPatch(this, folder, entry, at));
     replace(['generators', 'transformers', 'validators'], (entry, at) => addPlugins(this, folder, entry, at));
     this.settings.push(settings);
-    return body;
+    const lacksBase = this.blanks.slice(blanks).some(({ cause }) => cause === 'remote-base');
+    const standIns = lacksBase ? this.standInsFor(settings) : [];
+    if (standIns.length === 0) return body;
+    return { ...body, resources: [...listAt(body, 'resources'), this.stageText(folder, emitManifests(standIns))] };
+  }
+
+  /**
+   * A patch for an object of a remote base that was left out would fail the whole build. It gets an empty object
+   * instead, which kustomize does not print.
+   */
+  private standInsFor(settings: Settings): Manifest[] {
+    const read = this.resources.flatMap((file) => file.objects().manifests);
+    const generated = JSON.stringify(this.settings.map(({ body }) => [body.configMapGenerator, body.secretGenerator]));
+    const before = this.standIns.length;
+    for (const { value, target, origin } of patchesOf({ settings: [settings], opened: this.opened })) {
+      if (target || !isObject(value)) continue;
+      const { apiVersion = '', kind = '' } = value;
+      const { name, namespace } = manifestOf(value, origin).id;
+      // An overlay below may have given the name a prefix.
+      const isMeant = ({ id }: Manifest): boolean => id.kind === kind && name.includes(id.name);
+      if ([...read, ...this.standIns].some(isMeant) || generated.includes(`"${name}"`)) continue;
+      const annotations = { 'config.kubernetes.io/local-config': 'true' };
+      const metadata = { name, ...(namespace && { namespace }), annotations };
+      this.standIns.push(manifestOf({ apiVersion, kind, metadata }, origin));
+    }
+    return this.standIns.slice(before);
   }
 
   private addResource(folder: string, entry: string, at: Origin): string | undefined {

@@ -269,6 +269,29 @@ test('fetches remote bases and files only when asked to', async () => {
   }
 });
 
+test('builds the rest of a folder whose patches are for a remote base that was left out', async () => {
+  const patchOf = (name: string, data: JsonObject) => ({ patch: yaml(configMap(name, data)) });
+  const files = {
+    'base/kustomization.yaml': yaml({
+      resources: ['https://example.com/install.yaml', 'a.yaml'],
+      configMapGenerator: [{ name: 'made', namespace: 'flux-system', options: { disableNameSuffixHash: true } }],
+      patches: [{ path: 'patches.yaml' }],
+    }),
+    'base/a.yaml': yaml(configMap('local')),
+    'base/patches.yaml': yaml(configMap('remote', { a: '1' }), configMap('local', { a: '1' })),
+    'apps/kustomization.yaml': yaml({
+      resources: ['../base'],
+      patches: [patchOf('remote', { b: '2' }), patchOf('other', { b: '2' }), patchOf('made', { b: '2' })],
+    }),
+  };
+  const { objects, cluster, lines } = await read({}, files);
+  expect(Object.fromEntries(objects.map(({ id, body }) => [id.name, body.data]))).toEqual({
+    local: { a: '1' },
+    made: { b: '2' },
+  });
+  expect([lines, cluster.unseen.map(({ cause }) => cause)]).toEqual([[], ['remote-base']]);
+});
+
 test('builds with kubectl if there is no kustomize, and names what is missing if there is neither', async () => {
   const { root } = await read({}, OVERLAY);
   const bin = tempDir();
