@@ -99,17 +99,15 @@ function judge(automation: Manifest, cluster: ClusterModel, all: readonly Marked
   });
   const own = matching.filter((marked) => marked.cluster === cluster);
   // Clusters that share a file, and choose alike, write the same tag into it.
-  const isShared = ({ place, policy, cluster: other }: Marked): boolean =>
-    own.some(
-      (ours) =>
-        ours.place === place &&
-        ours.policy.key === policy.key &&
-        jsonEquals(choiceOf(ours.policy, cluster), choiceOf(policy, other)),
-    );
+  const isAlike = ({ policy, cluster: other }: Marked): boolean =>
+    jsonEquals(choiceOf(cluster.objects.get(policy.id)!, cluster), choiceOf(policy, other));
+  const isShared = (marked: Marked): boolean =>
+    isAlike(marked) && own.some(({ place, policy }) => place === marked.place && policy.key === marked.policy.key);
   const foreign = matching.filter(
     (marked) => marked.cluster !== cluster && !isShared(marked) && sharesSource(automation, cluster, marked) !== false,
   );
-  const reached = foreign.find(({ place }) => place.startsWith(scope));
+  const inReach = foreign.filter(({ place }) => place.startsWith(scope));
+  const reached = inReach.find((marked) => !isAlike(marked)) ?? inReach[0];
   if (!reached) return undefined;
 
   const folder = commonFolder(own.map(({ place }) => place));
@@ -118,7 +116,9 @@ function judge(automation: Manifest, cluster: ClusterModel, all: readonly Marked
     : `Set spec.update.path to .${folder.slice(0, -1)}.`;
   const isSure = sharesSource(automation, cluster, reached);
   const message = `It ${isSure ? 'writes' : 'may write'} the tags of cluster ${cluster.name} into ${reached.object.key} of cluster ${reached.cluster.name} (${reached.place.slice(1, -1)}), since both clusters have ${reached.policy.key}.`;
-  return (isSure ? error : warning)(automation, message, { field, hint });
+  // By hand, one automation may be meant to serve all clusters whose policies choose the same tag.
+  const mayBeMeant = !automation.declared && isAlike(reached);
+  return (isSure && !mayBeMeant ? error : warning)(automation, message, { field, hint });
 }
 
 export const foreignAutomation = defineRule({

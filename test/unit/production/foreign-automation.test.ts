@@ -80,6 +80,11 @@ describe('in a hand-written repository', () => {
     expect(await blamed(entry('./apps/dev', '*', { branch: 'dev' }), prod)).toEqual([]);
   });
 
+  test("writing the tag that the other cluster's policy chooses too is a doubt", async () => {
+    const prod = entry('./apps/prod', '1.x', { path: './apps/prod' });
+    expect(await blamed(entry('./apps/dev', '1.x'), prod)).toEqual(['warning dev']);
+  });
+
   test('a shared file is fine while the policies are alike', async () => {
     expect(await blamed(entry('./apps/dev', '1.x'), entry('./apps/dev', '1.x'))).toEqual([]);
     expect(await blamed(entry('./apps/dev', '*'), entry('./apps/dev', '1.x'))).toEqual(['error dev', 'error prod']);
