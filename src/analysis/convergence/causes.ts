@@ -138,6 +138,8 @@ export function failureCauses(timeline: Timeline, run: Run, cycles: readonly Wai
         severity: need.object.declared && purpose === 'healthChecks' && generating.size === 0 ? 'error' : 'warning',
       };
     }
+    if (!need.object.declared && unknowns.some((each) => each.isMaker && mayProvide(each, need, event)))
+      return { severity: 'none' };
     // Secrets, ConfigMaps and ServiceAccounts are often made by hand, and a cloud brings CRDs of its own.
     if (!need.object.declared && !isFluxObject(need) && !isKind(target, NAMESPACE))
       return { severity: 'warning', uncertainty: purpose === 'crd' ? likelyCrdProvider(need, event) : undefined };

@@ -1,9 +1,10 @@
 import { FLUX_INSTANCE, HELM_RELEASE, OCI_REPOSITORY } from '../../flux/kinds';
 import { chartSourceOf } from '../../flux/chart-source';
+import { isKnownGroup } from '../../flux/reference-fields';
 import { referencesOf } from '../../flux/references';
 import { FLUX_NAMESPACE, type ClusterModel } from '../../core/fleet';
 import { namespaceCreatedBy, releaseOf } from '../../flux/release';
-import { CRD, NAMESPACE, SECRET, formatId, formatKind, isKind } from '../../core/identity';
+import { CRD, NAMESPACE, SECRET, formatId, formatKind, isKind, type ObjectId } from '../../core/identity';
 import { stringAt, valueAt } from '../../core/json';
 import { isUnknown, type Manifest } from '../../core/manifest';
 import { groupBy } from '../../core/object-set';
@@ -12,7 +13,7 @@ import type { Event } from './events';
 import type { Installation } from './installation';
 import { mayCreate } from '../facts/chart-contents';
 import { isClass } from '../facts/classes';
-import { isFluxKind } from '../facts/kinds';
+import { isBuiltIn, isFluxKind } from '../facts/kinds';
 import { isOfChart, type Need } from '../facts/needs';
 import { LOCAL_CLUSTER, type Layer } from '../facts/provider-index';
 import { objectsMadeBy } from '../facts/provisions';
@@ -30,12 +31,15 @@ export interface UnknownProvider {
   /** An ordinary chart, which is unlikely to repeat what a known provider brings. */
   readonly unlikely?: boolean;
   readonly isChart?: boolean;
+  /** It is there to make just such an object. */
+  readonly isMaker?: boolean;
   /** It is outside the repository, so nothing can wait for it. */
   readonly outside?: boolean;
   couldMeet(need: Need): boolean;
 }
 
 const CLUSTER_EXTERNAL_SECRET = { group: 'external-secrets.io', kind: 'ClusterExternalSecret' };
+const HAS_CREDENTIALS = /(?:User|Cluster|Database|DB)$/;
 
 export function unknownProvidersOf(timeline: Timeline): UnknownProvider[] {
   const { cluster, catalog, layers, installed } = timeline.index;
@@ -60,7 +64,7 @@ export function unknownProvidersOf(timeline: Timeline): UnknownProvider[] {
       }
     }
     for (const object of layer.objects) {
-      if (isKind(object.id, CLUSTER_EXTERNAL_SECRET)) unknowns.push(clusterSecret(object, stages[2]));
+      unknowns.push(...secretMaker(object, stages[2]));
       if (object.unknown) unknowns.push(...unknownName(object, built));
       if (!isKind(object.id, HELM_RELEASE)) continue;
       const installation = timeline.installationOf(object);
@@ -77,7 +81,7 @@ export function unknownProvidersOf(timeline: Timeline): UnknownProvider[] {
   for (const { model, object: release } of installed.values()) {
     const { crds } = timeline.installationOf(release)!;
     for (const object of model.objects) {
-      if (isKind(object.id, CLUSTER_EXTERNAL_SECRET)) unknowns.push(clusterSecret(object, crds));
+      unknowns.push(...secretMaker(object, crds));
       if (object.unknown) unknowns.push(...unknownName(object, crds));
     }
   }
@@ -189,12 +193,18 @@ function atRunTime(
   };
 }
 
-/** Which namespaces it fills depends on their labels in the cluster. */
-function clusterSecret({ id, key, body }: Manifest, event: Event): UnknownProvider {
-  const name =
-    stringAt(body, 'spec', 'externalSecretSpec', 'target', 'name') ??
-    stringAt(body, 'spec', 'externalSecretName') ??
-    id.name;
-  const couldMeet = ({ target }: Need): boolean => isKind(target, SECRET) && target.name === name;
-  return { description: `it may come from ${key}`, event, couldMeet };
+/** A resource whose operator makes Secrets that no manifest names in full. */
+function secretMaker({ id, key, body, declared }: Manifest, event: Event): UnknownProvider[] {
+  const maker = (makes: (secret: ObjectId) => boolean): UnknownProvider[] => {
+    const couldMeet = ({ target }: Need): boolean => isKind(target, SECRET) && makes(target);
+    return [{ description: `it may come from ${key}`, event, isMaker: true, couldMeet }];
+  };
+  // Which namespaces it fills depends on their labels in the cluster.
+  if (isKind(id, CLUSTER_EXTERNAL_SECRET)) {
+    const target = stringAt(body, 'spec', 'externalSecretSpec', 'target', 'name');
+    return maker(({ name }) => name === (target ?? stringAt(body, 'spec', 'externalSecretName') ?? id.name));
+  }
+  // Operators put the resource's name into that of its credentials, as in `shop-pguser-admin`.
+  if (declared || !HAS_CREDENTIALS.test(id.kind) || isBuiltIn(id) || isKnownGroup(id.group)) return [];
+  return maker(({ name, namespace }) => namespace === id.namespace && `-${name}-`.includes(`-${id.name}-`));
 }

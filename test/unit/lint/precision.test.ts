@@ -50,6 +50,16 @@ describe('copies in several layers', () => {
     expect(found).toEqual(['error duplicate-owner 1', 'warning duplicate-owner 1']);
   });
 
+  test('are a warning if only their own labels differ', async () => {
+    const namespace = (labels: JsonObject) => ({
+      apiVersion: 'v1',
+      kind: 'Namespace',
+      metadata: { name: 'n', labels },
+    });
+    const found = await causes({ a: [{}, namespace({ team: 'a' })], b: [{}, namespace({})] });
+    expect(found).toEqual(['warning duplicate-owner 1']);
+  });
+
   test.each([
     [{}, 'warning nested-path 1'],
     [{ postBuild: { substitute: { A: 'b' } } }, 'error nested-path 1'],
@@ -74,6 +84,46 @@ test.each([
     shop: [user('two')],
   });
   expect(found).toEqual(expected);
+});
+
+describe('a Secret that no manifest names', () => {
+  const DANGLING = ['warning dangling-reference 1'];
+  const needs = (name: string) => ({ postBuild: { substituteFrom: [{ kind: 'Secret', name }] } });
+  const ofMaker = async (layers: Parameters<typeof causes>[0]) =>
+    (await causes(layers)).filter((cause) => !cause.includes('missing-crd'));
+
+  test.each([
+    ['example.com', 'SqlUser', 'login-shop', []],
+    ['example.com', 'SqlUser', 'login-shopping', DANGLING],
+    ['example.com', 'Dashboard', 'login-shop', DANGLING],
+    ['external-secrets.io', 'ClusterExternalSecret', 'shop', []],
+    ['external-secrets.io', 'ClusterExternalSecret', 'shop-login', DANGLING],
+  ])('beside %s %s shop: %s', async (group, kind, secret, expected) => {
+    expect(await ofMaker({ a: [{}, custom(group, kind, 'shop')], b: [needs(secret)] })).toEqual(expected);
+  });
+
+  test('cannot come from a layer that needs it first', async () => {
+    const maker = custom('external-secrets.io', 'ClusterExternalSecret', 'shop');
+    expect(await ofMaker({ a: [needs('shop'), maker] })).toEqual(DANGLING);
+  });
+});
+
+test.each([
+  ['disks.widgets.io', ['warning unknown-kind 1']],
+  ['storage.wigdets.io', ['warning unknown-kind 1']],
+  ['storage.example.com', []],
+])('a Bucket of %s is pointed to a namesake only if the groups are akin', async (group, expected) => {
+  const found = await causes({ a: [{}, crd('storage.widgets.io', 'Bucket'), custom(group, 'Bucket', 'b')] });
+  expect(found.filter((cause) => cause.includes('unknown-kind'))).toEqual(expected);
+});
+
+test('an unknown field is said to be dropped only where Flux drops it', async () => {
+  const role = { ...custom('rbac.authorization.k8s.io', 'Role', 'r'), colour: 'red' };
+  const objects = [{ ...configMap('c'), colour: 'red' }, role, gitRepository('g', { colour: 'red' })];
+  const { findings } = await lint({ root: tempDir({ 'clusters/prod/a.yaml': yaml(...objects) }) });
+  const unknown = findings.filter(({ rule }) => rule === 'unknown-field');
+  const dropped = Object.fromEntries(unknown.map(({ object, message }) => [object!.kind, message.includes('drops')]));
+  expect(dropped).toEqual({ ConfigMap: true, Role: false, GitRepository: false });
 });
 
 describe('a health check', () => {

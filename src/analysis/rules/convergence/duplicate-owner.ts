@@ -1,5 +1,6 @@
 import { hasPolicy } from '../../../flux/stages';
-import { valueAt } from '../../../core/json';
+import { jsonEquals, valueAt, type JsonObject } from '../../../core/json';
+import type { Manifest } from '../../../core/manifest';
 import { formatOrigin } from '../../../core/origin';
 import type { Placed } from '../../facts/provider-index';
 import { listOf } from '../../facts/wording';
@@ -9,6 +10,7 @@ import { appliedTwice } from './nested-path';
 import { takenByReleases } from './release-owners';
 
 const hint = 'Keep it in one layer, and let the others depend on that one.';
+const withoutMetadata = ({ body }: Manifest): JsonObject => ({ ...body, metadata: null });
 
 export const duplicateOwner: Rule = {
   id: 'duplicate-owner',
@@ -26,7 +28,9 @@ export const duplicateOwner: Rule = {
           `Layer ${first.layer.name} applies it too (${formatOrigin(first.object.origin)}).`,
           'They overwrite each other, and the last to write it may prune it.',
         ];
-        const report = object.unknown?.some(([key]) => key === 'metadata') ? warning : error;
+        // Labels and annotations that come and go restart nothing, and both layers become ready.
+        const isMild = !object.declared && jsonEquals(withoutMetadata(object), withoutMetadata(first.object));
+        const report = isMild || object.unknown?.some(([key]) => key === 'metadata') ? warning : error;
         yield report(object, lines.join('\n'), { hint });
       }
 

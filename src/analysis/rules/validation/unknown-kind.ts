@@ -1,7 +1,7 @@
 import { LEGACY_HELM_RELEASE } from '../../../flux/api-versions';
 import { formatKind, isKind, type GroupKind } from '../../../core/identity';
 import { isNewerKubernetes, isTooEarly } from '../../../kubernetes/releases';
-import { didYouMean } from '../../../kubernetes/suggest';
+import { didYouMean, suggest } from '../../../kubernetes/suggest';
 import { error, warning, type Rule } from '../rule';
 import { isWaived } from '../../../core/rule';
 import { bestApiVersion, isReservedGroup, mismatchOf } from './api-version';
@@ -12,6 +12,12 @@ function howToGetSchema(kind: GroupKind): string {
     ? "It is Flux v1's kind: `fluxcdk adopt --upgrade` converts it.\n"
     : '';
   return `${legacy}Import its CRD with \`fluxcdk import <file, URL, helm:chart or cluster>\`, or pass it with --crds <path>.`;
+}
+
+/** Unrelated projects also have a Bucket or a Provider, so a namesake counts only in a group of the same or nearly that domain. */
+function areKin(a: string, b: string): boolean {
+  const [ours, theirs] = [a, b].map((group) => group.split('.').at(-2) ?? group) as [string, string];
+  return ours === theirs || suggest(ours, [theirs]) !== undefined;
 }
 
 export const unknownKind: Rule = {
@@ -37,7 +43,9 @@ export const unknownKind: Rule = {
         continue;
       }
 
-      const namesake = context.catalog.all().find(({ kind, builtIn }) => kind === id.kind && !builtIn);
+      const namesake = context.catalog
+        .all()
+        .find(({ kind, group, builtIn }) => kind === id.kind && !builtIn && areKin(group, id.group));
       const other = namesake && `If you mean ${formatKind(namesake)}, use apiVersion: ${bestApiVersion(namesake)}.`;
       const hint = [spelling ?? other, howToGetSchema(id)].filter(Boolean).join('\n');
       const message = `There is no schema for ${formatKind(id)}, so only the metadata of such objects was checked.`;
