@@ -2,6 +2,7 @@
 import { CommanderError } from 'commander';
 import { FluxcdkError, UsageError, codeOf, messageOf } from '../core/errors';
 import { printable } from '../core/report/terminal';
+import { expectShortRun } from '../core/system/short-run';
 import { createProgram } from './program';
 
 function exitStatusOf(error: unknown): number {
@@ -21,6 +22,7 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
+expectShortRun();
 createProgram()
   .parseAsync()
   .catch((error: unknown) => {

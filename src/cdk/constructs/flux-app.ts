@@ -28,6 +28,7 @@ import { layOut, review, type Layout } from '../../output/review';
 import { SynthError } from '../../output/synth-error';
 import { gitRootOf } from '../../core/system/git';
 import { readFileText } from '../../core/system/read';
+import { expectShortRun } from '../../core/system/short-run';
 import { toPosix } from '../../core/system/paths';
 import { CONVERGING, withDefaults, type Defaults } from './defaults';
 import { inputsOf } from './inputs';
@@ -100,6 +101,7 @@ export class FluxApp extends App {
     // A newer cdk8s may have more props, so only what looks like a slip is refused.
     checkProps('FluxApp', props, PROPS, { open: new.target === FluxApp ? 'but-for-slips' : true });
     super({ ...props, outdir: props.outdir ?? currentRequest()?.outdir });
+    expectShortRun();
     watchConstruction();
     explainUncaughtErrors();
     this.options = props;
