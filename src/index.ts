@@ -56,6 +56,7 @@ export type { ImportedModule, ImportOptions, ImportResult } from './commands/imp
 export type { DownloadLimits } from './core/system/download';
 export type { RuleLevel, RuleLevels } from './repository/settings/levels';
 export type { RepositoryOptions } from './repository/options';
+export type { LockChange, LockNote } from './repository/charts/lock-result';
 export type { DiffOptions } from './commands/diff/diff';
 export type { DiffFormat, DiffFormatOptions } from './commands/diff/format';
 export type {
