@@ -13,7 +13,7 @@ import { readManifestPaths, readManifests } from '../../core/yaml/manifests';
 import { Classes } from './code/classes';
 import { formsOf } from './code/forms';
 import { Links } from './code/links';
-import { printRoutine, routineOf, type Naming } from './code/module';
+import { printRoutine, routineOf } from './code/module';
 import { modulesOf, type Module, type Unit } from './code/slots';
 import { format } from './code/source-file';
 import { statementsOf, type Statement } from './code/statements';
@@ -59,11 +59,7 @@ export async function printSnippet(paths: readonly string[], options: ConvertOpt
   const context = { links: new Links(), ids: new Set<string>(), read, store: () => '' };
   const statements = statementsOf(module, unit, context);
   const routine = routineOf(module, (slot) => statements.get(slot) as Statement);
-  const scope: Naming['scope'] = (file) => ({
-    name: 'scope',
-    type: file.use({ module: 'constructs', name: 'Construct' }),
-  });
-  const code = printRoutine(routine, { name: 'addManifests', shared: new Map(), scope }, 'main.ts');
+  const code = printRoutine(routine, { module: './main', name: 'addManifests' }, new Map());
   const note = classes.imported.size > 0 ? '// `fluxcdk import <the CRDs>` writes the modules in ./imports.\n' : '';
   return { code: await format(note + code), findings, upgrades: upgrades.notes };
 }

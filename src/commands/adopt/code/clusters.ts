@@ -3,7 +3,8 @@ import { safeName } from '../../../output/file-names';
 import type { ClusterPlan } from '../plan/model';
 import { clusterProps } from './cluster-props';
 import { isEmpty, linksIn, mapOf, named, own, print, unlink, type Export, type Expression } from './expression';
-import { hasOnlyOptions, layerSlotOf, printMembers, printWaivers, resultsOf, settingsOf, type Routine } from './module';
+import { hasOnlyOptions, layerSlotOf, printMembers, printWaivers, propsTypeOf, resultsOf, settingsOf } from './module';
+import type { Routine } from './module';
 import { NameScope, camelCase } from './names';
 import type { Module, Slot, Unit } from './slots';
 import { SourceFile } from './source-file';
@@ -192,10 +193,6 @@ export function writeFamily({ members, base }: Family, context: ClusterContext):
       printCalls(rest, [], shared, from),
     ]);
   });
-}
-
-export function propsTypeOf({ module, name }: Export): Export {
-  return { module, name: `${name.replace(/^add/, '').replace(/^\d/, 'Layer$&')}Props` };
 }
 
 /** @param later The constructs that are needed after these calls. */

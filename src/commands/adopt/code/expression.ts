@@ -43,7 +43,12 @@ export type Expression = {
     }
   /** Texts with the cluster's name between them. */
   | { readonly is: 'template'; readonly parts: readonly string[] }
-  | { readonly is: 'setting'; readonly name: string; readonly isSpread?: boolean; readonly otherwise?: Expression }
+  | {
+      readonly is: 'setting';
+      readonly name: string;
+      readonly spreads?: Expression['is'];
+      readonly otherwise?: Expression;
+    }
 );
 
 export interface Scope {
@@ -126,7 +131,8 @@ export function print(expression: Expression, scope: Scope): string {
       if (!expression.args) return scope.use(expression.callee);
       return `${scope.use(expression.callee)}(${expression.args.map((arg) => print(arg, scope)).join(', ')})`;
     case 'setting':
-      return `${expression.isSpread ? '...' : ''}props.${expression.name}${expression.otherwise ? ` ?? ${print(expression.otherwise, scope)}` : ''}`;
+      if (expression.spreads === 'list') return `...(props.${expression.name} ?? [])`;
+      return `${expression.spreads ? '...' : ''}props.${expression.name}${expression.otherwise ? ` ?? ${print(expression.otherwise, scope)}` : ''}`;
     case 'template':
       if (expression.parts.length === 2 && expression.parts.join('') === '') return scope.clusterName();
       return `\`${expression.parts.map(templateText).join(`\${${scope.clusterName()}}`)}\``;

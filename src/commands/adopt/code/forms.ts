@@ -19,10 +19,11 @@ import { sopsFilesOf } from '../sops';
 import type { Classes, TypedClass } from './classes';
 import { own, type Export } from './expression';
 import { METADATA, misfitsOf } from './fit';
+import type { Unit } from './slots';
 
 /** One construct: the form that one object, or one file of them, takes in the code. */
 export interface Form {
-  readonly is: 'typed' | 'generic' | 'layer' | 'files' | 'sops' | 'yaml';
+  readonly is: 'typed' | 'generic' | 'layer' | 'files' | 'sops' | 'yaml' | 'call';
   readonly objects: readonly [Adopted, ...Adopted[]];
   readonly id: string;
   readonly class: Export;
@@ -37,6 +38,8 @@ export interface Form {
   readonly remark?: string;
   /** Its name is its id and a hash of its content. */
   readonly isHashed?: boolean;
+  /** What it makes, if it is a call of a function that layers share. */
+  readonly callee?: Unit;
 }
 
 const OPEN: Schema = {

@@ -4,7 +4,8 @@ import { objectAt, type FieldPath, type JsonObject } from '../../../core/json';
 import type { NamedWaiver, Waiver } from '../../../core/manifest';
 import { groupBy } from '../../../core/object-set';
 import type { LayerPlan } from '../plan/model';
-import { entriesOf, isEmpty, linksIn, mapOf, own, print, printComments, type Expression } from './expression';
+import { entriesOf, isEmpty, linksIn, mapOf, own, print, printComments } from './expression';
+import type { Export, Expression } from './expression';
 import { NameScope, camelCase } from './names';
 import { firstForm, isCommon, type Module, type Slot, type Unit } from './slots';
 import { SourceFile } from './source-file';
@@ -37,16 +38,16 @@ export function routineOf(module: Module, statements: Statements): Routine {
 function unifyModule(module: Module, statements: Statements, unifier: Unifier): Routine {
   const lines = orderSlots(module).map((slot): Line => {
     const form = firstForm(slot);
+    const name = form.callee ? slot.class.name.slice(3) : form.id;
     const all = [...slot.forms.keys()].map((unit) => [unit, statements(slot, unit)] as const);
     const unify = (key: 'id' | 'props', field: FieldPath): Expression => {
       const variants = new Map(all.map(([unit, statement]) => [unit, { value: statement[key] }]));
-      const props = form.props ?? own('GenericResourceProps');
-      return unifier.unify(variants, all.length, { owner: key === 'id' ? form.class.name : form.id, props, field })
-        .value;
+      const props = form.callee ? propsTypeOf(slot.class) : (form.props ?? own('GenericResourceProps'));
+      return unifier.unify(variants, all.length, { owner: key === 'id' ? form.class.name : name, props, field }).value;
     };
     const flag = isCommon(slot)
       ? undefined
-      : unifier.flag([...slot.forms.keys()], `${form.id}-${form.objects[0].id.kind}`);
+      : unifier.flag([...slot.forms.keys()], form.callee ? name : `${name}-${form.objects[0].id.kind}`);
     const { comments = [] } = all.find(([, statement]) => statement.comments.length > 0)?.[1] ?? {};
     const patches = all[0]?.[1].patches ?? [];
     return { slot, flag, id: unify('id', ['name']), props: unify('props', []), comments, patches };
@@ -101,14 +102,20 @@ export function printWaivers(target: string, waivers: Iterable<AnyWaiver>, file:
 export const layerSlotOf = ({ slots }: Module): Slot | undefined =>
   slots.find((slot) => firstForm(slot).is === 'layer');
 
-export interface Naming {
-  readonly name: string;
-  /** The name for the type of its settings. */
-  readonly props?: string;
-  /** The names of the slots that other files use. */
-  readonly shared: ReadonlyMap<Slot, string>;
-  /** The parameter that it makes its constructs in. */
-  readonly scope: (file: SourceFile) => { readonly name: string; readonly type: string };
+export function propsTypeOf({ module, name }: Export): Export {
+  return { module, name: `${name.replace(/^add/, '').replace(/^\d/, 'Layer$&')}Props` };
+}
+
+/** The layer that a unit's function is called with. */
+export const scopeOfUnit = ({ layer, part }: Unit): LayerPlan | undefined =>
+  part === undefined ? (layer?.parent ?? layer) : layer;
+
+function scopeParameter(module: Module, file: SourceFile): { name: string; type: string } {
+  const [{ layer, component }] = module.units;
+  if (!layer || component) return { name: 'scope', type: file.use({ module: 'constructs', name: 'Construct' }) };
+  const types = [...new Set(module.units.map((unit) => (scopeOfUnit(unit)?.parent ? 'Layer' : 'Cluster')))];
+  const name = types.join() === 'Cluster' ? 'cluster' : layerSlotOf(module) ? 'parent' : 'layer';
+  return { name, type: types.map((type) => file.use(own(type))).join(' | ') };
 }
 
 /** What a variable's name ends in. */
@@ -119,7 +126,7 @@ export function nounOf(slot: Slot): string {
 }
 
 /** Names what the function's own statements use. */
-function variablesOf({ module, lines }: Routine, { shared }: Naming): Map<Slot, string> {
+function variablesOf({ module, lines }: Routine, shared: ReadonlyMap<Slot, string>): Map<Slot, string> {
   const names = new NameScope();
   for (const name of shared.values()) names.claim(name);
   const used = new Set(lines.flatMap(({ slot, props }) => [...linksIn(props), ...[scopeOf(slot) ?? []].flat()]));
@@ -139,7 +146,8 @@ function variablesOf({ module, lines }: Routine, { shared }: Naming): Map<Slot, 
 }
 
 export function waiversOf({ forms }: Slot): Waiver[] {
-  const reasons = new Map([...forms.values()].flatMap(({ objects }) => objects.flatMap(({ waivers }) => [...waivers])));
+  const objects = [...forms.values()].flatMap((form) => (form.callee ? [] : form.objects));
+  const reasons = new Map(objects.flatMap(({ waivers }) => [...waivers]));
   return [...reasons].map(([rule, reason]) => ({ rule, reason }));
 }
 
@@ -148,45 +156,44 @@ export function resultsOf({ module }: Routine, shared: ReadonlyMap<Slot, string>
   return module.slots.filter((slot) => shared.has(slot));
 }
 
-/** The function of a module, as the file at `path`. */
-export function printRoutine(routine: Routine, naming: Naming, path: string): string {
+/** @param shared The names of the slots that other files use. */
+export function printRoutine(routine: Routine, place: Export, shared: ReadonlyMap<Slot, string>): string {
   const { module, lines, settings, needs } = routine;
-  const variables = variablesOf(routine, naming);
+  const variables = variablesOf(routine, shared);
   const clusterName = (): string =>
     `${around.name === 'cluster' ? 'cluster' : `${file.use(own('Cluster'))}.of(${around.name})`}.name`;
-  const file: SourceFile = new SourceFile(
-    path,
-    (slot) => variables.get(slot) ?? naming.shared.get(slot) ?? '',
-    clusterName,
-  );
+  const variableOf = (slot: Slot): string => variables.get(slot) ?? shared.get(slot) ?? '';
+  const file: SourceFile = new SourceFile(`${place.module.slice(2)}.ts`, variableOf, clusterName);
   const layer = layerSlotOf(module);
-  const propsType = settings.length > 0 && file.declare(naming.props ?? 'Props');
-  const around = naming.scope(file);
+  const propsType = settings.length > 0 && file.declare(propsTypeOf(place).name);
+  const around = scopeParameter(module, file);
   const blocks = lines.map((line) => {
     const namespace = scopeOf(line.slot);
     const scope = namespace ? variables.get(namespace) : layer && line.slot !== layer ? 'layer' : around.name;
     const code = printLine(line, scope ?? around.name, variables.get(line.slot), file);
     return line.flag ? `if (${conditionOf(line, routine)}) {\n${code}\n}` : code;
   });
-  const results = resultsOf(routine, naming.shared);
+  const results = resultsOf(routine, shared);
   const given = results.map((slot) => variables.get(slot)).join(', ');
   if (results.length > 0) blocks.push(results.length > 1 ? `return { ${given} };` : `return ${given};`);
 
   const parameters = [
     `${around.name}: ${around.type}`,
-    ...needs.map((slot) => `${naming.shared.get(slot)}: ${file.use(slot.class)}`),
+    ...needs.map((slot) => `${shared.get(slot)}: ${file.use(slot.class)}`),
     ...(propsType ? [`props: ${propsType}${hasOnlyOptions(routine) ? ' = {}' : ''}`] : []),
   ];
   const returns = results.length > 1 ? '' : `: ${results[0] ? file.use(results[0].class) : 'void'}`;
   const declaration = propsType
     ? `export interface ${propsType} {\n${printMembers(routine, file).join('\n')}\n}\n\n`
     : '';
-  const signature = `export function ${naming.name}(${parameters.join(', ')})${returns}`;
+  const signature = `export function ${place.name}(${parameters.join(', ')})${returns}`;
   return file.finish(`${declaration}${signature} {\n${blocks.join('\n\n')}\n}\n`);
 }
 
 function printLine(line: Line, scope: string, variable: string | undefined, file: SourceFile): string {
   const form = firstForm(line.slot);
+  if (form.callee)
+    return `${file.use(line.slot.class)}(${scope}, ${isEmpty(line.props) ? '' : print(line.props, file)});`;
   const isBare = isEmpty(line.props) && (form.is === 'layer' || form.is === 'typed');
   const args = [scope, print(line.id, file), ...(isBare ? [] : [print(line.props, file)])];
   const object = form.is === 'layer' ? `${variable}.kustomization` : variable;

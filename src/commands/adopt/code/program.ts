@@ -2,22 +2,24 @@ import { posix } from 'node:path';
 import { pascalCase } from '../../import/text';
 import { KUSTOMIZATION } from '../../../flux/kinds';
 import { FLUX_NAMESPACE } from '../../../core/fleet';
+import { memoize } from '../../../core/memoize';
 import { groupBy } from '../../../core/object-set';
 import { safeName } from '../../../output/file-names';
-import type { ClusterPlan, LayerPlan } from '../plan/model';
+import type { ClusterPlan } from '../plan/model';
 import type { Classes } from './classes';
 import { sourceOfCluster } from './cluster-props';
-import { familiesOf, inputsOf, propsTypeOf, writeFamily, type Member } from './clusters';
+import { familiesOf, inputsOf, writeFamily, type Member } from './clusters';
 import { takeDefaults } from './defaults';
-import { isEmpty, linksIn, own, print, type Export } from './expression';
+import { isEmpty, linksIn, own, print, text, type Export } from './expression';
 import { withHelmApps } from './helm-apps';
+import { layersOf } from './layers';
 import { Links } from './links';
-import { layerSlotOf, nounOf, printRoutine, routineOf, settingsOf, type Naming, type Routine } from './module';
+import { layerSlotOf, nounOf, printRoutine, routineOf, scopeOfUnit, settingsOf, type Routine } from './module';
 import { NameScope, camelCase } from './names';
 import { firstForm, modulesOf, unitsOf, type Module, type Slot, type Unit } from './slots';
 import { SourceFile } from './source-file';
 import { asSourceLayer } from './source-layers';
-import { statementsOf, type Statement, type StatementContext } from './statements';
+import { scopeOf, statementsOf, type Statement, type StatementContext } from './statements';
 
 export interface ProgramOptions extends Pick<StatementContext, 'read'> {
   /** The folder for the code. */
@@ -39,12 +41,12 @@ export function writeProgram(
   fixedNames: ReadonlySet<string> = new Set(),
 ): Program {
   const { folder, classes } = options;
-  const units = new Map(clusters.map((cluster) => [cluster, unitsOf(cluster, { classes, fixedNames })]));
+  const units = new Map(clusters.map((cluster) => [cluster, unitsOf(layersOf(cluster, { classes, fixedNames }))]));
   const modules = modulesOf([...units.values()].flat());
   const moduleOf = new Map(modules.flatMap((module) => module.units.map((unit) => [unit, module] as const)));
   const [names, paths] = [new NameScope(), new NameScope([])];
   // A layer has the first claim to its name.
-  const isPart = ({ units: [{ part }] }: Module): number => Number(part !== undefined);
+  const isPart = ({ units: [{ part, component }] }: Module): number => Number((part ?? component) !== undefined);
   const places = new Map(
     modules.toSorted((a, b) => isPart(a) - isPart(b)).map((module) => [module, placeOf(module, folder, names, paths)]),
   );
@@ -68,12 +70,27 @@ export function writeProgram(
       read: options.read,
       store,
     };
-    for (const unit of inOrder) statements.set(unit, statementsOf(moduleOf.get(unit) as Module, unit, context));
+    for (const unit of inOrder) {
+      const module = moduleOf.get(unit)!;
+      statements.set(unit, statementsOf(module, unit, context));
+      for (const slot of module.slots) {
+        const callee = slot.forms.get(unit)?.callee;
+        if (!callee) continue;
+        // A function makes its constructs anew for each caller, so no reference leads into it or out of it.
+        const inside = { ...context, links: new Links(), scope: scopeOf(slot)?.forms.get(unit)?.id };
+        statements.set(callee, statementsOf(moduleOf.get(callee)!, callee, inside));
+        slot.class = places.get(moduleOf.get(callee)!)!;
+      }
+    }
   }
 
-  const routines = shorten(
-    modules.map((module) => routineOf(module, (slot, unit) => statements.get(unit)?.get(slot) as Statement)),
-  );
+  const statementAt = (slot: Slot, unit: Unit): Statement => {
+    const { callee } = slot.forms.get(unit)!;
+    if (!callee) return statements.get(unit)!.get(slot)!;
+    return { id: text(''), props: settingsOf(routineFor(moduleOf.get(callee)!), callee), comments: [], patches: [] };
+  };
+  const routineFor = memoize((module: Module) => routineOf(module, statementAt));
+  const routines = shorten(modules.map((module) => routineFor(module)));
   const members = [...units].map(([plan, inOrder]): Member => {
     const layers = new Map(
       inOrder
@@ -105,17 +122,8 @@ export function writeProgram(
       file.finish(`${remark}\nexport const defaults: ${file.use(own('Defaults'))} = ${print(usual, file)};\n`),
     );
   }
-  for (const [module, routine] of routines) {
-    const place = places.get(module) as Export;
-    const naming: Naming = {
-      name: place.name,
-      props: propsTypeOf(place).name,
-      shared,
-      scope: (file) => scopeParameter(module, file),
-    };
-    const path = `${place.module.slice(2)}.ts`;
-    code.set(path, printRoutine(routine, naming, path));
-  }
+  for (const [module, place] of places)
+    code.set(`${place.module.slice(2)}.ts`, printRoutine(routines.get(module)!, place, shared));
   const main = new SourceFile('main.ts');
   const calls = families.flatMap((family) =>
     writeFamily(family, { folder, main, shared, names, paths, defaults, code }),
@@ -127,7 +135,7 @@ export function writeProgram(
   const stale = [...units.values()]
     .flatMap((inOrder) => inOrder.flatMap(({ forms }) => forms))
     .flatMap(({ isHashed, objects: [{ written }] }) => (isHashed ? written.id.name : []))
-    .filter((name) => texts.some((text) => text.includes(name)));
+    .filter((name) => texts.some((each) => each.includes(name)));
   return stale.length > 0 ? writeProgram(clusters, options, new Set([...fixedNames, ...stale])) : { code, assets };
 }
 
@@ -160,26 +168,25 @@ function printApp(clusters: readonly ClusterPlan[], classes: Classes, main: Sour
 const app = new ${main.use(own('FluxApp'))}({ defaults: { layer: false, release: false, inferDependencies: false }${schemas} });`;
 }
 
+/** The names of folders that say nothing of what is in them. */
+const VAGUE = /^(\.|app|bases?|components?|templates?|resources)$/;
+
 /** A module's function. */
 function placeOf(module: Module, folder: string, names: NameScope, paths: NameScope): Export {
-  const [{ layer, part, cluster = '' }] = module.units;
+  const [{ layer, part, component, cluster = '' }] = module.units;
   const { name = 'entry', namespace = FLUX_NAMESPACE } = layer?.kustomization?.id ?? {};
-  const steps = [...(namespace === FLUX_NAMESPACE ? [] : [namespace]), name, ...(part ? [part] : [])];
-  const path = posix.join(folder, 'layers', ...steps.map((step) => safeName(step).replaceAll('.', '-')));
-  const wishes = [steps.slice(-1), steps.slice(-2), [...steps.slice(-2), cluster]];
+  const steps = component
+    ? ['shared', ...component.split('/').filter((step) => !VAGUE.test(step))]
+    : [...(namespace === FLUX_NAMESPACE ? [] : [namespace]), name, ...(part ? [part] : [])];
+  const [short, long] = [steps.slice(VAGUE.test(part ?? '') ? -2 : -1), steps.slice(-2)];
+  const pathOf = (...some: string[]): string =>
+    posix.join(folder, ...some.map((step) => safeName(step).replaceAll('.', '-')));
+  const path = component ? pathOf('shared', ...short) : pathOf('layers', ...steps);
+  const wishes = component ? [short, ['shared', ...short], long] : [short, long, [...long, cluster]];
   return {
-    module: `./${paths.claim(path, `${path}-${safeName(cluster)}`)}`,
+    module: `./${paths.claim(path, component ? pathOf('shared', long.join('-')) : `${path}-${safeName(cluster)}`)}`,
     name: names.claim(...wishes.map((wish) => `add${pascalCase(wish.join('-'))}`)),
   };
-}
-
-const scopeOfUnit = ({ layer, part }: Unit): LayerPlan | undefined =>
-  part === undefined ? (layer?.parent ?? layer) : layer;
-
-function scopeParameter(module: Module, file: SourceFile): { name: string; type: string } {
-  const types = [...new Set(module.units.map((unit) => (scopeOfUnit(unit)?.parent ? 'Layer' : 'Cluster')))];
-  const name = types.join() === 'Cluster' ? 'cluster' : layerSlotOf(module) ? 'parent' : 'layer';
-  return { name, type: types.map((type) => file.use(own(type))).join(' | ') };
 }
 
 /** Names the constructs that one file makes and another uses. */

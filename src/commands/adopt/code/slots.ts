@@ -1,15 +1,15 @@
 import { posix } from 'node:path';
 import { referencesOf } from '../../../flux/references';
 import { NAMESPACE, formatId, formatKind, isKind } from '../../../core/identity';
-import { formatField, stringAt, textsIn, valueAt } from '../../../core/json';
+import { formatField, textsIn, valueAt } from '../../../core/json';
 import { groupBy } from '../../../core/object-set';
 import { topologicalSort } from '../../../core/graph';
 import type { ReferenceField } from '../../../core/reference-field';
 import { sourceOf } from '../../../repository/origin';
-import type { ClusterPlan, LayerPlan } from '../plan/model';
+import type { LayerPlan } from '../plan/model';
 import { fingerprint, type Export } from './expression';
 import { ANYTHING } from './fit';
-import { formsOf, layerForm, type Form, type FormOptions } from './forms';
+import type { Form } from './forms';
 import { Values } from './values';
 
 /** What one call of a module's function makes: a layer of one cluster, or a part of a large one. */
@@ -19,6 +19,8 @@ export interface Unit {
   readonly layer?: LayerPlan;
   /** The unit that makes the layer itself has none. */
   readonly part?: string;
+  /** The folder that it comes from, if other layers of its cluster take that too. */
+  readonly component?: string;
   /** A layer's own comes first. */
   readonly forms: readonly Form[];
   /** The namespace that the layer gives to its objects. */
@@ -47,21 +49,11 @@ export const isNamespace = ({ is, objects }: Form): boolean => is === 'typed' &&
 /** With more objects than this, a layer gets a file for each of its apps. */
 const LARGE = 10;
 
-/** A cluster's units, each after its parent and, as far as that can be, after all that it refers to. */
-export function unitsOf(cluster: ClusterPlan, options: Pick<FormOptions, 'classes' | 'fixedNames'>): Unit[] {
-  const units = cluster.layers.flatMap((layer): Unit[] => {
-    // Synth knows nothing of the entry's own target namespace.
-    const target = layer.parent && stringAt(layer.model.kustomization.body, 'spec', 'targetNamespace');
-    const forms = formsOf(layer.objects, { ...options, target, crdFiles: true });
-    const base = { cluster: cluster.model.name, layer, namespace: soleNamespace(forms) };
-    const parts = partsOf(forms);
-    const main = [
-      ...(layer.kustomization ? [layerForm(layer.kustomization, options.classes)] : []),
-      ...(parts.get(undefined) ?? []),
-    ];
-    const others = [...parts].flatMap(([part, inPart]) => (part === undefined ? [] : { ...base, part, forms: inPart }));
-    return main.length > 0 ? [{ ...base, forms: main }, ...others] : others;
-  });
+/** Splits a cluster's layers into units, each after its parent and, as far as that can be, all that it refers to. */
+export function unitsOf(layers: readonly Unit[]): Unit[] {
+  const units = layers.flatMap((whole) =>
+    [...partsOf(whole.forms)].map(([part, forms]): Unit => ({ ...whole, part, forms })),
+  );
   const makers = new Map(
     units.flatMap((unit) => unit.forms.map(({ objects }) => [formatId(objects[0].id), unit] as const)),
   );
@@ -90,15 +82,10 @@ export function mentions({ objects: [{ written }] }: Form, { isHashed, objects: 
   return isHashed === true && textsIn(written.body, (text) => text === id.name).length > 0;
 }
 
-function soleNamespace(forms: readonly Form[]): string | undefined {
-  const namespaces = new Set(forms.filter(({ isClusterScoped }) => !isClusterScoped).map(({ namespace }) => namespace));
-  const [only] = namespaces;
-  return namespaces.size === 1 && !forms.some((form) => isNamespace(form) && form.id === only) ? only : undefined;
-}
-
 function partsOf(forms: readonly Form[]): Map<string | undefined, Form[]> {
   const declared = new Set(forms.filter(isNamespace).map(({ id }) => id));
   const partOf = (form: Form): string | undefined => {
+    if (form.is === 'layer') return undefined;
     // It has to be made before all that use its name.
     const users = form.isHashed ? forms.filter((other) => !other.isHashed && mentions(other, form)).map(partOf) : [];
     if (users.length > 0) return new Set(users).size === 1 ? users[0] : undefined;
@@ -106,40 +93,48 @@ function partsOf(forms: readonly Form[]): Map<string | undefined, Form[]> {
     if (declared.size > 1 && namespace !== undefined && declared.has(namespace)) return namespace;
     return posix.basename(posix.dirname(sourceOf(form.objects[0].written)?.file ?? ''));
   };
-  const groups = groupBy(forms, partOf);
-  const isSplit = forms.length > LARGE && groups.size > 1;
+  const own = forms.filter(({ is }) => is !== 'layer' && is !== 'call');
+  const groups = groupBy(own, partOf);
+  const isSplit = own.length > LARGE && groups.size > 1;
   return groupBy(forms, (form) => (isSplit && (groups.get(partOf(form))?.length ?? 0) > 1 ? partOf(form) : undefined));
 }
 
-/** Puts together the units of different clusters that are much the same. */
+/** Puts together the units that are much the same: a layer in several clusters, or a component in several layers. */
 export function modulesOf(units: readonly Unit[]): Module[] {
-  const keys = new Map(units.map((unit) => [unit, keysOf(unit)]));
+  const keys = new Map<Unit, Map<string, Form>>();
   const groups: [Unit, ...Unit[]][] = [];
   const byName = new Map<string, [Unit, ...Unit[]][]>();
-  for (const unit of units) {
-    const { layer, part = '', cluster } = unit;
-    const names = layer?.parent ? [`name ${layer.model.name}`, `path ${layer.model.path}`] : ['entry'];
-    const own = [...(keys.get(unit)?.keys() ?? [])];
+  const indexOf = (unit: Unit): number => groups.findIndex((group) => group.includes(unit));
+  const calls = units.flatMap(({ forms }) => forms.filter(({ callee }) => callee));
+  const all = [
+    ...calls.map(({ callee, id }) => [callee!, [`call ${id}`]] as const),
+    ...units.map((unit) => {
+      const { layer, part } = unit;
+      const names = layer?.parent ? [`name ${layer.model.name}`, `path ${layer.model.path}`] : ['entry'];
+      return [unit, names.map((name) => `${name} ${part}`)] as const;
+    }),
+  ];
+  for (const [unit, names] of all) {
+    const own = [...keys.set(unit, keysOf(unit, indexOf)).get(unit)!.keys()];
     const isAlike = (group: readonly [Unit, ...Unit[]]): boolean => {
-      const other = keys.get(group[0]) ?? new Map<string, Form>();
+      const other = keys.get(group[0])!;
       const isSameLayer = unit.forms[0]?.is !== 'layer' || other.has(own[0] ?? '');
-      const shared = own.filter((key) => other.has(key)).length;
+      const isFree = unit.component !== undefined || group.every(({ cluster }) => cluster !== unit.cluster);
       return (
-        isSameLayer && shared * 2 >= Math.min(own.length, other.size) && group.every((each) => each.cluster !== cluster)
+        isSameLayer && isFree && own.filter((key) => other.has(key)).length * 2 >= Math.min(own.length, other.size)
       );
     };
-    const found = names.flatMap((name) => byName.get(`${name} ${part}`) ?? []).find(isAlike);
+    const found = names.flatMap((name) => byName.get(name) ?? []).find(isAlike);
     if (found) found.push(unit);
     else groups.push([unit]);
-    for (const name of names)
-      byName.set(`${name} ${part}`, [...(byName.get(`${name} ${part}`) ?? []), found ?? groups.at(-1)!]);
+    for (const name of names) byName.set(name, [...new Set([...(byName.get(name) ?? []), found ?? groups.at(-1)!])]);
   }
 
   let serial = 0;
   return groups.map((group) => {
     const module: Module = { units: group, slots: [] };
-    const all = group.flatMap((unit) => [...(keys.get(unit) ?? [])].map(([key, form]) => ({ key, unit, form })));
-    for (const same of groupBy(all, ({ key }) => key).values())
+    const forms = group.flatMap((unit) => [...(keys.get(unit) ?? [])].map(([key, form]) => ({ key, unit, form })));
+    for (const same of groupBy(forms, ({ key }) => key).values())
       module.slots.push({
         serial: serial++,
         module,
@@ -151,7 +146,7 @@ export function modulesOf(units: readonly Unit[]): Module[] {
 }
 
 /** Forms with one key can be one statement. An overlay may rename an object, so the key has the name in its file. */
-function keysOf({ forms }: Unit): Map<string, Form> {
+function keysOf({ forms }: Unit, moduleOf: (callee: Unit) => number): Map<string, Form> {
   const keys = new Map<string, Form>();
   for (const form of forms) {
     const { written } = form.objects[0];
@@ -162,6 +157,7 @@ function keysOf({ forms }: Unit): Map<string, Form> {
     );
     const isNameless = form.is === 'layer' || form.is === 'yaml';
     let key = JSON.stringify([form.is, formatKind(written.id), written.version, isNameless ? '' : name, patches]);
+    if (form.callee) key = `call ${moduleOf(form.callee)}`;
     while (keys.has(key)) key += '+';
     keys.set(key, form);
   }

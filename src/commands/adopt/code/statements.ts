@@ -30,6 +30,8 @@ export interface StatementContext {
   readonly ids: Set<string>;
   /** The source that its layers have unless they name another. */
   readonly source?: ObjectId;
+  /** The Namespace that a component is made in. */
+  readonly scope?: string;
   readonly read: (file: string) => Uint8Array | undefined;
   /** Puts a file beside a module, and gives its path. */
   readonly store: (slot: Slot, name: string, content: string | Uint8Array) => string;
@@ -74,7 +76,7 @@ export function statementsOf(module: Module, unit: Unit, context: StatementConte
   const statements = new Map<Slot, Statement>();
   for (const slot of orderSlots(module)) {
     const form = slot.forms.get(unit);
-    if (!form) continue;
+    if (!form || form.callee) continue;
     statements.set(slot, statementOf(slot, unit, form, context));
     context.links.add(slot, form, unit);
   }
@@ -83,7 +85,7 @@ export function statementsOf(module: Module, unit: Unit, context: StatementConte
 
 function statementOf(slot: Slot, unit: Unit, form: Form, context: StatementContext): Statement {
   const [{ written }] = form.objects;
-  const scope = scopeOf(slot)?.forms.get(unit)?.id;
+  const scope = scopeOf(slot)?.forms.get(unit)?.id ?? context.scope;
   const id = claimId(form, unit, scope, context.ids);
   if (form.is === 'yaml' || form.is === 'sops') {
     const source = sourceOf(written);

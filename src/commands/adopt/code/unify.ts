@@ -75,49 +75,59 @@ export class Unifier {
     const template = templateOf(variants);
     if (template) return { ...remarks, value: template };
 
-    const inner = (pick: (entry: Entry, index: number) => boolean): Variants =>
+    const inner = (pick: (entries: readonly Entry[]) => Entry | undefined): Variants =>
       new Map(
         [...variants].flatMap(([unit, { value }]) => {
-          const found = entriesOf(value).find(pick);
+          const found = pick(entriesOf(value));
           return found ? [[unit, found] as const] : [];
         }),
       );
     const below = (step: string | number): Place => {
-      const name = typeof step === 'number' ? at(entriesOf(first.value)[step]?.value, 'name')?.value : undefined;
+      const name = typeof step === 'number' ? at(entriesOf(first.value).at(step)?.value, 'name')?.value : undefined;
       const word = name?.is === 'scalar' ? String(name.value) : typeof step === 'string' ? step : [];
       return { ...place, field: [...place.field, step], words: (place.words ?? []).concat(word) };
     };
     const { value: model } = first;
-    const itemsAt = (index: number): Variants => inner((_, other) => other === index);
-    if (
-      model.is === 'list' &&
-      values.every((value) => value.is === 'list' && value.entries.length === model.entries.length) &&
-      model.entries.every((_, index) => isOneItem(itemsAt(index)))
-    ) {
-      const items = model.entries.map((_, index) => this.unify(itemsAt(index), count, below(index)));
+    if (model.is === 'list' && values.every(({ is }) => is === 'list')) {
+      // Lists are compared from both ends, and only what lies between is passed in.
+      const lengths = values.map((value) => entriesOf(value).length);
+      const shortest = Math.min(...lengths);
+      const itemsAt = (index: number): Variants => inner((entries) => entries.at(index));
+      let [head, tail] = [0, 0];
+      while (head < shortest && isOneItem(itemsAt(head))) head++;
+      while (head + tail < shortest && isOneItem(itemsAt(-tail - 1))) tail++;
+      if (head + tail === 0) return this.setting(variants, place, usualOf(variants));
+      const item = (index: number): Entry => this.unify(itemsAt(index), count, below(index));
+      const items = [
+        ...Array.from({ length: head }, (_, index) => item(index)),
+        ...this.spread(variants, place, (entries) => entries.slice(head, entries.length - tail)),
+        ...Array.from({ length: tail }, (_, index) => item(index - tail)),
+      ];
       return { ...remarks, value: { ...model, entries: items } };
     }
     if (model.is !== 'map' || !values.every((value) => value.is === 'map' && !value.isWhole))
       return this.setting(variants, place, usualOf(variants));
 
     const keys = new Set(values.flatMap(entriesOf).map(({ key = '' }) => key));
-    const byKey = [...keys].map((key) => ({ key, found: inner((entry) => entry.key === key) }));
+    const byKey = new Map([...keys].map((key) => [key, inner((entries) => entries.find((each) => each.key === key))]));
     // A dictionary's values cannot be undefined, so the keys that only some clusters have are spread into it.
-    const odd = new Set(
-      model.isDictionary ? byKey.filter(({ found }) => found.size < count).map(({ key }) => key) : [],
+    const isOdd = ({ key = '' }): boolean => model.isDictionary === true && byKey.get(key)!.size < count;
+    const fields = [...byKey].flatMap(([key, found]) =>
+      isOdd({ key }) ? [] : { ...this.unify(found, count, below(key)), key },
     );
-    const fields: Entry[] = byKey
-      .filter(({ key }) => !odd.has(key))
-      .map(({ key, found }) => ({ ...this.unify(found, count, below(key)), key }));
-    if (odd.size > 0) {
-      const extras = [...variants].flatMap(([unit, { value }]) => {
-        const own = entriesOf(value).filter(({ key = '' }) => odd.has(key));
-        return own.length > 0 ? [[unit, { value: { ...model, entries: own } }] as const] : [];
-      });
-      const { value } = this.setting(new Map(extras), place);
-      fields.push({ value: value.is === 'setting' ? { ...value, isSpread: true } : value });
-    }
-    return { ...remarks, value: { ...model, entries: fields } };
+    const extras = this.spread(variants, place, (entries) => entries.filter(isOdd));
+    return { ...remarks, value: { ...model, entries: [...fields, ...extras] } };
+  }
+
+  /** A setting for some of the entries of a list or a map, if any unit has such. */
+  private spread(variants: Variants, place: Place, pick: (entries: readonly Entry[]) => Entry[]): Entry[] {
+    const parts = [...variants].map(
+      ([unit, { value }]) => [unit, { value: { ...value, entries: pick(entriesOf(value)) } }] as const,
+    );
+    const given = parts.filter(([, { value }]) => value.entries.length > 0);
+    if (!given[0]) return [];
+    const { name } = this.setting(new Map(given), place).value as { name: string };
+    return [{ value: { is: 'setting', name, spreads: given[0][1].value.is } }];
   }
 
   /** A switch for the statements that only some of the clusters have. */

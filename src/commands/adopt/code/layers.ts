@@ -1,0 +1,50 @@
+import { posix } from 'node:path';
+import { stringAt } from '../../../core/json';
+import { groupBy } from '../../../core/object-set';
+import { sourceOf } from '../../../repository/origin';
+import type { ClusterPlan } from '../plan/model';
+import { formsOf, layerForm, type Form, type FormOptions } from './forms';
+import { isNamespace, mentions, type Unit } from './slots';
+
+/** A unit for each of a cluster's layers, with all that it makes. */
+export function layersOf({ model, layers }: ClusterPlan, options: Pick<FormOptions, 'classes' | 'fixedNames'>): Unit[] {
+  const units = layers.map((layer): Unit => {
+    // Synth knows nothing of the entry's own target namespace.
+    const target = layer.parent && stringAt(layer.model.kustomization.body, 'spec', 'targetNamespace');
+    const forms = formsOf(layer.objects, { ...options, target, crdFiles: true });
+    const [only, ...others] = new Set(forms.flatMap((form) => (form.isClusterScoped ? [] : [form.namespace])));
+    const isSole = others.length === 0 && !forms.some((form) => isNamespace(form) && form.id === only);
+    const own = layer.kustomization ? [layerForm(layer.kustomization, options.classes)] : [];
+    return { cluster: model.name, layer, namespace: isSole ? only : undefined, forms: [...own, ...forms] };
+  });
+  return withCalls(units);
+}
+
+/** The document that a form comes from, if it can be made apart from the rest of its layer. */
+function documentOf(form: Form, { forms }: Unit): string | undefined {
+  const isApart = ['typed', 'generic', 'files'].includes(form.is) && !isNamespace(form) && !form.isHashed;
+  const source = isApart ? sourceOf(form.objects[0].written) : undefined;
+  const key = source?.document()?.key;
+  return key && !forms.some((other) => mentions(form, other)) ? `${source.file} ${key}` : undefined;
+}
+
+/** Where a cluster takes a folder more than once, as it does a component or a base, each use becomes a call. */
+function withCalls(units: readonly Unit[]): Unit[] {
+  const all = units.flatMap((unit) => unit.forms.map((form) => ({ form, document: documentOf(form, unit) })));
+  const documents = [...groupBy(all, ({ document }) => document)];
+  const repeated = new Set(
+    documents.flatMap(([key, uses]) => (key && uses.length > 1 ? uses.map(({ form }) => form) : [])),
+  );
+  const folderOf = ({ objects }: Form): string => posix.dirname(sourceOf(objects[0].written)?.file ?? '');
+  // A waiver in a function counts for all its callers.
+  const componentOf = (form: Form): string => [folderOf(form), ...form.objects[0].waivers.keys()].join('\n');
+  return units.map((unit) => {
+    const uses = groupBy(unit.forms, (form) => (repeated.has(form) ? `${form.namespace} ${componentOf(form)}` : form));
+    const forms = [...uses.values()].map((used): Form => {
+      if (!repeated.has(used[0])) return used[0];
+      const callee = { ...unit, component: folderOf(used[0]), forms: used };
+      return { ...used[0], is: 'call', id: componentOf(used[0]), misfits: [], callee };
+    });
+    return { ...unit, forms };
+  });
+}
