@@ -26,6 +26,16 @@ function otherRootOf(cluster: ClusterModel): string | undefined {
   return undefined;
 }
 
+export class OtherRootError extends UsageError {
+  constructor(
+    message: string,
+    /** The folder at which the paths start. */
+    readonly root: string,
+  ) {
+    super(message);
+  }
+}
+
 /**
  * Stops where the source seems to be a folder of the repository, as with `flux push artifact --path`. It is not taken
  * for the root unasked, since a tree that was moved there by mistake looks the same.
@@ -34,8 +44,9 @@ export function checkRoot(root: string, clusters: readonly ClusterModel[]): void
   const [folder] = clusters.flatMap((cluster) => otherRootOf(cluster) ?? []);
   if (folder === undefined) return;
   const [top, inner] = [root, path.join(root, folder)].map((each) => displayPath(each));
-  throw new UsageError(
+  throw new OtherRootError(
     `The paths of the Kustomizations start at ${inner}, and not at the top of the repository.\n` +
       `If Flux's source holds only that folder, pass --root ${inner}. If it holds all, pass --root ${top} to see what fails.`,
+    path.join(root, folder),
   );
 }

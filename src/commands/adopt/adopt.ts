@@ -11,6 +11,7 @@ import { findEntries, realPath } from '../../repository/entries';
 import { LOCK_FILE } from '../../repository/charts/lock';
 import { clampPath, filesBelow, isBelow, nameOf, typeOf, type Files } from '../../repository/files';
 import { Kustomize, type BuildCache } from '../../repository/kustomize';
+import { OtherRootError } from '../../repository/other-root';
 import { provenanceOf } from '../../repository/provenance';
 import { renderRepository } from '../../analysis/releases/render';
 import { readRepository } from '../../repository/read';
@@ -23,7 +24,7 @@ import { readManifestPaths } from '../../core/yaml/manifests';
 import { OBSOLETE_FILE, offersFor, stepsOf } from './advice';
 import { keepInGit, refuseUsed, writeOutput } from './output';
 import { choosePlaces } from './places';
-import { ProjectWriter, chooseCrds, type Tree } from './project';
+import { chooseCrds, projectWriter, type Tree } from './project';
 import { attemptSwitch } from './proof/attempt';
 import { Rehearsal, replacedIn } from './proof/rehearsal';
 import type { AdoptOptions, AdoptResult } from './types';
@@ -37,7 +38,14 @@ export async function adoptRepository(options: AdoptOptions): Promise<AdoptResul
 
   onProgress('Reading the repository');
   const builds: BuildCache = new Map();
-  const reading = await readRepository({ root: options.root, entries: options.entries, builds });
+  const reading = await readRepository({ root: options.root, entries: options.entries, builds }).catch(
+    (error: unknown) => {
+      // No path leads anywhere from the top, so the new ones are to start where the old ones do.
+      if (!(error instanceof OtherRootError)) throw error;
+      onProgress(`Taking ${displayPath(error.root)} for the root, since the paths of the Kustomizations start there`);
+      return readRepository({ root: error.root, entries: options.entries, builds });
+    },
+  );
   const { root } = reading;
   // What the charts install tells what each release provides, and is not itself adopted.
   const rendered = (await renderRepository(reading)).fleet.clusters;
@@ -61,7 +69,7 @@ export async function adoptRepository(options: AdoptOptions): Promise<AdoptResul
   const dependency = options.fluxcdk === undefined ? await dependencyOnSelf() : { spec: options.fluxcdk, files: {} };
   const objects = clusters.flatMap((cluster) => cluster.objects.all);
   const crds = chooseCrds([...objects, ...readManifestPaths(options.crds ?? []).manifests], objects, upgrade);
-  const writer = new ProjectWriter({ fluxcdk: dependency.spec, root, repository, places, crds });
+  const writer = projectWriter({ fluxcdk: dependency.spec, root, repository, places, crds });
   const [kustomize, rehearsal] = [new Kustomize(builds), new Rehearsal(repository, root)];
   try {
     const attempt = await attemptSwitch(clusters, {
@@ -83,20 +91,17 @@ export async function adoptRepository(options: AdoptOptions): Promise<AdoptResul
     for (const [file, content] of [...attempt.files, ...Object.entries(dependency.files)]) tree.set(file, content);
     keepInGit(tree, root, repository);
     // Clusters that are not being adopted may share folders with those that are.
-    const otherEntries = findEntries(repository).filter((entry) => !entries.includes(entry));
+    const before = [...new Set(filesRead(clusters))];
+    const isPart = (entry: string): boolean => !options.entries?.length && before.some((file) => isBelow(entry, file));
+    const otherEntries = findEntries(repository).filter((entry) => !entries.includes(entry) && !isPart(entry));
     if (otherEntries.length > 0) onProgress('Finding the files that other clusters read');
     const others = new Set(otherEntries.length > 0 ? filesRead(await readClusters(otherEntries)) : []);
-    const isReplaced = ([file, content]: [string, string | Uint8Array]): boolean =>
-      typeOf(repository, file) === 'file' && !Buffer.from(content).equals(repository.read(file));
+    const isReplaced = (file: string): boolean =>
+      typeOf(repository, file) === 'file' && !Buffer.from(tree.get(file)!).equals(repository.read(file));
     const inTheWay = entries.flatMap(replacedIn).filter((file) => typeOf(repository, file) && !tree.has(file));
     const files = {
-      replaced: [...tree]
-        .filter(isReplaced)
-        .map(([file]) => file)
-        .sort(),
-      obsolete: [...new Set(filesRead(clusters))]
-        .filter((file) => !tree.has(file) && !others.has(file) && !inTheWay.includes(file))
-        .sort(),
+      replaced: [...tree.keys()].filter(isReplaced).sort(),
+      obsolete: before.filter((file) => !tree.has(file) && !others.has(file) && !inTheWay.includes(file)).sort(),
     };
     if (files.obsolete.length > 0)
       tree.set(OBSOLETE_FILE, files.obsolete.map((file) => `${file.replace(/[\\*?[]/g, '\\$&')}\n`).join(''));
@@ -117,14 +122,7 @@ export async function adoptRepository(options: AdoptOptions): Promise<AdoptResul
     const inOutput = (finding: Finding): Finding =>
       finding.file ? { ...finding, file: displayPath(path.resolve(output, finding.file)) } : finding;
     const warnings = attempt.warnings.filter(({ file = '' }) => !files.obsolete.includes(file));
-    const steps = stepsOf(plans, {
-      output: displayPath(output),
-      root: displayPath(root),
-      layers: places.layers,
-      files,
-      upgrades,
-      inTheWay,
-    });
+    const steps = stepsOf(plans, { output, root, layers: places.layers, files, upgrades, inTheWay });
     return {
       proven: differences.length === 0,
       output,

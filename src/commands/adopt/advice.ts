@@ -11,6 +11,7 @@ import { offeredDefault, offeredDependency } from '../../analysis/rules/commands
 import { fileFinding } from '../../core/rule';
 import { clampPath } from '../../repository/files';
 import { count } from '../../core/report/terminal';
+import { displayPath } from '../../core/system/paths';
 import { adoptedIn, type ClusterPlan } from './plan/model';
 import type { AdoptResult } from './types';
 
@@ -83,12 +84,14 @@ export function stepsOf(
     unread.length > 0
       ? ` First check that nothing in ${[...new Set(unread.map(({ layer }) => layer))].join(', ')} needs them: not all of that could be followed.`
       : '';
+  const shown = (folder: string): string =>
+    displayPath(folder) === '.' ? 'the working directory' : displayPath(folder);
   const steps = [
     isUpgraded && 'Check that each cluster runs a Flux that serves the new API versions.',
     isUpgraded &&
       objects.some(({ id }) => isKind(id, LEGACY_HELM_RELEASE)) &&
       "Stop Flux v1's Helm operator for good. While it runs, deleting an old HelmRelease uninstalls the release.",
-    `Copy all of ${output}, hidden files too, over ${root}.${replaces} Delete ${inTheWay.length > 0 ? `only ${inTheWay.join(', ')}` : 'nothing'}.`,
+    `Copy all of ${shown(output)}, hidden files too, over ${shown(root)}.${replaces} Delete ${inTheWay.length > 0 ? `only ${inTheWay.join(', ')}` : 'nothing'}.`,
     'There, run `npm install`, `npx fluxcdk synth --check` and `npx fluxcdk diff`.',
     limited.length > 0 &&
       `Image markers are now in ${layers}/ and in the entries' own files. Set spec.update.path of ${[...new Set(limited.map(({ id }) => id.name))].join(' and ')} so that it covers them, and synthesize, or Flux updates only the old files.`,

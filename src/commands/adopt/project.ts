@@ -7,6 +7,7 @@ import { CRD, formatKind, isKind } from '../../core/identity';
 import { formatJson, listAt, objectAt, stringAt, type JsonObject } from '../../core/json';
 import type { KindDefinition } from '../../core/kind';
 import type { Manifest } from '../../core/manifest';
+import { memoize } from '../../core/memoize';
 import { IMPORT_RECORD, digestOf, formatRecord } from '../../repository/import-record';
 import { projectFiles } from '../init/files';
 import { withLines, withPackageFields } from '../init/merge';
@@ -76,34 +77,26 @@ export function readSettings(content: string | Uint8Array): JsonObject {
   return objectAt(parseYaml(content, SETTINGS_FILE, { dialect: 'kustomize' }).documents[0]?.value) ?? {};
 }
 
-/** Gives a project's files. It is asked again once the waivers are known, so it remembers what takes time. */
-export class ProjectWriter {
-  private readonly formatted = new Map<string, string>();
-  private readonly modules = new Map<string, string>();
-  private readonly definitions: Map<KindDefinition, Manifest>;
+export type ProjectWriter = (clusters: readonly ClusterPlan[]) => Promise<Tree>;
 
-  constructor(private readonly settings: ProjectSettings) {
-    this.definitions = definitionsOf(settings.crds);
-  }
-
-  async files(clusters: readonly ClusterPlan[]): Promise<Tree> {
-    const { fluxcdk, root, repository, places } = this.settings;
-    const classes = new Classes([...this.definitions.keys()]);
+/** It is asked again once the waivers are known, so it remembers what takes time. */
+export function projectWriter({ fluxcdk, root, repository, places, crds }: ProjectSettings): ProjectWriter {
+  const definitions = definitionsOf(crds);
+  const [formatted, modules] = [memoize(format), new Map<string, string>()];
+  return async (clusters) => {
+    const classes = new Classes([...definitions.keys()]);
     const contentOf = (file: string) => (typeOf(repository, file) === 'file' ? repository.read(file) : undefined);
     const read = (shown: string) => contentOf(toPosix(path.relative(root, path.resolve(shown))));
     const { code, assets } = writeProgram(clusters, { folder: places.code, classes, read });
     const tree: Tree = new Map([...assets, ...clusters.flatMap(({ files }) => [...files])]);
-    for (const [file, text] of code) {
-      if (!this.formatted.has(text)) this.formatted.set(text, await format(text));
-      tree.set(file, this.formatted.get(text) as string);
-    }
+    for (const [file, text] of code) tree.set(file, await formatted(text));
 
     const imports: string[] = [];
     for (const [module, kinds] of classes.imported) {
-      if (!this.modules.has(module)) this.modules.set(module, printKindModule(kinds));
-      tree.set(`imports/${module}.ts`, this.modules.get(module) as string);
+      if (!modules.has(module)) modules.set(module, printKindModule(kinds));
+      tree.set(`imports/${module}.ts`, modules.get(module) as string);
       const source = `${places.code}/crds/${module}.yaml`;
-      tree.set(source, emitManifests(kinds.flatMap((kind) => this.definitions.get(kind) ?? [])));
+      tree.set(source, emitManifests(kinds.flatMap((kind) => definitions.get(kind) ?? [])));
       imports.push(`./${source}`);
     }
 
@@ -122,5 +115,5 @@ export class ProjectWriter {
     if (!hasStyle) tree.set('.prettierrc', formatJson(STYLE));
     if (places.sourceIgnore) tree.set(IGNORE_FILE, places.sourceIgnore);
     return tree;
-  }
+  };
 }

@@ -3,6 +3,7 @@ import { FluxcdkError } from '../../core/errors';
 import { hasErrors, type Finding } from '../../core/finding';
 import { formatId } from '../../core/identity';
 import { isEncrypted, type Manifest } from '../../core/manifest';
+import { memoize } from '../../core/memoize';
 import { fileFinding } from '../../core/rule';
 import { notAManifest } from '../../core/yaml/rules';
 import { ignoredSetting } from '../../repository/problems';
@@ -50,12 +51,8 @@ export async function printSnippet(paths: readonly string[], options: ConvertOpt
   const classes = new Classes([...definitionsOf(manifests).keys(), ...crds.definitions]);
   const unit: Unit = { forms: formsOf(objects, { classes, crdFiles: false }) };
   const [module] = modulesOf([unit]) as [Module];
-  const contents = new Map<string, Uint8Array | undefined>([[STDIN, input]]);
-  const read = (file: string): Uint8Array | undefined => {
-    if (!contents.has(file))
-      contents.set(file, fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileBytes(file) : undefined);
-    return contents.get(file);
-  };
+  const isFile = (file: string) => fs.statSync(file, { throwIfNoEntry: false })?.isFile();
+  const read = memoize((file) => (file === STDIN ? input : isFile(file) ? readFileBytes(file) : undefined));
   const context = { links: new Links(), ids: new Set<string>(), read, store: () => '' };
   const statements = statementsOf(module, unit, context);
   const routine = routineOf(module, (slot) => statements.get(slot) as Statement);

@@ -9,8 +9,7 @@ import { bundledKinds } from '../../../kubernetes/bundled';
 import { own, type Export } from './expression';
 
 export interface TypedClass {
-  readonly class: Export;
-  readonly props: Export;
+  readonly exports: { readonly class: Export; readonly props: Export };
   readonly definition: KindDefinition;
   readonly schema: Schema;
 }
@@ -36,13 +35,13 @@ export class Classes {
     const { definition } = found;
     const typed = { definition, schema: found.version.schema() };
     if (definition.bundled && (isKind(kind, NAMESPACE) || newestVersion(kind) === version))
-      return { ...typed, class: own(kind.kind), props: own(`${kind.kind}Props`) };
+      return { ...typed, exports: { class: own(kind.kind), props: own(`${kind.kind}Props`) } };
 
     const file = moduleOf(definition);
     const bundled = file === BUILT_IN_MODULE ? 'fluxcdk/k8s' : `fluxcdk/imports/${file}`;
     const module = definition.bundled ? bundled : `./imports/${file}`;
     if (!definition.bundled) this.imported.set(file, this.modules.get(file) ?? []);
-    return { ...typed, class: { module, name: found.name }, props: { module, name: found.props } };
+    return { ...typed, exports: { class: { module, name: found.name }, props: { module, name: found.props } } };
   }
 }
 

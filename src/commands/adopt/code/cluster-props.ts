@@ -4,15 +4,8 @@ import { fluxOf } from '../../../flux/releases';
 import { GIT_REPOSITORY } from '../../../flux/kinds';
 import { referencesOf } from '../../../flux/references';
 import { FLUX_NAMESPACE } from '../../../core/fleet';
-import {
-  CONFIG_MAP,
-  NAMESPACE,
-  SECRET,
-  SERVICE_ACCOUNT,
-  formatId,
-  isKind,
-  type ObjectId,
-} from '../../../core/identity';
+import { CONFIG_MAP, NAMESPACE, SECRET, SERVICE_ACCOUNT, formatId, isKind } from '../../../core/identity';
+import type { ObjectId } from '../../../core/identity';
 import { isObject, objectAt, type JsonObject, type JsonValue } from '../../../core/json';
 import { uniqueBy } from '../../../core/object-set';
 import { apisProvidedBy, objectsMadeBy } from '../../../analysis/facts/provisions';
@@ -110,16 +103,12 @@ function existingOf(plan: ClusterPlan): JsonObject {
   // A source or a Kustomization that is nowhere is a fault, and is reported as one.
   const isOther = (id: ObjectId): boolean => !isKind(id, NAMESPACE) && !isSecret(id) && !isKind(id, SERVICE_ACCOUNT);
   const others = absent.filter((id) => isOther(id) && (isKind(id, CONFIG_MAP) || plan.model.objects.get(id)));
+  const namespaces = absent.filter((id) => isKind(id, NAMESPACE) && !isStandard(id)).map(({ name }) => name);
+  const secrets = absent.filter(isSecret).map(({ namespace, name }) => `${namespace}/${name}`);
   const lists: Record<string, JsonValue[]> = {
-    namespaces: absent
-      .filter((id) => isKind(id, NAMESPACE) && !isStandard(id))
-      .map(({ name }) => name)
-      .sort(),
+    namespaces: namespaces.sort(),
     apiGroups: [...new Set(groups)].sort(),
-    secrets: absent
-      .filter(isSecret)
-      .map(({ namespace, name }) => `${namespace}/${name}`)
-      .sort(),
+    secrets: secrets.sort(),
     objects: [...others, ...absent.filter((id) => isAccount(id) && plan.model.objects.get(id))].map(
       ({ group, kind, namespace, name }) => ({ group, kind, ...(namespace && { namespace }), name }),
     ),

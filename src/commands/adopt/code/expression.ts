@@ -24,12 +24,7 @@ export type Expression = {
 } & (
   | { readonly is: 'scalar'; readonly value: string | number | bigint | boolean | null }
   | { readonly is: 'list'; readonly entries: readonly Entry[] }
-  | {
-      readonly is: 'map';
-      readonly entries: readonly Entry[];
-      readonly isDictionary?: boolean;
-      readonly isWhole?: boolean;
-    }
+  | { readonly is: 'map'; readonly entries: readonly Entry[]; readonly isDictionary?: boolean; readonly isWhole?: true }
   /** Without arguments it is the export itself. */
   | { readonly is: 'call'; readonly callee: Export; readonly args?: readonly Expression[] }
   | {
@@ -41,6 +36,7 @@ export type Expression = {
       /** It stands for the construct's name. */
       readonly isName?: boolean;
     }
+  | { readonly is: 'constant'; readonly name: string }
   /** Texts with the cluster's name between them. */
   | { readonly is: 'template'; readonly parts: readonly string[] }
   | {
@@ -60,18 +56,26 @@ export interface Scope {
 
 export const text = (value: string): Expression => ({ is: 'scalar', value, type: 'string' });
 
-export const list = (items: readonly Expression[]): Expression => ({
-  is: 'list',
-  entries: items.map((value) => ({ value })),
-});
+export const list = (items: Expression[]): Expression => ({ is: 'list', entries: items.map((value) => ({ value })) });
 
-/** A map without the keys that have no value. */
-export function map(fields: Readonly<Record<string, Expression | undefined>>): Expression {
-  return { is: 'map', entries: Object.entries(fields).flatMap(([key, value]) => (value ? { key, value } : [])) };
+/** An entry for each key that has a value. */
+export function fields(values: Readonly<Record<string, Expression | undefined>>): Entry[] {
+  return Object.entries(values).flatMap(([key, value]) => (value ? { key, value } : []));
 }
 
 export const entriesOf = (expression: Expression | undefined): readonly Entry[] =>
   expression && 'entries' in expression ? expression.entries : [];
+
+/** An expression, and all that is in its maps and lists. */
+export const nodesIn = (node: Expression): Expression[] => [
+  node,
+  ...entriesOf(node).flatMap(({ value }) => nodesIn(value)),
+];
+
+export function mapValues(node: Expression, change: (value: Expression, key?: string) => Expression): Expression {
+  if (!('entries' in node)) return node;
+  return { ...node, entries: node.entries.map((entry) => ({ ...entry, value: change(entry.value, entry.key) })) };
+}
 
 export function mapOf(entries: readonly (Entry | undefined)[]): Extract<Expression, { is: 'map' }> {
   return { is: 'map', entries: entries.filter((entry) => entry !== undefined) };
@@ -104,10 +108,8 @@ export function isEmpty(expression: Expression): boolean {
 }
 
 /** Whether it is the same wherever it is written. */
-function isConstant(value: Expression | undefined): boolean {
-  if (value?.is === 'scalar') return true;
-  return value !== undefined && 'entries' in value && value.entries.every((entry) => isConstant(entry.value));
-}
+export const isConstant = (value: Expression | undefined): boolean =>
+  value !== undefined && nodesIn(value).every((node) => node.is === 'scalar' || 'entries' in node);
 
 /** The items that have the most usual of the constants, if that is more than one. */
 export function mostUsual<Item>(items: readonly Item[], valueOf: (item: Item) => Expression | undefined): Item[] {
@@ -133,6 +135,8 @@ export function print(expression: Expression, scope: Scope): string {
     case 'setting':
       if (expression.spreads === 'list') return `...(props.${expression.name} ?? [])`;
       return `${expression.spreads ? '...' : ''}props.${expression.name}${expression.otherwise ? ` ?? ${print(expression.otherwise, scope)}` : ''}`;
+    case 'constant':
+      return expression.name;
     case 'template':
       if (expression.parts.length === 2 && expression.parts.join('') === '') return scope.clusterName();
       return `\`${expression.parts.map(templateText).join(`\${${scope.clusterName()}}`)}\``;
@@ -145,12 +149,8 @@ export function print(expression: Expression, scope: Scope): string {
   }
 }
 
-function sizeOf(expression: Expression): number {
-  return 'entries' in expression ? expression.entries.reduce((sum, { value }) => sum + sizeOf(value), 0) : 1;
-}
-
 /** Prettier keeps a map open that starts with a line break, which suits all but small ones. */
-const isTall = (expression: Expression): boolean => sizeOf(expression) > 3;
+export const isTall = (value: Expression): boolean => nodesIn(value).filter((node) => !('entries' in node)).length > 3;
 
 function printEntries(entries: readonly Entry[], scope: Scope, tall: boolean): string {
   const lines = entries.map(({ key, value, before = [], inline }) => {
@@ -199,7 +199,7 @@ export function fingerprint(expression: Expression | undefined): string {
   if (!expression) return '';
   if (expression.is === 'link') return `<${expression.target.serial}>${fingerprint(expression.fields)}`;
   if (expression.is === 'call') return `${expression.callee.name}(${expression.args?.map(fingerprint).join()})`;
-  if (expression.is === 'setting') return `props.${expression.name}`;
+  if ('name' in expression) return `${expression.is} ${expression.name}`;
   if (expression.is === 'template') return JSON.stringify(expression);
   if (expression.is === 'scalar')
     return typeof expression.value === 'string' ? JSON.stringify(expression.value) : String(expression.value);
@@ -210,14 +210,8 @@ export function fingerprint(expression: Expression | undefined): string {
 /** The same with the references that `isCut` picks written out. */
 export function unlink(expression: Expression, isCut: (target: Slot) => boolean): Expression {
   if (expression.is === 'link') return isCut(expression.target) ? expression.plain : expression;
-  if (!('entries' in expression)) return expression;
-  return {
-    ...expression,
-    entries: expression.entries.map((entry) => ({ ...entry, value: unlink(entry.value, isCut) })),
-  };
+  return mapValues(expression, (value) => unlink(value, isCut));
 }
 
-export function linksIn(expression: Expression | undefined): Slot[] {
-  if (expression?.is === 'link') return [expression.target];
-  return entriesOf(expression).flatMap(({ value }) => linksIn(value));
-}
+export const linksIn = (value: Expression): Slot[] =>
+  nodesIn(value).flatMap((node) => (node.is === 'link' ? node.target : []));

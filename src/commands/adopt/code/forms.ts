@@ -1,15 +1,8 @@
 import { kustomizeHash } from '../../../flux/generated-name';
 import { KUSTOMIZATION } from '../../../flux/kinds';
 import { CONFIG_MAP, CRD, isKind } from '../../../core/identity';
-import {
-  jsonEquals,
-  objectAt,
-  stringAt,
-  valueAt,
-  withoutValue,
-  type FieldPath,
-  type JsonObject,
-} from '../../../core/json';
+import { jsonEquals, objectAt, stringAt, valueAt, withoutValue } from '../../../core/json';
+import type { FieldPath, JsonObject } from '../../../core/json';
 import type { Schema } from '../../../core/kind';
 import { isEncrypted } from '../../../core/manifest';
 import { sourceOf } from '../../../repository/origin';
@@ -55,12 +48,8 @@ export function fieldsOf({ apiVersion: _version, kind: _kind, ...fields }: JsonO
 
 function schemaOf({ schema }: TypedClass): Schema {
   const { apiVersion: _version, kind: _kind, ...properties } = schema.properties ?? {};
-  return {
-    ...schema,
-    type: 'object',
-    'x-kubernetes-embedded-resource': false,
-    properties: { ...properties, metadata: METADATA },
-  };
+  const plain = { type: 'object', 'x-kubernetes-embedded-resource': false } as const;
+  return { ...schema, ...plain, properties: { ...properties, metadata: METADATA } };
 }
 
 export interface FormOptions {
@@ -90,14 +79,9 @@ function formOf(object: Adopted, { classes, target, fixedNames }: FormOptions): 
   const typed = classes.find(id, version);
   const isClusterScoped = typed?.definition.scope === 'Cluster';
   const isGiven = target !== undefined && id.namespace === target && !(isClusterScoped && typed?.definition.builtIn);
-  const namespace = isGiven ? undefined : id.namespace;
-  const base = {
-    objects: [object],
-    id: id.name,
-    isClusterScoped,
-    namespace: isClusterScoped ? undefined : namespace,
-  } as const;
-  const ignored = isClusterScoped && namespace !== undefined ? [NAMESPACE_FIELD] : [];
+  const namespace = isGiven || isClusterScoped ? undefined : id.namespace;
+  const base = { objects: [object], id: id.name, isClusterScoped, namespace } as const;
+  const ignored = isClusterScoped && !isGiven && id.namespace !== undefined ? [NAMESPACE_FIELD] : [];
   const fields = fieldsOf(body);
   const remark = object.keptBecause && `Flux applies this from where it did before. ${object.keptBecause}`;
 
@@ -109,17 +93,10 @@ function formOf(object: Adopted, { classes, target, fixedNames }: FormOptions): 
       class: own('GenericResource'),
       schema: OPEN,
       misfits: [...(misfitsOf(fields, OPEN) ?? []), ...ignored],
-      remark: remark ?? (typed && `It does not fit the schema of the class ${typed.class.name}.`),
+      remark: remark ?? (typed && `It does not fit the schema of the class ${typed.exports.class.name}.`),
     };
   }
-  const form = {
-    ...base,
-    class: typed.class,
-    props: typed.props,
-    schema: schemaOf(typed),
-    misfits: [...misfits, ...ignored],
-    remark,
-  };
+  const form = { ...base, ...typed.exports, schema: schemaOf(typed), misfits: [...misfits, ...ignored] };
   const data = misfits.length === 0 ? generatedData(object) : [];
   const stem = id.name.slice(0, -11);
   const hasHash = data.length > 0 && id.name === `${stem}-${kustomizeHash(data)}`;
@@ -157,16 +134,8 @@ export function layerForm(object: Adopted, classes: Classes): Form {
   const empty = jsonEquals(valueAt(body, 'spec', 'dependsOn'), []) ? [['spec', 'dependsOn']] : [];
   const misfits = [...(misfitsOf(fieldsOf(body), schema) ?? []), ...empty];
   const namespace = stringAt(body, ...NAMESPACE_FIELD) ?? object.id.namespace;
-  return {
-    is: 'layer',
-    objects: [object],
-    id: id.name,
-    class: own('Layer'),
-    props: own('LayerProps'),
-    schema,
-    misfits,
-    namespace,
-  };
+  const types = { class: own('Layer'), props: own('LayerProps') };
+  return { ...types, is: 'layer', objects: [object], id: id.name, schema, misfits, namespace };
 }
 
 /** What goes into its props, but for its name and its namespace. */

@@ -30,18 +30,21 @@ function documentOf(form: Form, { forms }: Unit): string | undefined {
 
 /** Where a cluster takes a folder more than once, as it does a component or a base, each use becomes a call. */
 function withCalls(units: readonly Unit[]): Unit[] {
-  const all = units.flatMap((unit) => unit.forms.map((form) => ({ form, document: documentOf(form, unit) })));
-  const documents = [...groupBy(all, ({ document }) => document)];
-  const repeated = new Set(
-    documents.flatMap(([key, uses]) => (key && uses.length > 1 ? uses.map(({ form }) => form) : [])),
-  );
+  const documents = new Map(units.flatMap((unit) => unit.forms.map((form) => [form, documentOf(form, unit)])));
+  const uses = groupBy(documents.values(), (document) => document);
+  const isRepeated = (form: Form): boolean => Boolean(documents.get(form) && uses.get(documents.get(form))?.[1]);
   const folderOf = ({ objects }: Form): string => posix.dirname(sourceOf(objects[0].written)?.file ?? '');
   // A waiver in a function counts for all its callers.
   const componentOf = (form: Form): string => [folderOf(form), ...form.objects[0].waivers.keys()].join('\n');
   return units.map((unit) => {
-    const uses = groupBy(unit.forms, (form) => (repeated.has(form) ? `${form.namespace} ${componentOf(form)}` : form));
-    const forms = [...uses.values()].map((used): Form => {
-      if (!repeated.has(used[0])) return used[0];
+    // One layer may take a base several times, too.
+    const copies = groupBy(unit.forms, (form) => `${form.namespace} ${documents.get(form)}`);
+    const copyOf = (form: Form) => copies.get(`${form.namespace} ${documents.get(form)}`)?.indexOf(form);
+    const calls = groupBy(unit.forms, (form) =>
+      isRepeated(form) ? [form.namespace, copyOf(form), componentOf(form)].join() : form,
+    );
+    const forms = [...calls.values()].map((used): Form => {
+      if (!isRepeated(used[0])) return used[0];
       const callee = { ...unit, component: folderOf(used[0]), forms: used };
       return { ...used[0], is: 'call', id: componentOf(used[0]), misfits: [], callee };
     });

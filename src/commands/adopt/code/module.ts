@@ -4,7 +4,8 @@ import { objectAt, type FieldPath, type JsonObject } from '../../../core/json';
 import type { NamedWaiver, Waiver } from '../../../core/manifest';
 import { groupBy } from '../../../core/object-set';
 import type { LayerPlan } from '../plan/model';
-import { entriesOf, isEmpty, linksIn, mapOf, own, print, printComments } from './expression';
+import { withConstants } from './anchors';
+import { entriesOf, isEmpty, linksIn, mapOf, nodesIn, own, print, printComments } from './expression';
 import type { Export, Expression } from './expression';
 import { NameScope, camelCase } from './names';
 import { firstForm, isCommon, type Module, type Slot, type Unit } from './slots';
@@ -32,7 +33,7 @@ type Statements = (slot: Slot, unit: Unit) => Statement;
 export function routineOf(module: Module, statements: Statements): Routine {
   const trial = new Unifier(module);
   const routine = unifyModule(module, statements, trial);
-  return trial.paths.length > 1 ? unifyModule(module, statements, new Unifier(module, trial.paths)) : routine;
+  return trial.wishes.length > 1 ? unifyModule(module, statements, new Unifier(module, trial.wishes)) : routine;
 }
 
 function unifyModule(module: Module, statements: Statements, unifier: Unifier): Routine {
@@ -120,14 +121,16 @@ function scopeParameter(module: Module, file: SourceFile): { name: string; type:
 
 /** What a variable's name ends in. */
 export function nounOf(slot: Slot): string {
-  return slot.class.name === 'Layer'
-    ? 'Layer'
-    : firstForm(slot).objects[0].id.kind.replace(/^(Helm|OCI|Git)(?=Re)/, '');
+  const { kind } = firstForm(slot).objects[0].id;
+  return slot.class.name === 'Layer' ? 'Layer' : kind.replace(/^(Helm|OCI|Git)(?=Re)/, '');
 }
 
 /** Names what the function's own statements use. */
-function variablesOf({ module, lines }: Routine, shared: ReadonlyMap<Slot, string>): Map<Slot, string> {
-  const names = new NameScope();
+function variablesOf(
+  { module, lines }: Routine,
+  shared: ReadonlyMap<Slot, string>,
+  names: NameScope,
+): Map<Slot, string> {
   for (const name of shared.values()) names.claim(name);
   const used = new Set(lines.flatMap(({ slot, props }) => [...linksIn(props), ...[scopeOf(slot) ?? []].flat()]));
   const kinds = groupBy(module.slots, (slot) => firstForm(slot).objects[0].id.kind);
@@ -159,7 +162,8 @@ export function resultsOf({ module }: Routine, shared: ReadonlyMap<Slot, string>
 /** @param shared The names of the slots that other files use. */
 export function printRoutine(routine: Routine, place: Export, shared: ReadonlyMap<Slot, string>): string {
   const { module, lines, settings, needs } = routine;
-  const variables = variablesOf(routine, shared);
+  const names = new NameScope();
+  const variables = variablesOf(routine, shared, names);
   const clusterName = (): string =>
     `${around.name === 'cluster' ? 'cluster' : `${file.use(own('Cluster'))}.of(${around.name})`}.name`;
   const variableOf = (slot: Slot): string => variables.get(slot) ?? shared.get(slot) ?? '';
@@ -170,12 +174,18 @@ export function printRoutine(routine: Routine, place: Export, shared: ReadonlyMa
   const blocks = lines.map((line) => {
     const namespace = scopeOf(line.slot);
     const scope = namespace ? variables.get(namespace) : layer && line.slot !== layer ? 'layer' : around.name;
-    const code = printLine(line, scope ?? around.name, variables.get(line.slot), file);
-    return line.flag ? `if (${conditionOf(line, routine)}) {\n${code}\n}` : code;
+    const [props, constants] = withConstants(line, names);
+    const code = [
+      ...[...constants].map(([name, value]) => `const ${name} = ${print(value, file)};`),
+      ...printLine({ ...line, props }, scope ?? around.name, variables.get(line.slot), file),
+    ].join('\n');
+    // Calls follow one another closely.
+    const gap = firstForm(line.slot).callee && !line.flag ? '' : '\n';
+    return gap + (line.flag ? `if (${conditionOf(line, routine)}) {\n${code}\n}` : code);
   });
   const results = resultsOf(routine, shared);
   const given = results.map((slot) => variables.get(slot)).join(', ');
-  if (results.length > 0) blocks.push(results.length > 1 ? `return { ${given} };` : `return ${given};`);
+  if (results.length > 0) blocks.push(`\nreturn ${results.length > 1 ? `{ ${given} }` : given};`);
 
   const parameters = [
     `${around.name}: ${around.type}`,
@@ -187,43 +197,34 @@ export function printRoutine(routine: Routine, place: Export, shared: ReadonlyMa
     ? `export interface ${propsType} {\n${printMembers(routine, file).join('\n')}\n}\n\n`
     : '';
   const signature = `export function ${place.name}(${parameters.join(', ')})${returns}`;
-  return file.finish(`${declaration}${signature} {\n${blocks.join('\n\n')}\n}\n`);
+  return file.finish(`${declaration}${signature} {\n${blocks.join('\n').trim()}\n}\n`);
 }
 
-function printLine(line: Line, scope: string, variable: string | undefined, file: SourceFile): string {
+function printLine(line: Line, scope: string, variable: string | undefined, file: SourceFile): string[] {
   const form = firstForm(line.slot);
-  if (form.callee)
-    return `${file.use(line.slot.class)}(${scope}, ${isEmpty(line.props) ? '' : print(line.props, file)});`;
-  const isBare = isEmpty(line.props) && (form.is === 'layer' || form.is === 'typed');
-  const args = [scope, print(line.id, file), ...(isBare ? [] : [print(line.props, file)])];
+  const isBare = isEmpty(line.props) && ['layer', 'typed', 'call'].includes(form.is);
+  const args = [scope, ...(form.callee ? [] : [print(line.id, file)]), ...(isBare ? [] : [print(line.props, file)])];
+  const made = `${form.callee ? '' : 'new '}${file.use(line.slot.class)}(${args.join(', ')});`;
   const object = form.is === 'layer' ? `${variable}.kustomization` : variable;
   const patches = line.patches.map(({ field, value }) => {
     const pointer = literal(field.map((step) => `/${escapePathComponent(String(step))}`).join(''));
     const patch = file.use({ module: 'cdk8s', name: 'JsonPatch' });
     return value ? `${patch}.add(${pointer}, ${print(value, file)})` : `${patch}.remove(${pointer})`;
   });
+  const remark = `// As in the YAML, although ${pascalCase(form.class.name)} has no room for it.`;
   return [
-    `${printComments(line.comments)}${variable ? `const ${variable} = ` : ''}new ${file.use(line.slot.class)}(${args.join(', ')});`,
-    ...(patches.length > 0
-      ? [
-          `// As in the YAML, although ${pascalCase(form.class.name)} has no room for it.\n${object}.addJsonPatch(${patches.join(', ')});`,
-        ]
-      : []),
+    `${printComments(line.comments)}${variable ? `const ${variable} = ` : ''}${made}`,
+    ...(patches.length > 0 ? [remark, `${object}.addJsonPatch(${patches.join(', ')});`] : []),
     ...printWaivers(object ?? '', waiversOf(line.slot), file),
-  ].join('\n');
+  ];
 }
 
 /** The settings that only this statement has are optional, so the condition has to show that they are there. */
 function conditionOf(line: Line, { settings, module: { units } }: Routine): string {
   const present = [...line.slot.forms.keys()];
-  const used = new Set(settingsIn(line.id).concat(settingsIn(line.props)));
+  const used = new Set([line.id, line.props].flatMap(nodesIn).map((node) => node.is === 'setting' && node.name));
   const given = settings.filter(
     ({ name, values }) => used.has(name) && values.size < units.length && present.every((unit) => values.has(unit)),
   );
   return [`props.${line.flag}`, ...given.map(({ name }) => `props.${name} !== undefined`)].join(' && ');
-}
-
-function settingsIn(expression: Expression): string[] {
-  if (expression.is === 'setting') return [expression.name];
-  return entriesOf(expression).flatMap(({ value }) => settingsIn(value));
 }

@@ -163,13 +163,13 @@ function printApp(clusters: readonly ClusterPlan[], classes: Classes, main: Sour
   const [older] = [...versions]
     .flatMap((version) => classes.find(KUSTOMIZATION, version) ?? [])
     .filter(({ definition }) => !definition.bundled);
-  const schemas = older ? `, schemas: [${main.use(older.class)}]` : '';
+  const schemas = older ? `, schemas: [${main.use(older.exports.class)}]` : '';
   return `// Nothing is added to what the YAML said. Take these out, one at a time, for what fluxcdk would add.
 const app = new ${main.use(own('FluxApp'))}({ defaults: { layer: false, release: false, inferDependencies: false }${schemas} });`;
 }
 
 /** The names of folders that say nothing of what is in them. */
-const VAGUE = /^(\.|app|bases?|components?|templates?|resources)$/;
+const VAGUE = /^(\.|app|bases?|components?|templates?|resources|deployments?|cronjobs?)$/;
 
 /** A module's function. */
 function placeOf(module: Module, folder: string, names: NameScope, paths: NameScope): Export {

@@ -9,7 +9,7 @@ import { sourceOf } from '../../../repository/origin';
 import { safeName } from '../../../output/file-names';
 import { emitManifests } from '../../../core/yaml/emit';
 import { commentsOn } from '../comments';
-import { entriesOf, isEmpty, list, map, text, type Entry, type Expression } from './expression';
+import { at, entriesOf, fields, list, mapOf, named, omit, text, type Entry, type Expression } from './expression';
 import { ANYTHING } from './fit';
 import { generatedData, isFile, propsOf, type Form } from './forms';
 import type { Links } from './links';
@@ -97,7 +97,7 @@ function statementOf(slot: Slot, unit: Unit, form: Form, context: StatementConte
           : (written.origin.locate()?.file ?? '');
     // Flux substitutes in the decrypted text today, and that may be meant.
     const isSubstituted = form.is === 'sops' && isSubstitutedIn(unit, form);
-    const props = map({ path: text(path), substitute: isSubstituted ? TRUE : undefined });
+    const props = mapOf(fields({ path: text(path), substitute: isSubstituted ? TRUE : undefined }));
     const remark =
       'Flux substitutes in it, as before. If it uses no variables, `false` keeps a `$` in a password safe.';
     return { id: text(id), props, comments: isSubstituted ? [remark] : [], patches: [] };
@@ -110,16 +110,13 @@ function statementOf(slot: Slot, unit: Unit, form: Form, context: StatementConte
   const isMoved = stringAt(unit.layer?.parent?.kustomization?.written.body, 'spec', 'targetNamespace') !== undefined;
   if (form.is === 'layer' && !isMoved && hasSource(form, context.source))
     body = withoutValue(body, ['spec', 'sourceRef']);
-  const fields = entriesOf(values.of(body, form.schema, []));
+  const all = values.of(body, form.schema, []);
   const inherited = form.is === 'layer' ? FLUX_NAMESPACE : (scope ?? unit.namespace);
   const identity = {
     name: id === form.id ? undefined : text(form.id),
     namespace: form.namespace === undefined || form.namespace === inherited ? undefined : text(form.namespace),
   };
-  const given = fields.find(({ key }) => key === 'metadata');
-  const metadata: Expression = { is: 'map', entries: [...entriesOf(map(identity)), ...entriesOf(given?.value)] };
-  const head = isEmpty(metadata) ? [] : [{ key: 'metadata', value: metadata }];
-  const rest = fields.filter((entry) => entry !== given);
+  const head = named('metadata', [...fields(identity), ...entriesOf(at(all, 'metadata')?.value)]);
 
   const moved = ['metadata', 'metadata.name', 'metadata.namespace'].flatMap((field) => {
     const { before = [], inline = [] } = comments.fields.get(field) ?? {};
@@ -134,11 +131,13 @@ function statementOf(slot: Slot, unit: Unit, form: Form, context: StatementConte
     form.is === 'layer' ? ['interval', 'prune'].filter((key) => valueAt(written.body, 'spec', key) === undefined) : [];
   return {
     id: text(id),
-    props: { is: 'map', entries: arrange(slot, unit, form, head, rest, context) },
+    props: mapOf(arrange(slot, unit, form, head, omit(all, 'metadata'), context)),
     comments: [...comments.head, ...moved, ...(form.remark ? [form.remark] : [])],
     patches: [...patches, ...absent.map((key) => ({ field: ['spec', key] }))],
   };
 }
+
+type Field = Entry | undefined;
 
 const TRUE: Expression = { is: 'scalar', value: true, type: 'boolean' };
 
@@ -148,10 +147,10 @@ function isSubstitutedIn({ layer }: Unit, { objects }: Form): boolean {
 }
 
 /** Puts an object's fields where its class takes them. */
-function arrange(slot: Slot, unit: Unit, form: Form, head: Entry[], rest: Entry[], context: StatementContext): Entry[] {
+function arrange(slot: Slot, unit: Unit, form: Form, head: Field, rest: Entry[], context: StatementContext): Field[] {
   const { body, id, version, provides } = form.objects[0].written;
   const apiVersion = text(stringAt(body, 'apiVersion') ?? '');
-  if (form.is === 'generic') return [...entriesOf(map({ apiVersion, kind: text(id.kind) })), ...head, ...rest];
+  if (form.is === 'generic') return [...fields({ apiVersion, kind: text(id.kind) }), head, ...rest];
   if (form.is === 'files') {
     const data = generatedData(form.objects[0]);
     const files = data.filter(isFile).map(([key, content]) => [key, context.store(slot, key, content)] as const);
@@ -161,50 +160,47 @@ function arrange(slot: Slot, unit: Unit, form: Form, head: Entry[], rest: Entry[
     // Without this, each `$` would be doubled in a layer that has variables.
     const substitute = data.some(([, content]) => content.includes('$')) ? TRUE : undefined;
     const texts = data.filter((each) => !isFile(each)).map(([key, value]) => ({ key, value: text(value) }));
-    const own = map({
+    const own = fields({
       files: files.length > 0 ? paths : undefined,
       literals: texts.length > 0 ? { is: 'map', entries: texts, isDictionary: true } : undefined,
       hash: form.isHashed ? { is: 'scalar', value: 'kustomize' } : undefined,
       substitute,
     });
-    return [...head, ...entriesOf(own), ...rest.filter(({ key }) => key !== 'data')];
+    return [head, ...own, ...rest.filter(({ key }) => key !== 'data')];
   }
   if (form.is === 'typed') {
-    const apis =
-      provides?.map(({ group, kind }) => (kind ? map({ group: text(group), kind: text(kind) }) : text(group))) ?? [];
-    return [...head, ...entriesOf(map({ provides: apis.length > 0 ? list(apis) : undefined })), ...rest];
+    const apis = provides?.map(({ group, kind }) =>
+      kind ? mapOf(fields({ group: text(group), kind: text(kind) })) : text(group),
+    );
+    return [head, ...fields({ provides: apis?.length ? list(apis) : undefined }), ...rest];
   }
 
   const spec = rest.find(({ key }) => key === 'spec');
-  const dependsOn = entriesOf(spec?.value).filter(({ key }) => key === 'dependsOn');
-  const settings: Expression = { is: 'map', entries: entriesOf(spec?.value).filter(({ key }) => key !== 'dependsOn') };
   const listed = (unit.layer?.resources ?? []).map(({ entry, comments }) => ({ before: comments, value: text(entry) }));
-  const own = map({
+  const own = fields({
     apiVersion: version === 'v1' ? undefined : { ...apiVersion, type: undefined },
     namespace: unit.namespace === undefined ? undefined : text(unit.namespace),
     resources: listed.length > 0 ? { is: 'list', entries: listed, type: 'string[]' } : undefined,
   });
-  return [...entriesOf(own), ...head, ...dependsOn, { ...spec, key: 'spec', value: settings }];
+  return [
+    ...own,
+    head,
+    at(spec?.value, 'dependsOn'),
+    { ...spec, key: 'spec', value: mapOf(omit(spec?.value, 'dependsOn')) },
+  ];
 }
 
 function hasSource({ objects: [{ written }], namespace }: Form, source: ObjectId | undefined): boolean {
-  if (!source) return false;
-  const usual = {
-    kind: source.kind,
-    name: source.name,
-    ...(source.namespace !== namespace && { namespace: source.namespace ?? '' }),
-  };
+  const { kind = '', name = '', namespace: home = '' } = source ?? {};
+  const usual = { kind, name, ...(home !== namespace && { namespace: home }) };
   return jsonEquals(valueAt(written.body, 'spec', 'sourceRef'), usual);
 }
 
 /** Its name, unless another of its kind in that scope has it already. */
 function claimId(form: Form, unit: Unit, scope: string | undefined, ids: Set<string>): string {
   const layer = form.is === 'layer' ? unit.layer?.parent : unit.layer;
-  const prefix = JSON.stringify([
-    layer?.folder,
-    scope,
-    form.is === 'sops' || form.is === 'yaml' ? form.is : formatKind(form.objects[0].id),
-  ]);
+  const kind = form.is === 'sops' || form.is === 'yaml' ? form.is : formatKind(form.objects[0].id);
+  const prefix = JSON.stringify([layer?.folder, scope, kind]);
   let id = form.is === 'yaml' && unit.part ? `${safeName(unit.part)}-${form.id}` : form.id;
   for (let count = 1; ids.has(prefix + id); count++)
     id = count === 1 && form.namespace ? `${form.namespace}-${form.id}` : `${form.id}-${count + 1}`;

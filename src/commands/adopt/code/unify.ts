@@ -1,17 +1,7 @@
 import { literal } from '../../import/text';
 import { jsonEquals, type FieldPath } from '../../../core/json';
-import {
-  at,
-  entriesOf,
-  fingerprint,
-  hasRemarks,
-  mostUsual,
-  unlink,
-  type Entry,
-  type Export,
-  type Expression,
-  type Scope,
-} from './expression';
+import { at, entriesOf, fingerprint, hasRemarks, mostUsual, unlink } from './expression';
+import type { Entry, Export, Expression, Scope } from './expression';
 import { NameScope, camelCase } from './names';
 import type { Module, Unit } from './slots';
 
@@ -33,31 +23,18 @@ interface Place {
 
 type Variants = ReadonlyMap<Unit, Entry>;
 
-const VAGUE = new Set([
-  'name',
-  'value',
-  'enabled',
-  'id',
-  'tag',
-  'path',
-  'range',
-  'url',
-  'key',
-  'type',
-  'metadata',
-  'spec',
-]);
+const VAGUE = /^(name|value|enabled|id|tag|path|range|url|key|type|metadata|spec)$/;
 
 /** Finds what the clusters' expressions have in common, and makes settings of the rest. */
 export class Unifier {
   readonly settings: Setting[] = [];
-  readonly paths: (readonly string[])[] = [];
+  readonly wishes: (readonly string[])[] = [];
   private readonly names = new NameScope(['constructor']);
   private readonly shared = new Map<string, string>();
 
   constructor(
     private readonly module: Module,
-    /** The paths of all the module's settings, from an earlier pass, so that each name can tell them apart. */
+    /** The names that each of the module's settings wished for in an earlier pass. */
     private readonly rivals: readonly (readonly string[])[] = [],
   ) {}
 
@@ -140,14 +117,13 @@ export class Unifier {
     return name;
   }
 
-  /** The shortest end of a path that no other setting has. */
+  /** The shortest name that no other setting has a claim to. */
   private nameOf(steps: readonly string[]): string {
-    this.paths.push(steps);
-    const endOf = (path: readonly string[], length: number): string => camelCase(path.slice(-length).join('-'));
-    const isOwn = (wish: string, index: number): boolean =>
-      !VAGUE.has(wish) && this.rivals.filter((rival) => endOf(rival, index + 1) === wish).length <= 1;
-    const wishes = steps.map((_, index) => endOf(steps, index + 1));
-    return this.names.claim(...wishes.filter(isOwn), endOf(steps, 2));
+    const wishes = wishesOf(steps);
+    this.wishes.push(wishes);
+    const isOwn = (wish: string): boolean =>
+      !VAGUE.test(wish) && this.rivals.filter((rival) => rival.includes(wish)).length <= 1;
+    return this.names.claim(...wishes.filter(isOwn), camelCase(steps.slice(-2).join('-')));
   }
 
   /** @param usual The units whose value is written in the function, so that only the others pass theirs. */
@@ -183,6 +159,14 @@ export class Unifier {
     const otherwise = usual[0] && variants.get(usual[0]);
     return { ...otherwise, value: { is: 'setting', name, otherwise: otherwise?.value } };
   }
+}
+
+/** The ends of a path, the shortest first, and each also after the name of its object. */
+function wishesOf([owner = '', ...steps]: readonly string[]): string[] {
+  const ends = steps.map((_, index) => steps.slice(-index - 1).join('-'));
+  return [...ends.slice(0, 2), ...ends.flatMap((end) => [end, `${owner}-${end}`]), ...(steps[0] ? [] : [owner])].map(
+    camelCase,
+  );
 }
 
 function isSame(values: readonly Expression[]): boolean {

@@ -74,15 +74,17 @@ export async function planCluster(
     const objects = contents.objects.flatMap(({ applied, written }) =>
       upgrades.adopt({ ...written, provides: groupsInstalledBy(applied, model) }, applied.id, place),
     );
-    const { residue, folded } = contents;
+    const { residue } = contents;
+    // An upgrade moves the two old lists of patches into `patches`.
+    const hasPatches = options.upgrade && contents.folded.some((field) => field.startsWith('patches'));
+    const folded = [...new Set(['path', ...contents.folded, ...(hasPatches ? ['patches'] : [])])];
     const folder = kustomization ? `${layersPath}/${folderName(kustomization.written.id)}` : entry;
     const resources = kustomization && residue ? writeResidue(residue, folder, files) : [];
     const plan: LayerPlan = { model: layer, parent, kustomization, folder, objects, resources, folded };
     plans.set(layer.name, plan);
     if (index === 0) entryResidue = residue;
     if (!kustomization) continue;
-    const fields = ['path', ...withUpgradedNames(folded)];
-    const body = fields.reduce((rest, field) => withoutValue(rest, ['spec', field]), kustomization.written.body);
+    const body = folded.reduce((rest, field) => withoutValue(rest, ['spec', field]), kustomization.written.body);
     Object.assign(kustomization, { layer: plan, written: withBody(kustomization.written, body) });
   }
 
@@ -99,22 +101,8 @@ export async function planCluster(
     return planCluster(model, new Map([...kept, ...alsoKept]), options);
   }
   writeEntry(entryResidue, entry, filesOfEntry(layers[0]), files);
-  return {
-    model,
-    entry,
-    layersPath,
-    layers,
-    files,
-    carried,
-    upgrades: upgrades.notes,
-    generators: redirectArtifacts(layers, model),
-    waivers: new Map(),
-  };
-}
-
-/** An upgrade moves the two old lists of patches into `patches`. */
-function withUpgradedNames(folded: readonly string[]): readonly string[] {
-  return folded.some((field) => field.startsWith('patches')) ? [...folded, 'patches'] : folded;
+  const generators = redirectArtifacts(layers, model);
+  return { model, entry, layersPath, layers, files, carried, upgrades: upgrades.notes, generators, waivers: new Map() };
 }
 
 function folderName({ namespace = FLUX_NAMESPACE, name }: ObjectId): string {

@@ -35,7 +35,7 @@ export interface LayerPlan {
   readonly objects: readonly Adopted[];
   /** What its kustomization file lists beside synth's files. */
   readonly resources: readonly Listed[];
-  /** The fields of its Kustomization's spec that are now part of its objects. */
+  /** The fields of its Kustomization's spec that change: its path, and those that are now part of its objects. */
   readonly folded: readonly string[];
 }
 

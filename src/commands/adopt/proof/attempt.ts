@@ -53,7 +53,7 @@ export async function attemptSwitch(
   const waived: Finding[] = [];
   for (;;) {
     onProgress(waived.length === 0 ? 'Writing and running the program' : 'Running it again with its waivers');
-    const project = await writer.files(plans);
+    const project = await writer(plans);
     const { findings, written } = await rehearsal.run(project, entries);
     const errors = findings.filter(({ severity }) => severity === 'error');
     if (errors.filter((error) => addWaiver(error, plans)).length > 0) {

@@ -3,16 +3,8 @@ import { afterBuild } from '../../../flux/transform';
 import { upgradeObject } from '../../../flux/upgrade';
 import type { ClusterModel, LayerModel } from '../../../core/fleet';
 import { SECRET, isKind } from '../../../core/identity';
-import {
-  formatField,
-  isObject,
-  jsonEquals,
-  listAt,
-  valueAt,
-  withoutValue,
-  type FieldPath,
-  type JsonValue,
-} from '../../../core/json';
+import { formatField, isObject, jsonEquals, listAt, valueAt, withoutValue } from '../../../core/json';
+import type { FieldPath, JsonValue } from '../../../core/json';
 import { isEncrypted, markerKeysOf, withBody, type Manifest } from '../../../core/manifest';
 import { groupBy } from '../../../core/object-set';
 import { sourceOf } from '../../../repository/origin';
@@ -36,10 +28,7 @@ export function compareCluster(plan: ClusterPlan, after: ClusterModel, upgrade: 
   const mayDiffer = ({ key, id, body }: Manifest): FieldPath[] => {
     if (isKind(id, ARTIFACT_GENERATOR) && plan.generators.has(key))
       return listAt(body, 'spec', 'artifacts').map((_, index) => ['spec', 'artifacts', index, 'copy']);
-    const folded = moved.get(key)?.folded;
-    if (!folded) return [];
-    const renamed = upgrade && folded.some((field) => field.startsWith('patches')) ? ['patches'] : [];
-    return [...new Set(['path', ...folded, ...renamed])].map((field) => ['spec', field]);
+    return moved.get(key)?.folded.map((field) => ['spec', field]) ?? [];
   };
 
   for (const name of new Set([...earlier.keys(), ...later.keys()])) {

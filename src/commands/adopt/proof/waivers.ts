@@ -7,7 +7,7 @@ import { isFixed } from '../../../analysis/rules/registry';
 import { wrongApiVersion } from '../../../analysis/rules/validation/wrong-api-version';
 import { adoptedIn, type ClusterPlan } from '../plan/model';
 
-const OLDER_FLUX = 'This cluster runs an older Flux. Remove this once these objects use the newest API version.';
+const OLDER_FLUX = 'It runs an older Flux.';
 
 /** A cluster on an older Flux has this for nearly every object. */
 export const isOldFluxApi = ({ rule, object }: Finding): boolean =>
