@@ -3,6 +3,7 @@ import { clusterOf, type ClusterModel } from '../core/fleet';
 import { formatId, isKind } from '../core/identity';
 import { stringAt, withValue } from '../core/json';
 import { withBody, type Manifest } from '../core/manifest';
+import { isWaived } from '../core/rule';
 import { emitManifests } from '../core/yaml/emit';
 import { buildsAlike } from '../flux/behaviour';
 import { localObjects } from '../flux/installation';
@@ -25,7 +26,7 @@ import type { Steps } from './steps';
 import { filesInMemory, type Files } from './files';
 import { followCluster, type Followed } from './follow';
 import { followContext } from './follow-context';
-import { buildFailure, entryMismatch, findingAt, originOfField } from './problems';
+import { buildFailed, buildFailure, entryMismatch, findingAt, originOfField } from './problems';
 import type { BuildCache } from './kustomize';
 import type { Provenance } from './provenance';
 import { withRecorded, type RecordedCluster } from './recorded';
@@ -111,6 +112,10 @@ export function* readCluster(
     unseen: followed.unseen,
   });
   const model = recorded ? withRecorded(cluster, recorded) : cluster;
+  const isOpen = ({ rule, object: id }: Finding): boolean => {
+    const object = rule === buildFailed.id && id && model.objects.get(id);
+    return !object || !isWaived({ object }, buildFailed);
+  };
   let charts: Provenance['charts'] | undefined;
   const provenance: Provenance = {
     entry,
@@ -134,7 +139,7 @@ export function* readCluster(
   };
   return {
     cluster: { ...model, provenance },
-    findings: findings.map((finding) => ({ ...finding, cluster: name })),
+    findings: findings.filter(isOpen).map((finding) => ({ ...finding, cluster: name })),
     isDescribed: bootstrap.from !== 'assumed' || recorded !== undefined,
   };
 }

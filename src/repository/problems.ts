@@ -4,7 +4,7 @@ import type { FieldPath } from '../core/json';
 import type { Origin } from '../core/origin';
 import { defineRule, fileFinding, type RuleInfo } from '../core/rule';
 
-const buildFailed = defineRule({
+export const buildFailed = defineRule({
   id: 'build-failed',
   summary: "Flux cannot build a Kustomization's folder, so it applies none of it.",
 });

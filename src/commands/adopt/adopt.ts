@@ -12,7 +12,7 @@ import { LOCK_FILE } from '../../repository/charts/lock';
 import { clampPath, filesBelow, isBelow, nameOf, typeOf, type Files } from '../../repository/files';
 import { Kustomize, type BuildCache } from '../../repository/kustomize';
 import { OtherRootError } from '../../repository/other-root';
-import { provenanceOf } from '../../repository/provenance';
+import { filesRead, provenanceOf } from '../../repository/provenance';
 import { renderRepository } from '../../analysis/releases/render';
 import { readRepository } from '../../repository/read';
 import { SourceFiles } from '../../repository/source-file';
@@ -85,17 +85,17 @@ export async function adoptRepository(options: AdoptOptions): Promise<AdoptResul
 
     // What is still read goes along, so that the project is a whole repository by itself too.
     const switched = rehearsal.files();
-    const stillRead = new Set([...filesRead(attempt.after), ...chartFiles(attempt.after, repository)]);
+    const stillRead = new Set([...filesOf(attempt.after), ...chartFiles(attempt.after, repository)]);
     const general = [...filesBelow(repository, '')].filter((file) => [IGNORE_FILE, LOCK_FILE].includes(nameOf(file)));
     const tree: Tree = new Map([...stillRead, ...general].map((file) => [file, switched.read(file)]));
     for (const [file, content] of [...attempt.files, ...Object.entries(dependency.files)]) tree.set(file, content);
     keepInGit(tree, root, repository);
     // Clusters that are not being adopted may share folders with those that are.
-    const before = [...new Set(filesRead(clusters))];
+    const before = filesOf(clusters);
     const isPart = (entry: string): boolean => !options.entries?.length && before.some((file) => isBelow(entry, file));
     const otherEntries = findEntries(repository).filter((entry) => !entries.includes(entry) && !isPart(entry));
     if (otherEntries.length > 0) onProgress('Finding the files that other clusters read');
-    const others = new Set(otherEntries.length > 0 ? filesRead(await readClusters(otherEntries)) : []);
+    const others = new Set(otherEntries.length > 0 ? filesOf(await readClusters(otherEntries)) : []);
     const isReplaced = (file: string): boolean =>
       typeOf(repository, file) === 'file' && !Buffer.from(tree.get(file)!).equals(repository.read(file));
     const inTheWay = entries.flatMap(replacedIn).filter((file) => typeOf(repository, file) && !tree.has(file));
@@ -170,9 +170,5 @@ function chartFiles(clusters: readonly ClusterModel[], repository: Files): strin
   });
 }
 
-function filesRead(clusters: readonly ClusterModel[]): string[] {
-  const opened = clusters.flatMap((cluster) =>
-    provenanceOf(cluster).builds.flatMap(({ inputs }) => [...(inputs?.opened.values() ?? [])]),
-  );
-  return opened.map(({ repositoryPath }) => repositoryPath).filter((file) => !isOutside(file));
-}
+const filesOf = (clusters: readonly ClusterModel[]): string[] =>
+  [...new Set(clusters.flatMap(filesRead))].filter((file) => !isOutside(file));

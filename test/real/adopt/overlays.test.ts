@@ -31,7 +31,24 @@ beforeAll(async () => {
       layer('marked'),
       layer('parent', { postBuild: { substitute: { TEAM: 'ops' } } }),
       layer('legacy', { commonMetadata: { labels: { a: 'b' } }, targetNamespace: 'default' }),
+      ...['blog', 'shop'].map((name) =>
+        layer(name, { components: ['../components/backup'], images: [{ name: 'web', newName: name }] }),
+      ),
     ),
+    'components/backup/kustomization.yaml': overlay({
+      apiVersion: 'kustomize.config.k8s.io/v1alpha1',
+      kind: 'Component',
+      resources: ['map.yaml'],
+    }),
+    'components/backup/map.yaml': yaml(configMap('backup', { keep: '7', to: 'nas' })),
+    ...Object.fromEntries(
+      ['blog', 'shop'].flatMap((name) => [
+        [`${name}/namespace.yaml`, yaml({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } })],
+        [`${name}/kustomization.yaml`, overlay({ namespace: name, resources: ['namespace.yaml', '../site'] })],
+      ]),
+    ),
+    'site/kustomization.yaml': overlay({ resources: ['pod.yaml'] }),
+    'site/pod.yaml': pod(),
     'generated/kustomization.yaml': overlay({
       resources: ['pod.yaml'],
       configMapGenerator: [{ name: 'scripts', namespace: 'default', files: ['run.sh'] }],
@@ -81,6 +98,13 @@ test('ciphertext and a remote base keep the overlay that changes them', () => {
   expect(adopted.project['layers/c/remote/carried/kustomization.yaml']).toContain(
     `  # renovate: pinned\n  - ${REMOTE}\nnamespace: default\n`,
   );
+});
+
+test('a component or a base that two layers take is one function, which is passed what differs', () => {
+  expect(adopted.project['src/layers/shop.ts']).toMatch(/addSite\(namespace, \{ image: 'shop' \}\);/);
+  expect(adopted.project['src/layers/blog.ts']).toContain('addBackup(namespace);');
+  expect(adopted.project['src/shared/site.ts']).toContain('image: props.image');
+  expect(adopted.project['src/shared/backup.ts']).toContain("new ConfigMap(scope, 'backup', { data: { keep: '7'");
 });
 
 test("a marker on an overlay's image moves to the container", () => {

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import * as path from 'node:path';
 import { adopt, convertManifests } from '../../../src';
 import { compareCluster } from '../../../src/commands/adopt/proof/compare';
@@ -185,4 +186,48 @@ test('of three clusters, only the one that differs passes a value', async () => 
   expect(project['main.ts']).toContain(
     "addCluster(app, 'east');\naddCluster(app, 'lab', { entry: { level: 'debug' } });\naddCluster(app, 'west');",
   );
+});
+
+describe('a source that is a folder of its repository', () => {
+  const probe = '{ path: /ping, port: 80, period: 10, retries: 3 }';
+  const widget = (name: string, items: string): string =>
+    `apiVersion: example.com/v1\nkind: Widget\nmetadata: { name: w, namespace: default }\nspec:\n` +
+    `  probes: { live: &probe ${probe}, ready: *probe }\n  items: [first, ${items}last, ${name}.example.com]\n`;
+  let project: Record<string, string>;
+  let result: Awaited<ReturnType<typeof adopt>>;
+  const cwd = process.cwd();
+  afterAll(() => process.chdir(cwd));
+  beforeAll(async () => {
+    const clusters = Object.entries({ east: '', west: 'extra, ' }).flatMap(([name, items]) => [
+      [`flux/clusters/${name}/sync.yaml`, yaml(layer('apps', { path: `./apps/${name}` }), layer('db'), layer('gone'))],
+      [`flux/apps/${name}/widget.yaml`, widget(name, items)],
+    ]);
+    const top = tempDir({ ...Object.fromEntries(clusters), 'flux/db/map.yaml': yaml(configMap('db')) });
+    execFileSync('git', ['init', '-q', top]);
+    process.chdir(top);
+    result = await adopt({ output: path.join(tempDir(), 'project'), fluxcdk: '0.1.0' });
+    project = readFiles(result.output);
+  });
+
+  test('is taken for the root', () => {
+    expect(result.differences).toEqual([]);
+    expect(result.files.obsolete).toContain('apps/east/widget.yaml');
+    expect(result.steps[0]).toContain('over flux.');
+    expect(typeErrors(result.output)).toEqual([]);
+  });
+
+  test('keeps a layer whose folder is missing, and waives that', () => {
+    expect(result.waived.map(({ rule, object }) => `${rule} ${object?.name}`)).toContain('build-failed gone');
+  });
+
+  test('passes only the items of a list that differ', () => {
+    expect(project['src/layers/apps.ts']).toContain(
+      "items: ['first', ...(props.items ?? []), 'last', `${cluster.name}.example.com`]",
+    );
+    expect(project['main.ts']).toContain("addCluster(app, 'west', { apps: { items: ['extra'] } });");
+  });
+
+  test('says once what an anchor said once', () => {
+    expect(project['src/layers/apps.ts']).toContain('probes: { live: probes, ready: probes }');
+  });
 });

@@ -147,8 +147,8 @@ export function modulesOf(units: readonly Unit[]): Module[] {
 
 /** Forms with one key can be one statement. An overlay may rename an object, so the key has the name in its file. */
 function keysOf({ forms }: Unit, moduleOf: (callee: Unit) => number): Map<string, Form> {
-  const keys = new Map<string, Form>();
-  for (const form of forms) {
+  const keyOf = (form: Form): string => {
+    if (form.callee) return `call ${moduleOf(form.callee)}`;
     const { written } = form.objects[0];
     const name = sourceOf(written)?.document()?.id.name ?? form.id.replace(/-[a-z0-9]{10}$/, '');
     const values = new Values(written, { head: [], fields: new Map() });
@@ -156,8 +156,14 @@ function keysOf({ forms }: Unit, moduleOf: (callee: Unit) => number): Map<string
       (field) => formatField(field) + fingerprint(values.of(valueAt(written.body, ...field) ?? null, ANYTHING, field)),
     );
     const isNameless = form.is === 'layer' || form.is === 'yaml';
-    let key = JSON.stringify([form.is, formatKind(written.id), written.version, isNameless ? '' : name, patches]);
-    if (form.callee) key = `call ${moduleOf(form.callee)}`;
+    return JSON.stringify([form.is, formatKind(written.id), written.version, isNameless ? '' : name, patches]);
+  };
+  const alike = groupBy(forms, keyOf);
+  const keys = new Map<string, Form>();
+  for (const form of forms) {
+    let key = keyOf(form);
+    // The copies of one base are told apart by the names that they were given.
+    if (alike.get(key)?.[1]) key += form.objects[0].written.id.name.replace(/-[a-z0-9]{10}$/, '');
     while (keys.has(key)) key += '+';
     keys.set(key, form);
   }
