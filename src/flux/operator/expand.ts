@@ -4,12 +4,18 @@ import { listAt, objectAt, stringAt, textsIn, valueAt, type FieldPath, type Json
 import { amended, isEncrypted, isUnknown, manifestOf, type Manifest } from '../../core/manifest';
 import { readManifests } from '../../core/yaml/manifests';
 import { isEditedLive } from '../substitution-variables';
-import { STATIC_ID, inputsOf, providersOf, type Surroundings } from './inputs';
+import { STATIC_ID, asksServer, inputsOf, providersOf, type Surroundings } from './inputs';
 import { copySourceOf, switchOf } from './switches';
 import { Inexact, TemplateFailure, fail, inexact } from './template/faults';
 import { compileTemplate, type IsOpaque } from './template/render';
+import { DERIVED, GIVEN, withPlainSamples } from './template/samples';
 import { toYaml } from './template/to-yaml';
 import { fromJson } from './template/values';
+
+const UNREADABLE = new Map([
+  ['yaml-syntax', 'What it renders is not YAML.'],
+  ['not-a-manifest', 'It renders a document that is not an object, as when an action prints its result by mistake.'],
+]);
 
 export type Expansion =
   | { readonly objects: Manifest[] }
@@ -22,7 +28,9 @@ export function expandResourceSet(set: Manifest, around: Surroundings): Expansio
   try {
     return { objects: expander.objects() };
   } catch (error) {
-    const { field, input } = expander;
+    const { field, input, sampled } = expander;
+    if (error instanceof Inexact && sampled)
+      return { fault: 'inexact', message: `${sampled.key}, which asks a server`, field: ['spec', 'inputsFrom'] };
     if (error instanceof Inexact) return { fault: 'inexact', message: error.message, field };
     if (error instanceof RangeError) return { fault: 'inexact', message: 'too much memory', field };
     if (!(error instanceof TemplateFailure)) throw error;
@@ -34,6 +42,8 @@ class Expander {
   /** Where it is at work, for a fault. */
   field: FieldPath = ['spec', 'inputsFrom'];
   input?: string;
+  /** A provider for which a sample stands in. The templates are then only tried, and their objects are not known. */
+  sampled?: Manifest;
   private isOpaque: IsOpaque = () => false;
   private readonly made = new Map<string, Manifest>();
 
@@ -52,6 +62,7 @@ class Expander {
       fail(`spec.${key} has to be a list.`);
     }
     const providers = providersOf(set, this.around);
+    this.sampled = providers.find(asksServer);
     const given = inputsOf(set, providers);
     const inputs = given.map(fromJson);
     this.isOpaque = opaqueAmong([set, ...providers]);
@@ -68,11 +79,12 @@ class Expander {
         const render = compileTemplate(isText ? (template as string) : toYaml(fromJson(template)), this.isOpaque);
         for (const [index, input] of (inputs.length > 0 ? inputs : [new Map()]).entries()) {
           this.input = inputs.length > 0 ? nameOfInput(given[index]!, index) : 'no inputs';
-          for (const body of this.read(render(input), isText)) this.add(body, step, isText || inputs.length > 0);
+          const bodies = this.read(withPlainSamples(render(input)), isText);
+          for (const body of this.sampled ? [] : bodies) this.add(body, step, isText || inputs.length > 0);
         }
       }
     }
-    return [...this.made.values()];
+    return this.sampled ? inexact('a sample') : [...this.made.values()];
   }
 
   /** The fields that hold templates: each step, or else the spec. */
@@ -90,9 +102,9 @@ class Expander {
     const { manifests, findings } = readManifests(text, '');
     const fault = findings.find(({ severity }) => severity === 'error');
     // Go's reader lets the last of two equal keys win, and ours has limits of its own.
-    if (fault && (this.isOpaque(text) || fault.rule !== 'yaml-syntax'))
+    if (fault && (this.isOpaque(text) || !UNREADABLE.has(fault.rule)))
       inexact(`YAML that is in doubt (${fault.rule})`);
-    if (fault) fail('What it renders is not YAML.');
+    if (fault) fail(UNREADABLE.get(fault.rule)!);
     if (manifests.some(({ id }) => id.kind === '')) fail('It renders an object without a kind.');
     // ReadObjects in https://github.com/fluxcd/pkg/blob/ssa/v0.67.5/ssa/utils/object.go
     const isKept = ({ id, version }: Manifest): boolean =>
@@ -126,14 +138,14 @@ function opaqueAmong(owners: readonly Manifest[]): IsOpaque {
   const texts = owners.flatMap(({ body, unknown = [] }) =>
     unknown.map((field) => `${String(field.at(-1))} ${stringAt(body, ...field)}`),
   );
-  const marks = [...new Set([STATIC_ID, ...(texts.join(' ').match(/\$\{#?\w+/g) ?? [])])];
+  const marks = [...new Set([STATIC_ID, GIVEN, DERIVED, ...(texts.join(' ').match(/\$\{#?\w+/g) ?? [])])];
   return (text) => marks.some((mark) => text.includes(mark));
 }
 
 function nameOfInput(input: JsonObject, index: number): string {
   const [kind, name] = ['kind', 'name'].map((key) => stringAt(input, 'provider', key));
   if (kind === undefined) return `permutation ${index + 1}`;
-  return kind === 'ResourceSet' ? `spec.inputs[${index}]` : `the input from ${name}`;
+  return kind === 'ResourceSet' ? `spec.inputs[${index}]` : `${input.id === GIVEN ? 'any' : 'the'} input from ${name}`;
 }
 
 /** A Secret's values are never copied, so that they cannot reach a message. */

@@ -5,6 +5,7 @@ import { isEncrypted, isUnknown, type Manifest } from '../../core/manifest';
 import { matchesSelector } from '../../kubernetes/label-selector';
 import { INPUT_PROVIDER } from '../kinds';
 import { fail, inexact } from './template/faults';
+import { sampleInput } from './template/samples';
 
 /** Stands for the `id` of a Static provider's input, which is a checksum of the live object's UID. */
 export const STATIC_ID = '${INPUT_ID}';
@@ -40,10 +41,13 @@ export function providersOf(set: Manifest, { lookup, providers }: Surroundings):
   return [...distinct.values()].sort((a, b) => compareText(a.id.name, b.id.name));
 }
 
+export const asksServer = ({ body }: Manifest): boolean => stringAt(body, 'spec', 'type') !== 'Static';
+
+/** Of a provider that asks a server, it is only a sample. */
 function exportedBy(provider: Manifest): JsonObject[] {
   if (isEncrypted(provider.body)) inexact(`${provider.key}, which is encrypted`);
-  if (stringAt(provider.body, 'spec', 'type') !== 'Static') inexact(`${provider.key}, which asks a server`);
-  return [{ ...objectAt(provider.body, 'spec', 'defaultValues'), id: STATIC_ID }];
+  const own = asksServer(provider) ? sampleInput(stringAt(provider.body, 'spec', 'type') ?? '') : { id: STATIC_ID };
+  return [{ ...objectAt(provider.body, 'spec', 'defaultValues'), ...(own ?? inexact('inputs of any shape')) }];
 }
 
 /** What `inputs` gives in each rendering of a set's templates. */

@@ -1,4 +1,5 @@
 import { clusterGraph } from '../../../src/commands/graph/layers';
+import { lint } from '../../../src/commands/lint/lint';
 import type { JsonObject } from '../../../src/core/json';
 import { catalogFor } from '../../../src/kubernetes/catalog';
 import { readRepositorySync } from '../../../src/repository/read';
@@ -86,7 +87,7 @@ describe('expansion', () => {
 
   test.each<[string, JsonObject, string]>([
     ['a function outside the subset', { resourcesTemplate: '<< if false >><< semver "1" >><< end >>' }, '"semver"'],
-    ['a provider that asks a server', { inputsFrom: [{ name: 'pulls' }], resources: [each] }, 'asks a server'],
+    ['a provider that asks a server', { inputsFrom: [{ name: 'pulls' }], resources: [configMap('<< inputs.id >>')] }, 'asks a server'],
     [
       'a test of the live id',
       { inputsFrom: [{ name: 'fixed' }], resourcesTemplate: '<< eq inputs.id "1" >>' },
@@ -168,6 +169,23 @@ describe('lint', () => {
     ["the operator's own account", { serviceAccountName: 'flux-operator' }, []],
   ])('%s', async (_, spec, expected) => {
     expect(await findings(withSet(spec))).toEqual(expected);
+  });
+
+  test.each<[type: string, template: string, fault: string]>([
+    ['GitHubBranch', 'name: << inputs.author >>', 'There is no "author" for inputs.author.'],
+    ['OCIArtifactTag', 'name: << inputs.tag | slugify | trunc 20 >>-<< inputs.sha >>', 'There is no "sha"'],
+    ['GitHubPullRequest', '<< if inputs.author >><< set (dict) "a" inputs.id >><< end >>', 'not an object'],
+    ['GitLabTag', 'name: [<< inputs.slug >>', 'not YAML'],
+    ['GitHubBranch', '<< if hasKey inputs "author" >><< inputs.author >><< end >>', ''],
+    ['GitHubBranch', '<< if ne inputs.branch "main" >><< inputs.author >><< end >>', ''],
+    ['GitHubBranch', '<< if trimPrefix "main" inputs.branch >><< inputs.author >><< end >>', ''],
+    ['GitHubPullRequest', 'kind: A\nlabels:\n<< toYaml inputs.labels >>\nteams: [<< inputs.team >>, << inputs.id >>]', ''],
+    ['ExternalService', 'name: << inputs.anything >>', ''],
+  ])('a template is tried with the keys that a %s gives: %s', async (type, resourcesTemplate, fault) => {
+    const set = { inputsFrom: [{ name: 'server' }], resourcesTemplate };
+    const { findings: all } = await lint({ root: tempDir(withSet(set, provider('server', { team: 'a' }, type))) });
+    const errors = all.filter(({ severity }) => severity === 'error').map(({ message }) => message);
+    expect(errors).toEqual(fault ? [expect.stringContaining(fault)] : []);
   });
 
   test('dependsOn waits for readiness only when it asks for that', async () => {

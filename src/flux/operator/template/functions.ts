@@ -191,6 +191,9 @@ const OTHERS: Readonly<Record<string, Definition>> = {
 const FUNCTIONS = new Map(Object.entries({ ...CARRIERS, ...OTHERS }));
 
 export const isFunction = (name: string): boolean => FUNCTIONS.has(name);
+/** Whether it makes text of the text that is its last argument. */
+export const reshapesText = (name: string): boolean =>
+  /^(?:lower|upper|trim\w*|trunc|replace|b64enc|sha256sum|slugify)$/.test(name);
 export const looksIntoText = (name: string): boolean => !Object.hasOwn(CARRIERS, name);
 
 /** A failure's message goes on from the function's name. */

@@ -1,6 +1,7 @@
 import { TemplateFailure, fail, inexact } from './faults';
-import { call, isFunction, looksIntoText } from './functions';
+import { call, isFunction, looksIntoText, reshapesText } from './functions';
 import { MAX_DEPTH, parseTemplate, type Block, type Node, type Operand, type Pipeline } from './parse';
+import { DERIVED, GIVEN, holdsSample } from './samples';
 import { isTrue, print, sortedEntries, type Value } from './values';
 
 // Loops in loops can take any time and space. See docs/limits.md.
@@ -42,7 +43,7 @@ class Run {
   private block({ type, pipeline, body, otherwise }: Block, dot: Value): string {
     const { variables } = this;
     const outer = variables.length;
-    const value = this.known(this.pipeline(pipeline, dot));
+    const value = this.testable(this.pipeline(pipeline, dot));
     if (type === 'range' && typeof value === 'string') fail('A "range" goes over text.');
     if (type === 'range' && typeof value !== 'object') inexact('a "range" over a number');
 
@@ -82,12 +83,13 @@ class Run {
     if (name === 'and' || name === 'or') {
       let value: Value = count > 0 ? null : fail(`"${name}" has no arguments.`);
       for (const operand of operands) {
-        value = this.known(this.operand(operand, dot));
+        value = this.testable(this.operand(operand, dot));
         if (isTrue(value) === (name === 'or')) return value;
       }
       return piped.length > 0 ? piped[0]! : value;
     }
     const args = [...operands.map((operand) => this.operand(operand, dot)), ...piped];
+    if (reshapesText(name) && holdsSample(args.at(-1))) return DERIVED;
     if (looksIntoText(name)) for (const value of args.flat()) this.known(value);
     try {
       const result = call(name, args);
@@ -122,6 +124,11 @@ class Run {
 
   private variable(name: string): [string, Value] {
     return this.variables.findLast(([other]) => other === name) ?? fail(`The variable ${name} is not defined.`);
+  }
+
+  /** A value of which it is known whether it is empty. */
+  private testable(value: Value): Value {
+    return value === GIVEN ? value : this.known(value);
   }
 
   private known(value: Value): Value {
