@@ -9,6 +9,7 @@ import { compareCharts } from './charts/inside';
 import { brokenByUpgrade, stuckInInventory } from './flux-upgrade';
 import { notCompared } from './gaps';
 import { InstanceChange } from './instance';
+import { lostVariableFinder } from './lost-variables';
 import { lostOnTheWay } from './mixed-losses';
 import { MixedStates } from './mixed-states';
 import { counterpart, pairObjects, type Pair } from './pairs';
@@ -73,6 +74,7 @@ function compareSides(
   const mixed = new MixedStates(before, after, judge);
   const instance = new InstanceChange(before, after);
   const removals = new Removals(before, after, mixed, pairing, instance);
+  const lostVariable = lostVariableFinder(before, after);
   const { cascade } = removals;
   const { destructive } = report;
   destructive.push(...instance.destructions(withTakenReleases(removals, pairing, after), cascade));
@@ -100,7 +102,8 @@ function compareSides(
     // A release's chart may change through its source alone.
     const release = isRelease ? replacedRelease(pair, [before, after], cascade) : undefined;
     const replacement = isEdited ? replacementOf(pair, after, cascade, judge) : undefined;
-    for (const destruction of [release, replacement]) if (destruction) destructive.push(destruction);
+    const erasure = isEdited && !replacement ? lostVariable(pair) : undefined;
+    for (const destruction of [release, replacement, erasure]) if (destruction) destructive.push(destruction);
   };
   pairing.stayed.forEach(compare);
   pairing.moved.forEach(compare);

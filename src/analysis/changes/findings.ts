@@ -42,6 +42,7 @@ export const DESTRUCTIVE_RULES = [
     summary: 'A new version or new values take an object that holds state out of a release, so Helm deletes it.',
   }),
   defineRule({ id: 'immutable-field', summary: 'A field changes that the API server lets no update change.' }),
+  defineRule({ id: 'variable-lost', summary: 'A layer loses a variable that an object still uses, so Flux erases that value.' }),
   defineRule({ id: 'flux-upgrade', summary: 'Flux goes to a version that refuses what the cluster has.' }),
   defineRule({
     id: 'forced-invalid',
@@ -63,7 +64,7 @@ export function destructiveFindings({ cluster, destructive }: Pick<ClusterDiff, 
 }
 
 function findingOf(destruction: Destruction, cluster: string): Finding {
-  const { cause, message, hint, file, line, field, object, release, layer, takes } = destruction;
+  const { cause, effect, message, hint, file, line, field, object, release, layer, takes } = destruction;
   const taken = takes.length > 0 ? ['At stake with it:', ...listOfLosses(takes.map((loss) => loss.object))] : [];
   const rule = DESTRUCTIVE_RULES.find(({ id }) => id === cause)!;
   return fileFinding(rule, [message, ...taken].join('\n'), {
@@ -76,6 +77,6 @@ function findingOf(destruction: Destruction, cluster: string): Finding {
     ...(release && { release }),
     cluster,
     layer,
-    ...((holdsData(worstOf(destruction)) || cause === 'repointed') && { losesData: true }),
+    ...(((effect !== 'erase' && holdsData(worstOf(destruction))) || cause === 'repointed') && { losesData: true }),
   });
 }

@@ -46,6 +46,7 @@ export type DestructionCause =
   | 'release-taken'
   | 'release-pruned'
   | 'immutable-field'
+  | 'variable-lost'
   | 'flux-upgrade'
   | 'forced-invalid';
 
@@ -62,11 +63,14 @@ export interface Loss {
   readonly certain: boolean;
 }
 
-/** Something that Flux will delete or recreate, or that cannot be applied until someone does. */
+/** Something that Flux will delete, recreate or erase, or that cannot be applied until someone does. */
 export interface Destruction {
   readonly cause: DestructionCause;
-  /** With `reject` the API server refuses the change, and the layer fails until the object is deleted. */
-  readonly effect: 'delete' | 'recreate' | 'reject';
+  /**
+   * With `reject` the API server refuses the change, and the layer fails until the object is deleted. With `erase` the
+   * object stays, and loses the value at `field`.
+   */
+  readonly effect: 'delete' | 'recreate' | 'reject' | 'erase';
   /** It is not certain when it hangs on a race, or on something that only the cluster knows. */
   readonly certain: boolean;
   readonly object: ObjectId;

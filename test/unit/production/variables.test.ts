@@ -97,6 +97,16 @@ describe('values', () => {
 });
 
 describe('undefined-variable', () => {
+  test('a default beside an unused variable of a like name is a warning', () => {
+    const uses = (size: string) => [configMap({ size, app: '${APP}' })];
+    const variables = inline({ APP: 'a', OLD_SIZE: '50Gi' });
+    expect(summary(variables, uses('${NEW_SIZE:=5Gi}'))).toEqual([
+      'warning undefined-variable spec.postBuild.substitute.OLD_SIZE',
+    ]);
+    expect(summary(variables, uses('${NEW_SIZE:=5Gi} ${OLD_SIZE}'))).toEqual([]);
+    expect(summary(variables, uses('${CLASS:=fast}'))).toEqual([]);
+  });
+
   test('is an error in an app, with a suggestion and both ways out', () => {
     expect(check(inline({ SOURCES: 'a' }), [configMap({ run: 'cp ${SOURCE} .' })])).toMatchObject([
       {

@@ -39,6 +39,12 @@ export function isQuotable({ object, field }: Pick<Substitution, 'object' | 'fie
   return !isKind(object.id, SECRET) || field[0] === 'metadata';
 }
 
+export function describeVariables(names: readonly string[], place: Pick<Substitution, 'object' | 'field'>): string {
+  if (!isQuotable(place)) return 'a `${…}` in this value';
+  const shown = [...new Set(names)].map((name) => `\${${name}}`);
+  return `${shown.slice(0, 5).join(', ')}${shown.length > 5 ? ' and more' : ''}`;
+}
+
 /** How to keep Flux's hands off a text. */
 export function escapeHint({ declared }: Manifest): string {
   const escape = declared ? 'wrap the text in literal(), give its YamlFile `substitute: false`' : 'double each `$`';

@@ -8,10 +8,10 @@ import type { ClusterModel } from '../../../core/fleet';
 import { formatField, type FieldPath } from '../../../core/json';
 import type { Manifest } from '../../../core/manifest';
 import { groupBy } from '../../../core/object-set';
-import { didYouMean } from '../../../kubernetes/suggest';
+import { didYouMean, suggest } from '../../../kubernetes/suggest';
 import { error, warning, type Problem, type Rule } from '../rule';
 import { isSpecInDoubt } from './doubts';
-import { analyse, escapeHint, isQuotable, type Analysis, type Substitution } from './substitutions';
+import { analyse, describeVariables, escapeHint, isQuotable, type Analysis, type Substitution } from './substitutions';
 
 export const undefinedVariable: Rule = {
   id: 'undefined-variable',
@@ -26,16 +26,11 @@ export const undefinedVariable: Rule = {
     }
     yield* unmarked(shared(analyse), reported);
     yield* unfilled(cluster, shared(analyse));
+    yield* misnamed(cluster, shared(analyse));
   },
 };
 
 const placeOf = ({ key }: Manifest, field: FieldPath): string => `${key} ${formatField(field)}`;
-
-function describe(names: readonly string[], place: Pick<Substitution, 'object' | 'field'>): string {
-  if (!isQuotable(place)) return 'a `${…}` in this value';
-  const shown = [...new Set(names)].map((name) => `\${${name}}`);
-  return `${shown.slice(0, 5).join(', ')}${shown.length > 5 ? ' and more' : ''}`;
-}
 
 const FAILS = "This cluster's Flux substitutes strictly, so the whole layer fails.";
 
@@ -52,7 +47,7 @@ function blanked(substitution: Substitution, cluster: ClusterModel): Problem | u
   const empty = open ? [] : missing.filter(({ operator }) => !isDefault(operator)).map(({ name }) => name);
   if (empty.length === 0) {
     const own = object.declared ? [] : missing.map(({ name }) => name).filter(ownNames(text));
-    const message = `Flux replaces ${describe(own, substitution)} before the script or dashboard that it seems to belong to can see it.`;
+    const message = `Flux replaces ${describeVariables(own, substitution)} before the script or dashboard that it seems to belong to can see it.`;
     return own.length > 0 ? warning(object, message, { field, hint: escapeHint(object) }) : undefined;
   }
   // In hand-written YAML an empty value may be just what is wanted.
@@ -65,8 +60,29 @@ function blanked(substitution: Substitution, cluster: ClusterModel): Problem | u
   const advice =
     (isQuotable(substitution) ? didYouMean(empty[0] ?? '', defined.keys()) : undefined) ??
     `Declare it, or give it a default: ${object.declared ? "placeholder('${NAME:=default}')" : '`${NAME:=default}`'}.`;
-  const message = `The layer does not define ${describe(empty, substitution)}. ${isStrict ? FAILS : outcomeOn(cluster)}`;
+  const message = `The layer does not define ${describeVariables(empty, substitution)}. ${isStrict ? FAILS : outcomeOn(cluster)}`;
   return (isCertain ? error : warning)(object, message, { field, hint: `${advice} ${escapeHint(object)}` });
+}
+
+/** As `VOLUME_SIZE` and `CLAIM_SIZE`, or a slip of the finger. */
+const isAlike = (a: string, b: string): boolean =>
+  a.replace(/.*_/, '_') === b.replace(/.*_/, '_') || suggest(a, [b], 2) !== undefined;
+
+/** A variable that takes its default, while the layer sets one of a like name that nothing uses. */
+function* misnamed(cluster: ClusterModel, { substitutions }: Analysis): Iterable<Problem> {
+  for (const [layer, sites] of groupBy(substitutions, (site) => site.layer)) {
+    const { defined, open } = sites[0].variables;
+    if (open || cluster.unseen.some((part) => part.layer === layer.name && !part.cause.startsWith('chart'))) continue;
+    const uses = sites.flatMap((site) => site.expressions.map((expression) => ({ site, ...expression })));
+    const defaulted = uses.filter(({ site, name, operator }) => isDefault(operator) && !defined.has(name) && isQuotable(site));
+    for (const [idle, { source, field }] of defaulted.length > 0 ? defined : []) {
+      // A ConfigMap serves many layers.
+      if (source !== layer.kustomization || uses.some(({ name }) => name === idle)) continue;
+      const meant = defaulted.find(({ name }) => isAlike(name, idle))?.name;
+      const message = `Nothing in its layer uses the variable ${idle}, while \${${meant}} is not set and takes its default.`;
+      if (meant) yield warning(source, message, { field, hint: `If that was meant, rename it to ${meant}. Otherwise remove it.` });
+    }
+  }
 }
 
 /** What an app neither declared nor marked, and Flux would replace all the same. */
@@ -84,7 +100,7 @@ function* unmarked({ variables: layers }: Analysis, reported: ReadonlySet<string
       for (const [place, uses] of groupBy(missing, ({ field }) => placeOf(object, field))) {
         if (reported.has(place)) continue;
         const [{ field }] = uses;
-        const subject = describe(
+        const subject = describeVariables(
           uses.map(({ name }) => name),
           { object, field },
         );

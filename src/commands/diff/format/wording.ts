@@ -10,6 +10,7 @@ const ACTIONS = {
   delete: ['will delete', 'may delete'],
   recreate: ['will recreate', 'may recreate'],
   reject: ['cannot update', 'may fail to update'],
+  erase: ['will erase a value of', 'may erase a value of'],
 } as const;
 
 const SIDES = { before: 'at the base', after: 'in the working tree', both: 'on either side' } as const;
