@@ -84,7 +84,7 @@ describe('unlisted-app', () => {
     'apps/wiki.yaml': yaml(configMap('wiki')),
     'apps/login/ks.yaml': yaml(layer('login', { path: './apps/login/app' }), layer('login-db')),
     'apps/login/app/a.yaml': yaml(configMap('login')),
-    'apps/notes.yaml': yaml(configMap('notes')),
+    'apps/values.yaml': 'apiVersion: v1\nreplicas: 2\n',
     'apps/patch.yaml': yaml({ ...layer('patch'), spec: { prune: false } }),
   });
 
@@ -92,6 +92,13 @@ describe('unlisted-app', () => {
     expect(await found('unlisted-app', files())).toMatchObject([
       { severity: 'warning', object: { name: 'login' }, file: expect.stringMatching(/apps\/login\/ks.yaml$/), line: 1 },
     ]);
+  });
+
+  test('names a forgotten manifest beside the list, unless a comment or a patch names it', async () => {
+    const withNotes = (more: string) => ({ ...files(`  # - login\n${more}`), 'apps/notes.yaml': yaml(configMap('wiki')) });
+    expect(await found('unlisted-app', withNotes(''))).toMatchObject([{ file: expect.stringMatching(/notes.yaml$/) }]);
+    for (const line of ['  # - notes.yaml\n', 'patches:\n  - path: notes.yaml\n'])
+      expect(await found('unlisted-app', withNotes(line))).toEqual([]);
   });
 
   test.each(['  # - login/ks.yaml\n', '#- ./login\n', '  # login/ks.yaml: off until May\n'])(

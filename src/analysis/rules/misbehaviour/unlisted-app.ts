@@ -5,7 +5,7 @@ import { findUnlisted } from '../../../repository/unlisted';
 
 export const unlistedApp = defineRule({
   id: 'unlisted-app',
-  summary: 'A Kustomization or HelmRelease is committed, but nothing lists its file.',
+  summary: 'An app or a manifest is committed beside a kustomization file, but nothing lists its file.',
 });
 
 export function unlistedApps(fleet: readonly { readonly provenance?: Provenance }[]): Finding[] {
