@@ -112,11 +112,12 @@ export function failureCauses(timeline: Timeline, run: Run, cycles: readonly Wai
 
   function severityOfMissing(need: Need, event: Event): Pick<Missing, 'severity' | 'uncertainty' | 'meant'> {
     const { purpose, target } = need;
-    if (purpose === 'platform')
-      return judgeAbsence()(
-        need,
-        unknowns.find((unknown) => !unknown.isChart && mayProvide(unknown, need, event))?.description,
-      );
+    if (purpose === 'platform') {
+      const unread = unknowns.find((unknown) => !unknown.isChart && mayProvide(unknown, need, event))?.description;
+      // A chart's route is nearly always meant for a Service of that chart, whatever else may make one.
+      const meant = need.object.helm && unusedTwin()(need);
+      return meant ? { severity: 'warning', uncertainty: unread, meant } : judgeAbsence()(need, unread);
+    }
     // A ServiceAccount that does not exist is reported as that, and not for its bindings too.
     if (purpose === 'roleBinding' && timeline.missing.has(formatId(target))) return { severity: 'none' };
     // A repository cannot hold the key that decrypts it, and often does not hold what its Pods mount.

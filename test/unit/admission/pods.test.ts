@@ -72,6 +72,51 @@ describe('Pod Security', () => {
   });
 });
 
+describe('what a node fails on', () => {
+  const web = (container: object, pods = {}, kind = 'Deployment') =>
+    o.workload(kind, 'default/web', { containers: [{ name: 'web', image: 'web:1', ...container }], ...pods });
+  const fieldsOf = (workload: Manifest) =>
+    o.admit([f.layer('apps', [workload])]).map(({ severity, rule, field }) => `${severity} ${rule} ${field}`);
+  const NON_ROOT = { securityContext: { runAsNonRoot: true } };
+  const readinessProbe = { httpGet: { port: 'http' } };
+  const digest = 'a'.repeat(64);
+
+  test.each<[string, object]>([
+    ['image', { image: 'web:' }],
+    ['image', { image: 'ghcr.io/Acme/web:1' }],
+    ['image', { image: 'web:1.2+build' }],
+    ['image', { image: 'web:1:1' }],
+    ['image', { image: `web:1@${digest}` }],
+    ['image', { image: `web@sha256:${digest.slice(1)}` }],
+    ['securityContext.runAsUser', { securityContext: { runAsUser: 0 } }],
+    ['readinessProbe.httpGet.port', { readinessProbe, ports: [{ name: 'web', containerPort: 80 }] }],
+    ['startupProbe.tcpSocket.port', { startupProbe: { tcpSocket: { port: 'http' } } }],
+    ['resources.limits.memory', { resources: { limits: { memory: '512m' } } }],
+    ['resources.limits.memory', { resources: { limits: { memory: 512 } } }],
+  ])('%s in %j', (field, container) => {
+    expect(fieldsOf(web(container, NON_ROOT))).toEqual([
+      `error pod-never-ready spec.template.spec.containers[0].${field}`,
+    ]);
+  });
+
+  test.each<object>([
+    { image: `Registry.example.com:5000/a/b__c--d:V1.2_x@sha256:${digest}` },
+    { image: '[::1]:5000/web' },
+    { securityContext: { runAsUser: 0, runAsNonRoot: false } },
+    { readinessProbe, ports: [{ name: 'http', containerPort: 80 }] },
+    { livenessProbe: readinessProbe },
+    { resources: { limits: { memory: 0, cpu: '100m' } } },
+  ])('%j runs', (container) => expect(fieldsOf(web(container, NON_ROOT))).toEqual([]));
+
+  test('a variable is not blamed, a Job need not get ready, and a webhook may mend the Pod', () => {
+    const broken = web({ image: 'WEB' });
+    expect(fieldsOf(unknown(broken, ...SPEC, 'containers', 0, 'image'))).toEqual([]);
+    expect(fieldsOf(web({ readinessProbe }, {}, 'Job'))).toEqual([]);
+    const mutator = o.webhooks('ops', {}, 'MutatingWebhookConfiguration');
+    expect(judge(o.staged([mutator], [broken]))).toEqual(['warning pod-never-ready web']);
+  });
+});
+
 describe('quotas and LimitRanges', () => {
   const shop = f.namespace('shop');
   const memory = o.quota('shop/budget', { 'requests.memory': '1Gi' });

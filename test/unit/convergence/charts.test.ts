@@ -186,6 +186,19 @@ describe("Helm's order", () => {
 });
 
 describe('what a chart excuses', () => {
+  test("an operator's resource of its name does not excuse a route that misses the chart's own Service", () => {
+    const found = (name: string) => {
+      const spec = { defaultBackend: { service: { name } } };
+      const contents = [
+        object('networking.k8s.io/v1', 'Ingress', 'default/shop', { spec }),
+        object('v1', 'Service', 'default/shop-app'),
+      ];
+      return lint([layer('apps', [chart('shop', contents), WIDGETS, widget('default/shop')])]);
+    };
+    expect(found('shop')).toMatchObject([{ severity: 'warning', hint: expect.stringContaining('default/shop-app?') }]);
+    expect(found('shop-app')).toEqual([]);
+  });
+
   const rbac = (kind: string, rest: object) => object('rbac.authorization.k8s.io/v1', kind, 'operator', rest);
   const mayCreate = (group: string, resource: string) => [
     rbac('ClusterRole', { rules: [{ apiGroups: [group], resources: [resource], verbs: ['create'] }] }),
