@@ -53,6 +53,7 @@ const NETWORKING = 'networking.k8s.io';
 const ISSUERS = kindsOf(CERT_MANAGER, 'Issuer', 'ClusterIssuer');
 const STORES = kindsOf(EXTERNAL_SECRETS, 'SecretStore', 'ClusterSecretStore');
 const GENERATORS = kindsOf(`generators.${EXTERNAL_SECRETS}`, 'Password', 'ClusterGenerator');
+export const GATEWAY = { group: GATEWAY_API, kind: 'Gateway' };
 const GATEWAYS = kindsOf(GATEWAY_API, 'Gateway', 'ListenerSet');
 const AUTHENTICATIONS = kindsOf(KEDA, 'TriggerAuthentication', 'ClusterTriggerAuthentication');
 const SCALABLE = kindsOf('apps', 'Deployment', 'StatefulSet', 'ReplicaSet');

@@ -42,7 +42,10 @@ export const DESTRUCTIVE_RULES = [
     summary: 'A new version or new values take an object that holds state out of a release, so Helm deletes it.',
   }),
   defineRule({ id: 'immutable-field', summary: 'A field changes that the API server lets no update change.' }),
-  defineRule({ id: 'variable-lost', summary: 'A layer loses a variable that an object still uses, so Flux erases that value.' }),
+  defineRule({
+    id: 'variable-lost',
+    summary: 'A layer loses a variable that an object still uses, so Flux erases that value.',
+  }),
   defineRule({ id: 'flux-upgrade', summary: 'Flux goes to a version that refuses what the cluster has.' }),
   defineRule({
     id: 'forced-invalid',

@@ -32,11 +32,16 @@ export function lostVariableFinder(before: Side, after: Side): (pair: Pair) => D
       return undefined;
 
     const isLost = (name: string): boolean =>
-      had.defined.has(name) && had.defined.get(name)?.value !== '' && !has.defined.has(name) && !has.inherited.has(name);
+      had.defined.has(name) &&
+      had.defined.get(name)?.value !== '' &&
+      !has.defined.has(name) &&
+      !has.inherited.has(name);
     const used = new Set(substituteObject(was!, had).sites.map(({ text }) => text));
     for (const { field, text, expressions } of substituteObject(is!, has).sites) {
       // Without any variable Flux does not substitute, so not even a default is filled in.
-      const lost = expressions.filter(({ name, operator }) => isLost(name) && (has.runs === 'no' || !isDefault(operator)));
+      const lost = expressions.filter(
+        ({ name, operator }) => isLost(name) && (has.runs === 'no' || !isDefault(operator)),
+      );
       if (lost.length === 0 || !used.has(text)) continue;
       const subject = describeVariables(
         lost.map(({ name }) => name),

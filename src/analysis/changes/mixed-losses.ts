@@ -43,7 +43,9 @@ export function describeLag({ layer, what, key }: Lag): string {
 /** What Flux may destroy on the way, beyond what the end state shows. */
 export function lostOnTheWay(context: Context, known: readonly Destruction[]): Destruction[] {
   const { before, after, mixed, cascade } = context;
-  const named = new Set(known.flatMap(({ object, effect }) => (effect === 'reject' || effect === 'erase' ? [] : object)));
+  const named = new Set(
+    known.flatMap(({ object, effect }) => (effect === 'reject' || effect === 'erase' ? [] : object)),
+  );
   const harms = new Map<string, Harm & { state: MixedState; lags: Lag[] }>();
   const layers = [...after.layers.values(), ...[...before.layers.values()].filter((old) => !counterpart(old, after))];
   for (const layer of layers) {

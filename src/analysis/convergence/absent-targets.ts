@@ -1,5 +1,5 @@
 import { HELM_RELEASE, KUSTOMIZATION } from '../../flux/kinds';
-import { isKnownGroup } from '../../flux/reference-fields';
+import { GATEWAY, isKnownGroup } from '../../flux/reference-fields';
 import { releaseOf } from '../../flux/release';
 import { SECRET, compareIds, formatKind, isKind, type GroupKind, type ObjectId } from '../../core/identity';
 import { isObject, objectAt, type JsonObject, type JsonValue } from '../../core/json';
@@ -22,7 +22,6 @@ export interface Absence {
   readonly meant?: ObjectId;
 }
 
-const GATEWAY = { group: 'gateway.networking.k8s.io', kind: 'Gateway' };
 const USUAL: Absence = { severity: 'none' };
 
 /** Judges the needs of a cluster's platform kinds that have no provider. `unread` says what else may meet one. */

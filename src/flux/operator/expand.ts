@@ -102,8 +102,7 @@ class Expander {
     const { manifests, findings } = readManifests(text, '');
     const fault = findings.find(({ severity }) => severity === 'error');
     // Go's reader lets the last of two equal keys win, and ours has limits of its own.
-    if (fault && (this.isOpaque(text) || !UNREADABLE.has(fault.rule)))
-      inexact(`YAML that is in doubt (${fault.rule})`);
+    if (fault && (this.isOpaque(text) || !UNREADABLE.has(fault.rule))) inexact(`YAML that is in doubt (${fault.rule})`);
     if (fault) fail(UNREADABLE.get(fault.rule)!);
     if (manifests.some(({ id }) => id.kind === '')) fail('It renders an object without a kind.');
     // ReadObjects in https://github.com/fluxcd/pkg/blob/ssa/v0.67.5/ssa/utils/object.go

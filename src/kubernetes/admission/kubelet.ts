@@ -27,7 +27,11 @@ function* userFaults(pod: JsonValue | undefined, container: FieldPath): Iterable
   const [field, unless] = [inForce('runAsUser'), inForce('runAsNonRoot')];
   if (valueAt(pod, ...field) !== 0 || valueAt(pod, ...unless) !== true) return;
   const name = stringAt(pod, ...container, 'name');
-  yield { field, unless: [...container, 'securityContext'], message: `is 0, but the container ${name} has to run as non-root` };
+  yield {
+    field,
+    unless: [...container, 'securityContext'],
+    message: `is 0, but the container ${name} has to run as non-root`,
+  };
 }
 
 // ResolveContainerPort in https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/probe/util.go

@@ -308,6 +308,16 @@ test('a route names a port of its Service, not of the Pod', () => {
   ]);
 });
 
+test('a route names a listener of its Gateway', () => {
+  const api = 'gateway.networking.k8s.io/v1';
+  const gateway = object(api, 'Gateway', 'default/edge', { spec: { listeners: [{ name: 'https' }] } });
+  const found = (sectionName?: string) => {
+    const route = object(api, 'HTTPRoute', 'default/web', { spec: { parentRefs: [{ name: 'edge', sectionName }] } });
+    return brief(lint([layer('all', [gateway, route])]).filter(({ rule }) => rule === 'missing-port'));
+  };
+  expect([found(), found('https'), found('websecure')]).toEqual([[], [], ['warning missing-port web']]);
+});
+
 test('a finding inside a chart names the object and its release, at the line of the release', () => {
   const findings = check(rendered([layer('all', [chart('shop', [widget('default/a')])])]));
   expect(findings).toMatchObject([

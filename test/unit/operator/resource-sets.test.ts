@@ -87,7 +87,11 @@ describe('expansion', () => {
 
   test.each<[string, JsonObject, string]>([
     ['a function outside the subset', { resourcesTemplate: '<< if false >><< semver "1" >><< end >>' }, '"semver"'],
-    ['a provider that asks a server', { inputsFrom: [{ name: 'pulls' }], resources: [configMap('<< inputs.id >>')] }, 'asks a server'],
+    [
+      'a provider that asks a server',
+      { inputsFrom: [{ name: 'pulls' }], resources: [configMap('<< inputs.id >>')] },
+      'asks a server',
+    ],
     [
       'a test of the live id',
       { inputsFrom: [{ name: 'fixed' }], resourcesTemplate: '<< eq inputs.id "1" >>' },
@@ -179,7 +183,11 @@ describe('lint', () => {
     ['GitHubBranch', '<< if hasKey inputs "author" >><< inputs.author >><< end >>', ''],
     ['GitHubBranch', '<< if ne inputs.branch "main" >><< inputs.author >><< end >>', ''],
     ['GitHubBranch', '<< if trimPrefix "main" inputs.branch >><< inputs.author >><< end >>', ''],
-    ['GitHubPullRequest', 'kind: A\nlabels:\n<< toYaml inputs.labels >>\nteams: [<< inputs.team >>, << inputs.id >>]', ''],
+    [
+      'GitHubPullRequest',
+      'kind: A\nlabels:\n<< toYaml inputs.labels >>\nteams: [<< inputs.team >>, << inputs.id >>]',
+      '',
+    ],
     ['ExternalService', 'name: << inputs.anything >>', ''],
   ])('a template is tried with the keys that a %s gives: %s', async (type, resourcesTemplate, fault) => {
     const set = { inputsFrom: [{ name: 'server' }], resourcesTemplate };

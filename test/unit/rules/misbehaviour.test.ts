@@ -95,7 +95,10 @@ describe('unlisted-app', () => {
   });
 
   test('names a forgotten manifest beside the list, unless a comment or a patch names it', async () => {
-    const withNotes = (more: string) => ({ ...files(`  # - login\n${more}`), 'apps/notes.yaml': yaml(configMap('wiki')) });
+    const withNotes = (more: string) => ({
+      ...files(`  # - login\n${more}`),
+      'apps/notes.yaml': yaml(configMap('wiki')),
+    });
     expect(await found('unlisted-app', withNotes(''))).toMatchObject([{ file: expect.stringMatching(/notes.yaml$/) }]);
     for (const line of ['  # - notes.yaml\n', 'patches:\n  - path: notes.yaml\n'])
       expect(await found('unlisted-app', withNotes(line))).toEqual([]);

@@ -48,6 +48,13 @@ const external = (template?: object, target?: object, name = 'auth') => ({
   metadata: { name, namespace: 'shop' },
   spec: { target: { template: { data: { TOKEN: '{{ .token }}' }, ...template }, ...target } },
 });
+const fetching = (secretKey: string, template?: object, version = 'v1') =>
+  beside(
+    `external-secrets.io/${version}`,
+    'ExternalSecret',
+    { spec: { data: [{ secretKey }], target: { template } } },
+    'auth',
+  );
 const beside = (apiVersion: string, kind: string, more: object, name = 'other') => ({
   apiVersion,
   kind,
@@ -146,6 +153,9 @@ const FAULTS: [finding: string, says: string, ...objects: object[]][] = [
   ['warning missing-key spec.containers[0].env[0].valueFrom.secretKeyRef', 'may add the key', reader(), secret(['a']), ...rights({ verbs: ['update'] }, 'Cluster')],
   ['warning missing-key spec.containers[0].env[0].valueFrom.secretKeyRef', 'may add the key', reader(), secret(['a']), release({ values: { tls: { secret: 'auth' } } })],
   ['error missing-key spec.containers[0].env[0].valueFrom.secretKeyRef', '"token"', reader(), secret(['a']), release({ values: { fullnameOverride: 'auth', envFrom: [{ secretRef }] } })],
+  ['error missing-key spec.containers[0].env[0].valueFrom.secretKeyRef', 'It has "Token"', reader(), fetching('Token')],
+  ['error missing-key spec.target.template.data.url', 'Did you mean "user"?', fetching('user', { data: { url: '{{ .user }}:{{ .usr | upper }}' } })],
+  ['warning missing-key spec.target.template.data.url', 'no value', fetching('user', { data: { url: '{{.token}}' } }, 'v1beta1')],
   ['error missing-key spec.volumes[0].configMap.items[1]', '"b"', pod({ volumeMounts: [{ name: 'a' }] }, [{ name: 'a', configMap: { name: 'auth', items: [{ key: 'a' }, { key: 'b' }] } }]), secret(['a'], {}, 'ConfigMap')],
   ['error missing-key spec.secretRef', '"token"', receiver({}, { secretRef }), external({}, { name: 'auth' }, 'hook')],
   ['error invalid-ref spec.ref.digest', 'sha256:', oci({ ref: { digest: HASH, tag: '1.0.0' } })],
@@ -175,6 +185,8 @@ const SOUND: [title: string, ...objects: object[]][] = [
   ['a Secret that is not in view', ssh(), flux('Provider', { type: 'gitlab', secretRef })],
   ['a Secret that a replicator fills', ssh(), secret(['a'], { annotations: { 'replicator.example.org/replicate-from': 'a/b' } })],
   ['a key that a Pod finds', reader(), external({ data: { token: 'a' } })],
+  ['a key that is fetched, beside a template that merges', reader(), fetching('token', { mergePolicy: 'Merge', data: { a: '{{ .token }}' } })],
+  ['a template that changes its dot', fetching('json', { data: { a: '{{ with fromJson .json }}{{ .user }}{{ end }}' } })],
   ['a key that is optional', reader({ optional: true }), secret(['a'])],
   ['a template that is merged with what was fetched', reader(), external({ mergePolicy: 'Merge' })],
   ['a template with parts from elsewhere', reader(), external({ templateFrom: [{ literal: 'a' }] })],

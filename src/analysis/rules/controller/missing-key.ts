@@ -3,15 +3,15 @@ import * as kinds from '../../../flux/kinds';
 import { fluxOf } from '../../../flux/releases';
 import type { ClusterModel } from '../../../core/fleet';
 import { CONFIG_MAP, SECRET, type GroupKind } from '../../../core/identity';
-import { formatField, valueAt, type FieldPath } from '../../../core/json';
+import { formatField, objectAt, stringAt, valueAt, type FieldPath } from '../../../core/json';
 import type { Manifest } from '../../../core/manifest';
 import type { FluxModel } from '../../../core/platform';
 import { didYouMean } from '../../../kubernetes/suggest';
 import { workloadNeeds } from '../../facts/workloads';
-import { error, type Problem, type Rule } from '../rule';
-import { visible, visibleAt, type Visible } from './secrets';
+import { error, warning, type Problem, type Rule } from '../rule';
+import { fetchedKeys, visible, visibleAt, type Visible } from './secrets';
 import { has, itemsAt, knownText, knownTextOr } from './values';
-import { isWritable } from './writers';
+import { EXTERNAL_SECRET, isWritable } from './writers';
 
 /** Keys of which one has to be there. */
 type AnyOf = readonly string[];
@@ -116,9 +116,36 @@ function* checkPods(cluster: ClusterModel, workload: Manifest): Iterable<Problem
   }
 }
 
+// execute in https://github.com/external-secrets/external-secrets/blob/v2.9.0/runtime/template/v2/template.go
+function* checkTemplates(writer: Manifest): Iterable<Problem> {
+  const data = ['spec', 'target', 'template', 'data'];
+  const keys = fetchedKeys(writer);
+  if (!keys) return;
+  for (const name of Object.keys(objectAt(writer.body, ...data) ?? {})) {
+    const field = [...data, name];
+    const text = stringAt(writer.body, ...field) ?? '';
+    // An action of any other shape may skip those that follow, change their dot, or quote them.
+    const actions = [...text.matchAll(/\{\{-?\s*(?:\.([A-Za-z_]\w*)(?=[\s|}]))?/g)];
+    const end = actions.findIndex(([, key]) => key === undefined);
+    const missing = actions.slice(0, end < 0 ? undefined : end).find(([, key]) => !keys.includes(key!))?.[1];
+    if (missing === undefined) continue;
+    // Early releases of the operator, which lack v1, write "<no value>" instead.
+    const isStrict = writer.version === 'v1';
+    const outcome = isStrict ? 'its Secret is never made' : 'its Secret is never made, or gets no value there';
+    yield (isStrict ? error : warning)(
+      writer,
+      `Its template reads .${missing}, which spec.data does not fetch, so ${outcome}.`,
+      {
+        field,
+        hint: didYouMean(missing, keys),
+      },
+    );
+  }
+}
+
 export const missingKey: Rule = {
   id: 'missing-key',
-  summary: 'A Secret or ConfigMap lacks a key that a Flux controller or a Pod reads from it.',
+  summary: 'A Secret or ConfigMap lacks a key that a Flux controller, a Pod or a template reads from it.',
   inCharts: true,
   *check(cluster) {
     for (const [readers, path, required] of SECRET_REFS) {
@@ -129,6 +156,7 @@ export const missingKey: Rule = {
       }
     }
     for (const release of cluster.objects.ofKind(kinds.HELM_RELEASE)) yield* checkValues(cluster, release);
+    for (const writer of cluster.objects.ofKind(EXTERNAL_SECRET)) yield* checkTemplates(writer);
     for (const object of cluster.objects) yield* checkPods(cluster, object);
   },
 };

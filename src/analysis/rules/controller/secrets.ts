@@ -4,7 +4,7 @@ import { objectAt, stringAt, type FieldPath } from '../../../core/json';
 import { isUnknown, type Manifest } from '../../../core/manifest';
 import { isOpaque } from '../../../kubernetes/opaque';
 import { modelAround } from '../../facts/chart-contents';
-import { has, knownText, knownTextOr } from './values';
+import { has, itemsAt, knownText, knownTextOr } from './values';
 import { EXTERNAL_SECRET, hasOperator } from './writers';
 
 /** A Secret or ConfigMap whose keys are all in view. */
@@ -61,17 +61,26 @@ function mayWrite(writer: Manifest, target: ObjectId): boolean {
   );
 }
 
-// A template's `data` is all that the Secret gets, unless one of these says otherwise.
+/** The keys that an ExternalSecret fetches, if it names each of them. */
+export function fetchedKeys(writer: Manifest): string[] | undefined {
+  const keys = itemsAt(writer, 'spec', 'data').map((item) => knownText(writer, ...item, 'secretKey'));
+  const isNamed = !has(writer, 'spec', 'dataFrom') && keys.length > 0;
+  return isNamed && keys.every((key) => key !== undefined) ? keys : undefined;
+}
+
+// The Secret gets its template's `data`, or else what is fetched, and no more unless one of these says otherwise.
 // ApplyTemplate in https://github.com/external-secrets/external-secrets/blob/v2.9.0/pkg/controllers/externalsecret/externalsecret_controller_template.go
 function templatedKeys(writer: Manifest): string[] {
   const target = ['spec', 'target'];
   const isWhole =
     ['Owner', 'Orphan'].includes(knownTextOr('Owner', writer, ...target, 'creationPolicy') ?? '') &&
-    knownTextOr('Replace', writer, ...target, 'template', 'mergePolicy') === 'Replace' &&
     !has(writer, ...target, 'template', 'templateFrom') &&
     !has(writer, ...target, 'manifest') &&
     !isMarked(writer, ...target, 'template');
-  return isWhole ? keysIn(writer, ...target, 'template', 'data') : [];
+  if (!isWhole) return [];
+  const own = keysIn(writer, ...target, 'template', 'data');
+  if (own.length > 0 && knownTextOr('Replace', writer, ...target, 'template', 'mergePolicy') === 'Replace') return own;
+  return isUnknown(writer, [...target, 'template']) ? [] : (fetchedKeys(writer)?.concat(own) ?? []);
 }
 
 /** A chart's Pods may fill in its objects if they have any rights, and values that are unknown here may add keys. */

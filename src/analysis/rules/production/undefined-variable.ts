@@ -74,13 +74,19 @@ function* misnamed(cluster: ClusterModel, { substitutions }: Analysis): Iterable
     const { defined, open } = sites[0].variables;
     if (open || cluster.unseen.some((part) => part.layer === layer.name && !part.cause.startsWith('chart'))) continue;
     const uses = sites.flatMap((site) => site.expressions.map((expression) => ({ site, ...expression })));
-    const defaulted = uses.filter(({ site, name, operator }) => isDefault(operator) && !defined.has(name) && isQuotable(site));
+    const defaulted = uses.filter(
+      ({ site, name, operator }) => isDefault(operator) && !defined.has(name) && isQuotable(site),
+    );
     for (const [idle, { source, field }] of defaulted.length > 0 ? defined : []) {
       // A ConfigMap serves many layers.
       if (source !== layer.kustomization || uses.some(({ name }) => name === idle)) continue;
       const meant = defaulted.find(({ name }) => isAlike(name, idle))?.name;
       const message = `Nothing in its layer uses the variable ${idle}, while \${${meant}} is not set and takes its default.`;
-      if (meant) yield warning(source, message, { field, hint: `If that was meant, rename it to ${meant}. Otherwise remove it.` });
+      if (meant)
+        yield warning(source, message, {
+          field,
+          hint: `If that was meant, rename it to ${meant}. Otherwise remove it.`,
+        });
     }
   }
 }
