@@ -5,10 +5,11 @@ import type { CommitFiles } from '../core/system/commit';
 import { utf8Of } from '../core/system/read';
 import { STATE_FILE, parseState, type State } from '../repository/state-file';
 
+/** The disk and the last commit mostly have the same state, and it is large. */
+const stateIn = memoize((text) => parseState(text, STATE_FILE), 4);
+
 /** The tree as a commit, one side of a merge or the disk has it. */
 export class Revision {
-  private parsed?: { state?: State };
-
   constructor(
     readonly read: (file: string) => Uint8Array | string | undefined,
     readonly commit?: string,
@@ -32,15 +33,18 @@ export class Revision {
 
   /** Its record of what synth owns, unless that is missing or damaged. */
   get state(): State | undefined {
-    try {
-      const text = this.parsed ? undefined : this.text(STATE_FILE);
-      this.parsed ??= { state: text === undefined ? undefined : parseState(text, STATE_FILE) };
-    } catch (error) {
-      if (!(error instanceof FluxcdkError)) throw error;
-      this.parsed = {};
-    }
-    return this.parsed.state;
+    return this.parsed();
   }
+
+  private readonly parsed = once(() => {
+    try {
+      const text = this.text(STATE_FILE);
+      return text === undefined ? undefined : stateIn(text);
+    } catch (error) {
+      if (error instanceof FluxcdkError) return undefined;
+      throw error;
+    }
+  });
 }
 
 export function plainText(content: Uint8Array | string): string {

@@ -36,8 +36,8 @@ const PROGRAMS = [
 /** What each program says its version is. It is asked, since a version manager's stub is one file for all versions. */
 const versionsOf = new WeakMap<BuildCache, Map<string, string>>();
 
-// A build is short and there is one for each core, so Go's collector and threads would only cost time.
-const GO_SETTINGS = { GOGC: 'off', GOMEMLIMIT: '256MiB', GOMAXPROCS: '1' };
+// A build is short and there is one for each core, so Go's threads and an eager collector would only cost time.
+const GO_SETTINGS = { GOGC: '400', GOMAXPROCS: '1' };
 
 /** Runs the real kustomize, each time on a copy of just the job's files. */
 export class Kustomize {
