@@ -44,7 +44,12 @@ export function formatKind({ group, kind }: GroupKind): string {
 
 /** `HelmRelease.helm.toolkit.fluxcd.io shop/api`. It also serves as a map key. */
 export function formatId(id: ObjectId): string {
-  return `${formatKind(id)} ${id.namespace === undefined ? '' : `${id.namespace}/`}${id.name}`;
+  return `${formatKind(id)} ${formatName(id)}`;
+}
+
+/** `shop/api`. */
+export function formatName({ namespace, name }: Pick<ObjectId, 'namespace' | 'name'>): string {
+  return namespace === undefined ? name : `${namespace}/${name}`;
 }
 
 /** Compares by code unit, so that no locale can change the output. */

@@ -151,5 +151,5 @@ export function realPath(folder: string): string {
 /** A cluster is called by its entry's folder, or by its whole path if another entry's folder has the same name. */
 export function clusterNames(entries: readonly string[]): string[] {
   const names = entries.map((entry) => nameOf(entry) || 'cluster');
-  return names.map((name, i) => (names.indexOf(name) === names.lastIndexOf(name) ? name : (entries[i] ?? name)));
+  return names.map((name, i) => (names.indexOf(name) === names.lastIndexOf(name) ? name : entries[i] || '.'));
 }

@@ -1,6 +1,6 @@
 import { FluxcdkError } from '../core/errors';
 import type { ClusterModel, LayerModel } from '../core/fleet';
-import { formatKind, isKind, type GroupKind, type ObjectId } from '../core/identity';
+import { formatKind, isKind, formatName, type GroupKind, type ObjectId } from '../core/identity';
 import type { Manifest } from '../core/manifest';
 import { didYouMean } from '../kubernetes/suggest';
 import type { KindQuery } from './types';
@@ -37,7 +37,7 @@ export function queryOf(wanted: KindQuery | ObjectId, name?: string): Query {
   if (typeof id?.group !== 'string' || typeof id.kind !== 'string') {
     throw new FluxcdkError("Name a kind by its generated class, or as { group, kind } with '' for the core group.");
   }
-  const own = id.namespace === undefined ? id.name : `${id.namespace}/${id.name}`;
+  const own = formatName(id);
   return { group: id.group, kind: id.kind, name: name ?? own };
 }
 
@@ -49,11 +49,9 @@ export function describePlaced({ object, cluster }: Placed): string {
   return cluster ? `${object.key} (cluster ${cluster.name}, layer ${object.layer})` : object.key;
 }
 
-const fullName = ({ namespace, name }: ObjectId): string => (namespace === undefined ? name : `${namespace}/${name}`);
-
 export function select({ objects }: Scope, query: Query): Placed[] {
   return objects.filter(
-    ({ object: { id } }) => isKind(id, query) && [undefined, id.name, fullName(id)].includes(query.name),
+    ({ object: { id } }) => isKind(id, query) && [undefined, id.name, formatName(id)].includes(query.name),
   );
 }
 
@@ -69,7 +67,7 @@ export function explainAbsence(scope: Scope, query: Query): string {
   const kinds = [...new Set(scope.objects.map(({ object }) => formatKind(object.id)))];
   if (kinds.length === 0) return `${opening} It has no objects.`;
   if (alike.length === 0) return `${opening} Its kinds are:${listed(kinds)}`;
-  const names = alike.flatMap(({ object }) => [fullName(object.id), object.id.name]);
+  const names = alike.flatMap(({ object }) => [formatName(object.id), object.id.name]);
   const hint = names.includes(query.name ?? '') ? undefined : didYouMean(query.name ?? '', names);
   return `${opening} ${hint ? `${hint} ` : ''}It has:${listed(alike.map(describePlaced))}`;
 }

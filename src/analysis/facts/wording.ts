@@ -1,7 +1,7 @@
 import { joinWords } from '../../core/text';
 import { KUSTOMIZATION } from '../../flux/kinds';
 import { layerName } from '../../core/fleet';
-import { formatId, formatKind, isKind, type ObjectId } from '../../core/identity';
+import { formatId, formatKind, formatName, isKind, type ObjectId } from '../../core/identity';
 import type { Manifest } from '../../core/manifest';
 import { soundsClusterScoped } from './kinds';
 import type { Need, Purpose } from './needs';
@@ -25,7 +25,7 @@ export function nameOf(id: ObjectId): string {
 
 /** An object's name, with its release if a chart holds it. */
 export function describeObject({ id, helm }: Manifest): string {
-  return helm ? `${formatId(id)} in release ${helm.release.namespace}/${helm.release.name}` : nameOf(id);
+  return helm ? `${formatId(id)} in release ${formatName(helm.release)}` : nameOf(id);
 }
 
 /** The kind of a need for a CRD. A chart may ask for a group and name no kind. */

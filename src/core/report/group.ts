@@ -1,5 +1,5 @@
 import { wordsOf, type Finding } from '../finding';
-import { compareText, formatId, formatKind } from '../identity';
+import { compareText, formatId, formatKind, formatName } from '../identity';
 import { groupBy } from '../object-set';
 import { count } from './terminal';
 
@@ -98,7 +98,7 @@ export function describePlace({ finding, clusters }: Place): string {
   const context = [
     clusters.length > 3 ? count(clusters.length, 'cluster') : named,
     layer && `layer ${layer}`,
-    release && `release ${release.namespace}/${release.name}`,
+    release && `release ${formatName(release)}`,
     // The cluster and the layer already say where it is in the tree.
     construct && !layer ? `construct ${construct}` : undefined,
   ].filter(Boolean);

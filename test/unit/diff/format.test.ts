@@ -144,3 +144,15 @@ describe('Markdown that is too long for a comment', () => {
     expect(markdown).toMatch(/^## Flux diff: 500 destructive changes[^]*And \d+ more clusters/);
   });
 });
+
+test('a long change to a CRD names its first fields, and leaves the values to JSON', () => {
+  const crd = (amount: number) => {
+    const spec = Object.fromEntries(Array.from({ length: amount }, (_, n) => [`f${n + 10}`, { type: 'text' }]));
+    return object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'pools.example.com', { spec });
+  };
+  const grown = (amount: number) => against(compare({ base: [crd(1)] }, { base: [crd(amount)] }));
+  expect(formatDiff(grown(2))).toContain('type: text');
+  const text = formatDiff(grown(20));
+  expect(text).toContain('spec.f22: added\n      and 7 more fields (the json format has the values)\n');
+  expect(text).not.toContain('type: text');
+});

@@ -1,7 +1,7 @@
 import { structuredPatch } from 'diff';
-import { formatId } from '../../../core/identity';
+import { CRD, formatId, isKind } from '../../../core/identity';
 import type { JsonValue } from '../../../core/json';
-import { printable } from '../../../core/report/terminal';
+import { count, printable } from '../../../core/report/terminal';
 import { emitDocument } from '../../../core/yaml/emit';
 import type { FieldChange, ObjectChange } from '../../../analysis/changes/result';
 
@@ -17,6 +17,8 @@ const CONTEXT_LINES = 2;
 /** Beyond this many edits the shortest diff takes long to find, and reads no better than the two texts. */
 const MAX_EDITS = 2000;
 const MAX_INLINE = 100;
+/** An upgrade of Flux changes thousands of lines of schemas, which would bury the rest. */
+const MAX_CRD_LINES = 12;
 
 const lineOf = (sign: Line['sign'], depth: number, text: string): Line => ({ sign, depth, text: printable(text) });
 const isText = (value: JsonValue | undefined): value is string => typeof value === 'string' && value.includes('\n');
@@ -39,8 +41,11 @@ function textDiff(before: string, after: string): Line[] | undefined {
   ]);
 }
 
-function fieldLines({ field, change, item, before, after, masked }: FieldChange): Line[] {
-  const label = item === undefined ? field : `${field} (${item})`;
+const labelOf = ({ field, item }: FieldChange): string => (item === undefined ? field : `${field} (${item})`);
+
+function fieldLines(changed: FieldChange): Line[] {
+  const { change, before, after, masked } = changed;
+  const label = labelOf(changed);
   if (masked)
     return [
       lineOf(change === 'added' || change === 'removed' ? SIGNS[change] : ' ', 1, `${label}: ${change} (masked)`),
@@ -65,7 +70,11 @@ function fieldLines({ field, change, item, before, after, masked }: FieldChange)
 export function changeLines({ change, object, movedFrom, note, fields }: ObjectChange): [Line, ...Line[]] {
   const remarks = [movedFrom !== undefined && `moved from layer ${movedFrom}`, note].filter(Boolean).join('; ');
   const heading = lineOf(SIGNS[change], 0, remarks ? `${formatId(object)} (${remarks})` : formatId(object));
-  return [heading, ...fields.flatMap(fieldLines)];
+  const lines = fields.flatMap(fieldLines);
+  if (!isKind(object, CRD) || lines.length <= MAX_CRD_LINES) return [heading, ...lines];
+  const labels = fields.slice(0, MAX_CRD_LINES).map((field) => lineOf(' ', 1, `${labelOf(field)}: ${field.change}`));
+  const rest = fields.length > labels.length ? `and ${count(fields.length - labels.length, 'more field')} ` : '';
+  return [heading, ...labels, lineOf(' ', 1, `${rest}(the json format has the values)`)];
 }
 
 export function lineText({ sign, depth, text }: Line): string {

@@ -1,4 +1,4 @@
-import { formatId } from '../../../core/identity';
+import { formatId, formatName } from '../../../core/identity';
 import { groupBy } from '../../../core/object-set';
 import { formatLocation } from '../../../core/origin';
 import { groupFindings } from '../../../core/report/group';
@@ -26,7 +26,7 @@ export function actionOf({
 }
 
 export function ownerOf({ layer, release }: Pick<Loss, 'layer' | 'release'>): string {
-  return release ? `layer ${layer}, release ${release.namespace}/${release.name}` : `layer ${layer}`;
+  return release ? `layer ${layer}, release ${formatName(release)}` : `layer ${layer}`;
 }
 
 export function placeOf(destruction: Destruction): string {
