@@ -71,7 +71,12 @@ export function isWhole({ holder, isOpen }: Instance): boolean {
   return !isOpen && listAt(holder.body, 'spec', 'postRenderers').length === 0;
 }
 
-/** The Flux that an instance asks for, else the one whose manifests are among the objects. */
+/** Whether it is the artifact in which Flux publishes its own manifests, or a mirror of that. */
+export function holdsFluxRelease({ id, body }: Manifest): boolean {
+  return isKind(id, kinds.OCI_REPOSITORY) && (stringAt(body, 'spec', 'url') ?? '').endsWith('/fluxcd/flux-manifests');
+}
+
+/** The Flux that an instance asks for, else the one whose manifests are among the objects or come from its artifact. */
 export function installedFlux(objects: readonly Manifest[], [instance]: readonly Instance[]): FluxModel | undefined {
   if (instance) {
     const listed = listAt(instance.spec, 'components').map(scalarText);
@@ -82,7 +87,11 @@ export function installedFlux(objects: readonly Manifest[], [instance]: readonly
   }
   const deployments = controllerDeployments(objects);
   const [own] = deployments.get('kustomize-controller') ?? [];
-  if (!own) return undefined;
+  if (!own) {
+    const source = objects.find(holdsFluxRelease);
+    const tag = /^v(\d+\.\d+\.\d+)$/.exec(stringAt(source?.body, 'spec', 'ref', 'tag') ?? '')?.[1];
+    return source && tag ? found(tag, 'manifests', undefined, source) : undefined;
+  }
   const tag = /:v(\d+\.\d+\.\d+)/.exec(imageOf(own))?.[1] ?? '';
   const version = releaseWith(tag, /^v?([02]\.\d+\.\d+)/.exec(labelOf(own, 'version'))?.[1]);
   // Without source-controller, it is no installation but a patch or a shard for one that is elsewhere.

@@ -49,11 +49,12 @@ function bootstrapped(files: Files, folder: string): string[] {
 const yamlBelow = (files: Files, folder: string): string[] =>
   [...filesBelow(files, folder, isSkipped)].filter((file) => /\.ya?ml$/.test(file));
 
+const filesWith = (files: Files, folder: string, text: string): string[] =>
+  yamlBelow(files, folder).filter((file) => textOf(files.read(file)).includes(text));
+
 /** What an instance or a Kustomization called flux-system syncs. Often only a patch tells, and that may lie anywhere. */
 function syncedPaths(files: Files): string[] {
-  const paths = yamlBelow(files, '').flatMap((file) => {
-    const text = textOf(files.read(file));
-    if (!text.includes('clusters/')) return [];
+  const paths = filesWith(files, '', 'clusters/').flatMap((file) => {
     const objects = readManifests(files.read(file), file).manifests;
     const own = objects.filter(({ id }) => isKind(id, KUSTOMIZATION) && id.name === FLUX_NAMESPACE);
     const patches = objects.flatMap(({ body }) => listAt(body, 'patches'));
@@ -100,12 +101,28 @@ function clustersIn(files: Files, folder: string): string[] {
   });
 }
 
-/** The last resort: each `clusters/*` one or two folders down, as in deploy/clusters/production. */
+/** The last resort: each `clusters/*` one or two folders down that has to do with Flux, as in deploy/clusters/production. */
 export function entriesFurtherDown(files: Files, start: string): string[] {
   const children = subfolders(files, start);
   const levels = [children, children.flatMap((folder) => subfolders(files, folder))];
   const entries = levels.map((folders) => folders.flatMap((folder) => clustersIn(files, folder)));
-  return entries.find((level) => level.length > 0) ?? [];
+  const usesFlux = (entry: string): boolean => filesWith(files, entry, '.fluxcd.').length > 0;
+  return entries.find((level) => level.some(usesFlux)) ?? [];
+}
+
+/** Names the folders with the topmost Kustomizations, which are the likeliest entries. */
+export function noClusterError(files: Files, root: string): UsageError {
+  const folders = filesWith(files, '', `${KUSTOMIZATION.group}/v`).map((file) =>
+    parentOf(file).replace(/(?:^|\/)flux-system$/, ''),
+  );
+  const depthOf = (folder: string): number => (folder === '' ? 0 : folder.split('/').length);
+  const least = Math.min(...folders.map(depthOf));
+  const topmost = [...new Set(folders.filter((folder) => depthOf(folder) === least))].sort().slice(0, 5);
+  const guess = topmost.map((folder) => displayPath(path.join(root, folder))).join(', ');
+  return new UsageError(
+    `Found no cluster in ${displayPath(root)}: there is no clusters/<name> folder. Name the folder that Flux syncs, which is the --path of \`flux bootstrap\`.` +
+      (guess && `\nThe topmost Flux Kustomizations are in ${guess}.`),
+  );
 }
 
 /**

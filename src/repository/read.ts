@@ -4,14 +4,22 @@ import { UsageError } from '../core/errors';
 import type { Finding } from '../core/finding';
 import type { ClusterModel, Fleet } from '../core/fleet';
 import { memoize } from '../core/memoize';
-import { displayPath, isFolder, isInside, toPosix } from '../core/system/paths';
+import { isFolder, isInside, toPosix } from '../core/system/paths';
 import { MissingToolError } from '../core/system/run';
 import { Builder } from './builder';
 import type { RepositoryOptions } from './options';
 import { runSteps, runStepsSync, type Steps } from './steps';
 import { checkoutAt, workTreeFiles } from './checkout';
 import { readCluster, type ClusterReading } from './cluster';
-import { clusterNames, entriesFurtherDown, findEntries, findRoot, realPath, resolveEntry } from './entries';
+import {
+  clusterNames,
+  entriesFurtherDown,
+  findEntries,
+  findRoot,
+  noClusterError,
+  realPath,
+  resolveEntry,
+} from './entries';
 import { isBelow, typeOf, type Files } from './files';
 import { checkRoot } from './other-root';
 import type { BuildCache } from './kustomize';
@@ -127,11 +135,7 @@ function clustersOf(root: string, files: Files, options: ReadOptions, remotes?: 
   const found =
     named.length > 0 ? named : [...new Set([...findEntries(files, start), ...generated().filter(isFolder)])];
   const entries = found.length > 0 ? found : entriesFurtherDown(files, start);
-  if (entries.length === 0) {
-    throw new UsageError(
-      `Found no cluster in ${displayPath(root)}: there is no clusters/<name> folder. Name the folder that Flux syncs, which is the --path of \`flux bootstrap\`.`,
-    );
-  }
+  if (entries.length === 0) throw noClusterError(files, root);
   const sourceFiles = new SourceFiles((file) => path.resolve(root, file), files, openedBy(root, options.builds));
   const builder = new Builder(sourceFiles, { network: options.network });
   const records = entries.map((entry) => recordedClusters(files, root, entry).find((each) => each.path === entry));

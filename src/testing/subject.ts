@@ -37,7 +37,7 @@ export function queryOf(wanted: KindQuery | ObjectId, name?: string): Query {
   if (typeof id?.group !== 'string' || typeof id.kind !== 'string') {
     throw new FluxcdkError("Name a kind by its generated class, or as { group, kind } with '' for the core group.");
   }
-  const own = formatName(id);
+  const own = id.name && formatName({ ...id, name: id.name });
   return { group: id.group, kind: id.kind, name: name ?? own };
 }
 

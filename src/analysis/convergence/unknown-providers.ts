@@ -1,11 +1,11 @@
-import { FLUX_INSTANCE, HELM_RELEASE, OCI_REPOSITORY } from '../../flux/kinds';
+import { FLUX_INSTANCE, HELM_RELEASE } from '../../flux/kinds';
 import { chartSourceOf } from '../../flux/chart-source';
-import { isKnownGroup } from '../../flux/reference-fields';
+import { holdsFluxRelease } from '../../flux/installation';
 import { referencesOf } from '../../flux/references';
 import { FLUX_NAMESPACE, type ClusterModel } from '../../core/fleet';
 import { namespaceCreatedBy, releaseOf } from '../../flux/release';
-import { CRD, NAMESPACE, SECRET, formatId, formatKind, isKind, type ObjectId } from '../../core/identity';
-import { stringAt, valueAt } from '../../core/json';
+import { CRD, NAMESPACE, SECRET, formatId, formatKind, isKind } from '../../core/identity';
+import { valueAt } from '../../core/json';
 import { isUnknown, type Manifest } from '../../core/manifest';
 import { groupBy } from '../../core/object-set';
 import type { Catalog } from '../../kubernetes/catalog';
@@ -13,10 +13,11 @@ import type { Event } from './events';
 import type { Installation } from './installation';
 import { mayCreate } from '../facts/chart-contents';
 import { isClass } from '../facts/classes';
-import { isBuiltIn, isFluxKind } from '../facts/kinds';
+import { isFluxKind } from '../facts/kinds';
 import { isOfChart, type Need } from '../facts/needs';
 import { LOCAL_CLUSTER, type Layer } from '../facts/provider-index';
 import { objectsMadeBy } from '../facts/provisions';
+import { secretsOfOperator } from '../facts/operator-secrets';
 import { grantsAccess, serviceAccountOf } from '../facts/service-accounts';
 import type { Timeline } from './timeline';
 
@@ -37,9 +38,6 @@ export interface UnknownProvider {
   readonly outside?: boolean;
   couldMeet(need: Need): boolean;
 }
-
-const CLUSTER_EXTERNAL_SECRET = { group: 'external-secrets.io', kind: 'ClusterExternalSecret' };
-const HAS_CREDENTIALS = /(?:User|Cluster|Database|DB)$/;
 
 export function unknownProvidersOf(timeline: Timeline): UnknownProvider[] {
   const { cluster, catalog, layers, installed } = timeline.index;
@@ -106,10 +104,10 @@ function isPlainInstall(address: string): boolean {
   );
 }
 
-/** Whether its source is the artifact in which Flux publishes its own manifests, or a mirror of that. */
 function appliesFluxRelease(kustomization: Manifest, { objects }: ClusterModel): boolean {
-  const source = referencesOf(kustomization).find(({ target }) => isKind(target, OCI_REPOSITORY));
-  return /\/fluxcd\/flux-manifests$/.test(stringAt(source && objects.get(source.target)?.body, 'spec', 'url') ?? '');
+  return referencesOf(kustomization)
+    .flatMap(({ target }) => objects.get(target) ?? [])
+    .some(holdsFluxRelease);
 }
 
 /** That artifact has the controllers with their accounts and roles, and no source, Secret or CRD but Flux's own. */
@@ -193,18 +191,10 @@ function atRunTime(
   };
 }
 
-/** A resource whose operator makes Secrets that no manifest names in full. */
-function secretMaker({ id, key, body, declared }: Manifest, event: Event): UnknownProvider[] {
-  const maker = (makes: (secret: ObjectId) => boolean): UnknownProvider[] => {
-    const couldMeet = ({ target }: Need): boolean => isKind(target, SECRET) && makes(target);
-    return [{ description: `it may come from ${key}`, event, isMaker: true, couldMeet }];
-  };
-  // Which namespaces it fills depends on their labels in the cluster.
-  if (isKind(id, CLUSTER_EXTERNAL_SECRET)) {
-    const target = stringAt(body, 'spec', 'externalSecretSpec', 'target', 'name');
-    return maker(({ name }) => name === (target ?? stringAt(body, 'spec', 'externalSecretName') ?? id.name));
-  }
-  // Operators put the resource's name into that of its credentials, as in `shop-pguser-admin`.
-  if (declared || !HAS_CREDENTIALS.test(id.kind) || isBuiltIn(id) || isKnownGroup(id.group)) return [];
-  return maker(({ name, namespace }) => namespace === id.namespace && `-${name}-`.includes(`-${id.name}-`));
+function secretMaker(object: Manifest, event: Event): UnknownProvider[] {
+  const makes = secretsOfOperator(object);
+  if (!makes) return [];
+  return [
+    { description: `it may come from ${object.key}`, event, isMaker: true, couldMeet: ({ target }) => makes(target) },
+  ];
 }

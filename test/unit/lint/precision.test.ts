@@ -50,6 +50,12 @@ describe('copies in several layers', () => {
     expect(found).toEqual(['error duplicate-owner 1', 'warning duplicate-owner 1']);
   });
 
+  test('are a warning if one is encrypted, and so may be the same', async () => {
+    const sealed = { ...configMap('shared', { a: 'ENC[AES256_GCM,data:eA==,type:str]' }), sops: { mac: 'x' } };
+    const found = await causes({ a: [{}, copy], b: [{ decryption: { provider: 'sops' } }, sealed] });
+    expect(found).toEqual(['warning duplicate-owner 1']);
+  });
+
   test('are a warning if only their own labels differ', async () => {
     const namespace = (labels: JsonObject) => ({
       apiVersion: 'v1',
@@ -100,6 +106,27 @@ describe('a Secret that no manifest names', () => {
     ['external-secrets.io', 'ClusterExternalSecret', 'shop-login', DANGLING],
   ])('beside %s %s shop: %s', async (group, kind, secret, expected) => {
     expect(await ofMaker({ a: [{}, custom(group, kind, 'shop')], b: [needs(secret)] })).toEqual(expected);
+  });
+
+  const policy = (generate: JsonObject) => ({
+    ...custom('kyverno.io', 'ClusterPolicy', 'copy'),
+    spec: { rules: [{ name: 'check' }, { generate }] },
+  });
+  const original = (annotations: JsonObject) => ({
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: { name: 'shop', namespace: 'default', annotations },
+  });
+
+  test.each([
+    [policy({ cloneList: { kinds: ['v1/Secret'] } }), []],
+    [policy({ cloneList: { kinds: ['v1/ConfigMap'] } }), DANGLING],
+    [policy({ kind: 'Secret', name: 'shop' }), []],
+    [policy({ kind: 'Secret', name: 'other' }), DANGLING],
+    [original({ 'replicator.v1.mittwald.de/replicate-to': 'flux-system' }), []],
+    [original({}), DANGLING],
+  ])('may be a copy from another namespace (%#)', async (maker, expected) => {
+    expect(await ofMaker({ a: [{}, maker], b: [needs('shop')] })).toEqual(expected);
   });
 
   test('cannot come from a layer that needs it first', async () => {
@@ -209,6 +236,20 @@ test('a line that several layers build is one finding, whatever namespace it lan
   const into = (targetNamespace: string) => ({ path: './base', targetNamespace });
   const found = await causes({ a: [into('default')], b: [into('kube-system')] }, { 'base/a.yaml': yaml(provider) });
   expect(found).toEqual(['warning dangling-reference 2']);
+});
+
+test("the tag of Flux's own artifact says which Flux runs", async () => {
+  const spec = { url: 'oci://mirror.example.com/fluxcd/flux-manifests', ref: { tag: 'v2.9.4' } };
+  const source = fluxObject('source.toolkit.fluxcd.io/v1', 'OCIRepository', 'flux', spec);
+  const { clusters } = await lint({ root: tempDir({ 'clusters/prod/a.yaml': yaml(source) }) });
+  expect(clusters[0]!.flux).toMatchObject({ version: '2.9.4', from: 'manifests' });
+});
+
+test('API versions that an old Flux still serves are one finding', async () => {
+  const old = (kind: string, spec: JsonObject) => fluxObject('source.toolkit.fluxcd.io/v1beta2', kind, 'a', spec);
+  const flux = old('OCIRepository', { url: 'oci://ghcr.io/fluxcd/flux-manifests', ref: { tag: 'v2.4.0' } });
+  const found = await causes({ a: [{}, flux, old('HelmRepository', { url: 'https://example.com' })] });
+  expect(found).toEqual(['warning wrong-api-version 2']);
 });
 
 test('in a version that Flux has dropped, a wrong type or choice is an error, and nothing else is', async () => {

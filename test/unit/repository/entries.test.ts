@@ -63,7 +63,8 @@ describe('default entries', () => {
   });
 
   test('may lie in a clusters folder further down', () => {
-    expect(clustersIn({ 'deploy/flux/clusters/a/a.yaml': '' })).toEqual(['a=deploy/flux/clusters/a']);
+    const files = { 'deploy/flux/clusters/a/a.yaml': yaml(gitRepository('charts')) };
+    expect(clustersIn(files)).toEqual(['a=deploy/flux/clusters/a']);
   });
 
   test("are wherever Flux's own files point, if there is no clusters folder", () => {
@@ -74,7 +75,16 @@ describe('default entries', () => {
   });
 
   test('may be none, which is wrong usage', () => {
-    expect(() => read({ 'a.yaml': '' })).toThrow(/Found no cluster/);
+    expect(() => read({ 'a.yaml': '' })).toThrow(/Found no cluster.*bootstrap`\.$/);
+  });
+
+  test('are not a clusters folder without Flux, and the error names where the topmost layers are', () => {
+    const files = {
+      'bases/clusters/large/a.yaml': yaml(configMap('a')),
+      'fleet/east/flux-system/apps.yaml': yaml(layer('apps')),
+      'apps/shop/web/layer.yaml': yaml(layer('web')),
+    };
+    expect(() => read(files)).toThrow(/Kustomizations are in \S*fleet.east\.$/);
   });
 });
 

@@ -1,7 +1,7 @@
 import { jsonEquals, objectAt, type JsonObject } from '../../../core/json';
 import type { Placed } from '../../facts/provider-index';
 
-/** Without what its layer stamps on it, and the namespace, which kustomize gives to cluster-scoped kinds too. */
+/** Without what its layer stamps on it, what SOPS adds, and the namespace, which kustomize gives to cluster-scoped kinds too. */
 function contentOf({ object: { body }, layer }: Placed): JsonObject {
   const { namespace: _, ...metadata } = objectAt(body, 'metadata') ?? {};
   for (const map of ['labels', 'annotations']) {
@@ -9,7 +9,7 @@ function contentOf({ object: { body }, layer }: Placed): JsonObject {
     const entries = Object.entries(objectAt(metadata, map) ?? {});
     metadata[map] = Object.fromEntries(entries.filter(([key]) => !Object.hasOwn(common, key)));
   }
-  return { ...body, metadata };
+  return { ...body, metadata, sops: null };
 }
 
 // Two layers that apply such copies of an object both become ready: only the marks of the owner change hands.

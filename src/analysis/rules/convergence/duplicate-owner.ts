@@ -1,6 +1,6 @@
 import { hasPolicy } from '../../../flux/stages';
-import { jsonEquals, valueAt, type JsonObject } from '../../../core/json';
-import type { Manifest } from '../../../core/manifest';
+import { jsonEquals, valueAt } from '../../../core/json';
+import { isEncrypted, type Manifest } from '../../../core/manifest';
 import { formatOrigin } from '../../../core/origin';
 import type { Placed } from '../../facts/provider-index';
 import { listOf } from '../../facts/wording';
@@ -10,7 +10,6 @@ import { appliedTwice } from './nested-path';
 import { takenByReleases } from './release-owners';
 
 const hint = 'Keep it in one layer, and let the others depend on that one.';
-const withoutMetadata = ({ body }: Manifest): JsonObject => ({ ...body, metadata: null });
 
 export const duplicateOwner: Rule = {
   id: 'duplicate-owner',
@@ -28,9 +27,7 @@ export const duplicateOwner: Rule = {
           `Layer ${first.layer.name} applies it too (${formatOrigin(first.object.origin)}).`,
           'They overwrite each other, and the last to write it may prune it.',
         ];
-        // Labels and annotations that come and go restart nothing, and both layers become ready.
-        const isMild = !object.declared && jsonEquals(withoutMetadata(object), withoutMetadata(first.object));
-        const report = isMild || object.unknown?.some(([key]) => key === 'metadata') ? warning : error;
+        const report = isDoubtful(object, first.object) ? warning : error;
         yield report(object, lines.join('\n'), { hint });
       }
 
@@ -58,6 +55,13 @@ export const duplicateOwner: Rule = {
 function converge(a: Placed, b: Placed): boolean {
   if (a.object.declared && b.object.declared && ![a, b].every(isNeverPruned)) return false;
   return areAlike(a, b) || [a, b].some(({ object }) => hasPolicy(object, 'ssa', 'ifnotpresent'));
+}
+
+/** Labels that come and go restart nothing, and both layers become ready. Two ciphertexts may hold the same. */
+function isDoubtful(copy: Manifest, { body }: Manifest): boolean {
+  if (copy.unknown?.some(([key]) => key === 'metadata')) return true;
+  const differsInLabels = jsonEquals({ ...copy.body, metadata: null }, { ...body, metadata: null });
+  return !copy.declared && (differsInLabels || isEncrypted(copy.body) || isEncrypted(body));
 }
 
 function isNeverPruned({ object, layer }: Placed): boolean {

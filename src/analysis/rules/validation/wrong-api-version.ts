@@ -19,9 +19,9 @@ import { isFluxKnown } from './by-version';
 import { unmatchedKinds } from './pass';
 
 const field = ['apiVersion'];
-const OLDER_FLUX =
-  'These have API versions that Flux has dropped, and the repository does not say which Flux runs.\n' +
+const PARTLY_CHECKED =
   'Only their metadata and the types and choices of their fields were checked. `flux migrate -f .` brings them up to date.';
+const OLDER_FLUX = `These have API versions that Flux has dropped, and the repository does not say which Flux runs.\n${PARTLY_CHECKED}`;
 const UNCHECKED = 'There is no schema for it, so only its metadata was checked.';
 
 /** A stable API that the cluster's Kubernetes does not have yet. */
@@ -62,7 +62,10 @@ function judged(object: Manifest, { message, hint }: Mismatch, cluster: ClusterM
   // A repository without Flux's CRDs need not say which Flux it runs.
   if (!isFluxKnown(cluster, object))
     return object.layer === undefined ? certain : { ...certain, severity: 'warning', facts: { summary: OLDER_FLUX } };
-  if (compareReleases(flux.releases[0]!, last) <= 0) return doubt(`${flux.version} still serves it. ${UNCHECKED}`);
+  if (compareReleases(flux.releases[0]!, last) <= 0) {
+    const summary = `These have API versions that Flux ${flux.version} serves, and a later one drops.\n${PARTLY_CHECKED}`;
+    return { ...doubt(`${flux.version} still serves it. ${UNCHECKED}`), facts: { summary } };
+  }
   return flux.from === 'default'
     ? certain
     : error(object, `${message}\nThe cluster runs ${describeFlux(flux)}.`, { field });
