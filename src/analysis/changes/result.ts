@@ -131,7 +131,13 @@ export interface ClusterDiff extends Partial<Review> {
 export interface RepositoryDiff {
   /** A warning for each folder of `sources` that stands for no source. */
   readonly unusedSources?: readonly Finding[];
-  /** There is no `commit` in a repository that has none yet, nor for an update, which starts from the working tree. */
-  readonly base: { readonly ref: string; readonly commit?: string; readonly isWorkTree?: true };
+  readonly base: {
+    readonly ref: string;
+    /** There is none in a repository that has none yet, nor for an update, which starts from the working tree. */
+    readonly commit?: string;
+    /** How many of its commits HEAD lacks, if any. What they changed counts as undone. */
+    readonly ahead?: number;
+    readonly isWorkTree?: true;
+  };
   readonly clusters: readonly ClusterDiff[];
 }

@@ -34,7 +34,7 @@ export function diffCommand(): Command {
     .description('Show what the working tree changes in each cluster, and what Flux will delete or recreate.')
     .argument('[entry...]', 'the path that Flux syncs for a cluster (default: each folder in clusters/)')
     .addOption(rootOption())
-    .option('--base <ref>', 'the git branch, tag or commit to compare with', 'HEAD')
+    .option('--base <ref>', 'the git branch, tag or commit to compare with; main... is where HEAD left main', 'HEAD')
     .addOption(new Option('--fail-on <what>', 'exit with 1 on such a change').choices(['destructive']))
     .addOption(formatOption(DIFF_FORMATS))
     .addOption(sourceOption())
@@ -42,7 +42,7 @@ export function diffCommand(): Command {
     .action(run);
   return withExamples(command, {
     'fluxcdk diff': 'What is not committed yet',
-    'fluxcdk diff clusters/production --base origin/main --fail-on destructive': 'Gate a pull request',
-    'fluxcdk diff --base origin/main --format markdown > comment.md': 'Write a comment for it',
+    'fluxcdk diff clusters/production --base origin/main... --fail-on destructive': 'Gate a pull request',
+    'fluxcdk diff --base origin/main... --format markdown > comment.md': 'Write a comment for it',
   });
 }

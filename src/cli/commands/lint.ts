@@ -34,7 +34,7 @@ export function lintCommand(): Command {
     'fluxcdk lint kubernetes/flux/cluster --root ../home-ops': 'Check one entry of another repository',
     'fluxcdk lint --crds crds/': 'Also check the custom resources whose CRDs come from charts',
     'fluxcdk lint --schemas ../CRDs-catalog': 'Or check them against a catalogue, which gives warnings',
-    'fluxcdk lint --base main': 'Show only what your change adds',
+    'fluxcdk lint --base main...': 'Show only what your change adds',
     'fluxcdk lint --format github': 'Annotate a pull request',
   });
 }

@@ -13,7 +13,7 @@ export interface DiffOptions extends RepositoryOptions {
    */
   readonly entries?: readonly string[];
   /**
-   * The branch, tag or commit to compare with.
+   * The branch, tag or commit to compare with. With `main...`, it is the commit at which HEAD left main.
    * @default 'HEAD'
    */
   readonly base?: string;
@@ -23,8 +23,8 @@ export interface DiffOptions extends RepositoryOptions {
 export async function diff(options: DiffOptions = {}): Promise<RepositoryDiff> {
   const { base: ref = 'HEAD', entries } = options;
   const root = rootOf({ root: options.root, entries });
-  const { commit, files: committed } = readBase(root, ref);
-  const past = commit === undefined ? undefined : pastOf(root, commit);
+  const { files: committed, ...base } = readBase(root, ref);
+  const past = base.commit === undefined ? undefined : pastOf(root, base.commit);
   const compared = await diffFiles([committed, workTreeFiles(root)], root, options, past);
-  return { base: commit === undefined ? { ref } : { ref, commit }, ...compared };
+  return { base: { ref, ...base }, ...compared };
 }

@@ -47,7 +47,8 @@ export async function lint(options: LintOptions = {}): Promise<LintResult> {
   const findings = addedFindings(before, result.findings);
   const added = new Set(findings);
   const leftOut = groupFindings(result.findings.filter((finding) => !added.has(finding) && !isSchemaless(finding)));
-  return { ...result, findings, base: { ref: base.ref, findings: leftOut.length } };
+  const { ref, ahead } = base;
+  return { ...result, findings, base: { ref, findings: leftOut.length, ...(ahead && { ahead }) } };
 }
 
 /** Runs every rule on a repository that has been read. */

@@ -3,6 +3,7 @@ import { formatChecked } from '../../core/report/not-checked';
 import { count, printable } from '../../core/report/terminal';
 import { groupBy } from '../../core/object-set';
 import { describeFlux } from '../../flux/releases';
+import { describeAhead } from '../../repository/base';
 import type { LintResult } from './types';
 
 /** What `fluxcdk lint` prints. */
@@ -27,5 +28,6 @@ export function summarize({ clusters, base }: LintResult): string {
   const total = (part: 'layers' | 'objects'): number => clusters.reduce((sum, cluster) => sum + cluster[part], 0);
   const names = clusters.map(({ name }) => printable(name)).join(', ');
   const rest = base ? ` Left out: ${count(base.findings, 'finding')} that ${printable(base.ref)} has too.` : '';
-  return `Checked ${count(total('objects'), 'object')} in ${count(total('layers'), 'layer')} of ${count(clusters.length, 'cluster')} (${names}).${rest}${judgedBy(clusters)}`;
+  const ahead = base && describeAhead(base);
+  return `Checked ${count(total('objects'), 'object')} in ${count(total('layers'), 'layer')} of ${count(clusters.length, 'cluster')} (${names}).${rest}${judgedBy(clusters)}${ahead ? `\n${printable(ahead)}` : ''}`;
 }

@@ -28,6 +28,7 @@ export interface LintOptions extends RepositoryOptions {
   readonly charts?: ChartApis;
   /**
    * A branch, tag or commit whose findings are left out, so that only what the working tree adds is reported.
+   * With `main...`, it is the commit at which HEAD left main.
    * @default - every finding is reported
    */
   readonly base?: string;
@@ -55,6 +56,6 @@ export interface LintResult {
   readonly notChecked: NotChecked[];
   /** What was checked. */
   readonly clusters: LintedCluster[];
-  /** What it was compared with, and how many findings were left out because that has them too. */
-  readonly base?: { readonly ref: string; readonly findings: number };
+  /** What it was compared with, and how many findings were left out because that has them too. `ahead` counts its commits that HEAD lacks. */
+  readonly base?: { readonly ref: string; readonly findings: number; readonly ahead?: number };
 }

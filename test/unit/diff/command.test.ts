@@ -1,6 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { diff } from '../../../src/commands/diff/diff';
+import { formatDiff } from '../../../src/commands/diff/format';
 import { isDestructive } from '../../../src/analysis/changes/gate';
 import type { JsonObject } from '../../../src/core/json';
 import { emitDocument } from '../../../src/core/yaml/emit';
@@ -178,6 +179,27 @@ test('a new layer from another source destroys nothing, but moving a layer there
   expect(isDestructive(await diff({ root }))).toBe(false);
   writeFiles(root, { 'clusters/production/layers.yaml': yaml(elsewhere('web')) });
   expect(isDestructive(await diff({ root }))).toBe(true);
+});
+
+test('a branch that is behind is told so, and with three dots sees only its own change', async () => {
+  const root = await committed({ ...FILES, ...WITHOUT_CLAIM });
+  writeFiles(root, FILES);
+  await commitAll(root);
+  await git(root, 'branch', 'trunk');
+  await git(root, 'checkout', 'HEAD^');
+  writeFiles(root, { 'layers/web/new.yaml': yaml(configMap('shop/new')) });
+
+  const exact = await diff({ root, base: 'trunk' });
+  expect(isDestructive(exact)).toBe(true);
+  for (const format of ['text', 'markdown'] as const)
+    expect(formatDiff(exact, { format })).toContain('trunk has 1 commit that HEAD lacks');
+  for (const base of ['trunk...', 'trunk...HEAD']) {
+    const own = await diff({ root, base });
+    expect([own.base.ahead, own.clusters.flatMap(changes)]).toEqual([undefined, ['added ConfigMap shop/new']]);
+  }
+  await git(root, 'checkout', '--orphan', 'unrelated');
+  await commitAll(root);
+  await expect(diff({ root, base: 'trunk...' })).rejects.toThrow('The base "trunk" shares no commit with HEAD');
 });
 
 describe('the command', () => {

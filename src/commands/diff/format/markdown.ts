@@ -2,6 +2,7 @@ import { formatId } from '../../../core/identity';
 import { count, printable } from '../../../core/report/terminal';
 import type { Destruction, ObjectChange, RepositoryDiff } from '../../../analysis/changes/result';
 import { dataAndUpTo, worstOf } from '../../../analysis/changes/stakes';
+import { describeAhead } from '../../../repository/base';
 import { changeLines, lineText } from './lines';
 import { code, diffBlock, prose } from './markup';
 import { SECTIONS, someOf, type Remark } from './remarks';
@@ -94,6 +95,8 @@ class Report {
     const parts = this.parts.slice(0, limits.parts);
     yield `## Flux diff: ${this.verdict}`;
     yield `Compared with ${code(describeBase(this.diff))}.`;
+    const ahead = describeAhead(this.diff.base);
+    if (ahead) yield `**Note:** ${prose(ahead)}`;
     yield* this.section('Deleted, recreated or refused', parts, (part) => destructiveBlocks(part, limits));
     for (const [index, { title }] of SECTIONS.entries()) {
       yield* this.section(title, parts, (part) => {

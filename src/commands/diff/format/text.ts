@@ -3,6 +3,7 @@ import { formatId } from '../../../core/identity';
 import { groupBy } from '../../../core/object-set';
 import { printable, type Colors } from '../../../core/report/terminal';
 import type { Destruction, RepositoryDiff } from '../../../analysis/changes/result';
+import { describeAhead } from '../../../repository/base';
 import { changeLines, lineText, type Line } from './lines';
 import { SECTIONS, type Remark } from './remarks';
 import { partsOf, type Part } from './shared';
@@ -61,9 +62,13 @@ function clusterBlocks(diff: Part, colors: Colors): string[][] {
 export function formatText(diff: RepositoryDiff, color: boolean): string {
   const colors = picocolors.createColors(color);
   const parts = partsOf(diff);
+  const ahead = describeAhead(diff.base);
   const blocks = [
     ...parts.flatMap((part) => clusterBlocks(part, colors)),
-    [colors.bold(`Compared with ${printable(describeBase(diff))}: ${verdictOf(diff, parts)}.`)],
+    [
+      colors.bold(`Compared with ${printable(describeBase(diff))}: ${verdictOf(diff, parts)}.`),
+      ...(ahead ? [printable(ahead)] : []),
+    ],
   ];
   return `${blocks.flatMap((lines) => (lines.length > 0 ? [lines.join('\n')] : [])).join('\n\n')}\n`;
 }
