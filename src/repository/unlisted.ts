@@ -33,17 +33,19 @@ function yamlTextOf(files: Files, file: string): string {
 /** A patch has the kind too, but not what Flux needs to do anything. */
 function isApp({ id, body }: Manifest): boolean {
   const has = (...field: string[]): boolean => valueAt(body, 'spec', ...field) !== undefined;
+  // A scaffold's template is none yet.
+  if (id.name.includes('{{')) return false;
   if (isKind(id, KUSTOMIZATION)) return has('sourceRef', 'name');
   return isKind(id, HELM_RELEASE) && (has('chartRef', 'name') || has('chart', 'spec', 'sourceRef'));
 }
 
-/** Tools keep their settings in the same form, but give them no name. Kustomize's own kinds are no resources. */
+const TOOL_GROUP = /^kustomize\.config\.k8s\.io$|^skaffold$|(?:^|\.)backstage\.io$/;
+
+/** Tools keep their settings in the same form. Most give them no name, and the rest are known by their group. */
 function isResource(object: Manifest): boolean {
   const { id, version } = object;
   if (isKind(id, KUSTOMIZATION) || isKind(id, HELM_RELEASE)) return isApp(object);
-  return (
-    id.name !== '' && id.kind !== '' && !['', 'builtin'].includes(version) && id.group !== 'kustomize.config.k8s.io'
-  );
+  return id.name !== '' && id.kind !== '' && !['', 'builtin'].includes(version) && !TOOL_GROUP.test(id.group);
 }
 
 /** A list item, a comment or a `path`, with the start of a variable if one follows. */

@@ -18,6 +18,12 @@ import { unknownProvidersOf, type UnknownProvider } from './unknown-providers';
 
 export const UNKNOWN_VALUES = 'some values of the release are not known here';
 
+/** What was not read of a layer commonly holds the namespace into which the rest goes, and what its health checks name. */
+const USUALLY_BRING: Partial<Record<Need['purpose'], readonly string[]>> = {
+  namespace: ['remote-base'],
+  healthChecks: ['remote-base', 'other-source'],
+};
+
 interface RootCause {
   /** `none`: it is usual, and is not reported. */
   readonly severity: Severity | 'none';
@@ -80,11 +86,9 @@ export function failureCauses(timeline: Timeline, run: Run, cycles: readonly Wai
     (unknown.event === blocked || (!precedes(blocked, unknown.event) && !isBlocked(unknown, blocked)));
   const isLeftToInstaller = (need: Need): boolean => unknowns.some((each) => each.outside && each.couldMeet(need));
 
-  /** A remote base commonly brings the namespace into which the rest of its layer goes. */
-  const hasRemoteNamespace = ({ need, layer }: ResolvedNeed): boolean =>
+  const isInUnreadPart = ({ need, layer }: ResolvedNeed): boolean =>
     !need.object.declared &&
-    need.purpose === 'namespace' &&
-    cluster.unseen.some((part) => part.layer === layer.name && part.cause === 'remote-base');
+    cluster.unseen.some((part) => part.layer === layer.name && USUALLY_BRING[need.purpose]?.includes(part.cause));
 
   /** Hand-written YAML does not say where CRDs come from. Waiting for something that may bring them is all it can do. */
   const awaitsPossibleCrd = ({ need, attempt }: ResolvedNeed): boolean =>
@@ -165,7 +169,7 @@ export function failureCauses(timeline: Timeline, run: Run, cycles: readonly Wai
   }
 
   const judgeMissing = ([event, resolvedNeeds]: [Event, readonly ResolvedNeed[]]): Missing => {
-    const unmet = resolvedNeeds.filter((resolved) => !awaitsPossibleCrd(resolved) && !hasRemoteNamespace(resolved));
+    const unmet = resolvedNeeds.filter((resolved) => !awaitsPossibleCrd(resolved) && !isInUnreadPart(resolved));
     const all = (unmet.length > 0 ? unmet : resolvedNeeds).flatMap(({ need, others }) => [need, ...others]);
     const matters = (need: Need): number => (need.inert || isOftenGenerated(need) ? 0 : 1);
     const needs = all.sort((a, b) => matters(b) - matters(a));

@@ -98,11 +98,14 @@ function judge(automation: Manifest, cluster: ClusterModel, all: readonly Marked
     return policy && selects(automation, policy);
   });
   const own = matching.filter((marked) => marked.cluster === cluster);
-  // Clusters that share a file, and choose alike, write the same tag into it.
+  // Clusters that share a file or the automation, and choose alike, write the same tag into it.
   const isAlike = ({ policy, cluster: other }: Marked): boolean =>
     jsonEquals(choiceOf(cluster.objects.get(policy.id)!, cluster), choiceOf(policy, other));
+  const runsItToo = ({ cluster: other }: Marked): boolean =>
+    !automation.declared && jsonEquals(other.objects.get(automation.id)?.body.spec, automation.body.spec);
   const isShared = (marked: Marked): boolean =>
-    isAlike(marked) && own.some(({ place, policy }) => place === marked.place && policy.key === marked.policy.key);
+    isAlike(marked) &&
+    (runsItToo(marked) || own.some(({ place, policy }) => place === marked.place && policy.key === marked.policy.key));
   const foreign = matching.filter(
     (marked) => marked.cluster !== cluster && !isShared(marked) && sharesSource(automation, cluster, marked) !== false,
   );

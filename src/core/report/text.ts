@@ -24,6 +24,8 @@ const SHORTER: readonly Allowance[] = [
   ...[5, 3, 2, 1].map((inBrief) => ({ inFull: 0, inBrief, places: 1 })),
 ];
 const SCREEN = 32;
+/** One missing namespace may have a hundred places. */
+const ERROR_ON_SCREEN: Allowance = { ...ALL, places: 10 };
 
 /** How a page is written. */
 export interface Style {
@@ -78,7 +80,7 @@ function inFull(group: FindingGroup, { places }: Allowance, style: Style): strin
       ...explanation(finding, colors),
     ];
   }
-  const shown = group.filter((place, index) => index < places || isUrgent(place.finding));
+  const shown = group.filter((place, index) => index < places || place.finding.losesData);
   return [
     heading(finding, count(group.length, 'place'), colors),
     ...explanation(finding, colors),
@@ -123,8 +125,9 @@ export function formatText(findings: readonly Finding[], options: FormatOptions,
   const pages = { screen: SHORTER, usual: [USUAL], all: [ALL] }[options.detail ?? 'usual'].map((allowance) =>
     warningBlocks(warnings, allowance, style),
   );
+  const urgent = options.detail === 'screen' ? ERROR_ON_SCREEN : ALL;
   const blocks = [
-    ...groups.filter(([{ finding }]) => isUrgent(finding)).map((group) => inFull(group, USUAL, style)),
+    ...groups.filter(([{ finding }]) => isUrgent(finding)).map((group) => inFull(group, urgent, style)),
     ...(pages.find((page) => page.flat().length + page.length <= SCREEN) ?? pages.at(-1)!),
     ...closing,
     ...(groups.length > 0 ? [[style.colors.bold(countFindings(groupFindings(findings)))]] : []),

@@ -1,4 +1,5 @@
 import { lint } from '../../../src/commands/lint/lint';
+import { formatLint } from '../../../src/commands/lint/report';
 import type { JsonObject } from '../../../src/core/json';
 import { groupFindings } from '../../../src/core/report/group';
 import { tempDir } from '../../support/files';
@@ -225,6 +226,13 @@ describe('a layer that was not read', () => {
     expect(await causes(layers, source)).toEqual(expected);
   });
 
+  test('is taken to hold what its own health checks name, and only that', async () => {
+    const release = { apiVersion: 'helm.toolkit.fluxcd.io/v2', kind: 'HelmRelease', name: 'web', namespace: 'default' };
+    const checks = { healthChecks: [release] };
+    expect(await causes({ a: [{ ...unread(), ...checks }] }, source)).toEqual([]);
+    expect(await causes({ a: [unread()], b: [checks] }, source)).toEqual(['warning dangling-reference 1']);
+  });
+
   test('makes one doubt of all the CRDs that it may hold', async () => {
     const objects = ['a.example.com', 'b.example.com', 'talos.dev'].map((group) => custom(group, 'Pool', 'p'));
     expect(await causes({ a: [unread()], b: [{}, ...objects] }, source)).toEqual(['warning missing-crd 2']);
@@ -285,4 +293,12 @@ test.each([
     { 'b/kustomization.yaml': `resources: [all.yaml, '${url}']` },
   );
   expect(found).toEqual([`${severity} dangling-reference 1`]);
+});
+
+test('an error lists ten of its places on the screen, and the rest on request', async () => {
+  const objects = Array.from({ length: 14 }, (_, n) => configMap(`c${n}`, {}, 'nowhere'));
+  const result = await lint({ root: tempDir({ 'clusters/prod/a.yaml': yaml(...objects) }) });
+  const placesIn = (text: string) => text.match(/ConfigMap nowhere/g)?.length;
+  expect(formatLint(result)).toContain('and 4 more (--all lists them)');
+  expect([formatLint(result), formatLint(result, { detail: 'all' })].map(placesIn)).toEqual([10, 14]);
 });

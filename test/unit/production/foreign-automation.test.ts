@@ -83,6 +83,7 @@ describe('in a hand-written repository', () => {
   test("writing the tag that the other cluster's policy chooses too is a doubt", async () => {
     const prod = entry('./apps/prod', '1.x', { path: './apps/prod' });
     expect(await blamed(entry('./apps/dev', '1.x'), prod)).toEqual(['warning dev']);
+    expect(await blamed(entry('./apps/dev', '1.x'), entry('./apps/prod', '1.x'))).toEqual([]);
   });
 
   test('a shared file is fine while the policies are alike', async () => {

@@ -85,6 +85,8 @@ describe('unlisted-app', () => {
     'apps/login/ks.yaml': yaml(layer('login', { path: './apps/login/app' }), layer('login-db')),
     'apps/login/app/a.yaml': yaml(configMap('login')),
     'apps/values.yaml': 'apiVersion: v1\nreplicas: 2\n',
+    'apps/catalog-info.yaml': 'apiVersion: backstage.io/v1alpha1\nkind: Component\nmetadata: { name: wiki }\n',
+    'apps/skeleton/ks.yaml': yaml(layer('${{ values.name }}', { path: './new' })),
     'apps/patch.yaml': yaml({ ...layer('patch'), spec: { prune: false } }),
   });
 
