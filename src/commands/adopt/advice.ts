@@ -11,6 +11,7 @@ import { offeredDefault, offeredDependency } from '../../analysis/rules/commands
 import { fileFinding } from '../../core/rule';
 import { clampPath } from '../../repository/files';
 import { count } from '../../core/report/terminal';
+import { gitRootOf } from '../../core/system/git';
 import { displayPath } from '../../core/system/paths';
 import { adoptedIn, type ClusterPlan } from './plan/model';
 import type { AdoptResult } from './types';
@@ -86,13 +87,14 @@ export function stepsOf(
       : '';
   const shown = (folder: string): string =>
     displayPath(folder) === '.' ? 'the working directory' : displayPath(folder);
+  const isInner = (gitRootOf(root) ?? root) !== root;
   const steps = [
     isUpgraded && 'Check that each cluster runs a Flux that serves the new API versions.',
     isUpgraded &&
       objects.some(({ id }) => isKind(id, LEGACY_HELM_RELEASE)) &&
       "Stop Flux v1's Helm operator for good. While it runs, deleting an old HelmRelease uninstalls the release.",
     `Copy all of ${shown(output)}, hidden files too, over ${shown(root)}.${replaces} Delete ${inTheWay.length > 0 ? `only ${inTheWay.join(', ')}` : 'nothing'}.`,
-    'There, run `npm install`, `npx fluxcdk synth --check` and `npx fluxcdk diff`.',
+    `There, run \`npm install\`, \`npx fluxcdk synth --check\` and \`npx fluxcdk diff${isInner ? ' --root .' : ''}\`.`,
     limited.length > 0 &&
       `Image markers are now in ${layers}/ and in the entries' own files. Set spec.update.path of ${[...new Set(limited.map(({ id }) => id.name))].join(' and ')} so that it covers them, and synthesize, or Flux updates only the old files.`,
     'Commit and push. The old folders have to stay whole in this commit: a Kustomization that has not got its new path yet still builds its old one, and prunes whatever is missing there.',

@@ -213,6 +213,7 @@ describe('a source that is a folder of its repository', () => {
     expect(result.differences).toEqual([]);
     expect(result.files.obsolete).toContain('apps/east/widget.yaml');
     expect(result.steps[0]).toContain('over flux.');
+    expect(result.steps[1]).toContain('diff --root .');
     expect(typeErrors(result.output)).toEqual([]);
   });
 
