@@ -30,7 +30,8 @@ export class BuildInputs extends Staging {
   readonly overlays: { folder: string; origin: Origin; resources: SourceFile[] }[] = [];
   /** As they are written, bases before their overlays. */
   readonly settings: Settings[] = [];
-  private readonly standIns: Manifest[] = [];
+  /** The objects of remote bases that patches name. */
+  readonly standIns: Manifest[] = [];
   private readonly ancestors: string[] = [];
   private readonly used = { folders: 0, objects: 0 };
   private isPastLimit = false;

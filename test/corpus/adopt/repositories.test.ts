@@ -37,7 +37,7 @@ const ALL = [
     name: 'onedr0p-home-ops-2023',
     entries: ['kubernetes/flux'],
     crds: [],
-    kept: ['cluster-apps-system-upgrade-controller', 'flux'],
+    kept: ['flux'],
   },
 ];
 

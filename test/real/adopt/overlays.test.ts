@@ -58,7 +58,8 @@ beforeAll(async () => {
     'sealed/kustomization.yaml': overlay({ namespace: 'default', resources: ['token.yaml', 'map.yaml'] }),
     'sealed/token.yaml': SEALED,
     'sealed/map.yaml': yaml(configMap('beside')),
-    'remote/kustomization.yaml': `namespace: default\nresources:\n  # renovate: pinned\n  - ${REMOTE}\n  - map.yaml\n`,
+    'remote/kustomization.yaml': `namespace: default\nresources:\n  # renovate: pinned\n  - ${REMOTE}\n  - map.yaml\npatches: [{path: drop.yaml}]\n`,
+    'remote/drop.yaml': '$patch: delete\napiVersion: v1\nkind: Service\nmetadata: {name: metrics}\n',
     'remote/map.yaml': yaml(configMap('local')),
     'entangled/kustomization.yaml': overlay({ namePrefix: 'e-', resources: [REMOTE, 'pod.yaml'] }),
     'entangled/pod.yaml': pod(),
@@ -98,6 +99,11 @@ test('ciphertext and a remote base keep the overlay that changes them', () => {
   expect(adopted.project['layers/c/remote/carried/kustomization.yaml']).toContain(
     `  # renovate: pinned\n  - ${REMOTE}\nnamespace: default\n`,
   );
+});
+
+test('a patch for an object of a remote base goes along with that base', () => {
+  expect(adopted.project['layers/c/remote/carried/kustomization.yaml']).toContain('path: drop.yaml');
+  expect(adopted.project['layers/c/remote/carried/drop.yaml']).toContain('$patch: delete');
 });
 
 test('a component or a base that two layers take is one function, which is passed what differs', () => {

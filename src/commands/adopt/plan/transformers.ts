@@ -57,7 +57,7 @@ export function transformersOf(settings: Settings, inputs: BuildInputs, remainde
     const documents = parseYaml(file?.text() ?? stringAt(entry, 'patch') ?? '', '').documents.map(({ value }) => value);
     const target = objectAt(entry, 'target');
     const needed = documents.filter((document) =>
-      target ? maySelect(target, remainder) : namesOneOf(document, remainder.kept),
+      target ? maySelect(target, remainder) : namesOneOf(document, [...remainder.kept, ...inputs.standIns]),
     );
     if (needed.length === 0 || !isObject(entry)) return [];
     if (needed.length < documents.length)

@@ -96,7 +96,8 @@ function byName(cluster: ClusterModel): Map<string, { layer: LayerModel; gaps: s
       const { inputs, blanks = [] } = builds[index] ?? {};
       const causes = blanks.map(({ cause }) => cause).filter((cause) => !cause.startsWith('remote-'));
       const remote = inputs?.remote.map(({ entry }) => entry.replace(/(?<=:\/\/)[^/]*@/, '')) ?? [];
-      return [layer.name, { layer, gaps: [...new Set([...causes, ...remote])].sort() }];
+      const patched = inputs?.standIns.map(({ id }) => `a patch for ${id.kind} ${id.name}`) ?? [];
+      return [layer.name, { layer, gaps: [...new Set([...causes, ...remote, ...patched])].sort() }];
     }),
   );
 }
