@@ -5,7 +5,7 @@ import { referencesOf } from '../../flux/references';
 import { FLUX_NAMESPACE, type ClusterModel } from '../../core/fleet';
 import { namespaceCreatedBy, releaseOf } from '../../flux/release';
 import { CRD, NAMESPACE, SECRET, formatId, formatKind, isKind } from '../../core/identity';
-import { valueAt } from '../../core/json';
+import { stringAt, valueAt } from '../../core/json';
 import { isUnknown, type Manifest } from '../../core/manifest';
 import { groupBy } from '../../core/object-set';
 import type { Catalog } from '../../kubernetes/catalog';
@@ -56,8 +56,8 @@ export function unknownProvidersOf(timeline: Timeline): UnknownProvider[] {
         unknowns.push({ ...unknown, event: built, couldMeet: (need) => couldBePatched(need, layer) });
       else if (['other-source', 'remote-base', 'overlay', 'build-failed'].includes(cause)) {
         const isPermitted = permittedFor(timeline, layer);
-        const isPlain = cause === 'remote-base' && isPlainInstall(subject);
-        const couldMeet = (need: Need): boolean => !(isPlain && isFluxKind(need.target)) && isPermitted(need);
+        const address = cause === 'remote-base' ? subject : cause === 'other-source' ? addressOf(layer, cluster) : '';
+        const couldMeet = (need: Need): boolean => mayHold(address, need) && isPermitted(need);
         unknowns.push({ ...unknown, event: built, couldMeet });
       }
     }
@@ -96,12 +96,22 @@ function installsFlux(object: Manifest): boolean {
   return ['flux-operator', 'flux-instance', 'flux2'].includes(chartSourceOf(object).name ?? id.name);
 }
 
-/** A release's file, or a folder in Kubebuilder's layout, installs a program. As with a chart, Flux's objects are not part of that. */
-function isPlainInstall(address: string): boolean {
-  return (
-    /\/releases\/(?:latest\/)?download\/|\/config\/(?:crd|default)\b/.test(address) &&
-    !/flux|tenant|gitops|fleet/i.test(address)
-  );
+/** The URL of a layer's source with its path, as a remote base would have them. */
+function addressOf({ kustomization }: Layer, { objects }: ClusterModel): string {
+  const url = referencesOf(kustomization)
+    .map(({ target }) => stringAt(objects.get(target)?.body, 'spec', 'url'))
+    .find(Boolean);
+  return url ? `${url}/${stringAt(kustomization.body, 'spec', 'path') ?? ''}` : '';
+}
+
+/**
+ * A release's file, or a folder in the layout of Kubebuilder or Operator SDK, installs a program or only its CRDs. As with
+ * a chart, Flux's objects are not part of that.
+ */
+function mayHold(address: string, { purpose, target }: Need): boolean {
+  if (/flux|tenant|gitops|fleet/i.test(address)) return true;
+  if (/\/(?:config|deploy)\/crds?(?:[/?]|$)/.test(address)) return purpose === 'crd' || isKind(target, CRD);
+  return !isFluxKind(target) || !/\/releases\/(?:latest\/)?download\/|\/config\/default\b/.test(address);
 }
 
 function appliesFluxRelease(kustomization: Manifest, { objects }: ClusterModel): boolean {
@@ -110,9 +120,10 @@ function appliesFluxRelease(kustomization: Manifest, { objects }: ClusterModel):
     .some(holdsFluxRelease);
 }
 
-/** That artifact has the controllers with their accounts and roles, and no source, Secret or CRD but Flux's own. */
+/** That artifact has the controllers with their accounts and roles, and no source, Secret, webhook or CRD but Flux's own. */
 function isPartOfFlux({ purpose, target }: Need): boolean {
   if (purpose === 'crd' || isFluxKind(target) || isKind(target, SECRET)) return false;
+  if (target.group === 'admissionregistration.k8s.io') return false;
   return !isKind(target, NAMESPACE) || target.name === FLUX_NAMESPACE;
 }
 

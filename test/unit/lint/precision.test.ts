@@ -283,6 +283,23 @@ test.each([
 });
 
 test.each([
+  ['widgets', './config/crd/experimental', 'error'],
+  ['widgets', './deploy/crds', 'error'],
+  ['widgets', './config/crds-and-more', 'warning'],
+  ['widgets', './crds', 'warning'],
+  ['fleet', './config/crd', 'warning'],
+])('beside the unread repository %s at %s, a missing namespace gives the severity %s', async (name, path, severity) => {
+  const spec = { url: `https://example.com/acme/${name}`, ref: { tag: 'v1' } };
+  const source = fluxObject('source.toolkit.fluxcd.io/v1', 'GitRepository', 'other', spec);
+  const unread = layer('crds', { path, sourceRef: { kind: 'GitRepository', name: 'other' } });
+  const found = await causes(
+    { a: [{}, configMap('a', {}, 'nowhere')] },
+    { 'clusters/prod/crds.yaml': yaml(source, unread) },
+  );
+  expect(found).toEqual([`${severity} missing-namespace 1`]);
+});
+
+test.each([
   ['https://example.com/acme/widgets/releases/download/v1.0.0/install.yaml', 'error'],
   ['https://example.com/acme/widgets/config/crd?ref=v1.0.0', 'error'],
   ['https://example.com/acme/fleet/releases/download/v1.0.0/layers.yaml', 'warning'],
