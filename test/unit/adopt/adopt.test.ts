@@ -201,6 +201,10 @@ describe('a source that is a folder of its repository', () => {
     const clusters = Object.entries({ east: '', west: 'extra, ' }).flatMap(([name, items]) => [
       [`flux/clusters/${name}/sync.yaml`, yaml(layer('apps', { path: `./apps/${name}` }), layer('db'), layer('gone'))],
       [`flux/apps/${name}/widget.yaml`, widget(name, items)],
+      [
+        `flux/apps/${name}/own.yaml`,
+        yaml({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } }, configMap(name, {}, name)),
+      ],
     ]);
     const top = tempDir({ ...Object.fromEntries(clusters), 'flux/db/map.yaml': yaml(configMap('db')) });
     execFileSync('git', ['init', '-q', top]);
@@ -225,7 +229,13 @@ describe('a source that is a folder of its repository', () => {
     expect(project['src/layers/apps.ts']).toContain(
       "items: ['first', ...(props.items ?? []), 'last', `${cluster.name}.example.com`]",
     );
-    expect(project['main.ts']).toContain("addCluster(app, 'west', { apps: { items: ['extra'] } });");
+    expect(project['main.ts']).toContain("addCluster(app, 'west', { apps: { items: ['extra'],");
+  });
+
+  test('makes what one cluster alone has in one block, and in its Namespace', () => {
+    expect(project['src/layers/apps.ts']).toMatch(
+      /if \(props.withWestNamespace\) \{\s+const westNamespace = new Namespace\(layer, 'west'\);\s+new ConfigMap\(westNamespace,/,
+    );
   });
 
   test('says once what an anchor said once', () => {

@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
+import { formatId } from '../../../core/identity';
 import { stringAt } from '../../../core/json';
-import { groupBy } from '../../../core/object-set';
+import { groupBy, uniqueBy } from '../../../core/object-set';
 import { sourceOf } from '../../../repository/origin';
 import type { ClusterPlan } from '../plan/model';
 import { formsOf, layerForm, type Form, type FormOptions } from './forms';
-import { isNamespace, mentions, type Unit } from './slots';
+import { isNamespace, mentions, namespaceOf, type Unit } from './slots';
 
 /** A unit for each of a cluster's layers, with all that it makes. */
 export function layersOf({ model, layers }: ClusterPlan, options: Pick<FormOptions, 'classes' | 'fixedNames'>): Unit[] {
@@ -21,8 +22,10 @@ export function layersOf({ model, layers }: ClusterPlan, options: Pick<FormOptio
 }
 
 /** The document that a form comes from, if it can be made apart from the rest of its layer. */
-function documentOf(form: Form, { forms }: Unit): string | undefined {
-  const isApart = ['typed', 'generic', 'files'].includes(form.is) && !isNamespace(form) && !form.isHashed;
+function documentOf(form: Form, { forms, namespace }: Unit): string | undefined {
+  // A function's objects get their namespace from its scope.
+  const hasScope = [undefined, namespace].includes(form.namespace) || namespaceOf(form, forms) !== undefined;
+  const isApart = hasScope && ['typed', 'generic', 'files'].includes(form.is) && !isNamespace(form) && !form.isHashed;
   const source = isApart ? sourceOf(form.objects[0].written) : undefined;
   const key = source?.document()?.key;
   return key && !forms.some((other) => mentions(form, other)) ? `${source.file} ${key}` : undefined;
@@ -31,7 +34,9 @@ function documentOf(form: Form, { forms }: Unit): string | undefined {
 /** Where a cluster takes a folder more than once, as it does a component or a base, each use becomes a call. */
 function withCalls(units: readonly Unit[]): Unit[] {
   const documents = new Map(units.flatMap((unit) => unit.forms.map((form) => [form, documentOf(form, unit)])));
-  const uses = groupBy(documents.values(), (document) => document);
+  // One object that two layers apply is a fault, and no use of a base.
+  const distinct = uniqueBy(documents.keys(), ({ objects }) => formatId(objects[0].id));
+  const uses = groupBy(distinct, (form) => documents.get(form));
   const isRepeated = (form: Form): boolean => Boolean(documents.get(form) && uses.get(documents.get(form))?.[1]);
   const folderOf = ({ objects }: Form): string => posix.dirname(sourceOf(objects[0].written)?.file ?? '');
   // A waiver in a function counts for all its callers.

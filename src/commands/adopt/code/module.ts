@@ -171,18 +171,18 @@ export function printRoutine(routine: Routine, place: Export, shared: ReadonlyMa
   const layer = layerSlotOf(module);
   const propsType = settings.length > 0 && file.declare(propsTypeOf(place).name);
   const around = scopeParameter(module, file);
-  const blocks = lines.map((line) => {
+  const statementOf = (line: Line): string => {
     const namespace = scopeOf(line.slot);
-    const scope = namespace ? variables.get(namespace) : layer && line.slot !== layer ? 'layer' : around.name;
+    const scope = namespace ? variableOf(namespace) : layer && line.slot !== layer ? 'layer' : around.name;
     const [props, constants] = withConstants(line, names);
-    const code = [
-      ...[...constants].map(([name, value]) => `const ${name} = ${print(value, file)};`),
-      ...printLine({ ...line, props }, scope ?? around.name, variables.get(line.slot), file),
-    ].join('\n');
     // Calls follow one another closely.
-    const gap = firstForm(line.slot).callee && !line.flag ? '' : '\n';
-    return gap + (line.flag ? `if (${conditionOf(line, routine)}) {\n${code}\n}` : code);
-  });
+    const gap = firstForm(line.slot).callee ? [] : [''];
+    const declared = [...constants].map(([name, value]) => `const ${name} = ${print(value, file)};`);
+    return [...gap, ...declared, ...printLine({ ...line, props }, scope, variables.get(line.slot), file)].join('\n');
+  };
+  const blocks = lines.filter(({ flag }) => !flag).map(statementOf);
+  for (const [flag, some] of groupBy(lines, (line) => line.flag))
+    if (flag) blocks.push(`\nif (${conditionOf(some, routine)}) {\n${some.map(statementOf).join('\n')}\n}`);
   const results = resultsOf(routine, shared);
   const given = results.map((slot) => variables.get(slot)).join(', ');
   if (results.length > 0) blocks.push(`\nreturn ${results.length > 1 ? `{ ${given} }` : given};`);
@@ -193,9 +193,7 @@ export function printRoutine(routine: Routine, place: Export, shared: ReadonlyMa
     ...(propsType ? [`props: ${propsType}${hasOnlyOptions(routine) ? ' = {}' : ''}`] : []),
   ];
   const returns = results.length > 1 ? '' : `: ${results[0] ? file.use(results[0].class) : 'void'}`;
-  const declaration = propsType
-    ? `export interface ${propsType} {\n${printMembers(routine, file).join('\n')}\n}\n\n`
-    : '';
+  const declaration = propsType ? `export interface ${propsType} {${printMembers(routine, file).join('\n')}}\n\n` : '';
   const signature = `export function ${place.name}(${parameters.join(', ')})${returns}`;
   return file.finish(`${declaration}${signature} {\n${blocks.join('\n').trim()}\n}\n`);
 }
@@ -219,12 +217,13 @@ function printLine(line: Line, scope: string, variable: string | undefined, file
   ];
 }
 
-/** The settings that only this statement has are optional, so the condition has to show that they are there. */
-function conditionOf(line: Line, { settings, module: { units } }: Routine): string {
-  const present = [...line.slot.forms.keys()];
-  const used = new Set([line.id, line.props].flatMap(nodesIn).map((node) => node.is === 'setting' && node.name));
+/** The settings that only these statements have are optional, so the condition has to show that they are there. */
+function conditionOf(lines: readonly [Line, ...Line[]], { settings, module: { units } }: Routine): string {
+  const present = [...lines[0].slot.forms.keys()];
+  const nodes = lines.flatMap(({ id, props }) => [id, props].flatMap(nodesIn));
+  const used = new Set(nodes.map((node) => node.is === 'setting' && node.name));
   const given = settings.filter(
     ({ name, values }) => used.has(name) && values.size < units.length && present.every((unit) => values.has(unit)),
   );
-  return [`props.${line.flag}`, ...given.map(({ name }) => `props.${name} !== undefined`)].join(' && ');
+  return [`props.${lines[0].flag}`, ...given.map(({ name }) => `props.${name} !== undefined`)].join(' && ');
 }

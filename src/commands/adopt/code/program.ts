@@ -63,13 +63,8 @@ export function writeProgram(
   };
   const statements = new Map<Unit, Map<Slot, Statement>>();
   for (const [cluster, inOrder] of units) {
-    const context = {
-      links: new Links(),
-      ids: new Set<string>(),
-      source: sourceOfCluster(cluster),
-      read: options.read,
-      store,
-    };
+    const source = sourceOfCluster(cluster);
+    const context = { links: new Links(), ids: new Set<string>(), source, read: options.read, store };
     for (const unit of inOrder) {
       const module = moduleOf.get(unit)!;
       statements.set(unit, statementsOf(module, unit, context));
@@ -98,13 +93,8 @@ export function writeProgram(
         .map((unit) => [unit.layer, layerSlotOf(moduleOf.get(unit) as Module)]),
     );
     const steps = inOrder.map((unit) => {
-      const module = moduleOf.get(unit) as Module;
-      return {
-        unit,
-        routine: routines.get(module)!,
-        callee: places.get(module)!,
-        scope: layers.get(scopeOfUnit(unit)),
-      };
+      const [module, scope] = [moduleOf.get(unit)!, layers.get(scopeOfUnit(unit))];
+      return { unit, routine: routines.get(module)!, callee: places.get(module)!, scope };
     });
     return { plan, steps };
   });
@@ -117,10 +107,8 @@ export function writeProgram(
   if (defaults) {
     const file = new SourceFile(`${folder}/defaults.ts`);
     const remark = '/** What most layers and releases have in common. Their own props are merged over it. */';
-    code.set(
-      file.path,
-      file.finish(`${remark}\nexport const defaults: ${file.use(own('Defaults'))} = ${print(usual, file)};\n`),
-    );
+    const declaration = `export const defaults: ${file.use(own('Defaults'))} = ${print(usual, file)};`;
+    code.set(file.path, file.finish(`${remark}\n${declaration}\n`));
   }
   for (const [module, place] of places)
     code.set(`${place.module.slice(2)}.ts`, printRoutine(routines.get(module)!, place, shared));
@@ -147,12 +135,10 @@ function shorten(routines: readonly Routine[]): Map<Module, Routine> {
   ]);
   const uses = groupBy(props.flatMap(linksIn), (slot) => slot);
   const isShared = (slot: Slot): boolean => uses.get(slot)?.length !== 1;
-  return new Map(
-    routines.map((routine) => [
-      routine.module,
-      withHelmApps({ ...routine, lines: routine.lines.map(asSourceLayer) }, isShared),
-    ]),
+  const short = routines.map((routine) =>
+    withHelmApps({ ...routine, lines: routine.lines.map(asSourceLayer) }, isShared),
   );
+  return new Map(short.map((routine) => [routine.module, routine]));
 }
 
 function printApp(clusters: readonly ClusterPlan[], classes: Classes, main: SourceFile): string {

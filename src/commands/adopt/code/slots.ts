@@ -46,6 +46,9 @@ export const firstForm = (slot: Slot): Form => slot.forms.values().next().value 
 export const isCommon = ({ forms, module }: Slot): boolean => forms.size === module.units.length;
 export const isNamespace = ({ is, objects }: Form): boolean => is === 'typed' && isKind(objects[0].id, NAMESPACE);
 
+export const namespaceOf = ({ namespace }: Form, forms: readonly Form[]): Form | undefined =>
+  forms.find((other) => isNamespace(other) && other.id === namespace);
+
 /** With more objects than this, a layer gets a file for each of its apps. */
 const LARGE = 10;
 
@@ -85,7 +88,8 @@ export function mentions({ objects: [{ written }] }: Form, { isHashed, objects: 
 function partsOf(forms: readonly Form[]): Map<string | undefined, Form[]> {
   const declared = new Set(forms.filter(isNamespace).map(({ id }) => id));
   const partOf = (form: Form): string | undefined => {
-    if (form.is === 'layer') return undefined;
+    const scope = form.callee && namespaceOf(form, forms);
+    if (form.is === 'layer' || form.callee) return scope && partOf(scope);
     // It has to be made before all that use its name.
     const users = form.isHashed ? forms.filter((other) => !other.isHashed && mentions(other, form)).map(partOf) : [];
     if (users.length > 0) return new Set(users).size === 1 ? users[0] : undefined;
@@ -134,13 +138,10 @@ export function modulesOf(units: readonly Unit[]): Module[] {
   return groups.map((group) => {
     const module: Module = { units: group, slots: [] };
     const forms = group.flatMap((unit) => [...(keys.get(unit) ?? [])].map(([key, form]) => ({ key, unit, form })));
-    for (const same of groupBy(forms, ({ key }) => key).values())
-      module.slots.push({
-        serial: serial++,
-        module,
-        class: same[0].form.class,
-        forms: new Map(same.map(({ unit, form }) => [unit, form])),
-      });
+    for (const same of groupBy(forms, ({ key }) => key).values()) {
+      const byUnit = new Map(same.map(({ unit, form }) => [unit, form]));
+      module.slots.push({ serial: serial++, module, class: same[0].form.class, forms: byUnit });
+    }
     return module;
   });
 }
@@ -163,7 +164,7 @@ function keysOf({ forms }: Unit, moduleOf: (callee: Unit) => number): Map<string
   for (const form of forms) {
     let key = keyOf(form);
     // The copies of one base are told apart by the names that they were given.
-    if (alike.get(key)?.[1]) key += form.objects[0].written.id.name.replace(/-[a-z0-9]{10}$/, '');
+    if (alike.get(key)?.[1]) key += formatId(form.objects[0].written.id).replace(/-[a-z0-9]{10}$/, '');
     while (keys.has(key)) key += '+';
     keys.set(key, form);
   }

@@ -43,8 +43,9 @@ export function scopeOf(slot: Slot): Slot | undefined {
   return slot.module.slots.find(
     (other) =>
       isNamespace(firstForm(other)) &&
-      isCommon(other) &&
-      [...slot.forms].every(([unit, { namespace }]) => other.forms.get(unit)?.id === namespace),
+      // What only some clusters have is made in a block, together with all else that just those have.
+      (isCommon(other) || other.forms.size === slot.forms.size) &&
+      [...slot.forms].every(([unit, { namespace }]) => namespace && other.forms.get(unit)?.id === namespace),
   );
 }
 
@@ -65,6 +66,7 @@ export function orderSlots({ slots }: Module): Slot[] {
       for (const other of slots) if (mentions(form, firstForm(other))) visit(other);
     }
     ordered.push(slot);
+    if (isNamespace(form)) slots.filter((other) => firstForm(other).callee && scopeOf(other) === slot).forEach(visit);
   };
   const rank = (slot: Slot): number => (firstForm(slot).is === 'layer' ? 0 : isNamespace(firstForm(slot)) ? 2 : 1);
   slots.toSorted((a, b) => rank(a) - rank(b)).forEach(visit);

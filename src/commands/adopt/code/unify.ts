@@ -149,7 +149,8 @@ export class Unifier {
         : undefined;
     let name = signature && this.shared.get(signature);
     if (!name) {
-      name = this.nameOf([owner, ...words.filter((word) => word !== 'spec' && word !== 'metadata')]);
+      const telling = words.filter((word) => word !== 'spec' && word !== 'metadata');
+      name = this.nameOf([owner, ...(telling.length > 0 ? telling : words)]);
       const named = types.includes('unknown') ? 'unknown' : types.join(' | ');
       const type = (scope: Scope): string => (types.includes(undefined) ? indexedType(scope, props, field) : named);
       for (const unit of usual) values.delete(unit);
@@ -164,9 +165,7 @@ export class Unifier {
 /** The ends of a path, the shortest first, and each also after the name of its object. */
 function wishesOf([owner = '', ...steps]: readonly string[]): string[] {
   const ends = steps.map((_, index) => steps.slice(-index - 1).join('-'));
-  return [...ends.slice(0, 2), ...ends.flatMap((end) => [end, `${owner}-${end}`]), ...(steps[0] ? [] : [owner])].map(
-    camelCase,
-  );
+  return [...ends.slice(0, 2), ...ends.flatMap((end) => [end, `${owner}-${end}`])].map(camelCase);
 }
 
 function isSame(values: readonly Expression[]): boolean {

@@ -40,12 +40,9 @@ export async function attemptSwitch(
   for (const cluster of clusters) plans.push(await planCluster(cluster, kept.get(cluster.name)!, context));
   const entries = plans.map(({ entry }) => entry);
   const keep = (notes: readonly AdoptNote[], reason: (note: AdoptNote) => string): boolean => {
-    const fresh = notes.filter(({ cluster, layer }) =>
-      plans.some(
-        ({ model, layers }) =>
-          model.name === cluster && layers.some((each) => each.parent && each.model.name === layer),
-      ),
-    );
+    const isConverted = ({ cluster, layer }: AdoptNote, { model, layers }: ClusterPlan): boolean =>
+      model.name === cluster && layers.some((each) => each.parent && each.model.name === layer);
+    const fresh = notes.filter((note) => plans.some((plan) => isConverted(note, plan)));
     for (const note of fresh.toReversed()) kept.get(note.cluster ?? '')?.set(note.layer ?? '', reason(note));
     return fresh.length > 0;
   };
@@ -62,10 +59,9 @@ export async function attemptSwitch(
     }
     if (keep(errors, ({ message }) => `Synth refuses it: ${message.split('\n')[0]}`))
       return attemptSwitch(clusters, context, kept);
-    if (errors.length > 0)
-      throw new FluxcdkError(
-        `The generated program does not synthesize, so nothing was written.\n\n${formatFindings(errors)}`,
-      );
+    const isOfCode = errors.some(({ file = '.ts' }) => file.endsWith('.ts'));
+    const cause = isOfCode ? 'The generated program does not synthesize' : 'This YAML has to be mended first';
+    if (errors.length > 0) throw new FluxcdkError(`${cause}, so nothing was written.\n\n${formatFindings(errors)}`);
 
     onProgress('Comparing before and after');
     const after = await context.read();

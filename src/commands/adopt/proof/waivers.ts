@@ -25,7 +25,7 @@ export function addWaiver(finding: Finding, clusters: readonly ClusterPlan[]): b
     return add(cluster.waivers, formatKind(only), { rule, reason: OLDER_FLUX, only });
   }
 
-  const reason = `As it was before adoption: ${finding.message.split('\n')[0]}`;
+  const reason = `As it was before adoption: ${finding.message.replace(/ \([^()]*\.ts:\d+\)|\n.*/g, '')}`;
   // Synth reports one cause once, so the many objects that share a CRD would come up one by one.
   const others = rule === missingCrd.id || rule === crdNotReady.id ? (finding.others ?? []) : [];
   const news = [{ ...object, release }, ...others].flatMap((each) => {
