@@ -52,6 +52,9 @@ const yamlBelow = (files: Files, folder: string): string[] =>
 const filesWith = (files: Files, folder: string, text: string): string[] =>
   yamlBelow(files, folder).filter((file) => textOf(files.read(file)).includes(text));
 
+const usesFlux = (files: Files, folders: readonly string[]): boolean =>
+  folders.some((folder) => filesWith(files, folder, '.fluxcd.').length > 0);
+
 /** What an instance or a Kustomization called flux-system syncs. Often only a patch tells, and that may lie anywhere. */
 function syncedPaths(files: Files): string[] {
   const paths = filesWith(files, '', 'clusters/').flatMap((file) => {
@@ -97,7 +100,8 @@ function clustersIn(files: Files, folder: string): string[] {
     const nested = bootstrapped(files, cluster);
     if (mayGroup && !nested.includes(cluster)) nested.push(...synced().filter((entry) => isBelow(cluster, entry)));
     if (nested.length > 0) return nested.includes(cluster) ? [cluster] : [...new Set(nested)].sort();
-    return filesBelow(files, cluster).next().done ? [] : [cluster];
+    // Terraform and the like have their clusters there too.
+    return [...filesBelow(files, cluster)].some((file) => /\.ya?ml$|\/Kustomization$/.test(file)) ? [cluster] : [];
   });
 }
 
@@ -106,8 +110,7 @@ export function entriesFurtherDown(files: Files, start: string): string[] {
   const children = subfolders(files, start);
   const levels = [children, children.flatMap((folder) => subfolders(files, folder))];
   const entries = levels.map((folders) => folders.flatMap((folder) => clustersIn(files, folder)));
-  const usesFlux = (entry: string): boolean => filesWith(files, entry, '.fluxcd.').length > 0;
-  return entries.find((level) => level.some(usesFlux)) ?? [];
+  return entries.find((level) => usesFlux(files, level)) ?? [];
 }
 
 /** Names the folders with the topmost Kustomizations, which are the likeliest entries. */
@@ -120,7 +123,7 @@ export function noClusterError(files: Files, root: string): UsageError {
   const topmost = [...new Set(folders.filter((folder) => depthOf(folder) === least))].sort().slice(0, 5);
   const guess = topmost.map((folder) => displayPath(path.join(root, folder))).join(', ');
   return new UsageError(
-    `Found no cluster in ${displayPath(root)}: there is no clusters/<name> folder. Name the folder that Flux syncs, which is the --path of \`flux bootstrap\`.` +
+    `Found no cluster in ${displayPath(root)}: there is no clusters/<name> folder with YAML. Name the folder that Flux syncs, which is the --path of \`flux bootstrap\`.` +
       (guess && `\nThe topmost Flux Kustomizations are in ${guess}.`),
   );
 }
@@ -132,9 +135,10 @@ export function noClusterError(files: Files, root: string): UsageError {
 export function findEntries(files: Files, start = ''): string[] {
   for (let folder = start; ; folder = parentOf(folder)) {
     const entries = clustersIn(files, folder);
+    if (entries.some((entry) => bootstrapped(files, entry).length > 0)) return entries;
     // A hub that is bootstrapped elsewhere may apply these folders, and they are then parts of it.
-    const hasOwnFlux = entries.some((entry) => bootstrapped(files, entry).length > 0);
-    if (entries.length > 0) return hasOwnFlux ? entries : [...entries, ...bootstrapped(files, folder)];
+    if (entries.length > 0)
+      return [...entries, ...bootstrapped(files, folder), ...(usesFlux(files, entries) ? [] : selfManaged(files))];
     if (folder === '') break;
   }
   const entries = bootstrapped(files, '');

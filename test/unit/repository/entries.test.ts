@@ -28,6 +28,13 @@ describe('default entries', () => {
     expect(clustersIn(files)).toEqual(['a=clusters/a', 'b=clusters/b']);
   });
 
+  test("are not hidden by another tool's clusters/*", () => {
+    const flux = { 'instance.yaml': yaml(instance({ sync: { path: 'kube' } })), 'kube/a.yaml': '' };
+    expect(clustersIn({ ...flux, 'clusters/prod/main.tf': '' })).toEqual(['kube=kube']);
+    expect(clustersIn({ ...flux, 'clusters/prod/eksctl.yaml': '' })).toContain('kube=kube');
+    expect(() => read({ 'clusters/prod/main.tf': '' })).toThrow('Found no cluster');
+  });
+
   test('go down to where bootstrap ran, and get distinct names', () => {
     const files = { ...sync('clusters/prod/eu'), ...sync('clusters/prod/us'), ...sync('clusters/test/eu') };
     expect(clustersIn(files)).toEqual([
