@@ -31,6 +31,11 @@ const ingress = (name: string, backend: string, number: number) =>
   object('networking.k8s.io/v1', 'Ingress', `shop/${name}`, {
     spec: { defaultBackend: { service: { name: backend, port: { number } } } },
   });
+const GATEWAY_API = 'gateway.networking.k8s.io/v1';
+const gateway = (name: string) => object(GATEWAY_API, 'Gateway', 'shop/gate', { spec: { listeners: [{ name }] } });
+const fetching = (secretKey: string) =>
+  object('external-secrets.io/v1', 'ExternalSecret', 'shop/fetched', { spec: { data: [{ secretKey }] } });
+const env = [{ name: 'A', valueFrom: { secretKeyRef: { name: 'fetched', key: 'token' } } }];
 const settings = (value: string) => object('v1', 'ConfigMap', 'shop/shared-knobs', { data: { value } });
 const secret = (name: string, stringData: JsonObject) => object('v1', 'Secret', `flux-system/${name}`, { stringData });
 const holding = (name: string, objects: JsonObject[], spec: JsonObject = {}) => ({
@@ -75,6 +80,12 @@ const BASE = {
   ...loose('db', service('db', { port: 5432 })),
   ...holding('edge', [ingress('edge', 'db', 5432), ingress('inner', 'store', 9000)]),
   ...holding('other', [service('store', { port: 9000 }), settings('a')]),
+  ...loose('gate', gateway('https')),
+  ...loose('fetched', fetching('token')),
+  ...holding('user', [
+    object(GATEWAY_API, 'HTTPRoute', 'shop/user', { spec: { parentRefs: [{ name: 'gate', sectionName: 'https' }] } }),
+    object('v1', 'Pod', 'shop/user', { spec: { containers: [{ name: 'a', image: 'a', env }] } }),
+  ]),
   ...holding('private', [], { valuesFrom }),
   ...holding('variable', [], { values: { tier: '${TIER}' } }),
 };
@@ -98,6 +109,8 @@ test.each<[string, string, Record<string, string>]>([
   ["a route to another port of a chart's Service", 'missing-port', loose('route', ingress('route', 'front-http', 81))],
   ["another port on a Service that a chart's route names", 'missing-port', loose('db', service('db', { port: 1 }))],
   ['the same between two charts', 'missing-port', holding('other', [service('store', { port: 1 }), settings('a')])],
+  ["another name for a listener that a chart's route names", 'missing-port', loose('gate', gateway('web'))],
+  ["another name for a key that a chart's Pod reads", 'missing-key', loose('fetched', fetching('TOKEN'))],
   ['an object that a chart has too', 'duplicate-owner', loose('new', service('front-http', { port: 80 }))],
   [
     'one whose name the chart computes',

@@ -34,7 +34,7 @@ export function mayTakeFromAny({ destructive, changes }: ClusterDiff): boolean {
 
 /** The kinds whose fields bear on other objects. */
 const BEARS_ON_OTHERS =
-  /^(?:Service|Secret|Certificate|Namespace|ResourceQuota|LimitRange|StorageClass|ReferenceGrant|Kustomization|FluxInstance)$/;
+  /^(?:Service|Gateway|Secret|ExternalSecret|Certificate|Namespace|ResourceQuota|LimitRange|StorageClass|ReferenceGrant|Kustomization|FluxInstance)$/;
 /** The fields of a HelmRelease that show in its own render, or nowhere. */
 const OWN_BUSINESS = /^spec\.(?:values|valuesFrom|chart|chartRef|postRenderers|commonMetadata|interval|timeout)\b/;
 
