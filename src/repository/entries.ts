@@ -13,6 +13,7 @@ import { readManifests } from '../core/yaml/manifests';
 import { instancePaths } from './bootstrap';
 import { folderOf } from './build';
 import { childOf, clampPath, filesBelow, isBelow, nameOf, parentOf, textOf, typeOf, type Files } from './files';
+import { kustomizationFilesIn } from './paths';
 import { sourceIdOf } from './sources';
 import { STATE_FILE, readState } from './state-file';
 
@@ -43,7 +44,10 @@ function subfolders(files: Files, folder: string): string[] {
 /** The folders below one in which `flux bootstrap` has been run. */
 function bootstrapped(files: Files, folder: string): string[] {
   const syncs = [...filesBelow(files, folder, isSkipped)].filter((file) => file.endsWith('flux-system/gotk-sync.yaml'));
-  return syncs.map((file) => parentOf(parentOf(file))).sort();
+  // A copy of the tree, such as a second work tree inside the first, still syncs the original.
+  const isCopy = (file: string): boolean =>
+    syncs.some((other) => file.endsWith(`/${other}`)) && !textOf(files.read(file)).includes(parentOf(parentOf(file)));
+  return syncs.flatMap((file) => (isCopy(file) ? [] : parentOf(parentOf(file)))).sort();
 }
 
 const yamlBelow = (files: Files, folder: string): string[] =>
@@ -145,6 +149,15 @@ export function findEntries(files: Files, start = ''): string[] {
   return entries.length > 0 ? entries : selfManaged(files);
 }
 
+/** The clusters in the root or in a folder `clusters`, unless anything says that Flux syncs that folder itself. */
+function clustersHeldBy(files: Files, folder: string): string[] {
+  if ((folder !== '' && nameOf(folder) !== 'clusters') || kustomizationFilesIn(files, folder).length > 0) return [];
+  const below = findEntries(files, parentOf(folder)).filter((entry) => isBelow(folder, entry));
+  const own = filesWith(files, folder, `${KUSTOMIZATION.group}/v`).filter((file) => parentOf(file) === folder);
+  const isSynced = [...bootstrapped(files, folder), ...selfManaged(files)].includes(folder);
+  return own.length === 0 && !isSynced && usesFlux(files, below) ? below : [];
+}
+
 /** An entry as it was typed, from the working directory or from the root, as a path below the root. */
 export function resolveEntry(files: Files, root: string, entry: string): string {
   const candidates = [path.resolve(entry), path.resolve(root, entry)].map(realPath);
@@ -152,6 +165,12 @@ export function resolveEntry(files: Files, root: string, entry: string): string 
     .filter((folder) => isInside(root, folder))
     .map((folder) => toPosix(path.relative(root, folder)));
   const found = inside.find((folder) => typeOf(files, folder) === 'folder');
+  const held = found === undefined ? [] : clustersHeldBy(files, found);
+  if (held[0] !== undefined) {
+    throw new UsageError(
+      `${entry} holds clusters, such as ${held[0]}. Name the folder that Flux syncs for one of them. For all, name none, and run in the repository or pass it as --root.`,
+    );
+  }
   if (found !== undefined) return found;
   if (inside.some((file) => typeOf(files, file) === 'file')) {
     throw new UsageError(`${entry} is a file. An entry is the folder that Flux syncs for one cluster.`);

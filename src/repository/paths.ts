@@ -2,7 +2,7 @@ import * as path from 'node:path';
 import { KUSTOMIZATION_FILES } from '../flux/kustomization-files';
 import { didYouMean } from '../kubernetes/suggest';
 import type { Artifact } from './artifact';
-import { childOf, nameOf, parentOf, typeOf } from './files';
+import { childOf, nameOf, parentOf, typeOf, type Files } from './files';
 
 /** Whether kustomize would fetch this, going by its spelling. */
 export function isRemote(entry: string): boolean {
@@ -26,7 +26,7 @@ export function localEntry(folder: string, file: string): string {
   return `./${path.posix.relative(`/${folder}`, `/${file}`)}`;
 }
 
-export function kustomizationFilesIn(artifact: Artifact, folder: string): string[] {
+export function kustomizationFilesIn(artifact: Files, folder: string): string[] {
   return KUSTOMIZATION_FILES.filter((name) => artifact.list(folder).get(name) === 'file').map((name) =>
     childOf(folder, name),
   );

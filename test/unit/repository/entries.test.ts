@@ -35,6 +35,11 @@ describe('default entries', () => {
     expect(() => read({ 'clusters/prod/main.tf': '' })).toThrow('Found no cluster');
   });
 
+  test('leave out a copy of the tree, but not a cluster whose path only ends alike', () => {
+    const files = { ...sync('prod'), ...sync('old/prod', 'prod'), ...sync('eu/prod') };
+    expect(clustersIn(files)).toEqual(['eu/prod=eu/prod', 'prod=prod']);
+  });
+
   test('go down to where bootstrap ran, and get distinct names', () => {
     const files = { ...sync('clusters/prod/eu'), ...sync('clusters/prod/us'), ...sync('clusters/test/eu') };
     expect(clustersIn(files)).toEqual([
@@ -197,4 +202,16 @@ test('a generated cluster gets what synth recorded, until hand-written files joi
   expect(cluster!.existing.namespaces).toContain('given');
   const mixed = read({ ...files, 'live/more.yaml': yaml(configMap('b')) }).fleet.clusters[0]!;
   expect(mixed.objects.all.map(({ declared }) => declared)).toEqual([true, undefined]);
+});
+
+test.each(['.', 'clusters'])('%s is no entry if it only holds clusters', (folder) => {
+  const files = { 'clusters/prod/apps.yaml': yaml(layer('apps')), 'apps/a.yaml': '' };
+  const entries = (more: Record<string, string>) => {
+    const root = tempDir({ ...files, ...more });
+    return readRepositorySync({ root, entries: [path.join(root, folder)] }).fleet.clusters[0]!.layers[0]!.path;
+  };
+  expect(() => entries({})).toThrow('holds clusters, such as clusters/prod');
+  expect(entries(sync(folder))).toBe(folder);
+  expect(entries({ [`${folder}/kustomization.yaml`]: 'resources: []' })).toBe(folder);
+  expect(entries({ 'instance.yaml': yaml(instance({ sync: { path: folder } })) })).toBe(folder);
 });
