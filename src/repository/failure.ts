@@ -43,6 +43,8 @@ function causeIn(message: string, secrets: readonly string[]): string {
   const cause = hideValues(inner, secrets)
     .replace(/(?<=\bfor value |\bunknown anchor |\bnode contents:)[^]*/, HIDDEN)
     .replace(/(literal sources?|env source files)[^]*/, '$1 are not valid')
+    .replace(/unable to parse SM or JSON patch[^]*/, 'a patch is neither a strategic merge patch nor a JSON patch')
+    .replace(/(?<=illegally repeats )the key[^]*/, 'a key')
     .replace(/\[patch: [^]*|map\[[^]*|\{[^]*|\n[^]*/, '')
     .replace(/; failed to find unique target for patch.*/, ', which a patch names')
     .replace(/`[^`]*`/g, 'a value')

@@ -210,7 +210,7 @@ describe('a failed build', () => {
     [
       'a patch that is none',
       { 'apps/patch.yaml': 'password: hunter2' },
-      /^build-failed apps\/kustomization.yaml:4 .*unable to parse/,
+      /^build-failed apps\/kustomization.yaml:4 .*neither a strategic merge patch nor a JSON patch/,
     ],
     [
       'a misspelt setting of a base',
@@ -221,6 +221,11 @@ describe('a failed build', () => {
       'a bad literal',
       { 'base/kustomization.yaml': 'secretGenerator: [{name: a, literals: [hunter2]}]' },
       /base\/kustomization.yaml:1 .*literal/,
+    ],
+    [
+      'a repeated key',
+      { 'base/kustomization.yaml': 'secretGenerator: [{name: a, literals: [hunter2=a, hunter2=b]}]' },
+      /base\/kustomization.yaml:1 .*repeats a key$/,
     ],
     ['a Helm chart', { 'base/kustomization.yaml': 'helmCharts: [{name: a}]' }, /base\/kustomization.yaml:1 .*helm/i],
   ])('is placed at %s, and shows no secret', async (_, files, expected) => {
