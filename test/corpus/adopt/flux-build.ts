@@ -22,7 +22,11 @@ export function offlineCopy(...folders: string[]): string {
         metadata: { name },
         spec: { template: { spec: { containers } } },
       };
-      fs.writeFileSync(path.join(copy, path.dirname(file), `${name}.json`), JSON.stringify(standIn));
+      // A patch deletes this base's Namespace.
+      const isPatched = url.includes('system-upgrade-controller?');
+      const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'system-upgrade' } };
+      const content = isPatched ? { apiVersion: 'v1', kind: 'List', items: [standIn, namespace] } : standIn;
+      fs.writeFileSync(path.join(copy, path.dirname(file), `${name}.json`), JSON.stringify(content));
       return `${start}${key}${name}.json`;
     });
     if (/^\s*-\s+["']?(\S*:\/\/|github\.com|git@)/m.test(local)) throw new Error(`${file} still names a remote.`);
