@@ -31,25 +31,35 @@ function instanceOn(side: Side): PlacedInstance | undefined {
 const idOf = (body: JsonObject): ObjectId => manifestOf(body, NO_ORIGIN).id;
 const componentsOf = (instance: Instance) => installedFlux([], [instance])?.components;
 
+function takesOver(instance: Instance | undefined, { manifest: { id, key, body, operator }, layer }: Placed): boolean {
+  if (!instance || operator || targetOf(layer) !== '' || isPaused(instance.holder)) return false;
+  if (Object.values(syncOf(instance) ?? {}).some((made) => formatId(idOf(made)) === key)) return true;
+  const label = (name: string) => stringAt(body, 'metadata', 'labels', `app.kubernetes.io/${name}`);
+  const isFluxOwn = isBuiltIn(id) && label('part-of') === 'flux' && label('instance') === instance.namespace;
+  return isFluxOwn && [undefined, ...(componentsOf(instance) ?? [])].includes(label('component'));
+}
+
 /** What a change does through a cluster's instance. */
 export class InstanceChange {
   private readonly old: PlacedInstance | undefined;
+  private readonly next: PlacedInstance | undefined;
 
   constructor(
     private readonly before: Side,
     private readonly after: Side,
   ) {
     this.old = instanceOn(before);
+    this.next = instanceOn(after);
   }
 
   /** Whether the operator has taken over an object of `flux bootstrap`, after which no Kustomization prunes it. */
-  hasTakenOver({ manifest: { id, key, body, operator }, layer }: Placed): boolean {
-    const { old } = this;
-    if (!old || operator || targetOf(layer) !== '' || isPaused(old.holder)) return false;
-    if (Object.values(syncOf(old) ?? {}).some((made) => formatId(idOf(made)) === key)) return true;
-    const label = (name: string) => stringAt(body, 'metadata', 'labels', `app.kubernetes.io/${name}`);
-    const isFluxOwn = isBuiltIn(id) && label('part-of') === 'flux' && label('instance') === old.namespace;
-    return isFluxOwn && [undefined, ...(componentsOf(old) ?? [])].includes(label('component'));
+  hasTakenOver(object: Placed): boolean {
+    return takesOver(this.old, object);
+  }
+
+  /** Whether it has if the instance that this change adds was first applied by hand, as the operator's guide has it. */
+  mayHaveTakenOver(object: Placed): boolean {
+    return !this.old && takesOver(this.next, object);
   }
 
   /** Adds to what the layers destroy, which `cascade` has followed. */
@@ -59,7 +69,7 @@ export class InstanceChange {
     const [place] = after.find(old.place.key);
     // A release without values gets the chart's defaults.
     const next =
-      instanceOn(after) ??
+      this.next ??
       (place && {
         ...old,
         holder: place.manifest,

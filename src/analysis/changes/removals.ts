@@ -28,11 +28,26 @@ interface Stale {
   readonly why?: string;
 }
 
+// https://github.com/controlplaneio-fluxcd/flux-operator/blob/main/docs/guides/operator/operator-migration.md
+const HANDOVER: Verdict = {
+  cause: 'pruned',
+  effect: 'delete',
+  certain: false,
+  sentences: [
+    'The objects of flux bootstrap leave in the change that adds the instance.',
+    'They stay if it was applied by hand and Flux Operator has taken them over, which the files cannot show.',
+    'Otherwise Flux may prune itself, and with that all that it manages.',
+  ],
+  hint: 'Use two commits: first add the instance; then, once it is ready, remove these objects.',
+};
+
 /** Works out what Flux deletes because objects leave their layers. */
 export class Removals {
   readonly destructions: Destruction[] = [];
   readonly cascade: Cascade;
   private readonly moves: Map<Placed, Placed>;
+  /** What is pruned unless Flux Operator already has it. */
+  private readonly handedOver: readonly Placed[];
 
   constructor(
     private readonly before: Side,
@@ -54,12 +69,16 @@ export class Removals {
       [CRD, NAMESPACE, KUSTOMIZATION, RESOURCE_SET].findIndex((kind) => isKind(id, kind));
     const stale = leaving.flatMap((object) => this.staleOf(object) ?? []);
     stale.sort((a, b) => Number(b.certain) - Number(a.certain) || rank(b) - rank(a));
-    for (const item of stale) if (!this.cascade.has(item.object, item.certain)) this.prune(item);
+    this.handedOver = stale.map(({ object }) => object).filter((object) => instance.mayHaveTakenOver(object));
+    const first = this.handedOver.find(({ id }) => isKind(id, KUSTOMIZATION)) ?? this.handedOver[0];
+    if (first) this.destructions.push(destructionOf(first, HANDOVER));
+    for (const item of stale)
+      if (!this.handedOver.includes(item.object) && !this.cascade.has(item.object, item.certain)) this.prune(item);
   }
 
   /** Why an object that left the repository stays in the cluster, if it does. */
   whyOrphaned(object: Placed): string | undefined {
-    if (this.cascade.has(object)) return undefined;
+    if (this.cascade.has(object) || this.handedOver.includes(object)) return undefined;
     const { layer, manifest } = object;
     if (this.instance.hasTakenOver(object)) return 'Flux Operator has taken it over';
     const protection = whyProtected(manifest);

@@ -96,6 +96,23 @@ describe('diff', () => {
     const own = [gitRepository('flux-system', { url: SYNC.url }), layer('flux-system', { path: './clusters/prod' })];
     expect(await losses(cluster({ sync: SYNC }, ...own), cluster({ sync: SYNC }))).toEqual([]);
   });
+
+  test('in the change that adds the instance they are one doubt, and what it does not take over is sure to go', async () => {
+    const account = (name: string): JsonObject => {
+      const labels = { 'part-of': 'flux', instance: 'flux-system', component: name };
+      const entries = Object.entries(labels).map(([key, value]) => [`app.kubernetes.io/${key}`, value]);
+      const metadata = { name, namespace: 'flux-system', labels: Object.fromEntries(entries) };
+      return { apiVersion: 'v1', kind: 'ServiceAccount', metadata };
+    };
+    const own = [gitRepository('flux-system', { url: SYNC.url }), layer('flux-system', { path: './clusters/prod' })];
+    const accounts = ['source-controller', 'image-reflector-controller'].map(account);
+    const before = { ...entry(...own, ...accounts, claim('cache'), layer('apps')), ...APPS };
+    expect((await losses(before, cluster({ sync: SYNC }))).sort()).toEqual([
+      'pruned cache',
+      'pruned flux-system?',
+      'pruned image-reflector-controller',
+    ]);
+  });
 });
 
 describe('flux.operator', () => {
