@@ -156,6 +156,25 @@ describe('undefined-variable', () => {
     expect(problems).toMatchObject([{ severity: 'warning', field: ['data', 'host'] }]);
   });
 
+  const webhook = (group: string) =>
+    object('admissionregistration.k8s.io/v1', 'MutatingWebhookConfiguration', 'defaults', {
+      webhooks: [{ rules: [{ apiGroups: [group] }] }],
+    });
+  const chart = (name: string) =>
+    object('helm.toolkit.fluxcd.io/v2', 'HelmRelease', 'defaults', { spec: { chart: { spec: { chart: name } } } });
+
+  test.each([
+    ['a webhook for Kustomizations', webhook('kustomize.toolkit.fluxcd.io'), 0],
+    ['the chart of one', chart('kustomize-mutating-webhook'), 0],
+    ['a webhook for everything', webhook('*'), 1],
+    ['another chart', chart('podinfo'), 1],
+  ])('beside %s, a layer may be given the variable', (_, other, amount) => {
+    const read = clusterWith({}, [configMap({ host: '${DOMAIN}' })], { beside: [other], from: 'repository' });
+    const layers = read.layers.with(0, { ...read.layers[0]!, kustomization: kustomization(inline({ DOMAIN: 'a.io' })) });
+    const cluster = { ...read, layers };
+    expect([...undefinedVariable.check(cluster, contextOf(cluster, catalogFor([])))]).toHaveLength(amount);
+  });
+
   test('defaults, escapes, the opt-out and a layer without variables are fine', () => {
     const script = 'echo $$ ${HOME} ${a[0]} $1 $';
     const annotations = { 'kustomize.toolkit.fluxcd.io/substitute': 'disabled' };

@@ -10,7 +10,7 @@ import type { Manifest } from '../../../core/manifest';
 import { groupBy } from '../../../core/object-set';
 import { didYouMean, suggest } from '../../../kubernetes/suggest';
 import { error, warning, type Problem, type Rule } from '../rule';
-import { isSpecInDoubt } from './doubts';
+import { isSpecInDoubt, mayGainVariables } from './doubts';
 import { analyse, describeVariables, escapeHint, isQuotable, type Analysis, type Substitution } from './substitutions';
 
 export const undefinedVariable: Rule = {
@@ -56,7 +56,7 @@ function blanked(substitution: Substitution, cluster: ClusterModel): Problem | u
   if (!isStrict && !object.declared && field.includes('openAPIV3Schema') && field.at(-1) === 'description')
     return undefined;
   const isSeen = (object.declared && layer.kustomization.variables !== undefined) || !isSpecInDoubt(cluster, layer);
-  const isCertain = (object.declared || isStrict) && isSeen;
+  const isCertain = (object.declared || (isStrict && !mayGainVariables(cluster))) && isSeen;
   const advice =
     (isQuotable(substitution) ? didYouMean(empty[0] ?? '', defined.keys()) : undefined) ??
     `Declare it, or give it a default: ${object.declared ? "placeholder('${NAME:=default}')" : '`${NAME:=default}`'}.`;
@@ -121,7 +121,7 @@ function* unmarked({ variables: layers }: Analysis, reported: ReadonlySet<string
 function* unfilled(cluster: ClusterModel, analysis: Analysis): Iterable<Problem> {
   const layers = [...analysis.variables];
   const known = new Set(layers.flatMap(([, variables]) => [...variables.defined.keys()]));
-  if (known.size === 0) return;
+  if (known.size === 0 || mayGainVariables(cluster)) return;
   const parents = new Set(cluster.layers.map(({ kustomization }) => kustomization.key));
   for (const [layer, { runs, inherited }] of layers) {
     if (runs !== 'no' || isSpecInDoubt(cluster, layer)) continue;
