@@ -16,14 +16,14 @@ interface Allowance {
 /** Every error is shown, and every loss of data. Other warnings are cut short, so that they cannot bury the errors. */
 const USUAL: Allowance = { inFull: 3, inBrief: 15, places: 5 };
 const ALL: Allowance = { inFull: Infinity, inBrief: 0, places: Infinity };
-/** Tried in turn, until the warnings take no more than `SCREEN` lines. */
+/** Tried in turn, until the warnings and what closes the page take no more than `SCREEN` lines. */
 const SHORTER: readonly Allowance[] = [
   USUAL,
   { inFull: 1, inBrief: 5, places: 3 },
   { inFull: 1, inBrief: 2, places: 2 },
   ...[5, 3, 2, 1].map((inBrief) => ({ inFull: 0, inBrief, places: 1 })),
 ];
-const SCREEN = 32;
+const SCREEN = 34;
 /** One missing namespace may have a hundred places. */
 const ERROR_ON_SCREEN: Allowance = { ...ALL, places: 10 };
 
@@ -117,18 +117,31 @@ function warningBlocks(warnings: readonly FindingGroup[], allowance: Allowance, 
   });
 }
 
+/** The shortest form: for each rule, the first place and the first line of its first warning. */
+function digest(warnings: readonly FindingGroup[], { colors }: Style): string[] {
+  const byRule = [...groupBy(warnings, ([{ finding }]) => finding.rule).values()];
+  const lines = byRule.flatMap(([[place], ...others]) => [
+    columns(
+      heading(place.finding, locationOf(place.finding) || describePlace(place), colors),
+      others.length > 0 ? `and ${count(others.length, 'more finding')}` : '',
+    ),
+    ...indented(place.finding.message).slice(0, 1),
+  ]);
+  return [...lines, colors.dim('(--all gives each in full)')];
+}
+
 /** Errors, then warnings, then the blocks of `closing`, and the count. */
 export function formatText(findings: readonly Finding[], options: FormatOptions, closing: string[][] = []): string {
   const style = styleOf(options);
   const groups = groupFindings(findings, options.detail === 'all');
   const warnings = groups.filter(([{ finding }]) => !isUrgent(finding));
-  const pages = { screen: SHORTER, usual: [USUAL], all: [ALL] }[options.detail ?? 'usual'].map((allowance) =>
-    warningBlocks(warnings, allowance, style),
-  );
+  const page = (allowance: Allowance) => warningBlocks(warnings, allowance, style);
+  const fits = (blocks: string[][]) =>
+    blocks.length === 0 || [...blocks, ...closing].reduce((sum, { length }) => sum + length + 1, 0) <= SCREEN;
   const urgent = options.detail === 'screen' ? ERROR_ON_SCREEN : ALL;
   const blocks = [
     ...groups.filter(([{ finding }]) => isUrgent(finding)).map((group) => inFull(group, urgent, style)),
-    ...(pages.find((page) => page.flat().length + page.length <= SCREEN) ?? pages.at(-1)!),
+    ...(options.detail === 'screen' ? (SHORTER.map(page).find(fits) ?? [digest(warnings, style)]) : page(options.detail === 'all' ? ALL : USUAL)),
     ...closing,
     ...(groups.length > 0 ? [[style.colors.bold(countFindings(groupFindings(findings)))]] : []),
   ];
