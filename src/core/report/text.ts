@@ -141,7 +141,9 @@ export function formatText(findings: readonly Finding[], options: FormatOptions,
   const urgent = options.detail === 'screen' ? ERROR_ON_SCREEN : ALL;
   const blocks = [
     ...groups.filter(([{ finding }]) => isUrgent(finding)).map((group) => inFull(group, urgent, style)),
-    ...(options.detail === 'screen' ? (SHORTER.map(page).find(fits) ?? [digest(warnings, style)]) : page(options.detail === 'all' ? ALL : USUAL)),
+    ...(options.detail === 'screen'
+      ? (SHORTER.map(page).find(fits) ?? [digest(warnings, style)])
+      : page(options.detail === 'all' ? ALL : USUAL)),
     ...closing,
     ...(groups.length > 0 ? [[style.colors.bold(countFindings(groupFindings(findings)))]] : []),
   ];

@@ -82,10 +82,17 @@ describe('text', () => {
   });
 
   test('the warnings of many rules take two lines for each', () => {
-    const findings = many(42, (line) => ({ severity: 'warning', rule: `r${line % 14}`, line, message: `Doubt ${line}.\nMore.` }));
+    const findings = many(42, (line) => ({
+      severity: 'warning',
+      rule: `r${line % 14}`,
+      line,
+      message: `Doubt ${line}.\nMore.`,
+    }));
     const screen = formatFindings(findings, { detail: 'screen' });
     expect(screen.split('\n').length).toBeLessThan(36);
-    expect(screen.match(/^warning {2}r\d+ {2}a\.yaml:(\d+) {2}and 2 more findings\n {2}Doubt \1\.$/gm)).toHaveLength(14);
+    expect(screen.match(/^warning {2}r\d+ {2}a\.yaml:(\d+) {2}and 2 more findings\n {2}Doubt \1\.$/gm)).toHaveLength(
+      14,
+    );
   });
 
   test("a user's text cannot steer the terminal", () => {

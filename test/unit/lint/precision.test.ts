@@ -319,3 +319,13 @@ test('an error lists ten of its places on the screen, and the rest on request', 
   expect(formatLint(result)).toContain('and 4 more (--all lists them)');
   expect([formatLint(result), formatLint(result, { detail: 'all' })].map(placesIn)).toEqual([10, 14]);
 });
+
+test('the hint for a namespace that is made outside Git clears that one, and no other', async () => {
+  const objects = [configMap('a', {}, 'outside'), configMap('b', {}, 'nowhere')];
+  const { findings } = await lint({ root: tempDir({ 'clusters/prod/all.yaml': yaml(...objects) }) });
+  const [, key = '', value = ''] = /annotation (\S+): (\w+)/.exec(findings[0]?.hint ?? '') ?? [];
+  expect([key, value]).toEqual(['kustomize.toolkit.fluxcd.io/ssa', 'IfNotPresent']);
+  const outside = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'outside', annotations: { [key]: value } } };
+  expect(await causes({ a: [{}, ...objects] })).toHaveLength(2);
+  expect(await causes({ a: [{}, outside, ...objects] })).toEqual(['error missing-namespace 1']);
+});

@@ -170,7 +170,10 @@ describe('undefined-variable', () => {
     ['another chart', chart('podinfo'), 1],
   ])('beside %s, a layer may be given the variable', (_, other, amount) => {
     const read = clusterWith({}, [configMap({ host: '${DOMAIN}' })], { beside: [other], from: 'repository' });
-    const layers = read.layers.with(0, { ...read.layers[0]!, kustomization: kustomization(inline({ DOMAIN: 'a.io' })) });
+    const layers = read.layers.with(0, {
+      ...read.layers[0]!,
+      kustomization: kustomization(inline({ DOMAIN: 'a.io' })),
+    });
     const cluster = { ...read, layers };
     expect([...undefinedVariable.check(cluster, contextOf(cluster, catalogFor([])))]).toHaveLength(amount);
   });

@@ -8,6 +8,10 @@ import { missingProblems } from './causes';
 export const OWN_NAMESPACE_FIRST =
   "A HelmRelease's own namespace must exist first: createNamespace makes only the targetNamespace, on install.";
 
+// Flux skips such an object if it exists, and prunes only what it has labelled.
+const LEFT_ALONE =
+  '\nIf it is made outside Git, give that manifest the annotation kustomize.toolkit.fluxcd.io/ssa: IfNotPresent, and Flux leaves the existing one alone.';
+
 export function declareNamespace({ declared }: Manifest, name: string): string {
   return declared ? `Declare the Namespace ${name}` : `Add a manifest for Namespace ${name}`;
 }
@@ -21,7 +25,9 @@ export const missingNamespace: Rule = {
       if (purpose !== 'namespace') return undefined;
       const lines = [`Nothing creates the namespace ${target.name}.`];
       const declare = declareNamespace(object, target.name);
-      const elsewhere = object.declared ? " If it comes from elsewhere, list it in the Cluster's existing." : '';
+      const elsewhere = object.declared
+        ? " If it comes from elsewhere, list it in the Cluster's existing."
+        : LEFT_ALONE;
       if (field?.[1] === 'targetNamespace' && isKind(object.id, HELM_RELEASE))
         return { lines, hint: `${declare}, which can carry labels, or set install.createNamespace.${elsewhere}` };
       if (
