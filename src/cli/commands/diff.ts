@@ -23,7 +23,9 @@ async function run(entries: string[], { failOn, format, ...options }: Flags): Pr
     ? 'A layer no longer builds, so its changes are not known. fluxcdk lint says why.'
     : (failOn ?? isRefused) &&
       isDestructive(result) &&
-      'The change is destructive, or has a layer that could not be compared.';
+      (result.clusters.some(({ destructive }) => destructive.length > 0)
+        ? 'The change is destructive.'
+        : 'What was not compared may hide a destructive change, also where a layer was broken before. Mend that, or name only the other entries.');
   if (!failure) return;
   process.stderr.write(`error: ${failure}\n`);
   process.exitCode = 1;
