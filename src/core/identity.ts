@@ -71,6 +71,7 @@ export const CONFIG_MAP = { group: '', kind: 'ConfigMap' } as const;
 export const SECRET = { group: '', kind: 'Secret' } as const;
 export const SERVICE = { group: '', kind: 'Service' } as const;
 export const SERVICE_ACCOUNT = { group: '', kind: 'ServiceAccount' } as const;
+export const JOB = { group: 'batch', kind: 'Job' } as const;
 export const RBAC_GROUP = 'rbac.authorization.k8s.io';
 export const API_SERVICE = { group: 'apiregistration.k8s.io', kind: 'APIService' } as const;
 export const CRD = { group: 'apiextensions.k8s.io', kind: 'CustomResourceDefinition' } as const;

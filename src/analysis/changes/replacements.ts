@@ -1,7 +1,8 @@
-import { CRD, isKind } from '../../core/identity';
-import { formatField } from '../../core/json';
+import { CRD, JOB, isKind } from '../../core/identity';
+import { formatField, stringAt, valueAt } from '../../core/json';
 import { definedKind } from '../../core/manifest';
 import { isFluxGroup } from '../../flux/api-versions';
+import { parseDuration } from '../../kubernetes/duration';
 import { isSuspended } from '../facts/kinds';
 import type { Cascade } from './deletions';
 import { consequenceOf, destructionOf, lossesOf, type Verdict } from './destruction';
@@ -11,7 +12,7 @@ import { isForced } from './policy';
 import type { Judge } from './refusals';
 import type { Destruction } from './result';
 import { CRD_ROUTE, MIGRATION_ROUTE } from './routes';
-import type { Side } from './side';
+import type { Placed, Side } from './side';
 import { holdsData } from './stakes';
 
 /** Why the API server refuses an edit, if it does. */
@@ -25,6 +26,13 @@ export function refusalOf(
   const list = refusals.map(({ field, reason }) => `${formatField(field)} ${reason ?? 'is immutable'}`).join(', ');
   const sentences = [`${list}.`, !certain && 'Only the cluster can tell whether this is refused.'];
   return { certain, field: refusals[0].field, sentences };
+}
+
+/** Whether it is a Job that Kubernetes deletes within its layer's interval, after which Flux creates the edited one. */
+function expires({ id, manifest: { body }, layer }: Placed): boolean {
+  const seconds = valueAt(body, 'spec', 'ttlSecondsAfterFinished');
+  if (!isKind(id, JOB) || typeof seconds !== 'number' || valueAt(body, 'spec', 'suspend') === true) return false;
+  return seconds * 1000 <= (parseDuration(stringAt(layer.kustomization.body, 'spec', 'interval') ?? '') ?? 0);
 }
 
 /** What comes of an edit that cannot be applied as an update. */
@@ -51,7 +59,7 @@ export function replacementOf(pair: Pair, after: Side, cascade: Cascade, judge?:
   }
 
   const refusal = refusalOf(pair, after);
-  if (!refusal) return undefined;
+  if (!refusal || (!forced && expires(live))) return undefined;
   const { sentences: facts, field } = refusal;
   const certain = refusal.certain && !waits;
   const verdict = { cause: 'immutable-field', certain, field } as const;

@@ -27,6 +27,15 @@ const crd = (scope = 'Namespaced') =>
   });
 
 describe('an object that leaves its layer', () => {
+  test('is not pruned if it only gets the namespace that it lacked', () => {
+    const [bare, other] = [claim('data'), claim('blog/data')];
+    expect(destruction(compare({ web: [bare] }, { web: [data] }))).toEqual([]);
+    expect(destruction(compare({ web: [other] }, { web: [data] }))).toEqual([
+      'pruned: delete PersistentVolumeClaim blog/data',
+    ]);
+    expect(destruction(compare({ web: [bare] }, { web: [claim('shop/cache')] }))).toHaveLength(1);
+  });
+
   test('is pruned', () => {
     const diff = compare({ web: [settings, data] }, { web: [settings] });
     expect(destruction(diff)).toEqual(['pruned: delete PersistentVolumeClaim shop/data']);

@@ -36,6 +36,20 @@ describe('an immutable field', () => {
     ]);
   });
 
+  test.each<[JsonObject, JsonObject, string[]]>([
+    [{ ttlSecondsAfterFinished: 300 }, {}, []],
+    [{ ttlSecondsAfterFinished: 300 }, { force: true }, ['recreate']],
+    [{ ttlSecondsAfterFinished: 300, suspend: true }, {}, ['reject']],
+    [{ ttlSecondsAfterFinished: 86400 }, {}, ['reject']],
+    [{}, {}, ['reject']],
+  ])('of a Job with %j, in a layer with %j, has the effects %j', (own, spec, effects) => {
+    const layers = (image: string) => {
+      const template = { spec: { containers: [{ name: 'seed', image }] } };
+      return { web: { spec, objects: [object('batch/v1', 'Job', 'shop/seed', { spec: { ...own, template } })] } };
+    };
+    expect(compare(layers('a'), layers('b')).destructive.map(({ effect }) => effect)).toEqual(effects);
+  });
+
   test('is found without working out the fields too', () => {
     const diff = diffClusters(cluster({ web: [deployment('a')] }), cluster({ web: [deployment('b')] }), {
       fields: false,

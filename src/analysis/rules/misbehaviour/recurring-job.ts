@@ -1,8 +1,7 @@
 import { isSkipped } from '../../../flux/stages';
+import { JOB } from '../../../core/identity';
 import { valueAt } from '../../../core/json';
 import { warning, type Rule } from '../rule';
-
-const JOB = { group: 'batch', kind: 'Job' };
 
 export const recurringJob: Rule = {
   id: 'recurring-job',
