@@ -11,6 +11,7 @@ import type { InstanceChange } from './instance';
 import { describeLag } from './mixed-losses';
 import type { MixedState, MixedStates } from './mixed-states';
 import { counterpart, type Pairing } from './pairs';
+import { lacksNamespace } from './no-namespace';
 import { ignoredBy, mayLackProtection, orphanedBy, prunes, whyNotUpdated, whyProtected } from './policy';
 import type { Destruction } from './result';
 import { LAYER_ROUTE, MOVE_ROUTE, REMOVAL_ROUTE, SET_ROUTE, SKIPPED_ROUTE } from './routes';
@@ -81,7 +82,7 @@ export class Removals {
     if (this.cascade.has(object) || this.handedOver.includes(object)) return undefined;
     const { layer, manifest } = object;
     if (this.instance.hasTakenOver(object)) return 'Flux Operator has taken it over';
-    if (this.getsNamespace(object))
+    if (lacksNamespace(object, this.before, this.after))
       return 'without a namespace it was never created, or it is the same cluster-wide object';
     const protection = whyProtected(manifest);
     if (protection) return protection;
@@ -99,18 +100,8 @@ export class Removals {
     return `safe: layer ${owner.name} waits for ${this.moves.get(object)?.layer.name}, which takes it over first`;
   }
 
-  /** Flux gives no default namespace, so adding one leaves nothing behind to prune. */
-  private getsNamespace({ id, layer }: Placed): boolean {
-    const owner = id.namespace === undefined ? counterpart(layer, this.after) : undefined;
-    const isNamesake = (other: Placed) => isKind(other.id, id) && other.id.name === id.name;
-    return (
-      owner !== undefined &&
-      this.after.objectsOf(owner).some((other) => isNamesake(other) && other.id.namespace !== undefined)
-    );
-  }
-
   private staleOf(object: Placed): Stale | undefined {
-    if (this.getsNamespace(object)) return undefined;
+    if (lacksNamespace(object, this.before, this.after)) return undefined;
     const isProtected = this.instance.hasTakenOver(object) || this.before.protection.has(object);
     const stale = isProtected ? undefined : this.unprotected(object);
     if (!stale || isProtected === false) return stale;

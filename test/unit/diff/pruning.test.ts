@@ -27,13 +27,18 @@ const crd = (scope = 'Namespaced') =>
   });
 
 describe('an object that leaves its layer', () => {
-  test('is not pruned if it only gets the namespace that it lacked', () => {
-    const [bare, other] = [claim('data'), claim('blog/data')];
-    expect(destruction(compare({ web: [bare] }, { web: [data] }))).toEqual([]);
-    expect(destruction(compare({ web: [other] }, { web: [data] }))).toEqual([
-      'pruned: delete PersistentVolumeClaim blog/data',
-    ]);
-    expect(destruction(compare({ web: [bare] }, { web: [claim('shop/cache')] }))).toHaveLength(1);
+  const gadget = (id: string) => object('example.org/v1', 'Gadget', id);
+
+  test.each<[string, Layers[string], JsonObject[], number]>([
+    ['a claim that gets the namespace it lacked', [claim('data')], [data], 0],
+    ['a claim that never had one', [claim('data')], [], 0],
+    ['a claim that an unread patch may have given one', { objects: [claim('data')], unseen: 'patches' }, [], 1],
+    ['a claim that gets another', [claim('blog/data')], [data], 1],
+    ['an unknown kind that gets one', [gadget('a')], [gadget('shop/a')], 0],
+    ['an unknown kind that may need none', [gadget('a')], [gadget('shop/b')], 1],
+  ])('is lost only if it can have existed: %s', (_, before, after, amount) => {
+    const next = Array.isArray(before) ? after : { ...before, objects: after };
+    expect(compare({ web: before }, { web: next }).destructive).toHaveLength(amount);
   });
 
   test('is pruned', () => {
