@@ -1,4 +1,4 @@
-import type { FieldPath, JsonValue } from '../core/json';
+import { isObject, valueAt, type FieldPath, type JsonObject, type JsonValue } from '../core/json';
 
 /** Helm's own limit. */
 const MAX_INDEX = 65_536;
@@ -37,4 +37,17 @@ export function assignmentsOf(targetPath: string, text: string): [FieldPath, Jso
     assignments.push([field, items?.map(([, item = '']) => scalar(item)) ?? scalar(value)]);
   }
   return assignments;
+}
+
+// The value on the way to a field that stops Helm, since it is not the map or list that the path takes it for.
+// key and listItem in https://github.com/helm/helm/blob/v4.2.0/pkg/strvals/parser.go
+export function obstacleTo(field: FieldPath, values: JsonObject): FieldPath | undefined {
+  for (let length = 1; length < field.length; length++) {
+    const [above, wantsList] = [field.slice(0, length), typeof field[length] === 'number'];
+    const value = valueAt(values, ...above);
+    if (wantsList ? Array.isArray(value) : isObject(value)) continue;
+    const isReplaced = typeof above.at(-1) === 'number' && (!wantsList || value === null);
+    return value === undefined || isReplaced ? undefined : above;
+  }
+  return undefined;
 }

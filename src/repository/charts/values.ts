@@ -1,9 +1,9 @@
 import { overlay } from '../../flux/chart-values';
 import { isEditedLive, type Lookup } from '../../flux/substitution-variables';
-import { assignmentsOf, fieldOfTargetPath } from '../../flux/target-path';
+import { assignmentsOf, fieldOfTargetPath, obstacleTo } from '../../flux/target-path';
 import type { PreparedChart } from '../../core/fleet';
 import { CONFIG_MAP, SECRET } from '../../core/identity';
-import { isObject, listAt, objectAt, stringAt, valueAt } from '../../core/json';
+import { formatField, isObject, listAt, objectAt, stringAt, valueAt } from '../../core/json';
 import type { FieldPath, JsonObject, JsonValue } from '../../core/json';
 import { isEncrypted, isUnknown, type Manifest } from '../../core/manifest';
 import { isCiphertext } from '../../kubernetes/opaque';
@@ -37,6 +37,18 @@ function assign(current: JsonValue | undefined, [step, ...rest]: FieldPath, valu
   if (typeof step === 'string') return { ...objectAt(current), [step]: inner };
   const list = listAt(current);
   return Array.from({ length: Math.max(list.length, step + 1) }, (_, i) => (i === step ? inner : (list[i] ?? null)));
+}
+
+/** `field` is the entry of `valuesFrom` that sets this path. */
+function checkWay(path: FieldPath, values: JsonObject, field: FieldPath): void {
+  const obstacle = obstacleTo(path, values);
+  // A variable may yet become a map.
+  if (!obstacle || stringAt(values, ...obstacle)?.match(PLACEHOLDER)) return;
+  const [name, wanted] = [formatField(obstacle), typeof path[obstacle.length] === 'number' ? 'list' : 'map'];
+  throw failure('values', `Flux cannot set ${formatField(path)}, since the value ${name} is not a ${wanted}.`, {
+    field: [...field, 'targetPath'],
+    hint: `Remove ${name} from the values. A key with nothing after it is a null, which is in the way too.`,
+  });
 }
 
 /** The text under a key of a ConfigMap or a Secret. */
@@ -102,9 +114,14 @@ export function valuesOf(release: Manifest, lookup: Lookup): ReleaseValues {
           const [own, earlier] = [inline, values].map((each) => valueAt(each, ...path.slice(0, length)));
           return length > 0 && (Array.isArray(own) || (isObject(own) && !isObject(earlier)));
         });
-      for (const [path, value] of assignments) if (isShared(path)) inline = assign(inline, path, value) as JsonObject;
+      const shared = assignments.filter(([path]) => isShared(path));
       values = overlay(values, inline);
-      for (const [path, value] of assignments) values = assign(values, path, value) as JsonObject;
+      const isRead = text !== undefined || valueAt(reference, 'optional') !== true;
+      for (const [path, value] of assignments) {
+        if (isRead && !isOpen) checkWay(path, values, field);
+        values = assign(values, path, value) as JsonObject;
+      }
+      for (const [path, value] of shared) inline = assign(inline, path, value) as JsonObject;
     } else if (text === undefined || isCiphertext(text)) {
       isOpen = true;
     } else {

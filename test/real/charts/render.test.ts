@@ -10,7 +10,7 @@ import { crd, stream } from '../../support/crds';
 import { tempDir, writeFiles } from '../../support/files';
 import { isolateHelm } from '../../support/helm';
 import { configMap, fluxObject, layer, yaml } from '../../support/repository';
-import { output } from '../../support/run';
+import { output, run } from '../../support/run';
 
 isolateHelm();
 
@@ -203,6 +203,25 @@ describe('values', () => {
     expect(valuesOf((await renderAll({ root })).a)).toEqual(JSON.parse(JSON.parse(/values: (.*)/.exec(printed)![1]!)));
     expect(['a,b', '{a'].map((text) => assignmentsOf('k', text))).toEqual([undefined, undefined]);
     expect(assignmentsOf('k', '"12"')).toEqual([[['k'], '12']]);
+  });
+
+  it('fail where helm cannot follow a targetPath through the other values', async () => {
+    const files = chartIn('bare', { 'templates/a.yaml': ECHO['echo/templates/a.yaml']! });
+    const values = { text: 'a', none: null, map: {}, list: ['a', null, []] };
+    const paths = ['text.a', 'none.a', 'none[0]', 'map.a.b', 'map[0]', 'list.a', 'list[0].a', 'list[0][0]', 'list[1][0]'];
+    const folder = tempDir({ ...files, 'given.yaml': JSON.stringify(values) });
+    const releases = paths.map((targetPath, index) =>
+      release(`r${index}`, { ...fromGit('./bare'), values, valuesFrom: [{ kind: 'Secret', name: 's', targetPath }] }),
+    );
+    const results = await renderAll({ root: repository(files, ...releases) });
+    for (const [index, targetPath] of paths.entries()) {
+      const { status } = await run('helm', ['template', 'bare', '-f', 'given.yaml', `--set=${targetPath}=x`], { cwd: folder });
+      expect([targetPath, results[`r${index}`]!.status]).toEqual([targetPath, status === 0 ? 'rendered' : 'failed']);
+    }
+    expect(results.r1).toMatchObject({
+      isCertain: true,
+      message: 'Flux cannot set none.a, since the value none is not a map.',
+    });
   });
 
   it('from a Secret cure no template that cannot be parsed', async () => {
