@@ -23,8 +23,8 @@ export type { Violation };
  * Why the API server would refuse to create this object with strict field validation. `unknown` lists the fields whose
  * values cannot be known offline: nothing is blamed on them. The body is never changed.
  *
- * Flux does not create but applies server-side, where a null in a custom resource and a repeated key in a built-in
- * list are refused too.
+ * Flux does not create but applies server-side, where a null in a custom resource, a repeated key in a built-in
+ * list and the metadata of an exported object are refused too.
  */
 export function validateObject(
   body: JsonObject,
@@ -52,7 +52,7 @@ export function validateObject(
     if (!version.statusSubresource) checkReplicas(stored, version.scale.statusReplicasPath, report);
   }
 
-  let violations = validateMetadata(body, definition).concat(report.violations);
+  let violations = validateMetadata(body, definition, report.isApplied).concat(report.violations);
   for (const path of report.embeddedMetadata) {
     const metadata = valueAt(body, ...path) ?? null;
     if (metadata !== null) violations = violations.concat(validateEmbeddedMetadata(metadata, path));

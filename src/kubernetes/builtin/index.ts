@@ -10,7 +10,7 @@ import { customResourceDefinition } from './custom-resource-definition';
 import { Field } from './field';
 import { ingress, ingressClass } from './ingress';
 import { cronJob, job } from './jobs';
-import { checkName, domainFinalizers, namespaceName, objectMeta } from './metadata';
+import { checkName, domainFinalizers, exportedMeta, namespaceName, objectMeta } from './metadata';
 import { dnsLabel, dnsSubdomain, letterFirstLabel, pathSegment } from './names';
 import { networkPolicy } from './network-policy';
 import { RBAC, clusterRole, clusterRoleBinding, role, roleBinding } from './rbac';
@@ -96,10 +96,11 @@ function nameRuleOf(definition: KindDefinition | undefined): TextRule {
 }
 
 /** Checks all of an object's `metadata`. Without a definition, it checks what holds for every kind. */
-export function validateMetadata(body: JsonObject, definition?: KindDefinition): Violation[] {
+export function validateMetadata(body: JsonObject, definition?: KindDefinition, isApplied = false): Violation[] {
   return violationsOf(body, (root) => {
     const metadata = root.at('metadata');
     objectMeta(metadata);
+    if (isApplied) exportedMeta(metadata);
     if ((metadata.isSet && !isObject(metadata.value)) || REVIEW_GROUPS.includes(definition?.group ?? '')) return;
     // The server makes up a name for a LimitRange.
     const isNamed = !metadata.at('name').isEmpty || !metadata.at('generateName').isEmpty;

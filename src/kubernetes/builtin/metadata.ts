@@ -81,6 +81,18 @@ export const objectMeta = struct({
   deletionGracePeriodSeconds: integer,
 });
 
+const EXPORTED = 'It was exported from a cluster. Remove the field.';
+
+/** What a create ignores, and server-side apply does not. */
+export const exportedMeta = fields({
+  uid(field) {
+    if (field.text) field.refuse('names an object that exists, so server-side apply cannot create this one', EXPORTED);
+  },
+  managedFields(field) {
+    if (field.items().length > 0) field.refuse('is set, which server-side apply refuses', EXPORTED);
+  },
+});
+
 export function checkName(metadata: Field, rule: TextRule): void {
   text(rule)(metadata.at('name'));
   const prefix = metadata.at('generateName');

@@ -14,7 +14,7 @@ import { suggest } from '../../../kubernetes/suggest';
 import { validateObject, type Violation } from '../../../kubernetes/validate';
 import { error, warning, type Problem } from '../rule';
 import { schemaAt } from './api-version';
-import type { ObjectViolation } from './pass';
+import { isAppliedOnServer, type ObjectViolation } from './pass';
 
 /**
  * Whether anything says which Flux gets the object. An app's Cluster runs the default unless it names another, while
@@ -35,7 +35,8 @@ function upgradeHint(cluster: ClusterModel, object: Manifest, minor: string): st
 }
 
 /** The first minor of Flux that takes what the violation is about. */
-function firstToAccept({ object, type, field }: ObjectViolation): string | undefined {
+function firstToAccept({ object, type, field }: ObjectViolation, cluster: ClusterModel): string | undefined {
+  const operation = isAppliedOnServer(object, cluster) ? 'apply' : 'create';
   const minor = KNOWN_MINORS.find((each) => {
     const definition = fluxKindsOf(each).find((kind) => isKind(kind, object.id));
     const version = definition?.versions.find(({ name }) => name === object.version);
@@ -43,7 +44,7 @@ function firstToAccept({ object, type, field }: ObjectViolation): string | undef
     const isSame = (other: Violation): boolean =>
       (other.type === 'failed-rule' && type !== 'unknown-field') ||
       (other.type === type && other.field.every((step, index) => step === field[index]));
-    return definition && version && !validateObject(object.body, definition, version, object.unknown).some(isSame);
+    return definition && version && !validateObject(object.body, definition, version, object.unknown, operation).some(isSame);
   });
   if (minor !== KNOWN_MINORS[0]) return minor;
   return [...arrivalsIn(object)].findLast((arrival) => jsonEquals([...arrival.field], [...field]))?.minor ?? minor;
@@ -89,7 +90,7 @@ export function problemOf(violation: ObjectViolation, cluster: ClusterModel, cat
   if (!isFluxGroup(definition.group)) return plain;
 
   const flux = fluxOf(cluster);
-  const minor = firstToAccept(violation);
+  const minor = firstToAccept(violation, cluster);
   if (minor !== undefined) {
     if (!isBundled && isStated(flux) && compareReleases(flux.releases.at(-1)!, minor) >= 0) {
       const stale = "Its CRD here is older than the cluster's Flux: update it, or import it again.";

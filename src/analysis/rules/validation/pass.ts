@@ -82,7 +82,7 @@ function inspect(
   const judge = (masked: readonly FieldPath[]): Violation[] =>
     definition && version
       ? validateObject(body, definition, version, masked, operation)
-      : [...validateMetadata(body, definition), ...wrongInAnyVersion(object, body, catalog)].filter(
+      : [...validateMetadata(body, definition, isOnServer), ...wrongInAnyVersion(object, body, catalog)].filter(
           ({ field }) => !masked.some((path) => isWithin(field, path)),
         );
   const isUnnamed = object.layer !== undefined && !object.helm && !valueAt(body, 'metadata', 'name');
