@@ -21,6 +21,7 @@ function wholeNumber(variable: string, usual: number, least: number): number {
 
 export const FLEETS = wholeNumber('FLUXCDK_FLEETS', 100, 0);
 export const CHANGES = wholeNumber('FLUXCDK_CHANGES', 100, 0);
+export const RELEASES = wholeNumber('FLUXCDK_RELEASES', 100, 0);
 export const FIRST_SEED = wholeNumber('FLUXCDK_SEED', 1, 0);
 export const SERVERS = wholeNumber('FLUXCDK_SERVERS', 1, 1);
 /** Tries that share a server at a time. A try mostly waits, and a server costs more than a try. */

@@ -4,6 +4,7 @@ import { createInterface } from 'node:readline';
 import type { ApiServer } from '../../support/api-server';
 
 const COLLECTIONS = {
+  ConfigMap: ['/api/v1', 'configmaps'],
   CustomResourceDefinition: ['/apis/apiextensions.k8s.io/v1', 'customresourcedefinitions'],
   GitRepository: ['/apis/source.toolkit.fluxcd.io/v1', 'gitrepositories'],
   HelmChart: ['/apis/source.toolkit.fluxcd.io/v1', 'helmcharts'],
@@ -38,6 +39,11 @@ export class Api {
   patch({ kind, metadata }: any, patch: object, subresource = ''): Promise<any> {
     const route = routeTo(COLLECTIONS[kind as Kind], metadata.namespace, metadata.name) + subresource;
     return this.send('PATCH', route, patch, 'application/merge-patch+json');
+  }
+
+  async list(kind: Kind): Promise<any[]> {
+    const { items } = await this.send('GET', routeTo(COLLECTIONS[kind]));
+    return items.map((item: object) => ({ kind, ...item }));
   }
 
   delete({ kind, metadata }: any): Promise<any> {

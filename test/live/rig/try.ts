@@ -49,6 +49,8 @@ export async function playOnce(
   cluster: LiveCluster,
   { serial, folder, url }: Remote,
   commits: Commit[],
+  /** Looks at the cluster after the last commit, before it is cleared. */
+  inspect?: () => Promise<void>,
 ): Promise<Observed[]> {
   const isolation = new Isolation(commits, serial);
   const { namespaces, source, entry } = isolation.inward(bootstrapObjects());
@@ -82,6 +84,7 @@ export async function playOnce(
       observations.push(isolation.outward(observe(progress, before, after)));
       before = after;
     }
+    await inspect?.();
     return observations;
   } finally {
     cluster.events.off('change', listener);

@@ -208,14 +208,26 @@ describe('values', () => {
   it('fail where helm cannot follow a targetPath through the other values', async () => {
     const files = chartIn('bare', { 'templates/a.yaml': ECHO['echo/templates/a.yaml']! });
     const values = { text: 'a', none: null, map: {}, list: ['a', null, []] };
-    const paths = ['text.a', 'none.a', 'none[0]', 'map.a.b', 'map[0]', 'list.a', 'list[0].a', 'list[0][0]', 'list[1][0]'];
+    const paths = [
+      'text.a',
+      'none.a',
+      'none[0]',
+      'map.a.b',
+      'map[0]',
+      'list.a',
+      'list[0].a',
+      'list[0][0]',
+      'list[1][0]',
+    ];
     const folder = tempDir({ ...files, 'given.yaml': JSON.stringify(values) });
     const releases = paths.map((targetPath, index) =>
       release(`r${index}`, { ...fromGit('./bare'), values, valuesFrom: [{ kind: 'Secret', name: 's', targetPath }] }),
     );
     const results = await renderAll({ root: repository(files, ...releases) });
     for (const [index, targetPath] of paths.entries()) {
-      const { status } = await run('helm', ['template', 'bare', '-f', 'given.yaml', `--set=${targetPath}=x`], { cwd: folder });
+      const { status } = await run('helm', ['template', 'bare', '-f', 'given.yaml', `--set=${targetPath}=x`], {
+        cwd: folder,
+      });
       expect([targetPath, results[`r${index}`]!.status]).toEqual([targetPath, status === 0 ? 'rendered' : 'failed']);
     }
     expect(results.r1).toMatchObject({

@@ -44,7 +44,9 @@ function firstToAccept({ object, type, field }: ObjectViolation, cluster: Cluste
     const isSame = (other: Violation): boolean =>
       (other.type === 'failed-rule' && type !== 'unknown-field') ||
       (other.type === type && other.field.every((step, index) => step === field[index]));
-    return definition && version && !validateObject(object.body, definition, version, object.unknown, operation).some(isSame);
+    return (
+      definition && version && !validateObject(object.body, definition, version, object.unknown, operation).some(isSame)
+    );
   });
   if (minor !== KNOWN_MINORS[0]) return minor;
   return [...arrivalsIn(object)].findLast((arrival) => jsonEquals([...arrival.field], [...field]))?.minor ?? minor;
