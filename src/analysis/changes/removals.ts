@@ -82,8 +82,7 @@ export class Removals {
     if (this.cascade.has(object) || this.handedOver.includes(object)) return undefined;
     const { layer, manifest } = object;
     if (this.instance.hasTakenOver(object)) return 'Flux Operator has taken it over';
-    if (lacksNamespace(object, this.before, this.after))
-      return 'without a namespace it was never created, or it is the same cluster-wide object';
+    if (lacksNamespace(object, this.before, this.after)) return undefined;
     const protection = whyProtected(manifest);
     if (protection) return protection;
     if (counterpart(layer, this.after)) return `layer ${layer.name} has prune: false`;

@@ -38,7 +38,9 @@ describe('an object that leaves its layer', () => {
     ['an unknown kind that may need none', [gadget('a')], [gadget('shop/b')], 1],
   ])('is lost only if it can have existed: %s', (_, before, after, amount) => {
     const next = Array.isArray(before) ? after : { ...before, objects: after };
-    expect(compare({ web: before }, { web: next }).destructive).toHaveLength(amount);
+    const diff = compare({ web: before }, { web: next });
+    expect(diff.destructive).toHaveLength(amount);
+    expect(diff.changes.filter(({ orphaned }) => orphaned)).toEqual([]);
   });
 
   test('is pruned', () => {
