@@ -1,5 +1,6 @@
 import type { Finding } from '../../core/finding';
 import type { ClusterModel } from '../../core/fleet';
+import { isSkipped } from '../../flux/stages';
 import type { Provenance } from '../../repository/provenance';
 import { admissionRules } from './admission';
 import * as controller from './controller';
@@ -11,7 +12,7 @@ import * as misbehaviour from './misbehaviour';
 import { idlePatches } from './misbehaviour/idle-patch';
 import { unlistedApps } from './misbehaviour/unlisted-app';
 import { productionRules } from './production';
-import type { Rule } from './rule';
+import type { Problem, Rule } from './rule';
 import { validationRules } from './validation';
 
 export const controllerRules: readonly Rule[] = Object.values(controller);
@@ -19,8 +20,17 @@ export const controllerRules: readonly Rule[] = Object.values(controller);
 /** The rules that judge each object by itself. */
 export const objectRules: readonly Rule[] = [...validationRules, ...controllerRules, helmValues, unreadValue];
 
+/** What Flux never applies cannot fail. */
+function unlessSkipped(rule: Rule): Rule {
+  const soften = (problem: Problem): Problem =>
+    problem.severity === 'error' && !problem.object.helm && isSkipped(problem.object)
+      ? { ...problem, severity: 'warning', message: `${problem.message}\nFor now, Flux is told to skip this object.` }
+      : problem;
+  return { ...rule, check: (cluster, context) => Array.from(rule.check(cluster, context), soften) };
+}
+
 export const builtInRules: readonly Rule[] = [
-  ...objectRules,
+  ...objectRules.map(unlessSkipped),
   ...convergenceRules,
   ...admissionRules,
   ...productionRules,

@@ -44,3 +44,17 @@ describe.each([
     expect(await errorsOf(withMeta('labels', { a: 'b c' }))).toEqual([expect.not.stringContaining('drops')]);
   });
 });
+
+test.each([
+  ['reconcile', 'disabled', 'warning'],
+  ['ssa', 'Ignore', 'warning'],
+  ['ssa', 'IfNotPresent', 'error'],
+])('a fault in an object with %s: %s is a(n) %s', async (key, value, severity) => {
+  const annotations = { [`kustomize.toolkit.fluxcd.io/${key}`]: value };
+  const faulty = gitRepository('g', { url, interval: 1, ref: { semver: 'soon' } });
+  const { findings } = await lint({ root: folderWith(withValue(faulty, ['metadata', 'annotations'], annotations)) });
+  expect(findings.map((finding) => `${finding.severity} ${finding.rule}`).sort()).toEqual([
+    `${severity} invalid-value`,
+    `${severity} invalid-version-range`,
+  ]);
+});
