@@ -1,16 +1,12 @@
 // What `build --charts` and lint say of a release, against what helm-controller does with it.
-import * as path from 'node:path';
 import { stringify } from 'yaml';
 import { build, lint } from '../../src';
 import { tempDir } from '../support/files';
-import { startGitServer } from '../support/git-server';
 import { SOURCE, configMap, draft, namespace } from './random/objects';
-import { commitBetween, nameOf, type Observed } from './recording';
+import { nameOf, type Observed } from './recording';
 import { MIRROR } from './releases/chart';
 import { SAMPLES, randomSamples } from './releases/samples';
-import { LiveCluster } from './rig/cluster';
-import { Isolation } from './rig/isolation';
-import { playOnce } from './rig/try';
+import { essenceOf, survey } from './rig/survey';
 import { FIRST_SEED, RELEASES, TIME_LIMIT } from './settings';
 
 const ALL = { ...SAMPLES, ...randomSamples(RELEASES, FIRST_SEED) };
@@ -33,28 +29,7 @@ function filesOf(names: string[]): Record<string, string> {
 
 let observed: Observed;
 let live: any[];
-
-beforeAll(async () => {
-  const [repositories, commits] = [tempDir(), [commitBetween('Releases', {}, filesOf(Object.keys(ALL)))]];
-  const [git, cluster] = [await startGitServer(repositories), await LiveCluster.start()];
-  try {
-    const remote = { serial: 1, folder: path.join(repositories, '1'), url: `${git.url}/1` };
-    [observed] = await playOnce(cluster, remote, commits, async () => {
-      const lists = [await cluster.api.list('ConfigMap'), await cluster.api.list('CustomResourceDefinition')];
-      live = new Isolation(commits, 1).outward(lists.flat());
-    });
-  } finally {
-    git.stop();
-    await cluster.stop();
-  }
-}, TIME_LIMIT);
-
-/** By name, the labels, annotations and data of objects. The server stores a null among them as empty text. */
-function essenceOf(bodies: any[]): Record<string, unknown> {
-  const parts = ({ metadata, data }: any) => [metadata.labels ?? {}, metadata.annotations ?? {}, data ?? {}];
-  const named = Object.fromEntries(bodies.map((body) => [nameOf(body.kind, body.metadata), parts(body)]));
-  return JSON.parse(JSON.stringify(named, (_, value) => value ?? ''));
-}
+beforeAll(async () => void ({ observed, live } = await survey(filesOf(Object.keys(ALL)))), TIME_LIMIT);
 
 // Each is judged by itself, since a chart that fails leaves doubts about what the others lack.
 test.each(Object.keys(ALL))('release %s', async (name) => {

@@ -1,20 +1,11 @@
 // Flux passes an object through Go's types before the API server sees it, so the server alone does not show its fate.
-import { stringify } from 'yaml';
-import { lint } from '../../src';
-import { tempDir } from '../support/files';
-import { SOURCE, draft, namespace } from './random/objects';
-import { commitBetween, type Observed } from './recording';
-import { withRig } from './rig';
-import { TIME_LIMIT } from './settings';
 
-const object =
-  (apiVersion: string, kind: string, rest: object, metadata = {}) =>
-  (name: string) => ({
-    apiVersion,
-    kind,
-    metadata: { name, namespace: 'shop', ...metadata },
-    ...rest,
-  });
+const object = (apiVersion: string, kind: string, rest: object, metadata = {}) => ({
+  apiVersion,
+  kind,
+  metadata: { name: 'NAME', namespace: 'shop', ...metadata },
+  ...rest,
+});
 const map = (rest: object, metadata = {}) => object('v1', 'ConfigMap', rest, metadata);
 const service = (...ports: object[]) => object('v1', 'Service', { spec: { ports } });
 function deployment(container: object, spec = {}, metadata = {}) {
@@ -40,7 +31,7 @@ const variable = (name: string, value: unknown) => ({ name, value });
 const UID = '0b9c8f0e-4b1f-4a51-9d0c-0c6a4d0e2a11';
 const MANAGED = [{ manager: 'kubectl', operation: 'Update', apiVersion: 'v1', fieldsType: 'FieldsV1', fieldsV1: {} }];
 
-const SAMPLES = {
+export const OBJECTS = {
   plain: deployment({}),
   'number-in-data': map({ data: { a: 1 } }),
   'null-in-data': map({ data: { a: null } }),
@@ -84,7 +75,7 @@ const SAMPLES = {
 };
 
 /** The layer becomes ready, but without something that its file says. */
-const LOST = {
+export const LOST = {
   'unknown-field': deployment({ securityContext: { fsGroup: 1 } }),
   'unknown-on-top': map({ datum: { a: 'b' } }),
   'unknown-in-metadata': map({}, { label: { a: 'b' } }),
@@ -92,40 +83,3 @@ const LOST = {
   'flag-in-label': map({}, { labels: { a: true } }),
   'number-in-custom-label': bucket({}, { labels: { a: 1 } }),
 };
-
-const ALL = { ...SAMPLES, ...LOST };
-type Name = keyof typeof ALL;
-
-function filesOf(names: Name[]): Record<string, string> {
-  const layerOf = (name: string) =>
-    draft('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', name, 'flux-system', {
-      spec: { interval: '10m', prune: true, path: `./apps/${name}`, sourceRef: SOURCE },
-    });
-  return {
-    'clusters/prod/all.yaml': [namespace('shop'), ...names.map(layerOf)].map((each) => stringify(each)).join('---\n'),
-    ...Object.fromEntries(names.map((name) => [`apps/${name}/all.yaml`, stringify(ALL[name](name))])),
-  };
-}
-
-let observed: Observed;
-beforeAll(async () => {
-  const commits = [commitBetween('Objects', {}, filesOf(Object.keys(ALL) as Name[]))];
-  observed = (await withRig((rig) => rig.play({ title: 'Objects', commits }))).commits[0]!.observed;
-}, TIME_LIMIT);
-
-async function outcomeOf(name: Name) {
-  const { findings } = await lint({ root: tempDir(filesOf([name])) });
-  const errors = findings.filter(({ severity }) => severity === 'error').map(({ message }) => message);
-  const layer = `Kustomization flux-system/${name}`;
-  expect({ ...observed.ready, ...observed.notReady }).toHaveProperty([layer]);
-  return { errors, failure: observed.notReady?.[layer]?.why };
-}
-
-test.each(Object.keys(SAMPLES) as Name[])('lint gives an error just if Flux fails on %s', async (name) => {
-  const { errors, failure } = await outcomeOf(name);
-  expect({ errors, failure }).toEqual({ errors: failure ? expect.arrayContaining([expect.anything()]) : [], failure });
-});
-
-test.each(Object.keys(LOST) as Name[])('lint gives an error where Flux passes over %s', async (name) => {
-  expect(await outcomeOf(name)).toEqual({ errors: [expect.stringContaining('Flux drops')], failure: undefined });
-});
