@@ -11,7 +11,12 @@ import { runStepsSync } from '../repository/steps';
 export function withLockedCharts(cluster: Subject, source: AppSource, entry: string): Subject {
   const charts = source.chartsFor(cluster, entry);
   if (charts.context.lock.length === 0) return cluster;
-  const steps = renderInOrder(cluster, charts, {}, (_, chart) => ('chart' in chart ? chart.chart : chart).isLocked);
+  const steps = renderInOrder(
+    cluster,
+    charts,
+    {},
+    { only: (_, chart) => ('chart' in chart ? chart.chart : chart).isLocked },
+  );
   const { cluster: rendered, unrendered } = runStepsSync(steps, source.builds);
   const lacking = [...unrendered].flatMap(([{ key }, outcome]) =>
     outcome.status === 'skipped' && outcome.isLocked && outcome.cause !== 'unknown'

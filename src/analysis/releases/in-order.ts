@@ -15,6 +15,13 @@ import { ProviderIndex } from '../facts/provider-index';
 import { apisNamedBy, capabilitiesIn, namesOf, textsWith, type Api } from './capabilities';
 import { renderRelease } from './render-release';
 
+export interface RenderOptions {
+  /** The releases to render. The others are neither in `releases` nor in `unseen`. */
+  readonly only?: (release: Manifest, chart: Prepared | Failed | Skipped) => boolean;
+  /** Those that count although Flux skips them, since it may have installed them before. */
+  readonly mayBeLive?: (release: Manifest) => boolean;
+}
+
 /** A release whose chart is at hand. */
 interface Job {
   readonly release: Manifest;
@@ -37,9 +44,11 @@ export function* renderInOrder(
   given: Subject,
   charts: Charts,
   project: Project,
-  only: (release: Manifest, chart: Prepared | Failed | Skipped) => boolean = () => true,
+  { only = () => true, mayBeLive }: RenderOptions = {},
 ): Steps<{ cluster: Subject; unrendered: Map<Manifest, Failed | Skipped> }> {
-  const releases = uniqueBy(given.objects.ofKind(HELM_RELEASE), ({ key }) => key).filter((each) => !isSkipped(each));
+  const releases = uniqueBy(given.objects.ofKind(HELM_RELEASE), ({ key }) => key).filter(
+    (each) => !isSkipped(each) || mayBeLive?.(each),
+  );
   const unrendered = new Map<Manifest, Failed | Skipped>();
   const atHand = new Map<string, PreparedChart>();
   const jobs: Job[] = [];

@@ -1,28 +1,23 @@
 import type { Finding } from '../../core/finding';
-import type { Manifest } from '../../core/manifest';
 import { HELM_RELEASE } from '../../flux/kinds';
 import { importedKinds } from '../../repository/imports';
 import { provenanceOf } from '../../repository/provenance';
 import { settingsFor, type ReadOptions, type Repository } from '../../repository/read';
 import { runSteps, together, type Steps } from '../../repository/steps';
 import type { Project, Subject } from '../analyze';
-
-export interface RenderOptions {
-  /** The releases to render. The others are neither in `releases` nor in `unseen`. */
-  readonly only?: (release: Manifest) => boolean;
-}
+import type { RenderOptions } from './in-order';
 
 /** A cluster with what its releases install. It is left as it is unless it was read from files. */
 export function* withReleases(
   cluster: Subject,
   project: Project = {},
-  { only }: RenderOptions = {},
+  options: RenderOptions = {},
 ): Steps<{ cluster: Subject; findings: Finding[] }> {
   if (!cluster.provenance || cluster.objects.ofKind(HELM_RELEASE).length === 0) return { cluster, findings: [] };
   const { renderInOrder } = require('./in-order') as typeof import('./in-order');
   const { reportOf } = require('./report') as typeof import('./report');
   const { charts } = provenanceOf(cluster);
-  const { cluster: rendered, unrendered } = yield* renderInOrder(cluster, charts, project, only);
+  const { cluster: rendered, unrendered } = yield* renderInOrder(cluster, charts, project, options);
   const { findings, unseen } = reportOf(rendered, unrendered);
   return { cluster: { ...rendered, unseen: [...rendered.unseen, ...unseen] }, findings };
 }

@@ -126,3 +126,18 @@ test("synth refuses a chart's new version that would take a resource of the app 
     { rule: 'unprotected-move', message: expect.stringMatching(/still holds:\s+Widget/) },
   ]);
 });
+
+test('a release that Flux was told to skip still takes along what it had installed', async () => {
+  const [[file, text]] = Object.entries(fileOf('plain')) as [[string, string]];
+  const skipped = text.replace('metadata:\n', 'metadata:\n  annotations: {kustomize.toolkit.fluxcd.io/ssa: Ignore}\n');
+  expect(skipped).toContain('Ignore');
+  const root = tempDir({ ...CHARTS, 'clusters/a/apps.yaml': yaml(layer('apps')), 'apps/keep.yaml': '', [file]: text });
+  await commitAll(root);
+  writeFiles(root, { [file]: skipped });
+  await commitAll(root);
+  fs.rmSync(path.join(root, file));
+  const { destructive } = (await diff({ root })).clusters[0]!;
+  expect(destructive).toMatchObject([
+    { object: { kind: 'HelmRelease' }, certain: false, takes: [{ object: { kind: 'ConfigMap', name: 'plain' } }] },
+  ]);
+});

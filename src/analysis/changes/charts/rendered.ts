@@ -11,7 +11,10 @@ import type { ChangedReleases, Version, Versions } from './selection';
 function* render(versions: Versions, project: Project, keys: ReadonlySet<string>): Steps<Versions> {
   function* renderOne(version: Version | undefined): Steps<Version | undefined> {
     if (!version) return undefined;
-    const { cluster, findings } = yield* withReleases(version, project, { only: ({ key }) => keys.has(key) });
+    const { cluster, findings } = yield* withReleases(version, project, {
+      only: ({ key }) => keys.has(key),
+      mayBeLive: ({ id }) => !versions[1]?.objects.get(id),
+    });
     return { ...cluster, findings: [...(version.findings ?? []), ...findings] };
   }
   const [before, after] = yield* together(versions.map(renderOne));
