@@ -1,5 +1,5 @@
 // What the API server accepts in a Pod, and a node then fails on.
-import { listAt, stringAt, valueAt, type FieldPath, type JsonValue } from '../../core/json';
+import { listAt, scalarText, stringAt, valueAt, type FieldPath, type JsonValue } from '../../core/json';
 import { NANOS, parseQuantity } from '../formats/quantity';
 import { containersOf, type Refusal } from './pods';
 
@@ -54,7 +54,7 @@ function* memoryFaults(pod: JsonValue | undefined, container: FieldPath): Iterab
   const bytes = typeof limit === 'object' || limit === undefined ? undefined : parseQuantity(String(limit))?.nanos;
   // Zero means no limit. The runtime's own start-up takes more than this.
   if (bytes && bytes > 0n && bytes < 65_536n * NANOS)
-    yield { field, message: `is ${String(limit)}, which counts bytes, not Mi, so that no process fits` };
+    yield { field, message: `is ${scalarText(limit)}, which counts bytes, not Mi, so that no process fits` };
 }
 
 /** Why a Pod never gets ready on any node. */

@@ -136,8 +136,10 @@ test('a release that Flux was told to skip still takes along what it had install
   writeFiles(root, { [file]: skipped });
   await commitAll(root);
   fs.rmSync(path.join(root, file));
-  const { destructive } = (await diff({ root })).clusters[0]!;
-  expect(destructive).toMatchObject([
-    { object: { kind: 'HelmRelease' }, certain: false, takes: [{ object: { kind: 'ConfigMap', name: 'plain' } }] },
+  const cluster = (await diff({ root })).clusters[0]!;
+  expect(cluster.destructive).toMatchObject([{ object: { kind: 'HelmRelease' }, certain: false }]);
+  expect(cluster.changes.map((each) => `${each.change} ${each.object.kind}`)).toEqual([
+    'removed HelmRelease',
+    'removed ConfigMap',
   ]);
 });
