@@ -77,7 +77,9 @@ class Tally {
   readonly counts = { refused: 0, accepted: 0, warned: 0 };
   readonly wrong: string[] = [];
 
-  add(refusal: string | undefined, [finding]: Finding[], ...objects: Manifest[]): void {
+  add(refusal: string | undefined, findings: Finding[], ...objects: Manifest[]): void {
+    // That rule speaks for the nodes, and the server has none.
+    const finding = findings.find(({ rule }) => rule !== 'pod-never-ready');
     this.counts[refusal === undefined ? 'accepted' : 'refused']++;
     if (finding?.severity === 'warning') this.counts.warned++;
     if ((finding === undefined) !== (refusal === undefined))
