@@ -38,7 +38,8 @@ beforeAll(async () => void ({ observed, live } = await survey(filesOf(Object.key
 const OWNER = 'kustomize.toolkit.fluxcd.io/';
 
 test.each(Object.keys(ALL))('layer %s', async (name) => {
-  const [root, layer] = [tempDir(filesOf([name])), `Kustomization flux-system/${name}`];
+  // Lint would take the source of a lone layer for the one that syncs the entry.
+  const [root, layer] = [tempDir(filesOf([name, 'plain'])), `Kustomization flux-system/${name}`];
   const { findings } = await lint({ root });
   const errors = findings.filter(({ severity }) => severity === 'error').map(({ message }) => message);
   const failure = observed.notReady?.[layer]?.why;

@@ -18,8 +18,8 @@ import { renderRelease } from './render-release';
 export interface RenderOptions {
   /** The releases to render. The others are neither in `releases` nor in `unseen`. */
   readonly only?: (release: Manifest, chart: Prepared | Failed | Skipped) => boolean;
-  /** Those that count although Flux skips them, since it may have installed them before. */
-  readonly mayBeLive?: (release: Manifest) => boolean;
+  /** Counts those that Flux is told to skip, since it may have installed them before. */
+  readonly withSkipped?: boolean;
 }
 
 /** A release whose chart is at hand. */
@@ -44,10 +44,10 @@ export function* renderInOrder(
   given: Subject,
   charts: Charts,
   project: Project,
-  { only = () => true, mayBeLive }: RenderOptions = {},
+  { only = () => true, withSkipped }: RenderOptions = {},
 ): Steps<{ cluster: Subject; unrendered: Map<Manifest, Failed | Skipped> }> {
   const releases = uniqueBy(given.objects.ofKind(HELM_RELEASE), ({ key }) => key).filter(
-    (each) => !isSkipped(each) || mayBeLive?.(each),
+    (each) => withSkipped || !isSkipped(each),
   );
   const unrendered = new Map<Manifest, Failed | Skipped>();
   const atHand = new Map<string, PreparedChart>();

@@ -135,6 +135,12 @@ test('a release that Flux was told to skip still takes along what it had install
   await commitAll(root);
   writeFiles(root, { [file]: skipped });
   await commitAll(root);
+  writeFiles(root, { [file]: skipped.replace('5m', '6m'), 'charts/plain/values.yaml': 'a: 2' });
+  expect((await diff({ root })).clusters[0]).toMatchObject({
+    destructive: [],
+    changes: [{ note: expect.stringContaining('not applied') }],
+  });
+
   fs.rmSync(path.join(root, file));
   const cluster = (await diff({ root })).clusters[0]!;
   expect(cluster.destructive).toMatchObject([{ object: { kind: 'HelmRelease' }, certain: false }]);

@@ -9,11 +9,11 @@ import { editedGroups, editsPods, mayConcernAny, mayTakeFromAny, releaseKeys } f
 import type { ChangedReleases, Version, Versions } from './selection';
 
 function* render(versions: Versions, project: Project, keys: ReadonlySet<string>): Steps<Versions> {
-  function* renderOne(version: Version | undefined): Steps<Version | undefined> {
+  function* renderOne(version: Version | undefined, side: number): Steps<Version | undefined> {
     if (!version) return undefined;
     const { cluster, findings } = yield* withReleases(version, project, {
       only: ({ key }) => keys.has(key),
-      mayBeLive: ({ id }) => !versions[1]?.objects.get(id),
+      withSkipped: side === 0,
     });
     return { ...cluster, findings: [...(version.findings ?? []), ...findings] };
   }
