@@ -36,6 +36,7 @@ export function lostVariableFinder(before: Side, after: Side): (pair: Pair) => D
       had.defined.get(name)?.value !== '' &&
       !has.defined.has(name) &&
       !has.inherited.has(name);
+    if (![...had.defined.keys()].some(isLost)) return undefined;
     const used = new Set(substituteObject(was!, had).sites.map(({ text }) => text));
     for (const { field, text, expressions } of substituteObject(is!, has).sites) {
       // Without any variable Flux does not substitute, so not even a default is filled in.
