@@ -1,4 +1,5 @@
 import { stringify } from 'yaml';
+import { widgetCrd } from '../random/objects';
 
 const configMap = (name: string, data: string, metadata = '') => `apiVersion: v1
 kind: ConfigMap
@@ -40,20 +41,7 @@ apis: {{ list (.Capabilities.APIVersions.Has "apps/v1/Deployment") (.Capabilitie
   ...Object.fromEntries(
     ['made', 'skipped'].flatMap((name) => [
       [`charts/${name}/Chart.yaml`, chart(name)],
-      [
-        `charts/${name}/crds/crd.json`,
-        JSON.stringify({
-          apiVersion: 'apiextensions.k8s.io/v1',
-          kind: 'CustomResourceDefinition',
-          metadata: { name: `things.${name}.example.org` },
-          spec: {
-            group: `${name}.example.org`,
-            scope: 'Namespaced',
-            names: { kind: 'Thing', plural: 'things' },
-            versions: [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object' } } }],
-          },
-        }),
-      ],
+      [`charts/${name}/crds/crd.json`, JSON.stringify(widgetCrd(`${name}.example.org`))],
       [
         `charts/${name}/templates/seen.tpl`,
         configMap('seen', `has: {{ .Capabilities.APIVersions.Has "${name}.example.org/v1" | quote }}`),
